@@ -1,1 +1,5 @@
-fn main() {}
+//! The `goldboard` command.
+
+fn main() -> std::process::ExitCode {
+    goldboard::main()
+}

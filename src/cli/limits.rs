@@ -1,0 +1,116 @@
+//! The flags that set input limits.
+
+use std::fmt;
+use std::str::FromStr;
+
+use crate::scoring::{Limits, human_bytes};
+
+#[derive(Clone, Debug, clap::Args)]
+#[command(next_help_heading = "Limits", about = None, long_about = None)]
+pub(crate) struct LimitArgs {
+    /// Largest file accepted, such as 500MB or 2GiB
+    #[arg(long, env = "GOLDBOARD_MAX_FILE_SIZE", value_name = "SIZE", default_value_t = Size(Limits::default().file_bytes))]
+    max_file_size: Size,
+
+    /// Most that a compressed file or an archive may unpack to
+    #[arg(long, env = "GOLDBOARD_MAX_UNPACKED_SIZE", value_name = "SIZE", default_value_t = Size(Limits::default().unpacked_bytes))]
+    max_unpacked_size: Size,
+
+    /// Longest line of a table or record of a JSON file
+    #[arg(long, env = "GOLDBOARD_MAX_LINE_LENGTH", value_name = "SIZE", default_value_t = Size(Limits::default().line_bytes))]
+    max_line_length: Size,
+
+    /// Most files and folders in an archive
+    #[arg(long, env = "GOLDBOARD_MAX_ARCHIVE_ENTRIES", value_name = "COUNT", default_value_t = Limits::default().archive_entries)]
+    max_archive_entries: u64,
+
+    /// Most levels of archives within archives, and of brackets in JSON
+    #[arg(long, env = "GOLDBOARD_MAX_NESTING", value_name = "LEVELS", default_value_t = Limits::default().nesting)]
+    #[arg(value_parser = clap::value_parser!(u32).range(1..=100))]
+    max_nesting: u32,
+}
+
+impl LimitArgs {
+    pub(crate) fn limits(&self) -> Limits {
+        Limits {
+            file_bytes: self.max_file_size.0,
+            unpacked_bytes: self.max_unpacked_size.0,
+            line_bytes: self.max_line_length.0,
+            archive_entries: self.max_archive_entries,
+            nesting: self.max_nesting,
+        }
+    }
+}
+
+#[derive(Clone, Copy, Debug, PartialEq)]
+struct Size(u64);
+
+impl FromStr for Size {
+    type Err = &'static str;
+
+    fn from_str(text: &str) -> Result<Self, Self::Err> {
+        const EXPECTED: &str = "expected a size such as 4096, 500MB or 2GiB";
+        let text = text.trim().to_ascii_lowercase();
+        let (number, unit) = text.split_at(
+            text.find(|c: char| !c.is_ascii_digit() && c != '.')
+                .unwrap_or(text.len()),
+        );
+        let unit = unit
+            .trim_start()
+            .trim_end_matches("bytes")
+            .trim_end_matches('b');
+        let (prefix, base) = unit
+            .strip_suffix('i')
+            .map_or((unit, 1000_f64), |prefix| (prefix, 1024.0));
+        let power = ["", "k", "m", "g", "t"]
+            .iter()
+            .position(|&known| known == prefix)
+            .ok_or(EXPECTED)?;
+        let bytes = number.parse::<f64>().map_err(|_| EXPECTED)? * base.powi(power as i32);
+        if bytes < 1.0 {
+            Err("a limit must be at least one byte")
+        } else {
+            Ok(Self(bytes.round() as u64))
+        }
+    }
+}
+
+impl fmt::Display for Size {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.write_str(&human_bytes(self.0).replace(' ', ""))
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn sizes_take_decimal_and_binary_units() {
+        for (text, bytes) in [
+            ("4096", 4096),
+            ("2GB", 2_000_000_000),
+            ("1.5 mb", 1_500_000),
+            ("2KiB", 2048),
+            ("3k", 3000),
+        ] {
+            assert_eq!(text.parse(), Ok(Size(bytes)), "{text}");
+        }
+        for text in ["", "GB", "-1", "0", "2 parsecs"] {
+            assert!(text.parse::<Size>().is_err(), "{text}");
+        }
+    }
+
+    #[test]
+    fn the_flags_default_to_the_librarys_limits() {
+        let Limits {
+            file_bytes,
+            unpacked_bytes,
+            line_bytes,
+            ..
+        } = Limits::default();
+        for bytes in [file_bytes, unpacked_bytes, line_bytes] {
+            assert_eq!(Size(bytes).to_string().parse(), Ok(Size(bytes)));
+        }
+    }
+}

@@ -1,0 +1,41 @@
+//! The command line: flags in, a call to the library, text out.
+
+mod drugprot;
+mod limits;
+mod render;
+mod run_args;
+mod score;
+mod terminal;
+mod validate;
+
+use std::process::ExitCode;
+
+use clap::{Parser, Subcommand};
+
+/// Scores BioCreative-style shared tasks.
+#[derive(Parser)]
+#[command(name = "goldboard", version, max_term_width = 100)]
+#[command(
+    after_help = "Exit status: 0 done; 1 the run was rejected; 2 bad usage or a broken task."
+)]
+struct Cli {
+    #[command(subcommand)]
+    command: Command,
+}
+
+#[derive(Subcommand)]
+enum Command {
+    Score(score::Args),
+    Validate(validate::Args),
+    Drugprot(drugprot::Args),
+}
+
+/// Runs the command that the process's arguments name.
+pub fn main() -> ExitCode {
+    let outcome = match Cli::parse().command {
+        Command::Score(args) => score::run(args),
+        Command::Validate(args) => validate::run(args),
+        Command::Drugprot(args) => drugprot::run(args),
+    };
+    outcome.unwrap_or_else(|error| terminal::fail(&error))
+}

@@ -1,0 +1,171 @@
+//! Chooses which of a source's files to read, and with which reader.
+
+use std::fs::File;
+use std::io;
+
+use super::layout::survey;
+use super::{RowSink, Schema, delimited, json};
+use crate::scoring::input::{Depth, Leaf, Peeked, Stop, spool, walk};
+use crate::scoring::log::Log;
+use crate::scoring::wording::{counted, listed};
+use crate::scoring::{Problem, ReadOptions, Severity, Source};
+
+/// Gives `sink` the rows of `source`. Whatever is wrong with the bytes ends up in the log.
+pub(in crate::scoring) fn read_rows(
+    source: &Source,
+    schema: &'static Schema,
+    options: &ReadOptions,
+    sink: &mut dyn RowSink,
+) -> io::Result<Log> {
+    let mut reading = Reading {
+        source,
+        schema,
+        options,
+        sink,
+        log: Log::default(),
+        chosen: Vec::new(),
+        passed_over: Vec::new(),
+        fallback: None,
+    };
+    let walked = walk(source, options, Depth::Text, &mut |leaf| {
+        reading.visit(leaf)
+    });
+    if let Err(problem) = Stop::split(walked.and_then(|()| reading.finish()))? {
+        reading.log.abort(problem.in_file(source.name()));
+    }
+    Ok(reading.log)
+}
+
+/// Whether any file in `source` starts like a file of `schema`.
+pub(in crate::scoring) fn holds(
+    source: &Source,
+    schema: &'static Schema,
+    options: &ReadOptions,
+) -> io::Result<bool> {
+    let mut found = false;
+    let walked = walk(source, options, Depth::Text, &mut |leaf| {
+        found |= is_plausible(&leaf, schema);
+        Ok(())
+    });
+    Ok(Stop::split(walked)?.is_ok() && found)
+}
+
+pub(super) fn is_plausible(leaf: &Leaf<'_>, schema: &'static Schema) -> bool {
+    leaf.content
+        .as_ref()
+        .is_ok_and(|text| match json::start(text.head()) {
+            Some(_) => json::is_plausible(text.head(), schema),
+            None => survey(text.head(), schema).map_or(true, |survey| survey.is_plausible),
+        })
+}
+
+struct Reading<'a> {
+    source: &'a Source,
+    schema: &'static Schema,
+    options: &'a ReadOptions,
+    sink: &'a mut dyn RowSink,
+    log: Log,
+    chosen: Vec<String>,
+    passed_over: Vec<String>,
+    /// The first file passed over. If it proves the only one, reading it explains what is wrong.
+    fallback: Option<(String, Result<File, Problem>)>,
+}
+
+impl Reading<'_> {
+    fn visit(&mut self, leaf: Leaf<'_>) -> Result<(), Stop> {
+        let name = &leaf.place.name;
+        let inner_name = name
+            .get(self.source.name().len() + 1..)
+            .unwrap_or(name)
+            .to_owned();
+        if !leaf.place.is_packed || is_plausible(&leaf, self.schema) {
+            self.chosen.push(inner_name);
+            if self.chosen.len() == 1 || self.options.parts {
+                self.read(name, leaf.content.map_err(|foreign| foreign.problem())?)?;
+            }
+        } else if !leaf
+            .content
+            .as_ref()
+            .is_ok_and(|text| text.head().is_empty())
+        {
+            if self.chosen.is_empty() && self.passed_over.is_empty() {
+                let content = match leaf.content {
+                    Ok(mut text) => Ok(spool(&mut text)?),
+                    Err(foreign) => Err(foreign.problem()),
+                };
+                self.fallback = Some((name.clone(), content));
+            }
+            self.passed_over.push(inner_name);
+        }
+        Ok(())
+    }
+
+    fn read(&mut self, name: &str, mut text: Peeked<'_>) -> Result<(), Stop> {
+        self.log.enter(name);
+        let limits = self.options.limits;
+        match json::start(text.head()) {
+            Some(_) => json::read(&mut text, self.schema, limits, self.sink, &mut self.log),
+            None => delimited::read(&mut text, self.schema, limits, self.sink, &mut self.log),
+        }
+    }
+
+    fn finish(&mut self) -> Result<(), Stop> {
+        let noun = self.schema.noun;
+        match (
+            self.chosen.len(),
+            self.passed_over.len(),
+            self.fallback.take(),
+        ) {
+            (2.., ..) if !self.options.parts => {
+                self.log = Log::default();
+                let message = format!(
+                    "Found {} files of {noun} where one is expected: {}.",
+                    self.chosen.len(),
+                    listed(&self.chosen)
+                );
+                let fix = "Send one at a time. If they are parts of one run, say so when you send them (--parts).";
+                Err(Problem::error("several-files", message, fix)
+                    .times(self.chosen.len())
+                    .into())
+            }
+            (0, 1, Some((name, content))) => {
+                let read = content
+                    .map_err(Stop::from)
+                    .and_then(|file| self.read(&name, Peeked::new(file)?));
+                read.map_err(|stop| stop.in_file(&name))
+            }
+            (_, 0, _) => Ok(()),
+            (0, ..) => {
+                let message = format!(
+                    "None of these files holds {noun}: {}.",
+                    listed(&self.passed_over)
+                );
+                let fix = format!(
+                    "Pack a table with the columns {}, or send it unpacked to see what is wrong with it.",
+                    self.schema.column_list()
+                );
+                Err(Problem::error("no-usable-file", message, fix).into())
+            }
+            (_, count, _) => {
+                // Among parts, a file that was passed over may be a part that is broken.
+                let severity = if self.options.parts {
+                    Severity::Warning
+                } else {
+                    Severity::Note
+                };
+                let message = format!(
+                    "Ignored {} with no {noun}: {}.",
+                    counted(count as u64, "file"),
+                    listed(&self.passed_over)
+                );
+                let fix = "If one of them should have been read, send it alone to see what is wrong with it.";
+                self.log.push(
+                    Problem::new(severity, "ignored-files", message, fix)
+                        .times(count)
+                        .in_file(self.source.name()),
+                );
+                Ok(())
+            }
+        }
+    }
+}

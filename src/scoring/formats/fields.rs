@@ -1,0 +1,147 @@
+//! Splits one line into fields.
+//!
+//! This is more forgiving than CSV, because corpus files have no quoting at all: a quote opens
+//! a quoted field only if it also closes at the field's end. Otherwise it is text.
+
+use std::borrow::Cow;
+
+use crate::scoring::input::decode_line;
+
+/// Later fields are left as one, so that a line of separators needs no memory.
+const MOST_FIELDS: usize = 256;
+
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub(super) enum Separator {
+    Byte(u8),
+    /// Any run of spaces and tabs.
+    Blanks,
+}
+
+/// The likeliest first.
+pub(super) const SEPARATORS: [Separator; 5] = [
+    Separator::Byte(b'\t'),
+    Separator::Byte(b','),
+    Separator::Byte(b';'),
+    Separator::Byte(b'|'),
+    Separator::Blanks,
+];
+
+pub(super) struct Fields<'a> {
+    pub values: Vec<&'a str>,
+    /// Whether a field starts with a quote that is never closed.
+    pub open_quote: bool,
+}
+
+pub(super) fn split(line: &str, separator: Separator) -> Fields<'_> {
+    let mut fields = Fields {
+        values: Vec::with_capacity(8),
+        open_quote: false,
+    };
+    let mut rest = line;
+    loop {
+        let is_padding =
+            |c| c == ' ' || c == '\u{feff}' || (c == '\t' && separator == Separator::Blanks);
+        rest = rest.trim_start_matches(is_padding);
+        let (value, after) = match rest
+            .strip_prefix('"')
+            .map(|inner| close_quote(inner, separator))
+        {
+            Some(Quote::Closed(value, after)) => (value, after),
+            quote => {
+                fields.open_quote |= matches!(quote, Some(Quote::Open));
+                rest.split_at(find(rest, separator).unwrap_or(rest.len()))
+            }
+        };
+        fields.values.push(trim(value));
+        if after.is_empty() || fields.values.len() == MOST_FIELDS {
+            return fields;
+        }
+        rest = &after[1..];
+    }
+}
+
+enum Quote<'a> {
+    /// The value, and the line from the next separator on.
+    Closed(&'a str, &'a str),
+    Open,
+    Literal,
+}
+
+fn close_quote(inner: &str, separator: Separator) -> Quote<'_> {
+    let mut from = 0;
+    while let Some(found) = inner[from..].find('"') {
+        let (value, after) = (&inner[..from + found], &inner[from + found + 1..]);
+        if after.starts_with('"') {
+            from += found + 2;
+            continue;
+        }
+        let (padding, after) = after.split_at(find(after, separator).unwrap_or(after.len()));
+        return if trim(padding).is_empty() {
+            Quote::Closed(value, after)
+        } else {
+            Quote::Literal
+        };
+    }
+    Quote::Open
+}
+
+fn find(text: &str, separator: Separator) -> Option<usize> {
+    match separator {
+        Separator::Byte(byte) => memchr::memchr(byte, text.as_bytes()),
+        Separator::Blanks => memchr::memchr2(b' ', b'\t', text.as_bytes()),
+    }
+}
+
+/// Takes off spaces of all kinds, stray byte-order marks, the end-of-file mark of DOS, and the
+/// single quotes of Python and SQL.
+pub(super) fn trim(value: &str) -> &str {
+    if let [first, .., last] = value.as_bytes()
+        && first.is_ascii_alphanumeric()
+        && last.is_ascii_alphanumeric()
+    {
+        return value;
+    }
+    let value = value.trim_matches(|c: char| {
+        c.is_whitespace() || matches!(c, '\u{feff}' | '\u{200b}' | '\u{1a}')
+    });
+    value
+        .strip_prefix('\'')
+        .and_then(|inner| inner.strip_suffix('\''))
+        .unwrap_or(value)
+}
+
+/// Decodes a line, with the full-width letters and digits of East Asian keyboards as ASCII.
+pub(super) fn plain_text(line: &[u8]) -> Cow<'_, str> {
+    let text = decode_line(line);
+    if memchr::memchr(0xef, text.as_bytes()).is_none() {
+        return text;
+    }
+    let narrow = |c| match c {
+        '！'..='～' => char::from((u32::from(c) - 0xfee0) as u8),
+        _ => c,
+    };
+    Cow::Owned(text.chars().map(narrow).collect())
+}
+
+/// Nothing but spaces and separators, or the rule under a Markdown table's header.
+pub(super) fn is_blank(line: &str) -> bool {
+    line.chars()
+        .all(|c| c.is_whitespace() || ",;|\"-:=\u{feff}\u{200b}\u{1a}".contains(c))
+}
+
+/// A comment or a code fence. A spreadsheet's `#N/A` is neither.
+pub(super) fn is_comment(line: &str) -> bool {
+    const ERRORS: [&str; 8] = [
+        "#N/A",
+        "#REF!",
+        "#VALUE!",
+        "#DIV/0!",
+        "#NAME?",
+        "#NUM!",
+        "#NULL!",
+        "########\t",
+    ];
+    let line = line.trim_start_matches([' ', '\t', '\u{feff}']);
+    ["#", "//", "```"].iter().any(|mark| line.starts_with(mark))
+        && !ERRORS.iter().any(|error| line.starts_with(error))
+}

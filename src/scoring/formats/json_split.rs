@@ -1,0 +1,220 @@
+//! Cuts a JSON array or JSON Lines into records without holding more than one in memory.
+
+use std::io::{BufRead, BufReader, Read};
+
+use crate::scoring::input::{Stop, decode_line};
+use crate::scoring::log::{EXCERPT_BYTES, Line};
+use crate::scoring::{Limits, Problem};
+
+pub(super) struct Splitter<'a> {
+    stream: BufReader<&'a mut dyn Read>,
+    limits: Limits,
+    /// Whether a bare value is a record, as in a list of ids. If not, `[1, "a"]` is one record.
+    bare_values: bool,
+    in_list: bool,
+    lines: LineCount,
+    record: Vec<u8>,
+}
+
+pub(super) enum Piece<'a> {
+    Record(Line<'a>),
+    ListEnd,
+    End,
+}
+
+#[derive(Default)]
+struct LineCount {
+    ended: u64,
+    after_return: bool,
+}
+
+impl LineCount {
+    #[inline]
+    fn pass(&mut self, byte: u8) {
+        self.ended += u64::from(byte == b'\r' || (byte == b'\n' && !self.after_return));
+        self.after_return = byte == b'\r';
+    }
+}
+
+/// Follows strings and brackets through one value.
+#[derive(Default)]
+pub(super) struct Brackets {
+    pub depth: u32,
+    pub in_string: bool,
+    escaped: bool,
+}
+
+impl Brackets {
+    #[inline]
+    pub fn pass(&mut self, byte: u8) {
+        if self.in_string {
+            self.in_string = self.escaped || byte != b'"';
+            self.escaped = !self.escaped && byte == b'\\';
+            return;
+        }
+        match byte {
+            b'"' => self.in_string = true,
+            b'{' | b'[' => self.depth += 1,
+            b'}' | b']' => self.depth = self.depth.saturating_sub(1),
+            _ => {}
+        }
+    }
+}
+
+impl<'a> Splitter<'a> {
+    pub fn new(stream: &'a mut dyn Read, limits: Limits, bare_values: bool) -> Self {
+        let stream = BufReader::with_capacity(64 * 1024, stream);
+        Self {
+            stream,
+            limits,
+            bare_values,
+            in_list: false,
+            lines: LineCount::default(),
+            record: Vec::new(),
+        }
+    }
+
+    pub fn next(&mut self) -> Result<Piece<'_>, Stop> {
+        self.record.clear();
+        loop {
+            let number = self.lines.ended + 1;
+            match self.skip_while(|byte| {
+                byte.is_ascii_whitespace() || b",\x1a\xef\xbb\xbf".contains(&byte)
+            })? {
+                None if self.in_list => return Err(cut_off(number, b"")),
+                None => return Ok(Piece::End),
+                Some(b'#' | b'/' | b'`') => {
+                    drop(self.skip_while(|byte| byte != b'\n' && byte != b'\r')?)
+                }
+                Some(b']') if self.in_list => {
+                    self.stream.consume(1);
+                    self.in_list = false;
+                    return Ok(Piece::ListEnd);
+                }
+                Some(b'[') if !self.in_list => {
+                    self.stream.consume(1);
+                    let first = self.skip_while(|byte| byte.is_ascii_whitespace())?;
+                    self.in_list =
+                        self.bare_values || matches!(first, None | Some(b'{' | b'[' | b']' | b'/'));
+                    if !self.in_list {
+                        self.record.push(b'[');
+                        return self.finish_record();
+                    }
+                }
+                Some(_) => return self.finish_record(),
+            }
+        }
+    }
+
+    /// Takes up to `most` bytes as they are.
+    pub fn take(&mut self, most: u64) -> Result<Vec<u8>, Stop> {
+        let mut bytes = Vec::new();
+        self.stream.by_ref().take(most).read_to_end(&mut bytes)?;
+        bytes.iter().for_each(|&byte| self.lines.pass(byte));
+        Ok(bytes)
+    }
+
+    pub fn line(&self) -> u64 {
+        self.lines.ended + 1
+    }
+
+    /// Returns the first byte that is not skipped, without taking it.
+    fn skip_while(&mut self, skipped: impl Fn(u8) -> bool) -> Result<Option<u8>, Stop> {
+        loop {
+            let bytes = self.stream.fill_buf()?;
+            let count = bytes.iter().take_while(|&&byte| skipped(byte)).count();
+            bytes[..count]
+                .iter()
+                .for_each(|&byte| self.lines.pass(byte));
+            let (next, ended) = (bytes.get(count).copied(), bytes.is_empty());
+            self.stream.consume(count);
+            if next.is_some() || ended {
+                return Ok(next);
+            }
+        }
+    }
+
+    fn finish_record(&mut self) -> Result<Piece<'_>, Stop> {
+        let number = self.line();
+        let mut brackets = Brackets {
+            depth: self.record.len() as u32,
+            ..Brackets::default()
+        };
+        let mut previous = 0;
+        let mut complete = false;
+        while !complete {
+            let bytes = self.stream.fill_buf()?;
+            if bytes.is_empty() {
+                if brackets.depth > 0 || brackets.in_string {
+                    return Err(cut_off(number, &self.record));
+                }
+                break;
+            }
+            let mut taken = 0;
+            for &byte in bytes {
+                let ends_line = matches!(byte, b'\n' | b'\r');
+                let is_bare = brackets.depth == 0 && !brackets.in_string && previous != 0;
+                // A broken line of JSON Lines must not swallow the lines after it.
+                let starts_next = !self.in_list
+                    && brackets.depth == 1
+                    && byte == b'{'
+                    && matches!(previous, b'\n' | b'\r');
+                complete = starts_next
+                    || (ends_line && brackets.in_string)
+                    || (is_bare && (ends_line || (self.in_list && matches!(byte, b',' | b']'))));
+                if complete {
+                    break;
+                }
+                let was_inside = brackets.depth > 0;
+                brackets.pass(byte);
+                self.lines.pass(byte);
+                (previous, taken) = (byte.max(1), taken + 1);
+                complete = was_inside && brackets.depth == 0;
+                if complete || brackets.depth + u32::from(self.in_list) > self.limits.nesting {
+                    break;
+                }
+            }
+            self.record.extend_from_slice(&bytes[..taken]);
+            self.stream.consume(taken);
+            if brackets.depth + u32::from(self.in_list) > self.limits.nesting {
+                return Err(located(
+                    self.limits.nested_too_deep("JSON brackets"),
+                    number,
+                    &self.record,
+                ));
+            }
+            if self.record.len() as u64 > self.limits.line_bytes {
+                return Err(located(self.limits.line_too_long(), number, &self.record));
+            }
+        }
+        Ok(Piece::Record(Line {
+            number,
+            text: self.record.trim_ascii_end(),
+        }))
+    }
+}
+
+pub(super) fn cut_off(line: u64, record: &[u8]) -> Stop {
+    let problem = Problem::error(
+        "cut-off-json",
+        "The JSON is cut off: the file ends before its last bracket closes.",
+        "Write it again, and check that the program finished and the whole file was copied.",
+    );
+    located(problem, line, record)
+}
+
+fn located(problem: Problem, line: u64, record: &[u8]) -> Stop {
+    match record {
+        [] => Problem {
+            line: Some(line),
+            ..problem
+        }
+        .into(),
+        _ => problem
+            .at(
+                line,
+                &decode_line(&record[..record.len().min(EXCERPT_BYTES)]),
+            )
+            .into(),
+    }
+}

@@ -1,0 +1,265 @@
+//! Works out from a table's first lines how it is separated, where its columns are and where
+//! its rows start.
+
+use std::borrow::Cow;
+
+use super::fields::{SEPARATORS, Separator, is_blank, is_comment, plain_text, split};
+use super::schema::{Unnamed, Values};
+use super::{Schema, split_line};
+use crate::scoring::Problem;
+use crate::scoring::index::{DocumentId, EntityId, whole_number};
+
+const SAMPLED_LINES: usize = 64;
+/// An index column or two, or a table that does not start in a sheet's first column.
+const MOST_LEADING_COLUMNS: usize = 3;
+
+#[derive(Clone, Debug)]
+pub(in crate::scoring) struct Layout {
+    pub(super) schema: &'static Schema,
+    pub(super) separator: Separator,
+    /// The field that holds each column.
+    positions: Vec<usize>,
+    /// How many fields are accounted for.
+    pub(super) width: usize,
+}
+
+/// What the first lines say.
+pub(super) struct Survey {
+    pub layout: Layout,
+    /// How many lines come before the rows.
+    pub preamble: usize,
+    /// Which of them is the header, from 0.
+    pub header: Option<usize>,
+    /// Whether this looks like a table of the schema at all.
+    pub is_plausible: bool,
+}
+
+struct Sampled<'a> {
+    index: usize,
+    text: Cow<'a, str>,
+}
+
+impl Layout {
+    pub(super) fn pick<'a>(&self, fields: &[&'a str]) -> Values<'a> {
+        let mut values = Values::default();
+        for (value, &position) in values.iter_mut().zip(&self.positions) {
+            *value = fields.get(position).copied().unwrap_or_default();
+        }
+        values
+    }
+
+    /// The separator, if it is one byte and the columns come first and in their usual order.
+    pub fn usual_separator(&self) -> Option<u8> {
+        let in_order = self.positions.iter().copied().eq(0..self.positions.len());
+        match self.separator {
+            Separator::Byte(byte) => in_order.then_some(byte),
+            Separator::Blanks => in_order.then_some(b' '),
+        }
+    }
+
+    /// Whether a line that does not fit is a damaged row, which must not pass for a title.
+    pub(super) fn resembles_a_row(&self, line: &str) -> bool {
+        let fields = split(line, self.separator).values;
+        let is_argument = |word: &str| word.contains(':') && EntityId::parse(word).is_some();
+        let is_pmid =
+            |word: &str| matches!(DocumentId::parse(word), Some(DocumentId::Number(10_000..)));
+        let mut words = line
+            .split([' ', '\t', ',', ';', '|', '"'])
+            .filter(|word| !word.is_empty());
+        !is_numbering(&fields)
+            && (matches!(
+                DocumentId::parse(self.pick(&fields)[0]),
+                Some(DocumentId::Number(_))
+            ) || fields
+                .iter()
+                .filter(|field| EntityId::parse(field).is_some_and(EntityId::is_regular))
+                .count()
+                > 1
+                || words.clone().next().is_some_and(is_pmid)
+                || words.any(is_argument))
+    }
+
+    fn positional(schema: &'static Schema, separator: Separator, offset: usize) -> Self {
+        let width = offset + schema.columns.len();
+        Self {
+            schema,
+            separator,
+            positions: (offset..width).collect(),
+            width,
+        }
+    }
+
+    fn fits(&self, line: &str) -> bool {
+        let fields = split(line, self.separator).values;
+        !is_comment(line) && (self.schema.fits)(&self.pick(&fields)) && !is_numbering(&fields)
+    }
+
+    fn fitting(&self, lines: &[Sampled<'_>]) -> usize {
+        lines.iter().filter(|line| self.fits(&line.text)).count()
+    }
+}
+
+pub(super) fn survey(head: &[u8], schema: &'static Schema) -> Result<Survey, Problem> {
+    let lines = sample(head);
+    let rows = lines.iter().filter(|line| !is_comment(&line.text)).count();
+    let (mut layout, mut fitting) = best_positional(&lines, schema);
+    let first_row = lines
+        .iter()
+        .position(|line| layout.fits(&line.text) && !names_columns(&line.text, &layout));
+    let mut header = None;
+    for (position, line) in lines
+        .iter()
+        .enumerate()
+        .take(first_row.unwrap_or(lines.len()))
+    {
+        for named in header_layouts(line, schema)? {
+            let fits = named.fitting(&lines[position + 1..]);
+            // A header is believed unless the rows clearly say otherwise.
+            if if header.is_none() {
+                fits * 2 >= fitting
+            } else {
+                fits > fitting
+            } {
+                (layout, fitting, header) = (named, fits, Some(position));
+            }
+        }
+    }
+
+    let is_row = |line: &Sampled<'_>| {
+        !is_comment(&line.text) && (layout.fits(&line.text) || layout.resembles_a_row(&line.text))
+    };
+    let preamble = match (header, lines.iter().position(is_row)) {
+        (Some(header), Some(row)) if row < header => lines[row].index,
+        (Some(header), _) => lines[header].index + 1,
+        (None, Some(row)) if fitting > 0 => lines[row].index,
+        (None, _) => 0,
+    };
+    let is_plausible = (header.is_some() && rows <= 1) || (fitting > 0 && fitting * 3 >= rows);
+    Ok(Survey {
+        layout,
+        preamble,
+        header: header.map(|header| lines[header].index),
+        is_plausible,
+    })
+}
+
+fn sample(mut head: &[u8]) -> Vec<Sampled<'_>> {
+    let mut lines = Vec::new();
+    let (mut index, mut uncommented) = (0, 0);
+    while !head.is_empty() && uncommented < SAMPLED_LINES {
+        let line;
+        (line, head) = split_line(head);
+        let text = plain_text(line);
+        let is_comment = is_comment(&text);
+        // A header may be commented out, but a long comment must not crowd out the rows.
+        if !is_blank(&text) && (!is_comment || lines.len() < SAMPLED_LINES) {
+            uncommented += usize::from(!is_comment);
+            lines.push(Sampled { index, text });
+        }
+        index += 1;
+    }
+    lines
+}
+
+/// The layout without a header that most lines fit, and how many do.
+fn best_positional(lines: &[Sampled<'_>], schema: &'static Schema) -> (Layout, usize) {
+    let mut best = (Layout::positional(schema, likeliest_separator(lines), 0), 0);
+    for separator in SEPARATORS {
+        for offset in 0..=MOST_LEADING_COLUMNS {
+            let layout = Layout::positional(schema, separator, offset);
+            let fitting = layout.fitting(lines);
+            let follows_an_index =
+                offset == 1 && best.0.separator == separator && starts_with_index(lines, &layout);
+            // The margin keeps a title that happens to fit from deciding.
+            if fitting > best.1 + best.1 / 2 || (follows_an_index && fitting * 2 > best.1) {
+                best = (layout, fitting);
+            }
+            if offset > 0
+                && best.1 == lines.len()
+                && best.0.separator == separator
+                && !schema.columns[1..].is_empty()
+            {
+                return best;
+            }
+        }
+    }
+    best
+}
+
+/// For a table that nothing fits, so that its errors at least speak of the right fields.
+fn likeliest_separator(lines: &[Sampled<'_>]) -> Separator {
+    let splits_most = |&separator: &Separator| {
+        lines
+            .iter()
+            .filter(|line| split(&line.text, separator).values.len() > 1)
+            .count()
+            * 2
+            > lines.len()
+    };
+    SEPARATORS
+        .into_iter()
+        .find(splits_most)
+        .unwrap_or(SEPARATORS[0])
+}
+
+/// Whether the first field counts the rows from 0 or 1, and a numeric id follows it.
+fn starts_with_index(lines: &[Sampled<'_>], layout: &Layout) -> bool {
+    let rows = lines
+        .iter()
+        .map(|line| split(&line.text, layout.separator).values);
+    let indexes: Vec<_> = rows
+        .filter_map(|fields| whole_number(fields.get(1)?).and(whole_number(fields[0])))
+        .collect();
+    indexes.first().is_some_and(|&first| first <= 1) && indexes.is_sorted_by(|a, b| a < b)
+}
+
+fn names_columns(line: &str, layout: &Layout) -> bool {
+    layout
+        .schema
+        .positions(&split(line, layout.separator).values)
+        .is_ok()
+}
+
+/// The ways in which a line can be read as a header.
+fn header_layouts(line: &Sampled<'_>, schema: &'static Schema) -> Result<Vec<Layout>, Problem> {
+    let mut layouts = Vec::new();
+    for separator in SEPARATORS {
+        let names = split(line.text.trim_start_matches('#'), separator).values;
+        match schema.positions(&names) {
+            // R names every column but that of the row names.
+            Ok(positions) => layouts.extend([0, 1].map(|shift| Layout {
+                schema,
+                separator,
+                positions: positions.iter().map(|position| position + shift).collect(),
+                width: names.len() + shift,
+            })),
+            Err(Unnamed::Ambiguous(why))
+                if separator != Separator::Blanks && !is_comment(&line.text) =>
+            {
+                let fix = format!(
+                    "Name the columns to read exactly so: {}.",
+                    schema.column_list()
+                );
+                let problem =
+                    Problem::error("ambiguous-column", format!("In the header, {why}."), fix);
+                return Err(problem.at(line.index as u64 + 1, &line.text));
+            }
+            Err(_) => {}
+        }
+    }
+    Ok(layouts)
+}
+
+/// The header that pandas (`0 1 2 3`) and R (`V1 V2 V3 V4`) write for unnamed columns.
+fn is_numbering(fields: &[&str]) -> bool {
+    let names = || fields.iter().filter(|field| !field.is_empty());
+    let counts = |prefix: &str, from: u64| {
+        names()
+            .zip(from..)
+            .all(|(name, number)| name.strip_prefix(prefix).and_then(whole_number) == Some(number))
+    };
+    counts("", 0)
+        || ["V", "X", "Column", "column_"]
+            .iter()
+            .any(|prefix| counts(prefix, 1))
+}

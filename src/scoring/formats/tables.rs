@@ -1,0 +1,190 @@
+//! The files of a relation task: relations, entities, texts and the list of documents.
+
+use super::Schema;
+use crate::scoring::Severity;
+use crate::scoring::index::{DocumentId, EntityId, whole_number};
+use crate::scoring::log::{Kind, Line, Log};
+use crate::scoring::wording::quoted;
+
+const DOCUMENT: &[&str] = &[
+    "pmid",
+    "pmids",
+    "pubmedid",
+    "pubmed",
+    "doc",
+    "docid",
+    "document",
+    "documents",
+    "documentid",
+    "article",
+    "articleid",
+    "abstractid",
+];
+
+pub(in crate::scoring) static RELATIONS: Schema = Schema {
+    noun: "relations",
+    columns: &[
+        DOCUMENT,
+        &[
+            "type",
+            "relation",
+            "relationtype",
+            "reltype",
+            "rel",
+            "label",
+            "class",
+            "prediction",
+            "pred",
+            "predicted",
+            "predictedlabel",
+            "predlabel",
+        ],
+        &[
+            "arg1",
+            "argument1",
+            "arg1id",
+            "chemical",
+            "chemicalid",
+            "chem",
+            "entity1",
+            "e1",
+            "head",
+            "subject",
+        ],
+        &[
+            "arg2",
+            "argument2",
+            "arg2id",
+            "gene",
+            "geneid",
+            "protein",
+            "entity2",
+            "e2",
+            "tail",
+            "object",
+        ],
+    ],
+    fits: |[document, label, a, b, _]| {
+        !document.is_empty() && !label.is_empty() && is_entity(a) && is_entity(b)
+    },
+    hides_a_row: |rest| {
+        rest.windows(3)
+            .any(|three| !is_entity(three[0]) && is_entity(three[1]) && is_entity(three[2]))
+    },
+    has_prose: false,
+};
+
+pub(in crate::scoring) static ENTITIES: Schema = Schema {
+    noun: "entities",
+    columns: &[
+        DOCUMENT,
+        &[
+            "id",
+            "entityid",
+            "entity",
+            "entitynumber",
+            "mark",
+            "termnumber",
+            "term",
+            "tid",
+            "eid",
+            "annid",
+            "mentionid",
+        ],
+        &["type", "entitytype", "label", "class", "category", "kind"],
+        &[
+            "start",
+            "startoffset",
+            "offsetstart",
+            "startspan",
+            "startchar",
+            "begin",
+            "off0",
+            "from",
+        ],
+        &[
+            "end",
+            "endoffset",
+            "offsetend",
+            "endspan",
+            "endchar",
+            "stop",
+            "off1",
+            "to",
+        ],
+    ],
+    fits: |[document, id, _, start, end]| {
+        !document.is_empty() && is_entity(id) && is_number(start) && is_number(end)
+    },
+    hides_a_row: |rest| {
+        rest.windows(4)
+            .any(|four| is_entity(four[0]) && is_number(four[2]) && is_number(four[3]))
+    },
+    has_prose: true,
+};
+
+pub(in crate::scoring) static TEXTS: Schema = Schema {
+    noun: "texts",
+    columns: &[DOCUMENT, &["title", "text"]],
+    fits: |[document, title, ..]| is_document(document) && title.contains(char::is_alphabetic),
+    hides_a_row: |_| false,
+    has_prose: true,
+};
+
+pub(in crate::scoring) static DOCUMENTS: Schema = Schema {
+    noun: "documents",
+    columns: &[DOCUMENT],
+    fits: |[document, ..]| is_document(document),
+    hides_a_row: |rest| {
+        rest.first()
+            .is_some_and(|field| whole_number(field).is_some_and(|number| number > 99))
+    },
+    has_prose: false,
+};
+
+fn is_entity(field: &str) -> bool {
+    EntityId::parse(field).is_some_and(EntityId::is_regular)
+}
+
+fn is_number(field: &str) -> bool {
+    whole_number(field).is_some()
+}
+
+/// Any word can be an id, but only one with a digit can be told from a title.
+fn is_document(field: &str) -> bool {
+    field.contains(|c: char| c.is_ascii_digit()) && DocumentId::parse(field).is_some()
+}
+
+static BAD_DOCUMENT: Kind = Kind {
+    severity: Severity::Error,
+    code: "bad-document-id",
+    message: "Found {rows} with something else where the document id belongs: {details}.",
+    fix: "Write the document's id, such as 12488248, in the first column, or name the columns in a header.",
+};
+
+pub(in crate::scoring) static ROUNDED_DOCUMENT: Kind = Kind {
+    severity: Severity::Error,
+    code: "rounded-document-id",
+    message: "Found {rows} with a document id that a spreadsheet has rounded: {details}.",
+    fix: "The last digits are lost. Export the file again with that column formatted as text.",
+};
+
+pub(in crate::scoring) static BAD_ENTITY: Kind = Kind {
+    severity: Severity::Error,
+    code: "bad-entity-id",
+    message: "Found {rows} with something else where an entity id belongs: {details}.",
+    fix: "Write a letter and a number, such as T12 or Arg1:T12. If the columns are in another order, name them in a header.",
+};
+
+/// Reads a row's document id, or logs why it is none.
+pub(in crate::scoring) fn document_id<'a>(
+    field: &'a str,
+    line: Line<'_>,
+    log: &mut Log,
+) -> Option<DocumentId<'a>> {
+    let id = DocumentId::parse(field);
+    if id.is_none() {
+        log.add_with(&BAD_DOCUMENT, line, || quoted(field));
+    }
+    id
+}

@@ -1,0 +1,177 @@
+//! Which entities each document has, in four bytes a mention.
+
+use super::EntityId;
+
+/// Which end of a relation an entity can be.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(in crate::scoring) enum Side {
+    First,
+    Second,
+    Neither,
+}
+
+/// An id and its side in one word.
+#[derive(Clone, Copy, Debug, PartialEq)]
+struct Mention(u32);
+
+impl Mention {
+    fn id(self) -> EntityId {
+        EntityId(self.0 >> 2)
+    }
+
+    fn side(self) -> Side {
+        match self.0 & 3 {
+            0 => Side::First,
+            1 => Side::Second,
+            _ => Side::Neither,
+        }
+    }
+}
+
+/// All mentions, grouped by document and otherwise in file order, which official rules depend on.
+#[derive(Clone, Debug)]
+pub(in crate::scoring) struct Entities {
+    mentions: Vec<Mention>,
+    /// Where each document's mentions start, and where the last one's end.
+    starts: Vec<usize>,
+}
+
+impl Entities {
+    pub fn side_of(&self, document: u32, id: EntityId) -> Option<Side> {
+        let mentions = self.of(document);
+        // Files nearly always list T1, T2, ... in order.
+        let expected = mentions.get((id.number() as usize).wrapping_sub(1));
+        expected
+            .into_iter()
+            .chain(mentions)
+            .find(|mention| mention.id() == id)
+            .map(|mention| mention.side())
+    }
+
+    pub fn on_side(&self, document: u32, side: Side) -> impl Iterator<Item = EntityId> {
+        self.of(document)
+            .iter()
+            .filter(move |mention| mention.side() == side)
+            .map(|mention| mention.id())
+    }
+
+    /// The two ids with the first side's first, if they are one of each side.
+    pub fn pair(&self, document: u32, [a, b]: [EntityId; 2]) -> Option<[EntityId; 2]> {
+        match (self.side_of(document, a)?, self.side_of(document, b)?) {
+            (Side::First, Side::Second) => Some([a, b]),
+            (Side::Second, Side::First) => Some([b, a]),
+            _ => None,
+        }
+    }
+
+    pub fn has_pair(&self, document: u32) -> bool {
+        [Side::First, Side::Second]
+            .iter()
+            .all(|&side| self.on_side(document, side).next().is_some())
+    }
+
+    pub fn len(&self) -> usize {
+        self.mentions.len()
+    }
+
+    fn of(&self, document: u32) -> &[Mention] {
+        match self.starts.get(document as usize..document as usize + 2) {
+            Some(&[start, end]) => &self.mentions[start..end],
+            _ => &[],
+        }
+    }
+}
+
+#[derive(Default)]
+pub(in crate::scoring) struct EntitiesBuilder {
+    mentions: Vec<Mention>,
+    /// A document and a count for each stretch of its rows.
+    stretches: Vec<(u32, u32)>,
+}
+
+/// Ids that a document lists more than once.
+#[derive(Default)]
+pub(in crate::scoring) struct Repeats {
+    pub alike: usize,
+    /// Those listed with types that cannot be the same entity.
+    pub conflicting: Vec<(u32, EntityId)>,
+}
+
+impl EntitiesBuilder {
+    /// `id` must be regular.
+    pub fn push(&mut self, document: u32, id: EntityId, side: Side) {
+        self.mentions.push(Mention(id.0 << 2 | side as u32));
+        match self.stretches.last_mut() {
+            Some((last, count)) if *last == document => *count += 1,
+            _ => self.stretches.push((document, 1)),
+        }
+    }
+
+    pub fn finish(self, documents: u32) -> (Entities, Repeats) {
+        let mut entities = self.grouped(documents as usize);
+        let repeats = entities.drop_repeats();
+        entities.mentions.shrink_to_fit();
+        (entities, repeats)
+    }
+
+    fn grouped(self, documents: usize) -> Entities {
+        let mut starts = vec![0; documents + 1];
+        for &(document, count) in &self.stretches {
+            starts[document as usize + 1] += count as usize;
+        }
+        for document in 0..documents {
+            starts[document + 1] += starts[document];
+        }
+        if self.stretches.is_sorted_by_key(|&(document, _)| document) {
+            return Entities {
+                mentions: self.mentions,
+                starts,
+            };
+        }
+        let mut mentions = self.mentions.clone();
+        let mut next = starts.clone();
+        let mut rest = self.mentions.as_slice();
+        for (document, count) in self.stretches {
+            let (stretch, later) = rest.split_at(count as usize);
+            let place = &mut next[document as usize];
+            mentions[*place..*place + stretch.len()].copy_from_slice(stretch);
+            *place += stretch.len();
+            rest = later;
+        }
+        Entities { mentions, starts }
+    }
+}
+
+impl Entities {
+    fn drop_repeats(&mut self) -> Repeats {
+        let mut repeats = Repeats::default();
+        let mut seen = foldhash::HashMap::default();
+        let mut kept = 0;
+        for document in 0..self.starts.len() - 1 {
+            let range = self.starts[document]..self.starts[document + 1];
+            self.starts[document] = kept;
+            if self.mentions[range.clone()].is_sorted_by(|a, b| a.id() < b.id()) {
+                self.mentions.copy_within(range.clone(), kept);
+                kept += range.len();
+                continue;
+            }
+            seen.clear();
+            for position in range {
+                let mention = self.mentions[position];
+                match seen.insert(mention.id(), mention) {
+                    None => {
+                        self.mentions[kept] = mention;
+                        kept += 1;
+                    }
+                    Some(earlier) if earlier == mention => repeats.alike += 1,
+                    Some(_) => repeats.conflicting.push((document as u32, mention.id())),
+                }
+            }
+        }
+        self.mentions.truncate(kept);
+        if let Some(end) = self.starts.last_mut() {
+            *end = kept;
+        }
+        repeats
+    }
+}

@@ -1,0 +1,144 @@
+//! Readers that look ahead, count and keep.
+
+use std::cell::Cell;
+use std::fs::File;
+use std::io::{self, BufRead, BufReader, Read, Seek, SeekFrom, Write};
+
+use super::{Stop, refuse};
+use crate::scoring::{Problem, ReadOptions};
+
+const HEAD_BYTES: u64 = 64 * 1024;
+
+/// A stream whose first bytes can be looked at before it is read.
+pub(in crate::scoring) struct Peeked<'a> {
+    head: io::Cursor<Vec<u8>>,
+    rest: Box<dyn Read + 'a>,
+}
+
+impl<'a> Peeked<'a> {
+    pub fn new(mut stream: impl Read + 'a) -> io::Result<Self> {
+        let mut head = Vec::with_capacity(HEAD_BYTES as usize);
+        stream.by_ref().take(HEAD_BYTES).read_to_end(&mut head)?;
+        Ok(Self {
+            head: io::Cursor::new(head),
+            rest: Box::new(stream),
+        })
+    }
+
+    pub fn head(&self) -> &[u8] {
+        &self.head.get_ref()[self.head.position() as usize..]
+    }
+
+    pub(super) fn skip(&mut self, bytes: usize) {
+        self.head.consume(bytes);
+    }
+}
+
+impl Read for Peeked<'_> {
+    fn read(&mut self, buffer: &mut [u8]) -> io::Result<usize> {
+        if self.head().is_empty() {
+            self.rest.read(buffer)
+        } else {
+            self.head.read(buffer)
+        }
+    }
+}
+
+/// Bytes that several readers may draw on, and the problem when they run out.
+pub(super) struct Allowance {
+    left: Cell<u64>,
+    exceeded: Problem,
+}
+
+impl Allowance {
+    pub fn new(bytes: u64, exceeded: Problem) -> Self {
+        Self {
+            left: Cell::new(bytes),
+            exceeded,
+        }
+    }
+
+    pub fn reset(&self, bytes: u64) {
+        self.left.set(bytes);
+    }
+
+    pub fn covers(&self, bytes: u64) -> io::Result<()> {
+        if bytes > self.left.get() {
+            Err(refuse(self.exceeded.clone()))
+        } else {
+            Ok(())
+        }
+    }
+
+    pub fn meter<R>(&self, stream: R) -> Metered<'_, R> {
+        Metered {
+            stream,
+            allowance: self,
+        }
+    }
+}
+
+pub(super) struct Metered<'a, R> {
+    stream: R,
+    allowance: &'a Allowance,
+}
+
+impl<R: Read> Read for Metered<'_, R> {
+    fn read(&mut self, buffer: &mut [u8]) -> io::Result<usize> {
+        let read = self.stream.read(buffer)?;
+        self.allowance.covers(read as u64)?;
+        self.allowance
+            .reset(self.allowance.left.get() - read as u64);
+        Ok(read)
+    }
+}
+
+/// A file that reports how much of it has been read.
+#[derive(Clone, Copy)]
+pub(super) struct Watched<'a> {
+    pub file: &'a File,
+    pub read: &'a Cell<u64>,
+    pub options: &'a ReadOptions,
+}
+
+impl Read for Watched<'_> {
+    fn read(&mut self, buffer: &mut [u8]) -> io::Result<usize> {
+        let read = self.file.read(buffer)?;
+        self.read.set(self.read.get() + read as u64);
+        self.options.report_progress(self.read.get());
+        Ok(read)
+    }
+}
+
+impl Seek for Watched<'_> {
+    fn seek(&mut self, to: SeekFrom) -> io::Result<u64> {
+        self.file.seek(to)
+    }
+}
+
+pub(super) trait ReadSeek: Read + Seek {}
+impl<T: Read + Seek> ReadSeek for T {}
+
+/// Keeps the rest of a stream in a file that has no name and goes when it is dropped.
+pub(in crate::scoring) fn spool(stream: &mut dyn Read) -> Result<File, Stop> {
+    let mut file = tempfile::tempfile().map_err(Stop::Failed)?;
+    Peeked::new(stream)?.copy_to(&mut file)?;
+    file.rewind().map_err(Stop::Failed)?;
+    Ok(file)
+}
+
+impl Peeked<'_> {
+    /// Unlike [`io::copy`], never blames the input for a failed write.
+    pub fn copy_to(self, out: &mut dyn Write) -> Result<(), Stop> {
+        let mut stream = BufReader::with_capacity(HEAD_BYTES as usize, self);
+        loop {
+            let bytes = stream.fill_buf()?;
+            if bytes.is_empty() {
+                return Ok(());
+            }
+            out.write_all(bytes).map_err(Stop::Failed)?;
+            let written = bytes.len();
+            stream.consume(written);
+        }
+    }
+}

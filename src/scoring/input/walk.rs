@@ -1,0 +1,193 @@
+//! Finds the files inside a source, through any layers of packaging, in one pass.
+
+use std::cell::Cell;
+use std::fs::File;
+use std::io::{self, Read};
+
+use flate2::read::MultiGzDecoder;
+
+use super::archives::{Budget, each_tar_member, each_zip_member, open_zip};
+use super::sniff::{self, Foreign, Packaging};
+use super::streams::{Allowance, ReadSeek, Watched};
+use super::workbook::each_sheet;
+use super::{Peeked, Stop, spool, to_utf8};
+use crate::scoring::{ReadOptions, Source};
+
+/// How far to unpack.
+#[derive(Clone, Copy, PartialEq)]
+pub(in crate::scoring) enum Depth {
+    /// Down to UTF-8 text. A sheet of a workbook becomes tab-separated lines.
+    Text,
+    /// The members of the outermost archive, byte for byte.
+    Members,
+}
+
+/// A file that needs no more unpacking.
+pub(in crate::scoring) struct Leaf<'a> {
+    pub place: Place,
+    pub content: Result<Peeked<'a>, Foreign>,
+}
+
+#[derive(Clone, Debug)]
+pub(in crate::scoring) struct Place {
+    /// The source's name, followed by the path inside it.
+    pub name: String,
+    /// Its path in the outermost archive, if the source is one.
+    pub member: Option<String>,
+    /// Whether it may have siblings, in an archive or a workbook.
+    pub is_packed: bool,
+    layers: u32,
+}
+
+type Visit<'a> = dyn FnMut(Leaf<'_>) -> Result<(), Stop> + 'a;
+
+pub(in crate::scoring) fn walk(
+    source: &Source,
+    options: &ReadOptions,
+    depth: Depth,
+    visit: &mut Visit<'_>,
+) -> Result<(), Stop> {
+    let file = File::open(source.path()).map_err(Stop::Failed)?;
+    let metadata = file.metadata().map_err(Stop::Failed)?;
+    let limits = &options.limits;
+    // Metered as well, because a pipe has no size.
+    let sent = Allowance::new(
+        limits.file_bytes,
+        limits.file_too_large().in_file(source.name()),
+    );
+    sent.covers(metadata.len())?;
+
+    let watched = Watched {
+        file: &file,
+        read: &Cell::new(0),
+        options,
+    };
+    let mut seekable = watched;
+    let seekable = metadata
+        .is_file()
+        .then_some(&mut seekable as &mut dyn ReadSeek);
+    let place = Place {
+        name: source.name().to_owned(),
+        member: None,
+        is_packed: false,
+        layers: 0,
+    };
+    Walker {
+        budget: Budget::new(limits),
+        depth,
+    }
+    .descend(&place, &mut sent.meter(watched), seekable, visit)
+}
+
+struct Walker<'a> {
+    budget: Budget<'a>,
+    depth: Depth,
+}
+
+impl Walker<'_> {
+    fn descend(
+        &self,
+        place: &Place,
+        stream: &mut dyn Read,
+        seekable: Option<&mut dyn ReadSeek>,
+        visit: &mut Visit<'_>,
+    ) -> Result<(), Stop> {
+        self.unpack(place, stream, seekable, visit)
+            .map_err(|stop| stop.in_file(&place.name))
+    }
+
+    fn unpack(
+        &self,
+        place: &Place,
+        stream: &mut dyn Read,
+        seekable: Option<&mut dyn ReadSeek>,
+        visit: &mut Visit<'_>,
+    ) -> Result<(), Stop> {
+        let mut bytes = Peeked::new(stream)?;
+        if self.depth == Depth::Members && place.member.is_some() {
+            return visit(Leaf {
+                place: place.clone(),
+                content: Ok(bytes),
+            });
+        }
+        let Some(packaging) = sniff::packaging(bytes.head()) else {
+            return visit(Leaf {
+                place: place.clone(),
+                content: text_of(bytes)?,
+            });
+        };
+        if place.layers >= self.budget.limits.nesting {
+            return Err(self.budget.limits.nested_too_deep("Archives").into());
+        }
+        let place = &Place {
+            layers: place.layers + 1,
+            ..place.clone()
+        };
+        match (packaging, seekable) {
+            (Packaging::Gzip, _) => {
+                let mut unpacked = self.budget.unpacked.meter(MultiGzDecoder::new(bytes));
+                self.descend(place, &mut unpacked, None, visit)
+            }
+            (Packaging::Tar, _) => {
+                each_tar_member(&mut bytes, &self.budget, &mut |path, member| {
+                    self.descend(&place.member(path), member, None, visit)
+                })
+            }
+            (Packaging::Zip, Some(file)) => self.unzip(place, file, visit),
+            (Packaging::Zip, None) => self.unzip(place, &mut spool(&mut bytes)?, visit),
+        }
+    }
+
+    fn unzip(
+        &self,
+        place: &Place,
+        file: &mut dyn ReadSeek,
+        visit: &mut Visit<'_>,
+    ) -> Result<(), Stop> {
+        let mut zip = open_zip(file, &self.budget)?;
+        if let Some(foreign) = sniff::by_member(|name| zip.index_for_name(name).is_some()) {
+            return visit(Leaf {
+                place: place.clone(),
+                content: Err(foreign),
+            });
+        }
+        if zip.index_for_name("xl/workbook.xml").is_some() {
+            return each_sheet(zip, &self.budget, &mut |sheet, rows| {
+                let place = place.within(sheet);
+                let name = place.name.clone();
+                visit(Leaf {
+                    place,
+                    content: Ok(Peeked::new(rows)?),
+                })
+                .map_err(|stop| stop.in_file(&name))
+            });
+        }
+        each_zip_member(&mut zip, &self.budget, &mut |path, member| {
+            self.descend(&place.member(path), member, None, visit)
+        })
+    }
+}
+
+fn text_of(bytes: Peeked<'_>) -> io::Result<Result<Peeked<'_>, Foreign>> {
+    if let Some(foreign) = sniff::by_signature(bytes.head()) {
+        return Ok(Err(foreign));
+    }
+    let text = to_utf8(bytes)?;
+    Ok(sniff::by_text(text.head()).map_or(Ok(text), Err))
+}
+
+impl Place {
+    fn within(&self, path: &str) -> Self {
+        Self {
+            name: format!("{}/{path}", self.name),
+            is_packed: true,
+            ..self.clone()
+        }
+    }
+
+    fn member(&self, path: &str) -> Self {
+        let mut place = self.within(path);
+        place.member.get_or_insert_with(|| path.to_owned());
+        place
+    }
+}

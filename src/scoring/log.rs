@@ -1,0 +1,224 @@
+//! Groups the problems of rows by kind, in memory that does not grow with the file.
+
+use super::input::decode_line;
+use super::wording::{counted, excerpt, printable, quoted};
+use super::{Example, Problem, Severity};
+
+const EXAMPLES: usize = 5;
+const DETAILS: usize = 5;
+/// Enough bytes for any excerpt.
+pub(super) const EXCERPT_BYTES: usize = 700;
+
+/// A kind of problem that rows can have.
+#[derive(Debug)]
+pub(super) struct Kind {
+    pub severity: Severity,
+    pub code: &'static str,
+    /// `{rows}` and `{lines}` stand for the count, `{details}` for the first distinct details.
+    pub message: &'static str,
+    pub fix: &'static str,
+}
+
+/// Where a row stands, and how it is written there.
+#[derive(Clone, Copy, Debug)]
+pub(super) struct Line<'a> {
+    pub number: u64,
+    pub text: &'a [u8],
+}
+
+/// The count and first lines of one kind.
+#[derive(Debug, Default)]
+pub(super) struct Occurrences {
+    count: u64,
+    examples: Vec<Example>,
+    details: Vec<String>,
+}
+
+impl Occurrences {
+    #[inline]
+    pub fn add(&mut self, line: Line<'_>) {
+        self.count += 1;
+        if self.examples.len() < EXAMPLES {
+            self.keep_example(line);
+        }
+    }
+
+    #[cold]
+    fn keep_example(&mut self, line: Line<'_>) {
+        let text = decode_line(line.text);
+        self.examples.push(Example {
+            line: line.number,
+            excerpt: excerpt(&text),
+        });
+    }
+
+    fn add_detail(&mut self, detail: String) {
+        if self.details.len() < DETAILS && !self.details.contains(&detail) {
+            self.details.push(detail);
+        }
+    }
+}
+
+#[derive(Debug)]
+struct Group {
+    kind: &'static Kind,
+    file: String,
+    seen: Occurrences,
+}
+
+/// The problems of one source, or of one block of it.
+#[derive(Debug, Default)]
+pub(super) struct Log {
+    file: String,
+    groups: Vec<Group>,
+    whole: Vec<Problem>,
+}
+
+impl Log {
+    /// Names the file that the following rows come from.
+    pub fn enter(&mut self, file: &str) {
+        self.file = printable(file);
+    }
+
+    pub fn add(&mut self, kind: &'static Kind, line: Line<'_>) {
+        self.record(kind, line);
+    }
+
+    /// Adds a row along with what the message should say about it.
+    pub fn add_with(
+        &mut self,
+        kind: &'static Kind,
+        line: Line<'_>,
+        detail: impl FnOnce() -> String,
+    ) {
+        let seen = self.record(kind, line);
+        if seen.details.len() < DETAILS {
+            seen.add_detail(detail());
+        }
+    }
+
+    /// Like [`Self::add_with`], for a detail that is costly and starts with `value` in quotes.
+    pub fn add_named(
+        &mut self,
+        kind: &'static Kind,
+        line: Line<'_>,
+        value: &str,
+        detail: impl FnOnce() -> String,
+    ) {
+        let seen = self.record(kind, line);
+        if seen.details.len() < DETAILS {
+            let start = quoted(value);
+            if !seen.details.iter().any(|known| known.starts_with(&start)) {
+                seen.add_detail(detail());
+            }
+        }
+    }
+
+    /// Adds a problem of the file as a whole.
+    pub fn push(&mut self, problem: Problem) {
+        self.whole.push(problem);
+    }
+
+    /// Records why reading stopped. Other errors stay; counts of lesser problems would be partial.
+    pub fn abort(&mut self, problem: Problem) {
+        self.groups
+            .retain(|group| group.kind.severity == Severity::Error);
+        self.whole = vec![problem];
+    }
+
+    /// Takes in the log of a block that has `lines_before` lines before it.
+    pub fn absorb(&mut self, block: Log, lines_before: u64) {
+        for group in block.groups {
+            self.absorb_kind(group.kind, group.seen, lines_before);
+        }
+    }
+
+    pub fn absorb_kind(&mut self, kind: &'static Kind, later: Occurrences, lines_before: u64) {
+        if later.count == 0 {
+            return;
+        }
+        let (seen, same_file) = self.group(kind);
+        seen.count += later.count;
+        let room = if same_file {
+            EXAMPLES - seen.examples.len()
+        } else {
+            0
+        };
+        seen.examples
+            .extend(later.examples.into_iter().take(room).map(|mut example| {
+                example.line += lines_before;
+                example
+            }));
+        later
+            .details
+            .into_iter()
+            .for_each(|detail| seen.add_detail(detail));
+    }
+
+    pub fn error_count(&self) -> u64 {
+        let rows = self
+            .groups
+            .iter()
+            .filter(|group| group.kind.severity == Severity::Error);
+        let whole = self.whole.iter().filter(|problem| problem.is_error());
+        rows.map(|group| group.seen.count).sum::<u64>() + whole.count() as u64
+    }
+
+    /// The gravest first, then by line.
+    pub fn into_problems(self) -> Vec<Problem> {
+        let mut problems = self.whole;
+        problems.extend(self.groups.into_iter().map(Group::into_problem));
+        problems.sort_by(|a, b| (a.severity, a.line, &a.code).cmp(&(b.severity, b.line, &b.code)));
+        problems
+    }
+
+    fn record(&mut self, kind: &'static Kind, line: Line<'_>) -> &mut Occurrences {
+        let (seen, same_file) = self.group(kind);
+        if same_file {
+            seen.add(line);
+        } else {
+            seen.count += 1;
+        }
+        seen
+    }
+
+    /// Also says whether the group began in the current file: examples come from one file only.
+    fn group(&mut self, kind: &'static Kind) -> (&mut Occurrences, bool) {
+        let found = self
+            .groups
+            .iter()
+            .position(|group| std::ptr::eq(group.kind, kind));
+        let position = found.unwrap_or_else(|| {
+            self.groups.push(Group {
+                kind,
+                file: self.file.clone(),
+                seen: Occurrences::default(),
+            });
+            self.groups.len() - 1
+        });
+        let group = &mut self.groups[position];
+        (&mut group.seen, group.file == self.file)
+    }
+}
+
+impl Group {
+    fn into_problem(self) -> Problem {
+        let Self { kind, file, seen } = self;
+        let mut details = seen.details.join(", ");
+        if seen.details.len() == DETAILS && seen.count > DETAILS as u64 {
+            details.push_str(", …");
+        }
+        let message = kind
+            .message
+            .replace("{rows}", &counted(seen.count, "row"))
+            .replace("{lines}", &counted(seen.count, "line"))
+            .replace("{details}", &details);
+        Problem {
+            count: seen.count,
+            file: Some(file),
+            line: seen.examples.first().map(|example| example.line),
+            examples: seen.examples,
+            ..Problem::new(kind.severity, kind.code, message, kind.fix)
+        }
+    }
+}

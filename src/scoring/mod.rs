@@ -1,0 +1,61 @@
+//! Files in, report out. Nothing here knows a database, a network or a clock.
+//!
+//! ```text
+//! bytes -> input (unpack, decode) -> formats (rows) -> relations (check, collect)
+//!       -> measures (outcomes) -> tallies -> report
+//! ```
+//!
+//! [`Released`] holds what participants were given and can validate a run. [`Task`] adds the
+//! hidden files and can score one.
+//!
+//! ```
+//! use goldboard::scoring::{Limits, ReadOptions, Scoring, Source, Task, TaskSpec};
+//! # fn main() -> Result<(), Box<dyn std::error::Error>> {
+//! # let scratch = tempfile::tempdir()?;
+//! # let folder = scratch.path();
+//! # std::fs::write(folder.join("task.toml"),
+//! #     "preset = 'drugprot'\n[files]\ngold = 'gold.tsv'\nentities = 'entities.tsv'\n")?;
+//! # std::fs::write(folder.join("entities.tsv"),
+//! #     "7\tT1\tCHEMICAL\t0\t7\taspirin\n7\tT2\tGENE\t17\t22\tCOX-1\n")?;
+//! # std::fs::write(folder.join("gold.tsv"), "7\tINHIBITOR\tArg1:T1\tArg2:T2\n")?;
+//! # std::fs::copy(folder.join("gold.tsv"), folder.join("run.tsv"))?;
+//! let task = Task::load(&TaskSpec::from_folder(folder)?, &Limits::default())?;
+//! match task.score(&Source::new(folder.join("run.tsv")), &ReadOptions::default())? {
+//!     Scoring::Scored(report) => assert_eq!(report.measures["relations"].value, 1.0),
+//!     Scoring::Rejected(problems) => panic!("{problems:?}"),
+//! }
+//! # Ok(())
+//! # }
+//! ```
+
+mod formats;
+mod index;
+mod input;
+mod limits;
+mod log;
+mod measures;
+mod preset;
+mod problem;
+mod relations;
+mod report;
+mod source;
+mod tallies;
+mod task;
+mod wording;
+
+pub use limits::Limits;
+pub use problem::{Example, Problem, Severity};
+pub use report::{Counted, Measure, Measures, Rates, Report, Scoring, Validation};
+pub use source::{ReadOptions, Source};
+pub use task::{FileRole, Released, Rules, Settings, Task, TaskError, TaskSpec};
+
+#[allow(unused_imports)]
+pub(crate) use {
+    formats::{extract_run, list_runs},
+    limits::human_bytes,
+    measures::LibraryScores,
+    preset::{Preset, PresetFile},
+    tallies::Tallies,
+    task::{GoldChanges, RunFormat, Summary},
+    wording::{printable, thousands},
+};

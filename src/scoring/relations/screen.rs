@@ -1,0 +1,173 @@
+//! The checks that need only the row itself.
+
+use std::ops::Range;
+
+use super::kinds::UNKNOWN_LABEL;
+use super::plain::PlainRows;
+use crate::scoring::Released;
+use crate::scoring::formats::tables::{BAD_ENTITY, ROUNDED_DOCUMENT, document_id};
+use crate::scoring::formats::{Layout, LineReader, Row, split_line};
+use crate::scoring::index::{DocumentId, Documents, EntityId, Label};
+use crate::scoring::log::{EXCERPT_BYTES, Line, Log, Occurrences};
+use crate::scoring::wording::quoted;
+
+#[derive(Clone, Copy)]
+pub(super) struct Screen<'a> {
+    pub released: &'a Released,
+    pub unreleased: &'a Documents,
+}
+
+/// What is left of some consecutive lines. Line numbers count from the first of them.
+#[derive(Default)]
+pub(super) struct Screened {
+    pub lines: u64,
+    /// Well-formed rows.
+    pub rows: u64,
+    pub kept: Vec<Kept>,
+    /// The kept rows as they were written, for excerpts.
+    pub texts: Vec<u8>,
+    // These two can be nearly every row, so they bypass the log.
+    pub negative: Occurrences,
+    pub unknown_document: Occurrences,
+    pub log: Log,
+}
+
+/// A row of a document that we know.
+pub(super) struct Kept {
+    pub document: u32,
+    /// `None` if the row only shows that the document was covered.
+    pub label: Option<u32>,
+    pub entities: [EntityId; 2],
+    pub line: u64,
+    pub text: Range<usize>,
+}
+
+impl Screen<'_> {
+    /// Takes the lines that `plain` can read that way, and the others the general way.
+    pub fn block(&self, block: &[u8], layout: &Layout, plain: Option<&PlainRows>) -> Screened {
+        let mut out = Screened::default();
+        let mut log = Log::default();
+        let mut reader = LineReader::new(layout);
+        let mut rest = block;
+        loop {
+            while let Some(row) = plain.and_then(|plain| plain.parse(rest)) {
+                out.lines += 1;
+                let line = Line {
+                    number: out.lines,
+                    text: &rest[..row.length],
+                };
+                let id = DocumentId::Number(row.document);
+                self.accept(&id, Some(row.label), || row.entities(), line, &mut out);
+                rest = &rest[row.next..];
+            }
+            if rest.is_empty() {
+                return Screened { log, ..out };
+            }
+            let text;
+            (text, rest) = split_line(rest);
+            out.lines += 1;
+            if !text.is_empty() {
+                let read = reader.read(
+                    Line {
+                        number: out.lines,
+                        text,
+                    },
+                    &mut log,
+                    |row, log| {
+                        self.row(row, &mut out, log);
+                        Ok(())
+                    },
+                );
+                debug_assert!(read.is_ok(), "only the callback can fail");
+            }
+        }
+    }
+
+    pub fn row(&self, row: &Row<'_>, out: &mut Screened, log: &mut Log) {
+        let Row {
+            line,
+            values: [document, label, a, b, _],
+        } = *row;
+        let id = document_id(document, line, log);
+        let entities = match [a, b].map(EntityId::parse) {
+            [Some(a), Some(b)] => [a, b],
+            [first, _] => {
+                return log.add_with(&BAD_ENTITY, line, || {
+                    quoted(if first.is_none() { a } else { b })
+                });
+            }
+        };
+        let Some(id) = id else { return };
+        if DocumentId::may_be_rounded(document) && self.released.documents.find(&id).is_none() {
+            return log.add_with(&ROUNDED_DOCUMENT, line, || quoted(document));
+        }
+        let labels = &self.released.labels;
+        let found = labels.find(label);
+        if found.is_none() {
+            log.add_named(&UNKNOWN_LABEL, line, label, || {
+                match labels.suggest(label) {
+                    Some(meant) => format!("{} (did you mean {meant}?)", quoted(label)),
+                    None => quoted(label),
+                }
+            });
+        }
+        self.accept(&id, found, || entities, line, out);
+    }
+
+    /// Where both ways of reading meet.
+    #[inline(always)]
+    fn accept(
+        &self,
+        id: &DocumentId<'_>,
+        label: Option<Label>,
+        entities: impl FnOnce() -> [EntityId; 2],
+        line: Line<'_>,
+        out: &mut Screened,
+    ) {
+        out.rows += 1;
+        if label == Some(Label::Negative) {
+            out.negative.add(line);
+        }
+        let document = self.released.documents.find(id).or_else(|| {
+            out.unknown_document.add(line);
+            self.unreleased
+                .find(id)
+                .map(|index| index + self.released.documents.len())
+        });
+        if let Some(document) = document {
+            out.keep(document, label, entities(), line);
+        }
+    }
+}
+
+impl Screened {
+    fn keep(
+        &mut self,
+        document: u32,
+        label: Option<Label>,
+        entities: [EntityId; 2],
+        line: Line<'_>,
+    ) {
+        let start = self.texts.len();
+        let label = match label {
+            Some(Label::Scored(label)) => Some(label),
+            _ if self
+                .kept
+                .last()
+                .is_some_and(|last| last.document == document) =>
+            {
+                return;
+            }
+            _ => None,
+        };
+        self.texts
+            .extend_from_slice(&line.text[..line.text.len().min(EXCERPT_BYTES)]);
+        self.kept.push(Kept {
+            document,
+            label,
+            entities,
+            line: line.number,
+            text: start..self.texts.len(),
+        });
+    }
+}

@@ -1,0 +1,145 @@
+//! Reads and writes `task.toml`.
+
+use std::collections::BTreeMap;
+use std::fs::File;
+use std::io::{self, Read};
+use std::path::{Component, Path};
+
+use serde::{Deserialize, Serialize};
+
+use super::{FileRole, Rules, Settings, TaskError, TaskSpec};
+use crate::scoring::input::{Peeked, decode_line, to_utf8};
+use crate::scoring::wording::{printable, quoted};
+use crate::scoring::{Problem, Source};
+
+pub(super) const TASK_FILE: &str = "task.toml";
+const MOST_BYTES: u64 = 1_000_000;
+
+#[derive(Serialize, Deserialize)]
+#[serde(deny_unknown_fields)]
+struct TaskFile {
+    preset: String,
+    #[serde(default)]
+    rules: Rules,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    labels: Option<Vec<String>>,
+    #[serde(default)]
+    files: BTreeMap<FileRole, String>,
+}
+
+impl TaskSpec {
+    /// Reads the `task.toml` in `folder`.
+    ///
+    /// Its paths must stay inside the folder, also through links. The files need not exist, so
+    /// that a folder without its hidden files can still validate runs.
+    pub fn from_folder(folder: &Path) -> Result<Self, TaskError> {
+        let task_file = Source::new(folder.join(TASK_FILE));
+        let (settings, paths) = read_task_file(&task_file)?;
+        let root = folder
+            .join(".")
+            .canonicalize()
+            .map_err(|error| TaskError::unreadable(task_file.name(), &error))?;
+        let mut files = BTreeMap::new();
+        for (role, relative) in paths {
+            let path = folder.join(&relative);
+            let existing = path
+                .ancestors()
+                .find_map(|ancestor| ancestor.canonicalize().ok());
+            if existing.is_some_and(|real| !real.starts_with(&root)) {
+                return Err(outside(role, &relative, &task_file));
+            }
+            files.insert(role, Source::new(path));
+        }
+        Ok(Self::new(settings, files))
+    }
+}
+
+impl Settings {
+    /// A `task.toml` with these settings and files.
+    #[allow(dead_code)]
+    pub(crate) fn to_task_toml(&self, files: &BTreeMap<FileRole, String>) -> String {
+        let Self {
+            preset,
+            rules,
+            labels,
+        } = self.clone();
+        toml::to_string(&TaskFile {
+            preset,
+            rules,
+            labels,
+            files: files.clone(),
+        })
+        .expect("TOML can hold any strings")
+    }
+}
+
+/// The settings, and the files' paths with `/` between their parts and no `.` or `..` among them.
+pub(super) fn read_task_file(
+    source: &Source,
+) -> Result<(Settings, BTreeMap<FileRole, String>), TaskError> {
+    let text =
+        read_text(source.path()).map_err(|error| TaskError::unreadable(source.name(), &error))?;
+    let TaskFile { preset, rules, labels, files } = toml::from_str(&text).map_err(|error| {
+        let message = format!("The settings cannot be read: {}.", printable(error.message().trim_end()));
+        let fix = "A task.toml has preset, optionally rules and labels, and paths in quotes under [files].";
+        let problem = Problem::error("bad-settings", message, fix).in_file(source.name());
+        let Some(before) = error.span().and_then(|span| text.get(..span.start)) else { return problem };
+        let index = before.matches('\n').count();
+        problem.at(index as u64 + 1, text.lines().nth(index).unwrap_or_default())
+    })?;
+    let settings = Settings {
+        preset,
+        rules,
+        labels,
+    };
+    settings
+        .resolve()
+        .map_err(|error| error.problems().remove(0).in_file(source.name()))?;
+    let tidy = |(role, path): (FileRole, String)| match tidy_path(&path) {
+        Some(path) => Ok((role, path)),
+        None => Err(outside(role, &path, source)),
+    };
+    Ok((
+        settings,
+        files.into_iter().map(tidy).collect::<Result<_, _>>()?,
+    ))
+}
+
+fn read_text(path: &Path) -> io::Result<String> {
+    let mut bytes = Vec::new();
+    to_utf8(Peeked::new(File::open(path)?)?)?
+        .take(MOST_BYTES + 1)
+        .read_to_end(&mut bytes)?;
+    if bytes.len() as u64 > MOST_BYTES {
+        return Err(io::Error::other("it is larger than 1 MB"));
+    }
+    Ok(decode_line(&bytes)
+        .replace("\r\n", "\n")
+        .replace('\r', "\n"))
+}
+
+fn tidy_path(path: &str) -> Option<String> {
+    let path = path.replace('\\', "/");
+    let mut parts = Vec::new();
+    for component in Path::new(&path).components() {
+        match component {
+            Component::Normal(part) => parts.push(part.to_str()?),
+            Component::ParentDir => drop(parts.pop()?),
+            Component::CurDir => {}
+            Component::RootDir | Component::Prefix(_) => return None,
+        }
+    }
+    (!parts.is_empty()).then(|| parts.join("/"))
+}
+
+fn outside(role: FileRole, path: &str, task_file: &Source) -> TaskError {
+    let message = format!(
+        "The {} file, {}, is not inside the task's folder.",
+        role.as_str(),
+        quoted(path)
+    );
+    let fix = "Copy it into the folder, and give its path relative to task.toml. Links may not lead outside.";
+    Problem::error("path-outside-folder", message, fix)
+        .in_file(task_file.name())
+        .into()
+}

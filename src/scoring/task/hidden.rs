@@ -1,0 +1,283 @@
+//! A whole task, hidden material included.
+
+use std::io;
+use std::sync::Arc;
+
+use foldhash::HashMap;
+
+use super::files::Loader;
+use super::{FileRole, Released, Rules, TaskError, TaskSpec};
+use crate::scoring::index::{DocumentId, Documents};
+use crate::scoring::measures::drugprot_official::{Slots, labels_present};
+use crate::scoring::measures::relations::outcomes;
+use crate::scoring::measures::{LibraryScores, Outcome};
+use crate::scoring::relations::{self, Purpose, Relation};
+use crate::scoring::wording::{counted, listed};
+use crate::scoring::{Limits, Problem, ReadOptions, Report, Scoring, Severity, Source, Tallies};
+
+/// A task that can score runs.
+#[derive(Clone, Debug)]
+pub struct Task {
+    pub(super) released: Released,
+    signature: String,
+    /// Scored documents that were never released. Their indexes follow the released ones.
+    unreleased: Documents,
+    /// The ids of the scored documents, then of others whose gold counts under official rules.
+    pub(super) tallied: Arc<[String]>,
+    pub(super) scored_count: usize,
+    /// Each of those documents' place in `tallied`.
+    rows: HashMap<u32, u32>,
+    /// Sorted, and for all documents, scored or not.
+    gold: Vec<Relation>,
+    /// Present under official rules.
+    slots: Option<Slots>,
+    /// Warnings and notes about all the task's files.
+    pub(super) problems: Vec<Problem>,
+}
+
+impl Task {
+    /// Reads and checks all the files of a task.
+    pub fn load(spec: &TaskSpec, limits: &Limits) -> Result<Self, TaskError> {
+        let signature = spec.settings.signature()?;
+        let gold_file = spec.required(FileRole::Gold)?;
+        let released = Released::load(spec, limits)?;
+        let mut loader = Loader {
+            options: ReadOptions::new(*limits),
+            problems: released.problems.clone(),
+        };
+        let (scored, unreleased) = match spec.files.get(&FileRole::Documents) {
+            Some(list) => read_scored(list, &released, &mut loader)?,
+            None => (
+                (0..released.documents.len()).collect(),
+                Documents::default(),
+            ),
+        };
+        let read = relations::read(
+            gold_file,
+            Purpose::Gold,
+            &released,
+            &unreleased,
+            &loader.options,
+        )
+        .map_err(|error| TaskError::unreadable(gold_file.name(), &error))?;
+        loader.problems.extend(read.problems);
+        let mut gold: Vec<_> = read.items.into_iter().collect();
+        gold.sort_unstable();
+
+        let is_official = spec.settings.rules == Rules::Official;
+        let mut task = Self {
+            slots: is_official.then(|| Slots::new(&released.documents, &released.entities)),
+            released,
+            signature,
+            unreleased,
+            tallied: Arc::default(),
+            scored_count: scored.len(),
+            rows: HashMap::default(),
+            gold,
+            problems: Vec::new(),
+        };
+        task.assign_rows(scored);
+        loader.problems.extend(
+            task.unscored_gold()
+                .map(|problem| problem.in_file(gold_file.name())),
+        );
+        task.problems = TaskError::check(loader.problems)?;
+        Ok(task)
+    }
+
+    /// Validates and scores a run in one pass. The problems are exactly those of
+    /// [`Released::validate`], so they say nothing about hidden material.
+    ///
+    /// # Errors
+    /// Only when the machine cannot read the file. Whatever is wrong with its bytes is a problem.
+    pub fn score(&self, run: &Source, options: &ReadOptions) -> io::Result<Scoring> {
+        let (predicted, problems) = self.read_run(run, options)?;
+        let Some(predicted) = predicted else {
+            return Ok(Scoring::Rejected(problems));
+        };
+        let tallies = self.tally(&self.outcomes(&predicted));
+        Ok(Scoring::Scored(Report {
+            signature: self.signature.clone(),
+            primary: self.released.preset.measures[0].to_owned(),
+            measures: tallies.measures(),
+            problems,
+            tallies: Box::new(tallies),
+        }))
+    }
+
+    /// Scores a run for `goldboard drugprot`, which loads the task under official rules.
+    pub(crate) fn score_as_library(
+        &self,
+        run: &Source,
+        options: &ReadOptions,
+    ) -> io::Result<Result<LibraryScores, Vec<Problem>>> {
+        let (predicted, problems) = self.read_run(run, options)?;
+        let Some(predicted) = predicted else {
+            return Ok(Err(problems));
+        };
+        let measure = |outcomes: Vec<Outcome>| self.tally(&outcomes).measures()[0].clone();
+        let present = |items| {
+            labels_present(
+                items,
+                &self.released.entities,
+                self.released.labels.names().len(),
+            )
+        };
+        Ok(Ok(LibraryScores {
+            official: measure(self.outcomes(&predicted)),
+            exact: measure(self.exact_outcomes(&predicted)),
+            in_gold: present(&self.gold),
+            in_run: present(&predicted),
+            problems,
+        }))
+    }
+
+    /// The sorted predictions for scored documents, unless the run is rejected.
+    fn read_run(
+        &self,
+        run: &Source,
+        options: &ReadOptions,
+    ) -> io::Result<(Option<Vec<Relation>>, Vec<Problem>)> {
+        let read = relations::read(run, Purpose::Run, &self.released, &self.unreleased, options)?;
+        if read.problems.iter().any(Problem::is_error) {
+            return Ok((None, read.problems));
+        }
+        let mut predicted: Vec<_> = read
+            .items
+            .into_iter()
+            .filter(|item| self.is_scored(item))
+            .collect();
+        predicted.sort_unstable();
+        Ok((Some(predicted), read.problems))
+    }
+
+    /// With no predictions, these are the gold items that count.
+    pub(super) fn outcomes(&self, predicted: &[Relation]) -> Vec<Outcome> {
+        let Some(slots) = &self.slots else {
+            return self.exact_outcomes(predicted);
+        };
+        outcomes(
+            self.gold.iter().copied(),
+            predicted.iter().copied(),
+            |item| slots.key(item, &self.released.entities),
+        )
+    }
+
+    fn exact_outcomes(&self, predicted: &[Relation]) -> Vec<Outcome> {
+        outcomes(self.scored_gold(), predicted.iter().copied(), |item| {
+            Some(*item)
+        })
+    }
+
+    fn scored_gold(&self) -> impl Iterator<Item = Relation> {
+        self.gold
+            .iter()
+            .copied()
+            .filter(|item| self.is_scored(item))
+    }
+
+    /// The gold of every document that has a tally.
+    pub(super) fn counted_gold(&self) -> impl Iterator<Item = &Relation> {
+        self.gold
+            .iter()
+            .filter(|item| self.rows.contains_key(&item.document))
+    }
+
+    fn tally(&self, outcomes: &[Outcome]) -> Tallies {
+        let (name, labels) = (
+            self.released.preset.measures[0],
+            self.released.labels.names().clone(),
+        );
+        Tallies::new(self.tallied.clone())
+            .with_measure(name, labels, outcomes, |document| self.rows[&document])
+    }
+
+    fn is_scored(&self, item: &Relation) -> bool {
+        self.rows
+            .get(&item.document)
+            .is_some_and(|&row| (row as usize) < self.scored_count)
+    }
+
+    pub(super) fn document_id(&self, document: u32) -> &DocumentId<'static> {
+        match document.checked_sub(self.released.documents.len()) {
+            Some(index) => self.unreleased.id(index),
+            None => self.released.documents.id(document),
+        }
+    }
+
+    /// Rows go by id, so that tallies do not depend on the order of any file.
+    fn assign_rows(&mut self, mut scored: Vec<u32>) {
+        scored.sort_by_cached_key(|&document| self.document_id(document).to_string());
+        let with_gold = self
+            .gold
+            .iter()
+            .map(|item| item.document)
+            .filter(|_| self.slots.is_some());
+        let mut ids = Vec::new();
+        for document in scored.into_iter().chain(with_gold) {
+            if !self.rows.contains_key(&document) {
+                self.rows.insert(document, ids.len() as u32);
+                ids.push(self.document_id(document).to_string());
+            }
+        }
+        self.tallied = ids.into();
+    }
+
+    fn unscored_gold(&self) -> Option<Problem> {
+        let count = self.gold.len() - self.scored_gold().count();
+        let (severity, effect) = match self.slots {
+            Some(_) => (
+                Severity::Warning,
+                "Official rules count them as missed by every run.",
+            ),
+            None if count == self.gold.len() => (
+                Severity::Warning,
+                "That is all of them, so every score is 0.",
+            ),
+            None => (Severity::Note, "They are ignored."),
+        };
+        let message = format!(
+            "Found {} in documents that are not scored. {effect}",
+            counted(count as u64, "gold relation")
+        );
+        let fix = "If those documents should be scored, add them to the list of scored documents.";
+        (count > 0 && self.scored_count > 0)
+            .then(|| Problem::new(severity, "unscored-gold", message, fix).times(count))
+    }
+}
+
+/// The indexes of the listed documents, and those among them that were never released.
+fn read_scored(
+    source: &Source,
+    released: &Released,
+    loader: &mut Loader,
+) -> Result<(Vec<u32>, Documents), TaskError> {
+    let list = loader.document_list(source, &released.documents)?;
+    let mut unreleased = Documents::default();
+    let index = |id: &DocumentId<'static>| {
+        released
+            .documents
+            .find(id)
+            .unwrap_or_else(|| released.documents.len() + unreleased.insert(id.clone()))
+    };
+    let scored: Vec<_> = list.ids().iter().map(index).collect();
+    let ids: Vec<_> = unreleased.ids().iter().map(ToString::to_string).collect();
+    if !ids.is_empty() {
+        let (severity, code) = match ids.len() == scored.len() {
+            true => (Severity::Error, "wrong-split"),
+            false => (Severity::Warning, "unreleased-documents"),
+        };
+        let message = format!(
+            "Found {} with no released entities or text: {}.",
+            counted(ids.len() as u64, "scored document"),
+            listed(&ids)
+        );
+        let fix = "Check that the list and the entities are of the same split.";
+        loader.problems.push(
+            Problem::new(severity, code, message, fix)
+                .times(ids.len())
+                .in_file(source.name()),
+        );
+    }
+    Ok((scored, unreleased))
+}

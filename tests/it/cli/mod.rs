@@ -1,0 +1,1 @@
+//! The scoring commands, through the real binary.

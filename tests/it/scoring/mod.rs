@@ -1,0 +1,1 @@
+//! The scoring library, through its public interface.
