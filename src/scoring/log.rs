@@ -1,11 +1,13 @@
 //! Groups the problems of rows by kind, in memory that does not grow with the file.
 
-use super::input::decode_line;
+use super::input::{Stop, decode_line};
 use super::wording::{counted, excerpt, printable, quoted};
 use super::{Example, Problem, Severity};
 
 const EXAMPLES: usize = 5;
 const DETAILS: usize = 5;
+/// Past this many broken rows, counting on tells nobody anything.
+const BROKEN_ROWS: u64 = 10_000_000;
 /// Enough bytes for any excerpt.
 pub(super) const EXCERPT_BYTES: usize = 700;
 
@@ -162,6 +164,23 @@ impl Log {
             .filter(|group| group.kind.severity == Severity::Error);
         let whole = self.whole.iter().filter(|problem| problem.is_error());
         rows.map(|group| group.seen.count).sum::<u64>() + whole.count() as u64
+    }
+
+    /// Stops a file that is nothing but errors.
+    pub fn check_patience(&self) -> Result<(), Stop> {
+        if self.error_count() <= BROKEN_ROWS {
+            return Ok(());
+        }
+        let message = format!(
+            "Reading stopped after more than {}.",
+            counted(BROKEN_ROWS, "broken row")
+        );
+        Err(Problem::error(
+            "too-many-errors",
+            message,
+            "Correct the errors that are listed.",
+        )
+        .into())
     }
 
     /// The gravest first, then by line.

@@ -41,6 +41,8 @@ mod report;
 mod source;
 mod tallies;
 mod task;
+#[cfg(test)]
+mod tests;
 mod wording;
 
 pub use limits::Limits;

@@ -66,7 +66,7 @@ impl<'a> Blocks<'a> {
     /// Hands a block back, less the first `lines` lines.
     pub(super) fn put_back(&mut self, block: &[u8], lines: usize) {
         let rest = (0..lines).fold(block, |rest, _| split_line(rest).1);
-        self.pending.splice(..0, rest.iter().copied());
+        self.pending = [rest, &self.pending].concat();
         self.lines_skipped = lines as u64;
         self.lines_read = lines as u64;
     }

@@ -123,7 +123,7 @@ impl Reading<'_> {
                     self.chosen.len(),
                     listed(&self.chosen)
                 );
-                let fix = "Send one at a time. If they are parts of one run, say so when you send them (--parts).";
+                let fix = "Keep one of them. The parts of one run can stay together if you say that they are parts (--parts).";
                 Err(Problem::error("several-files", message, fix)
                     .times(self.chosen.len())
                     .into())

@@ -10,7 +10,7 @@ use crate::scoring::input::Stop;
 use crate::scoring::log::{Kind, Line, Log};
 use crate::scoring::{Limits, Severity};
 
-static SKIPPED: Kind = Kind {
+pub(super) static SKIPPED: Kind = Kind {
     severity: Severity::Note,
     code: "skipped-lines",
     message: "Skipped {lines} as a title, a comment or a header.",
@@ -134,7 +134,8 @@ impl<'a> LineReader<'a> {
         } else {
             text
         };
-        if text.len() < 2 * self.layout.schema.columns.len() - 1 {
+        // Too short for a value in each column: a file of such lines would be slow to reject.
+        if text.len() < 2 * self.layout.schema.required - 1 {
             return None;
         }
         let mut splits = SEPARATORS

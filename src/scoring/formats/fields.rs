@@ -37,6 +37,17 @@ pub(super) fn split(line: &str, separator: Separator) -> Fields<'_> {
         values: Vec::with_capacity(8),
         open_quote: false,
     };
+    if let Separator::Byte(separator) = separator
+        && !line.contains('"')
+    {
+        let mut start = 0;
+        for end in memchr::memchr_iter(separator, line.as_bytes()).take(MOST_FIELDS - 1) {
+            fields.values.push(trim(&line[start..end]));
+            start = end + 1;
+        }
+        fields.values.push(trim(&line[start..]));
+        return fields;
+    }
     let mut rest = line;
     loop {
         let is_padding =
@@ -94,11 +105,10 @@ fn find(text: &str, separator: Separator) -> Option<usize> {
 
 /// Takes off spaces of all kinds, stray byte-order marks, the end-of-file mark of DOS, and the
 /// single quotes of Python and SQL.
+#[inline]
 pub(super) fn trim(value: &str) -> &str {
-    if let [first, .., last] = value.as_bytes()
-        && first.is_ascii_alphanumeric()
-        && last.is_ascii_alphanumeric()
-    {
+    let is_plain = |byte: Option<&u8>| byte.is_none_or(|byte| (b'('..=b'~').contains(byte));
+    if is_plain(value.as_bytes().first()) && is_plain(value.as_bytes().last()) {
         return value;
     }
     let value = value.trim_matches(|c: char| {
@@ -113,7 +123,7 @@ pub(super) fn trim(value: &str) -> &str {
 /// Decodes a line, with the full-width letters and digits of East Asian keyboards as ASCII.
 pub(super) fn plain_text(line: &[u8]) -> Cow<'_, str> {
     let text = decode_line(line);
-    if memchr::memchr(0xef, text.as_bytes()).is_none() {
+    if line.is_ascii() || memchr::memchr(0xef, text.as_bytes()).is_none() {
         return text;
     }
     let narrow = |c| match c {
@@ -125,8 +135,10 @@ pub(super) fn plain_text(line: &[u8]) -> Cow<'_, str> {
 
 /// Nothing but spaces and separators, or the rule under a Markdown table's header.
 pub(super) fn is_blank(line: &str) -> bool {
-    line.chars()
-        .all(|c| c.is_whitespace() || ",;|\"-:=\u{feff}\u{200b}\u{1a}".contains(c))
+    !line.starts_with(|c: char| c.is_ascii_alphanumeric())
+        && line
+            .chars()
+            .all(|c| c.is_whitespace() || ",;|\"-:=\u{feff}\u{200b}\u{1a}".contains(c))
 }
 
 /// A comment or a code fence. A spreadsheet's `#N/A` is neither.

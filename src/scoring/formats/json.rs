@@ -6,7 +6,7 @@ use std::fmt;
 use serde::de::{Deserialize, Deserializer, MapAccess, SeqAccess, Visitor};
 use serde_json::value::RawValue;
 
-use super::delimited::MISSING_COLUMN;
+use super::delimited::{MISSING_COLUMN, SKIPPED};
 use super::fields::{is_blank, is_comment, plain_text, trim};
 use super::json_split::{Brackets, Piece, Splitter, cut_off};
 use super::schema::{Unnamed, Values};
@@ -16,11 +16,13 @@ use crate::scoring::log::{Kind, Line, Log};
 use crate::scoring::wording::excerpt;
 use crate::scoring::{Limits, Problem, Severity};
 
+const SAMPLED_RECORDS: usize = 16;
+
 static BAD_JSON: Kind = Kind {
     severity: Severity::Error,
     code: "bad-json",
     message: "Found {rows} of JSON that cannot be read: {details}.",
-    fix: "Write an array of flat objects, or one object a line, with a JSON library.",
+    fix: "Write an array of flat objects, or one object a line, with a JSON library. NaN and single quotes are not JSON.",
 };
 
 static AMBIGUOUS_KEY: Kind = Kind {
@@ -56,8 +58,12 @@ pub(super) fn is_plausible(head: &[u8], schema: &'static Schema) -> bool {
     let mut rest = &head[wrapped_list(head, schema).unwrap_or(0)..];
     let mut splitter = Splitter::new(&mut rest, Limits::default(), schema.columns.len() == 1);
     let mut reader = RecordReader::new(schema);
-    let mut fits = false;
-    while !fits && let Ok(Piece::Record(line)) = splitter.next() {
+    let (mut fits, mut tried) = (false, 0);
+    while !fits
+        && tried < SAMPLED_RECORDS
+        && let Ok(Piece::Record(line)) = splitter.next()
+    {
+        tried += 1;
         let mut check = |row: &Row<'_>, _: &mut Log| fits = (schema.fits)(&row.values);
         if reader.read(line, &mut check, &mut Log::default()).is_err() {
             break;
@@ -78,13 +84,14 @@ pub(super) fn read(
     let mut reader = RecordReader::new(schema);
     splitter.take(wrapper_bytes.unwrap_or(0) as u64)?;
     loop {
+        log.check_patience()?;
         match splitter.next()? {
             Piece::Record(line) => reader.read(line, sink, log)?,
             Piece::ListEnd if wrapper_bytes.is_some() => {
-                return finish_wrapper(splitter, schema, limits);
+                return finish_wrapper(splitter, schema, limits).and_then(|()| sink.flush(log));
             }
             Piece::ListEnd => {}
-            Piece::End => return Ok(()),
+            Piece::End => return sink.flush(log),
         }
     }
 }
@@ -94,11 +101,12 @@ fn wrapped_list(head: &[u8], schema: &'static Schema) -> Option<usize> {
     let start = start(head).filter(|&start| head[start] == b'{')?;
     let mut brackets = Brackets::default();
     for (position, &byte) in head.iter().enumerate().skip(start) {
-        if byte == b'['
-            && brackets.depth == 1
-            && !brackets.in_string
-            && is_plausible(&head[position..], schema)
-        {
+        let holds_rows = || {
+            let first = head[position + 1..].trim_ascii_start().first();
+            (schema.columns.len() == 1 || matches!(first, Some(b'{' | b'[')))
+                && is_plausible(&head[position..], schema)
+        };
+        if byte == b'[' && brackets.depth == 1 && !brackets.in_string && holds_rows() {
             return Some(position);
         }
         brackets.pass(byte);
@@ -156,6 +164,10 @@ impl RecordReader {
 
     fn read(&mut self, line: Line<'_>, sink: &mut dyn RowSink, log: &mut Log) -> Result<(), Stop> {
         let text = decode_line(line.text);
+        if is_comment(&text) {
+            log.add(&SKIPPED, line);
+            return Ok(());
+        }
         let parsed = match text.as_bytes().first() {
             Some(b'{' | b'[') => serde_json::from_str(&text),
             _ => serde_json::from_str(&text).map(|value| Record {

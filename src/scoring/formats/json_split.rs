@@ -83,9 +83,7 @@ impl<'a> Splitter<'a> {
             })? {
                 None if self.in_list => return Err(cut_off(number, b"")),
                 None => return Ok(Piece::End),
-                Some(b'#' | b'/' | b'`') => {
-                    drop(self.skip_while(|byte| byte != b'\n' && byte != b'\r')?)
-                }
+
                 Some(b']') if self.in_list => {
                     self.stream.consume(1);
                     self.in_list = false;
@@ -141,7 +139,7 @@ impl<'a> Splitter<'a> {
             ..Brackets::default()
         };
         let mut previous = 0;
-        let mut complete = false;
+        let (mut complete, mut in_comment) = (false, false);
         while !complete {
             let bytes = self.stream.fill_buf()?;
             if bytes.is_empty() {
@@ -153,6 +151,13 @@ impl<'a> Splitter<'a> {
             let mut taken = 0;
             for &byte in bytes {
                 let ends_line = matches!(byte, b'\n' | b'\r');
+                in_comment |=
+                    previous == 0 && self.record.is_empty() && matches!(byte, b'#' | b'/' | b'`');
+                if in_comment && !ends_line {
+                    (previous, taken) = (b'#', taken + 1);
+                    self.lines.pass(byte);
+                    continue;
+                }
                 let is_bare = brackets.depth == 0 && !brackets.in_string && previous != 0;
                 // A broken line of JSON Lines must not swallow the lines after it.
                 let starts_next = !self.in_list

@@ -10,6 +10,11 @@ use crate::scoring::Problem;
 use crate::scoring::index::{DocumentId, EntityId, whole_number};
 
 const SAMPLED_LINES: usize = 64;
+/// Lines of prose are slow to try in every layout, so fewer of them have to do.
+const SAMPLED_BYTES: usize = 16 * 1024;
+const FEWEST_LINES: usize = 8;
+/// A title or a header is shorter than this, and an abstract is longer.
+const TITLE_BYTES: usize = 400;
 /// An index column or two, or a table that does not start in a sheet's first column.
 const MOST_LEADING_COLUMNS: usize = 3;
 
@@ -79,6 +84,16 @@ impl Layout {
                 || words.any(is_argument))
     }
 
+    #[cfg(test)]
+    pub fn usual(schema: &'static Schema, separator: u8) -> Self {
+        let separator = if separator == b' ' {
+            Separator::Blanks
+        } else {
+            Separator::Byte(separator)
+        };
+        Self::positional(schema, separator, 0)
+    }
+
     fn positional(schema: &'static Schema, separator: Separator, offset: usize) -> Self {
         let width = offset + schema.columns.len();
         Self {
@@ -92,6 +107,16 @@ impl Layout {
     fn fits(&self, line: &str) -> bool {
         let fields = split(line, self.separator).values;
         !is_comment(line) && (self.schema.fits)(&self.pick(&fields)) && !is_numbering(&fields)
+    }
+
+    /// Any two words would pass for the rest of a row of texts, so there the length must agree.
+    fn lacks_only_an_id(&self, line: &str) -> bool {
+        let fields = split(line, self.separator).values;
+        let mut values = self.pick(&fields);
+        values[0] = "1";
+        (self.schema.required > 1 || line.len() > TITLE_BYTES)
+            && (self.schema.fits)(&values)
+            && !is_numbering(&fields)
     }
 
     fn fitting(&self, lines: &[Sampled<'_>]) -> usize {
@@ -113,20 +138,28 @@ pub(super) fn survey(head: &[u8], schema: &'static Schema) -> Result<Survey, Pro
         .take(first_row.unwrap_or(lines.len()))
     {
         for named in header_layouts(line, schema)? {
-            let fits = named.fitting(&lines[position + 1..]);
+            let rows = &lines[position + 1..];
+            if named.positions == [0] && starts_with_index(rows, &named) {
+                continue;
+            }
+            let fits = named.fitting(rows);
             // A header is believed unless the rows clearly say otherwise.
-            if if header.is_none() {
+            let is_better = if header.is_none() {
                 fits * 2 >= fitting
             } else {
                 fits > fitting
-            } {
+            };
+            if is_better {
                 (layout, fitting, header) = (named, fits, Some(position));
             }
         }
     }
 
     let is_row = |line: &Sampled<'_>| {
-        !is_comment(&line.text) && (layout.fits(&line.text) || layout.resembles_a_row(&line.text))
+        !is_comment(&line.text)
+            && (layout.fits(&line.text)
+                || layout.resembles_a_row(&line.text)
+                || layout.lacks_only_an_id(&line.text))
     };
     let preamble = match (header, lines.iter().position(is_row)) {
         (Some(header), Some(row)) if row < header => lines[row].index,
@@ -134,7 +167,14 @@ pub(super) fn survey(head: &[u8], schema: &'static Schema) -> Result<Survey, Pro
         (None, Some(row)) if fitting > 0 => lines[row].index,
         (None, _) => 0,
     };
-    let is_plausible = (header.is_some() && rows <= 1) || (fitting > 0 && fitting * 3 >= rows);
+    // A few notes can pass for a list of ids, so most of such a list has to fit.
+    let thirds = if schema.required > 1 || header.is_some() {
+        1
+    } else {
+        2
+    };
+    let is_plausible =
+        (header.is_some() && rows <= 1) || (fitting > 0 && fitting * 3 >= rows * thirds);
     Ok(Survey {
         layout,
         preamble,
@@ -145,15 +185,21 @@ pub(super) fn survey(head: &[u8], schema: &'static Schema) -> Result<Survey, Pro
 
 fn sample(mut head: &[u8]) -> Vec<Sampled<'_>> {
     let mut lines = Vec::new();
-    let (mut index, mut uncommented) = (0, 0);
-    while !head.is_empty() && uncommented < SAMPLED_LINES {
+    let (mut index, mut uncommented, mut bytes) = (0, 0, 0);
+    while !head.is_empty()
+        && uncommented < SAMPLED_LINES
+        && (uncommented < FEWEST_LINES || bytes < SAMPLED_BYTES)
+    {
         let line;
         (line, head) = split_line(head);
         let text = plain_text(line);
         let is_comment = is_comment(&text);
         // A header may be commented out, but a long comment must not crowd out the rows.
         if !is_blank(&text) && (!is_comment || lines.len() < SAMPLED_LINES) {
-            uncommented += usize::from(!is_comment);
+            if !is_comment {
+                uncommented += 1;
+                bytes += line.len();
+            }
             lines.push(Sampled { index, text });
         }
         index += 1;
@@ -174,13 +220,9 @@ fn best_positional(lines: &[Sampled<'_>], schema: &'static Schema) -> (Layout, u
             if fitting > best.1 + best.1 / 2 || (follows_an_index && fitting * 2 > best.1) {
                 best = (layout, fitting);
             }
-            if offset > 0
-                && best.1 == lines.len()
-                && best.0.separator == separator
-                && !schema.columns[1..].is_empty()
-            {
-                return best;
-            }
+        }
+        if best.1 == lines.len() {
+            break;
         }
     }
     best
@@ -225,13 +267,21 @@ fn header_layouts(line: &Sampled<'_>, schema: &'static Schema) -> Result<Vec<Lay
     let mut layouts = Vec::new();
     for separator in SEPARATORS {
         let names = split(line.text.trim_start_matches('#'), separator).values;
+        if separator == Separator::Blanks && line.text.len() > TITLE_BYTES {
+            continue;
+        }
         match schema.positions(&names) {
             // R names every column but that of the row names.
-            Ok(positions) => layouts.extend([0, 1].map(|shift| Layout {
-                schema,
-                separator,
-                positions: positions.iter().map(|position| position + shift).collect(),
-                width: names.len() + shift,
+            Ok(positions) => layouts.extend([0, 1].map(|shift| {
+                Layout {
+                    schema,
+                    separator,
+                    positions: positions
+                        .iter()
+                        .map(|position| position.saturating_add(shift))
+                        .collect(),
+                    width: names.len() + shift,
+                }
             })),
             Err(Unnamed::Ambiguous(why))
                 if separator != Separator::Blanks && !is_comment(&line.text) =>

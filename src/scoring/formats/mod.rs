@@ -28,6 +28,11 @@ use super::log::{Line, Log};
 pub(super) trait RowSink {
     fn row(&mut self, row: &Row<'_>, log: &mut Log) -> Result<(), Stop>;
 
+    /// Follows the last [`Self::row`] of a JSON file, for a sink that works in batches.
+    fn flush(&mut self, _log: &mut Log) -> Result<(), Stop> {
+        Ok(())
+    }
+
     /// Reads a delimited table. A sink that can do so faster overrides this.
     fn table(
         &mut self,
@@ -39,6 +44,7 @@ pub(super) trait RowSink {
         let mut number = blocks.lines_skipped();
         let mut block = Vec::new();
         while blocks.next(&mut block)? {
+            log.check_patience()?;
             let mut rest = block.as_slice();
             while !rest.is_empty() {
                 let text;

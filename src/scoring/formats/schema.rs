@@ -4,11 +4,13 @@ use crate::scoring::log::Line;
 use crate::scoring::wording::quoted;
 
 const MOST_COLUMNS: usize = 5;
+/// The position of an optional column that is not there.
+const ABSENT: usize = usize::MAX;
 
 /// A value for each column of a schema, trimmed and unquoted. Empty where there is none.
 pub(super) type Values<'a> = [&'a str; MOST_COLUMNS];
 
-/// A row with a value in every column.
+/// A row with a value in every required column.
 pub(in crate::scoring) struct Row<'a> {
     pub line: Line<'a>,
     pub values: Values<'a>,
@@ -21,6 +23,8 @@ pub(in crate::scoring) struct Schema {
     /// The names of each column, in the order of a file with no header. The first is the proper
     /// one; all are lower case without punctuation.
     pub columns: &'static [&'static [&'static str]],
+    /// How many columns come first that every row must have. It needs one of any others.
+    pub required: usize,
     /// Whether values are plausible, which tells rows from titles and one layout from another.
     pub fits: fn(&Values<'_>) -> bool,
     /// Whether the fields after a row's last column are another row that lost its line break.
@@ -53,7 +57,8 @@ impl Schema {
                 .into_iter()
                 .map(named)
                 .find(|found| !found.is_empty());
-            candidates.push(found.ok_or(Unnamed::Missing(names[0]))?);
+            let absent = (column >= self.required).then(|| vec![ABSENT]);
+            candidates.push(found.or(absent).ok_or(Unnamed::Missing(names[0]))?);
         }
         match candidates
             .iter()
@@ -78,16 +83,17 @@ impl Schema {
                 .columns
                 .iter()
                 .zip(values)
-                .all(|(names, value)| names.contains(&key(value).as_str()))
+                .all(|(names, value)| value.is_empty() || names.contains(&key(value).as_str()))
     }
 
-    /// The first column that has no value.
+    /// The first column that needs a value and has none.
     pub(super) fn first_gap(&self, values: &Values<'_>) -> Option<&'static str> {
-        self.columns
-            .iter()
-            .zip(values)
-            .find(|(_, value)| value.is_empty())
-            .map(|(names, _)| names[0])
+        let (required, optional) = values[..self.columns.len()].split_at(self.required);
+        let none_of_the_others =
+            !optional.is_empty() && optional.iter().all(|value| value.is_empty());
+        let gap = required.iter().position(|value| value.is_empty());
+        gap.or(none_of_the_others.then_some(self.required))
+            .map(|column| self.columns[column][0])
     }
 
     pub(super) fn column_list(&self) -> String {

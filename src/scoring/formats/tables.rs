@@ -64,6 +64,7 @@ pub(in crate::scoring) static RELATIONS: Schema = Schema {
             "object",
         ],
     ],
+    required: 4,
     fits: |[document, label, a, b, _]| {
         !document.is_empty() && !label.is_empty() && is_entity(a) && is_entity(b)
     },
@@ -113,6 +114,7 @@ pub(in crate::scoring) static ENTITIES: Schema = Schema {
             "to",
         ],
     ],
+    required: 5,
     fits: |[document, id, _, start, end]| {
         !document.is_empty() && is_entity(id) && is_number(start) && is_number(end)
     },
@@ -125,8 +127,12 @@ pub(in crate::scoring) static ENTITIES: Schema = Schema {
 
 pub(in crate::scoring) static TEXTS: Schema = Schema {
     noun: "texts",
-    columns: &[DOCUMENT, &["title", "text"]],
-    fits: |[document, title, ..]| is_document(document) && title.contains(char::is_alphabetic),
+    columns: &[DOCUMENT, &["title"], &["abstract", "text", "body"]],
+    required: 1,
+    fits: |[document, title, body, ..]| {
+        is_document(document)
+            && (if title.is_empty() { body } else { title }).contains(char::is_alphabetic)
+    },
     hides_a_row: |_| false,
     has_prose: true,
 };
@@ -134,6 +140,7 @@ pub(in crate::scoring) static TEXTS: Schema = Schema {
 pub(in crate::scoring) static DOCUMENTS: Schema = Schema {
     noun: "documents",
     columns: &[DOCUMENT],
+    required: 1,
     fits: |[document, ..]| is_document(document),
     hides_a_row: |rest| {
         rest.first()

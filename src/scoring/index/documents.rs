@@ -14,6 +14,9 @@ pub(in crate::scoring) struct Documents {
 impl Documents {
     /// The document's index, new if need be.
     pub fn insert(&mut self, id: DocumentId<'_>) -> u32 {
+        if self.ids.last() == Some(&id) {
+            return self.len() - 1;
+        }
         if let Some(index) = self.find(&id) {
             return index;
         }
@@ -26,7 +29,7 @@ impl Documents {
         index
     }
 
-    #[inline]
+    #[inline(always)]
     pub fn find(&self, id: &DocumentId<'_>) -> Option<u32> {
         match id {
             DocumentId::Number(number) => self.by_number.get(number).copied(),

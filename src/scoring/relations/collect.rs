@@ -18,12 +18,14 @@ use crate::scoring::{Problem, Severity};
 /// Relations between released entities are bounded by the task. Invented ones are bounded by
 /// this, plus one for each released mention.
 const INVENTED_RELATIONS: usize = 1_000_000;
-/// Past this many broken rows, counting on tells nobody anything.
-const BROKEN_ROWS: u64 = 10_000_000;
+
+const BATCH_ROWS: u64 = 4096;
 
 pub(super) struct Collector<'a> {
     screen: Screen<'a>,
     purpose: Purpose,
+    /// Rows that came one by one and are not absorbed yet.
+    batch: Screened,
     items: HashSet<Relation>,
     rows: u64,
     /// Whether each released document has a row of any kind.
@@ -34,9 +36,18 @@ pub(super) struct Collector<'a> {
 
 impl RowSink for Collector<'_> {
     fn row(&mut self, row: &Row<'_>, log: &mut Log) -> Result<(), Stop> {
-        let mut screened = Screened::default();
-        self.screen.row(row, &mut screened, log);
-        self.absorb(screened, 0, log)
+        self.screen.row(row, &mut self.batch, log);
+        self.batch.lines += 1;
+        if self.batch.lines < BATCH_ROWS {
+            Ok(())
+        } else {
+            self.flush(log)
+        }
+    }
+
+    fn flush(&mut self, log: &mut Log) -> Result<(), Stop> {
+        let batch = std::mem::take(&mut self.batch);
+        self.absorb(batch, 0, log)
     }
 
     fn table(
@@ -69,6 +80,7 @@ impl<'a> Collector<'a> {
         Self {
             screen,
             purpose,
+            batch: Screened::default(),
             items: HashSet::default(),
             rows: 0,
             covered,
@@ -163,18 +175,7 @@ impl<'a> Collector<'a> {
             )
             .into());
         }
-        if log.error_count() > BROKEN_ROWS {
-            let message = format!(
-                "Reading stopped after more than {} broken rows.",
-                thousands(BROKEN_ROWS)
-            );
-            return Err(Problem::error(
-                "too-many-errors",
-                message,
-                "Correct the errors that are listed.",
-            )
-            .into());
-        }
+        log.check_patience()?;
         // Not a problem of the run: a problem would show that these documents are scored.
         if self.of_unreleased > most {
             let why = "the run has too many relations in scored documents that were never released";

@@ -60,6 +60,12 @@ impl Screen<'_> {
                 self.accept(&id, Some(row.label), || row.entities(), line, &mut out);
                 rest = &rest[row.next..];
             }
+            let empty_lines = rest.iter().take_while(|&&byte| byte == b'\n').count();
+            if empty_lines > 0 {
+                out.lines += empty_lines as u64;
+                rest = &rest[empty_lines..];
+                continue;
+            }
             if rest.is_empty() {
                 return Screened { log, ..out };
             }

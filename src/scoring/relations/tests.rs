@@ -1,1 +1,79 @@
+//! The fast way of reading a row and the general way agree.
 
+use proptest::prelude::*;
+use proptest::sample::{Index, select};
+use proptest::test_runner::{Config, RngSeed};
+
+use super::Purpose;
+use super::collect::Collector;
+use super::plain::PlainRows;
+use super::screen::Screen;
+use crate::scoring::formats::{Layout, tables};
+use crate::scoring::index::Documents;
+use crate::scoring::log::Log;
+use crate::scoring::tests::Scratch;
+use crate::scoring::{Limits, Released};
+
+static RELEASED: std::sync::LazyLock<Released> = std::sync::LazyLock::new(|| {
+    Released::load(&Scratch::new().spec(), &Limits::default()).unwrap()
+});
+
+/// Rows at and just beyond the edges of what counts as plain.
+fn row() -> impl Strategy<Value = String> {
+    let document = prop_oneof![3 => "(101|202|303|0101)", 2 => "[0-9]{1,20}"];
+    let label = "(INHIBITOR|inhibitor|AGONIST|AGONIST-(ACTIVATOR|INHIBITOR)|INDIRECT-DOWNREGULATORS?|NO_RELATION|INHIBITO)";
+    let entity = |side| {
+        prop_oneof![4 => "T[1-3]", 1 => "[Tt][0-9]{0,9}"]
+            .prop_flat_map(move |id| select(vec![format!("Arg{side}:{id}"), id]))
+    };
+    let end = "(\t[0-9.e-]{0,40}){0,2}(\n|\n|\r\n|\r)";
+    (document, label, entity(1), entity(2), end)
+        .prop_map(|(id, label, a, b, end)| format!("{id}\t{label}\t{a}\t{b}{end}"))
+}
+
+#[test]
+fn the_usual_row_is_plain_for_every_label() {
+    let plain = PlainRows::new(&RELEASED.labels, b'\t');
+    for label in RELEASED
+        .labels
+        .names()
+        .iter()
+        .map(String::as_str)
+        .chain(["NO_RELATION"])
+    {
+        let rows = format!("12488248\t{label}\tArg1:T1\tArg2:T52\n").repeat(9);
+        let row = plain.parse(rows.as_bytes()).expect(label);
+        assert_eq!(
+            (row.document, Some(row.label)),
+            (12_488_248, RELEASED.labels.find(label))
+        );
+        assert_eq!(row.entities().map(|id| id.to_string()), ["T1", "T52"]);
+    }
+}
+
+proptest! {
+    #![proptest_config(Config { cases: 400, rng_seed: RngSeed::Fixed(7), failure_persistence: None, ..Config::default() })]
+
+    #[test]
+    fn both_ways_find_the_same_relations_and_problems(
+        rows in prop::collection::vec(row(), 5..25),
+        edits in prop::collection::vec(any::<(Index, u8)>(), 0..6),
+        separator in select(&b"\t,; |"[..]),
+    ) {
+        let mut block = rows.concat().replace('\t', &char::from(separator).to_string()).into_bytes();
+        for (place, byte) in edits {
+            *place.get_mut(&mut block) = byte;
+        }
+        let screen = Screen { released: &RELEASED, unreleased: &Documents::default() };
+        let layout = Layout::usual(&tables::RELATIONS, separator);
+        let [fast, general] = [Some(PlainRows::new(&RELEASED.labels, separator)), None].map(|plain| {
+            let screened = screen.block(&block, &layout, plain.as_ref());
+            let counts = (screened.lines, screened.rows);
+            let (mut collector, mut log) = (Collector::new(screen, Purpose::Run), Log::default());
+            collector.absorb(screened, 0, &mut log).unwrap();
+            let read = collector.finish(log, "run");
+            (counts, read.items, read.problems)
+        });
+        prop_assert_eq!(fast, general);
+    }
+}

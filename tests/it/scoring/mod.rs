@@ -1,1 +1,13 @@
 //! The scoring library, through its public interface.
+
+pub mod fixture;
+mod forms;
+mod json;
+mod limits;
+mod pack;
+mod packaging;
+mod properties;
+mod rows;
+mod rules;
+mod secrecy;
+mod task_files;

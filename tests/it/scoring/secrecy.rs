@@ -1,0 +1,93 @@
+//! Nothing that a participant is told depends on hidden material.
+
+use std::fs;
+
+use goldboard::scoring::{Limits, ReadOptions, Released, Source, Task};
+
+use super::fixture::{DOCUMENTS, Folder, GOLD, RUN, problems};
+
+#[test]
+fn problems_are_those_of_the_validator_whatever_is_hidden() {
+    let probes: String = ["12488248", "23000001", "30000004", "40000005", "77777777", "88888888"]
+        .map(|id| format!("{id}\tAGONIST\tT1\tT2\n{id}\tAGONIST\tT2\tT1\n{id}\tAGONIST\tT1\tT9\n{id}\tNONE\tT1\tT2\n{id}\tOOPS\tT1\tT2\n"))
+        .concat();
+    let runs = [
+        RUN,
+        &probes,
+        &format!("{probes}77777777\tAGONIST\n"),
+        "77777777\tAGONIST\tT1\tT2\n",
+        "77777777\tAGONIST\tT1\tT2\n30000004\tNONE\tT1\tT2\n",
+        "7.7777E+07\tAGONIST\tT1\tT2\n",
+        "30000004\tAGONIST\tT1\tT2\n",
+    ];
+    let hidden = [
+        (GOLD, DOCUMENTS),
+        ("30000004\tAGONIST\tT1\tT2\n", "30000004\n40000005\n"),
+        (
+            "77777777\tAGONIST\tT1\tT2\n23000001\tAGONIST\tT1\tT9\n",
+            "77777777\n77777000\n23000001\n",
+        ),
+    ];
+    let released = Released::load(&Folder::new().spec(), &Limits::default()).unwrap();
+    for run in runs {
+        for (gold, documents) in hidden {
+            for rules in ["", "rules = 'official'"] {
+                let folder = Folder::new()
+                    .with_settings(rules)
+                    .with("gold", gold)
+                    .with("documents", documents)
+                    .with("run", run);
+                let validation = released
+                    .validate(&folder.run(), &ReadOptions::default())
+                    .unwrap();
+                assert_eq!(problems(folder.score()), validation.problems, "{run}");
+            }
+        }
+    }
+}
+
+#[test]
+fn validating_needs_no_hidden_file() {
+    let folder = Folder::new();
+    for name in ["gold", "documents"] {
+        fs::remove_file(folder.file(name)).unwrap();
+    }
+    let released = Released::load(&folder.spec(), &Limits::default()).unwrap();
+    assert!(
+        released
+            .validate(&folder.run(), &ReadOptions::default())
+            .unwrap()
+            .is_valid()
+    );
+    assert_eq!(folder.task_error().code, "unreadable-file");
+}
+
+#[test]
+fn the_gold_cannot_be_released_as_texts_by_mistake() {
+    assert_eq!(
+        Folder::new().with("texts", GOLD).task_error().code,
+        "gold-as-texts"
+    );
+    assert_eq!(
+        Folder::new().with("texts", DOCUMENTS).task_error().code,
+        "missing-column"
+    );
+}
+
+#[test]
+fn a_named_source_never_shows_its_path() {
+    let folder = Folder::new().with("gold", "oops\n");
+    for file in ["gold", "absent"] {
+        let mut spec = folder.spec();
+        spec.files.insert(
+            "gold".parse().unwrap(),
+            Source::new(folder.file(file)).named("relations.tsv"),
+        );
+        let error = Task::load(&spec, &Limits::default()).unwrap_err();
+        let said = format!("{error} {:?}", error.problems());
+        assert!(
+            said.contains("relations.tsv") && !said.contains(folder.path().to_str().unwrap()),
+            "{said}"
+        );
+    }
+}
