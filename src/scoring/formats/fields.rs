@@ -38,7 +38,7 @@ pub(super) fn split(line: &str, separator: Separator) -> Fields<'_> {
         open_quote: false,
     };
     if let Separator::Byte(separator) = separator
-        && !line.contains('"')
+        && memchr::memchr(b'"', line.as_bytes()).is_none()
     {
         let mut start = 0;
         for end in memchr::memchr_iter(separator, line.as_bytes()).take(MOST_FIELDS - 1) {

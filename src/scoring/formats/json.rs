@@ -242,7 +242,9 @@ fn text_of(value: &RawValue) -> Result<Cow<'_, str>, Flaw> {
         [b'{' | b'[', ..] => Err(Flaw::Unreadable(
             "a list or an object where a single value belongs".to_owned(),
         )),
-        [b'"', inner @ .., b'"'] if !inner.contains(&b'\\') => Ok(plain_text(inner)),
+        [b'"', inner @ .., b'"'] if inner.iter().all(|&byte| byte.is_ascii() && byte != b'\\') => {
+            Ok(Cow::Borrowed(&written[1..=inner.len()]))
+        }
         [b'"', ..] => serde_json::from_str::<String>(written)
             .map(|text| Cow::Owned(plain_text(text.as_bytes()).into_owned()))
             .map_err(|error| Flaw::Unreadable(reason(&error))),

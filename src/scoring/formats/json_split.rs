@@ -2,6 +2,8 @@
 
 use std::io::{BufRead, BufReader, Read};
 
+use memchr::{memchr_iter, memchr3};
+
 use crate::scoring::input::{Stop, decode_line};
 use crate::scoring::log::{EXCERPT_BYTES, Line};
 use crate::scoring::{Limits, Problem};
@@ -77,11 +79,16 @@ impl<'a> Splitter<'a> {
     pub fn next(&mut self) -> Result<Piece<'_>, Stop> {
         self.record.clear();
         loop {
-            let number = self.lines.ended + 1;
-            match self.skip_while(|byte| {
-                byte.is_ascii_whitespace() || b",\x1a\xef\xbb\xbf".contains(&byte)
-            })? {
-                None if self.in_list => return Err(cut_off(number, b"")),
+            let last_line = self.line();
+            let next = self.skip_while(is_between_records)?;
+            if next == Some(b'{') && self.take_flat_object() {
+                return Ok(Piece::Record(Line {
+                    number: self.line(),
+                    text: &self.record,
+                }));
+            }
+            match next {
+                None if self.in_list => return Err(cut_off(last_line, b"")),
                 None => return Ok(Piece::End),
 
                 Some(b']') if self.in_list => {
@@ -99,6 +106,7 @@ impl<'a> Splitter<'a> {
                         return self.finish_record();
                     }
                 }
+
                 Some(_) => return self.finish_record(),
             }
         }
@@ -130,6 +138,27 @@ impl<'a> Splitter<'a> {
                 return Ok(next);
             }
         }
+    }
+
+    /// The usual record, found without following it byte by byte: an object on one line, with no
+    /// escape and no bracket inside.
+    fn take_flat_object(&mut self) -> bool {
+        let bytes = self.stream.buffer();
+        let Some(end) = memchr3(b'}', b'\n', b'\r', bytes) else {
+            return false;
+        };
+        let object = &bytes[..=end];
+        let is_flat = object[end] == b'}'
+            && memchr3(b'{', b'[', b'\\', &object[1..]).is_none()
+            && memchr_iter(b'"', object).count().is_multiple_of(2)
+            && object.len() as u64 <= self.limits.line_bytes
+            && self.limits.nesting > u32::from(self.in_list);
+        if is_flat {
+            self.record.extend_from_slice(object);
+            self.lines.pass(b'}');
+            self.stream.consume(end + 1);
+        }
+        is_flat
     }
 
     fn finish_record(&mut self) -> Result<Piece<'_>, Stop> {
@@ -197,6 +226,11 @@ impl<'a> Splitter<'a> {
             text: self.record.trim_ascii_end(),
         }))
     }
+}
+
+/// Commas are taken wherever they stand, as are the marks that joined files leave behind.
+fn is_between_records(byte: u8) -> bool {
+    byte.is_ascii_whitespace() || matches!(byte, b',' | 0x1a | 0xef | 0xbb | 0xbf)
 }
 
 pub(super) fn cut_off(line: u64, record: &[u8]) -> Stop {

@@ -79,6 +79,7 @@ fn key(label: &str) -> impl Iterator<Item = char> {
         )
     };
     label
+        .trim_end_matches('.')
         .chars()
         .map(move |c| if is_joiner(c) { '-' } else { c })
         .flat_map(char::to_lowercase)

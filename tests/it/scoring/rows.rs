@@ -34,7 +34,7 @@ fn a_repeat_counts_once_however_it_is_spelled() {
         "once",
     );
     check(
-        "9876543\tpart_of\tT2\tT3\n",
+        "9876543\tpart_of.\tT2\tT3\n",
         COUNTS,
         "note duplicate-rows x1 @8",
         "once",
