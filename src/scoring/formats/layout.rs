@@ -8,6 +8,7 @@ use super::schema::{Unnamed, Values};
 use super::{Schema, split_line};
 use crate::scoring::Problem;
 use crate::scoring::index::{DocumentId, EntityId, whole_number};
+use crate::scoring::input::Stop;
 
 const SAMPLED_LINES: usize = 64;
 /// Lines of prose are slow to try in every layout, so fewer of them have to do.
@@ -124,7 +125,7 @@ impl Layout {
     }
 }
 
-pub(super) fn survey(head: &[u8], schema: &'static Schema) -> Result<Survey, Problem> {
+pub(super) fn survey(head: &[u8], schema: &'static Schema) -> Result<Survey, Stop> {
     let lines = sample(head);
     let rows = lines.iter().filter(|line| !is_comment(&line.text)).count();
     let (mut layout, mut fitting) = best_positional(&lines, schema);
@@ -263,7 +264,7 @@ fn names_columns(line: &str, layout: &Layout) -> bool {
 }
 
 /// The ways in which a line can be read as a header.
-fn header_layouts(line: &Sampled<'_>, schema: &'static Schema) -> Result<Vec<Layout>, Problem> {
+fn header_layouts(line: &Sampled<'_>, schema: &'static Schema) -> Result<Vec<Layout>, Stop> {
     let mut layouts = Vec::new();
     for separator in SEPARATORS {
         let names = split(line.text.trim_start_matches('#'), separator).values;
@@ -292,7 +293,7 @@ fn header_layouts(line: &Sampled<'_>, schema: &'static Schema) -> Result<Vec<Lay
                 );
                 let problem =
                     Problem::error("ambiguous-column", format!("In the header, {why}."), fix);
-                return Err(problem.at(line.index as u64 + 1, &line.text));
+                return Err(problem.at(line.index as u64 + 1, &line.text).into());
             }
             Err(_) => {}
         }

@@ -36,7 +36,7 @@ impl<'a> Budget<'a> {
         }
     }
 
-    fn spend_entries(&self, entries: u64) -> Result<(), Stop> {
+    pub fn spend_entries(&self, entries: u64) -> Result<(), Stop> {
         let left = self.entries.get().checked_sub(entries);
         self.entries
             .set(left.ok_or_else(|| self.limits.too_many_entries())?);

@@ -93,6 +93,12 @@ impl<R: Read> Read for Metered<'_, R> {
     }
 }
 
+impl<R: Seek> Seek for Metered<'_, R> {
+    fn seek(&mut self, to: SeekFrom) -> io::Result<u64> {
+        self.stream.seek(to)
+    }
+}
+
 /// A file that reports how much of it has been read.
 #[derive(Clone, Copy)]
 pub(super) struct Watched<'a> {

@@ -77,6 +77,7 @@ pub(in crate::scoring) fn walk(
         depth,
     }
     .descend(&place, &mut sent.meter(watched), seekable, visit)
+    .map_err(|stop| stop.in_file(source.name()))
 }
 
 struct Walker<'a> {
@@ -86,17 +87,6 @@ struct Walker<'a> {
 
 impl Walker<'_> {
     fn descend(
-        &self,
-        place: &Place,
-        stream: &mut dyn Read,
-        seekable: Option<&mut dyn ReadSeek>,
-        visit: &mut Visit<'_>,
-    ) -> Result<(), Stop> {
-        self.unpack(place, stream, seekable, visit)
-            .map_err(|stop| stop.in_file(&place.name))
-    }
-
-    fn unpack(
         &self,
         place: &Place,
         stream: &mut dyn Read,
@@ -130,12 +120,23 @@ impl Walker<'_> {
             }
             (Packaging::Tar, _) => {
                 each_tar_member(&mut bytes, &self.budget, &mut |path, member| {
-                    self.descend(&place.member(path), member, None, visit)
+                    self.enter(&place.member(path), member, visit)
                 })
             }
             (Packaging::Zip, Some(file)) => self.unzip(place, file, visit),
             (Packaging::Zip, None) => self.unzip(place, &mut spool(&mut bytes)?, visit),
         }
+    }
+
+    /// Problems inside a member name that member.
+    fn enter(
+        &self,
+        place: &Place,
+        member: &mut dyn Read,
+        visit: &mut Visit<'_>,
+    ) -> Result<(), Stop> {
+        self.descend(place, member, None, visit)
+            .map_err(|stop| stop.in_file(&place.name))
     }
 
     fn unzip(
@@ -163,7 +164,7 @@ impl Walker<'_> {
             });
         }
         each_zip_member(&mut zip, &self.budget, &mut |path, member| {
-            self.descend(&place.member(path), member, None, visit)
+            self.enter(&place.member(path), member, visit)
         })
     }
 }

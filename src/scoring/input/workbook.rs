@@ -1,6 +1,6 @@
 //! Streams the sheets of an xlsx workbook as tab-separated lines, one for each row.
 
-use std::io::{self, BufRead, BufReader, Read, Write};
+use std::io::{self, BufRead, BufReader, Read, SeekFrom, Write};
 
 use calamine::{Cell, DataRef, Reader, SheetType, SheetVisible, Xlsx, XlsxError};
 use quick_xml::events::Event;
@@ -17,6 +17,9 @@ const COLUMNS: u32 = 1 << 14;
 const SHARED_TEXT_BYTES: u64 = 50_000_000;
 const SETTINGS_BYTES: u64 = 4_000_000;
 const CELL_BYTES: u64 = 1_000_000;
+/// Pictures are not checked as XML, but a sheet could pose as one.
+const PICTURE_BYTES: u64 = 50_000_000;
+const SLACK_BYTES: u64 = 200_000;
 
 pub(super) fn each_sheet(
     mut zip: Zip<'_>,
@@ -24,7 +27,15 @@ pub(super) fn each_sheet(
     visit: &mut VisitMember<'_>,
 ) -> Result<(), Stop> {
     check_parts(&mut zip, budget)?;
-    let mut workbook = Xlsx::new(zip.into_inner()).map_err(unreadable)?;
+    let file = zip.into_inner();
+    // Each part is read once, unless many sheets name the same part to multiply the work.
+    let size = file.seek(SeekFrom::End(0))?;
+    let reading = Allowance::new(
+        size.saturating_mul(3) + SLACK_BYTES,
+        damaged(&"its sheets repeat one another"),
+    );
+    let mut workbook = Xlsx::new(reading.meter(file)).map_err(unreadable)?;
+    budget.spend_entries(workbook.sheets_metadata().len() as u64)?;
     let text = Allowance::new(
         budget.limits.unpacked_bytes,
         budget.limits.unpacked_too_large(),
@@ -59,10 +70,15 @@ fn check_parts(zip: &mut Zip<'_>, budget: &Budget<'_>) -> Result<(), Stop> {
             .any(|end| name.ends_with(end))
         {
             SETTINGS_BYTES
+        } else if name.contains("/media/") {
+            PICTURE_BYTES
         } else {
             u64::MAX
         };
-        let size = Allowance::new(most, too_large("shared text or formatting", most));
+        let size = Allowance::new(
+            most,
+            too_large("shared text, formatting or picture data", most),
+        );
         size.covers(part.size())?;
         let mut bytes = size.meter(budget.unpacked.meter(part));
         if name.contains("/media/") {

@@ -1,5 +1,6 @@
 //! A whole task, hidden material included.
 
+use std::collections::hash_map::Entry;
 use std::io;
 use std::sync::Arc;
 
@@ -215,8 +216,8 @@ impl Task {
             .filter(|_| self.slots.is_some());
         let mut ids = Vec::new();
         for document in scored.into_iter().chain(with_gold) {
-            if !self.rows.contains_key(&document) {
-                self.rows.insert(document, ids.len() as u32);
+            if let Entry::Vacant(row) = self.rows.entry(document) {
+                row.insert(ids.len() as u32);
                 ids.push(self.document_id(document).to_string());
             }
         }

@@ -145,6 +145,45 @@ fn a_workbook_cannot_fill_memory_with_one_cell() {
 }
 
 #[test]
+fn a_workbook_cannot_have_one_part_read_over_and_over() {
+    let workbook = |sheets: usize| {
+        let sheets: String = (0..sheets)
+            .map(|n| format!("<sheet name='{n}' r:id='a'/>"))
+            .collect();
+        let empty_rows: String = (1..3000).map(|n| format!("<row r='{n}'/>")).collect();
+        let link = |kind, target| {
+            let kind = format!(
+                "http://schemas.openxmlformats.org/officeDocument/2006/relationships/{kind}"
+            );
+            format!(
+                "<Relationships><Relationship Id='a' Type='{kind}' Target='{target}'/></Relationships>"
+            )
+        };
+        zip(&[
+            ("_rels/.rels", link("officeDocument", "xl/workbook.xml")),
+            (
+                "xl/_rels/workbook.xml.rels",
+                link("worksheet", "worksheets/sheet1.xml"),
+            ),
+            (
+                "xl/workbook.xml",
+                format!("<workbook><sheets>{sheets}</sheets></workbook>"),
+            ),
+            (
+                "xl/worksheets/sheet1.xml",
+                format!("<worksheet><sheetData>{empty_rows}</sheetData></worksheet>"),
+            ),
+        ])
+    };
+    assert_eq!(error_of(workbook(1)).code, "no-predictions");
+    assert_refused(
+        score(workbook(500), |_| {}),
+        "damaged-archive",
+        "repeat one another",
+    );
+}
+
+#[test]
 fn a_tar_header_cannot_fill_memory() {
     let name = "n".repeat(2_000_000);
     assert_eq!(error_of(gzip(tar(&[(&name, RUN)]))).code, "damaged-archive");
