@@ -3,7 +3,12 @@
 //! The library is [`scoring`].
 
 mod cli;
+mod domain;
 pub mod scoring;
+mod service;
+mod store;
+mod web;
+mod worker;
 
 #[doc(hidden)]
 pub use cli::main;

@@ -1,12 +1,17 @@
 //! The command line: flags in, a call to the library, text out.
 
+mod admin;
 mod drugprot;
 mod limits;
 mod render;
 mod run_args;
 mod score;
+mod serve;
+mod site_args;
+mod submit;
 mod terminal;
 mod validate;
+mod verify;
 
 use std::process::ExitCode;
 
@@ -28,6 +33,11 @@ enum Command {
     Score(score::Args),
     Validate(validate::Args),
     Drugprot(drugprot::Args),
+    Submit(submit::Args),
+    Verify(verify::Args),
+    Serve(serve::ServeArgs),
+    Worker(serve::WorkerArgs),
+    Admin(admin::Args),
 }
 
 /// Runs the command that the process's arguments name.
@@ -36,6 +46,11 @@ pub fn main() -> ExitCode {
         Command::Score(args) => score::run(args),
         Command::Validate(args) => validate::run(args),
         Command::Drugprot(args) => drugprot::run(args),
+        Command::Submit(args) => submit::run(args),
+        Command::Verify(args) => verify::run(args),
+        Command::Serve(args) => serve::serve(args),
+        Command::Worker(args) => serve::work(args),
+        Command::Admin(args) => admin::run(args),
     };
     outcome.unwrap_or_else(|error| terminal::fail(&error))
 }

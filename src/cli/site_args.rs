@@ -1,0 +1,78 @@
+//! The flags that say where a site keeps its data and how it sends mail.
+
+use std::path::PathBuf;
+use std::sync::Arc;
+
+use anyhow::Context as _;
+
+use super::limits::LimitArgs;
+use super::terminal;
+use crate::service::{self, App, Config};
+use crate::worker::Mailer;
+
+#[derive(clap::Args)]
+pub(super) struct SiteArgs {
+    /// Folder for stored files and, without PostgreSQL, the database
+    #[arg(
+        long,
+        env = "GOLDBOARD_DATA",
+        value_name = "DIR",
+        default_value = "goldboard-data"
+    )]
+    data: PathBuf,
+
+    /// A postgres:// URL, to use PostgreSQL in place of SQLite
+    #[arg(long, env = "DATABASE_URL", value_name = "URL", hide_env_values = true)]
+    database_url: Option<String>,
+
+    #[command(flatten)]
+    limits: LimitArgs,
+}
+
+#[derive(clap::Args)]
+pub(super) struct MailArgs {
+    /// Mail server, such as smtps://user:password@host; without one, links are passed on by hand
+    #[arg(
+        long,
+        env = "GOLDBOARD_SMTP_URL",
+        value_name = "URL",
+        hide_env_values = true,
+        requires = "mail_from"
+    )]
+    smtp_url: Option<String>,
+
+    /// Sender of the site's mail, such as "Goldboard <board@example.org>"
+    #[arg(long, env = "GOLDBOARD_MAIL_FROM", value_name = "ADDRESS")]
+    mail_from: Option<String>,
+}
+
+impl SiteArgs {
+    pub(super) fn open(self, public_url: String, sends_mail: bool) -> anyhow::Result<Arc<App>> {
+        let limits = self.limits.limits();
+        App::open(Config {
+            data: self.data,
+            database_url: self.database_url,
+            public_url,
+            sends_mail,
+            limits,
+        })
+    }
+}
+
+impl MailArgs {
+    pub(super) fn mailer(&self) -> anyhow::Result<Option<Mailer>> {
+        let configured = self.smtp_url.as_ref().zip(self.mail_from.as_ref());
+        configured
+            .map(|(url, from)| Mailer::new(url, from))
+            .transpose()
+            .context("cannot set up mail")
+    }
+}
+
+/// Prints the problems of files that a service refused, and leaves its message as the error.
+pub(super) fn explained(error: service::Error) -> anyhow::Error {
+    if let service::Error::BadFiles { problems, .. } = &error {
+        terminal::print_problems(problems);
+    }
+    error.into()
+}

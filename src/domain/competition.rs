@@ -1,0 +1,108 @@
+//! What organizers decide about a competition and its tracks.
+
+use serde::{Deserialize, Serialize};
+use utoipa::ToSchema;
+
+use super::check::{Checks, FieldError};
+use super::choice::choices;
+use super::fields::{self, FieldDefinition};
+
+pub const MAX_MARKDOWN_CHARS: usize = 50_000;
+
+choices! {
+    /// How people get into a competition.
+    #[derive(Default)]
+    Admission {
+        #[default]
+        Open = "open", "Open: anyone with an account";
+        Approval = "approval", "By approval: an organizer approves each person";
+        Invitation = "invitation", "By invitation only";
+    }
+}
+
+choices! {
+    RegistrationStatus {
+        Pending = "pending", "Waiting for approval";
+        Approved = "approved", "Approved";
+        Declined = "declined", "Declined";
+    }
+}
+
+choices! {
+    /// What accepting an invitation makes a person.
+    InvitedAs {
+        Member = "member", "Team member";
+        Participant = "participant", "Participant";
+        Organizer = "organizer", "Organizer";
+    }
+}
+
+/// The top level of `competition.toml`.
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize, ToSchema)]
+#[serde(default, deny_unknown_fields)]
+pub struct CompetitionSettings {
+    pub slug: String,
+    pub title: String,
+    /// One sentence for the list of competitions.
+    pub summary: String,
+    /// A draft exists for its organizers only.
+    pub draft: bool,
+    pub registration: Admission,
+    /// The most members a team may have.
+    pub team_size: Option<u32>,
+    /// Boards show aliases in place of the teams' names.
+    pub aliases: bool,
+    /// Markdown.
+    pub overview: String,
+    /// Markdown.
+    pub rules: String,
+    /// Markdown.
+    pub data: String,
+    /// Markdown that each participant must accept.
+    pub terms: String,
+    pub fields: Vec<FieldDefinition>,
+}
+
+impl CompetitionSettings {
+    pub fn check(&self) -> Result<(), Vec<FieldError>> {
+        let mut checks = Checks::default();
+        checks.line("title", "title", &self.title, 120);
+        checks.slug("slug", &self.slug);
+        checks.optional_line("summary", "summary", &self.summary, 300);
+        checks.require(
+            self.team_size != Some(0),
+            "team_size",
+            "Allow at least 1 member per team",
+        );
+        let pages = [
+            ("overview", &self.overview),
+            ("rules", &self.rules),
+            ("data", &self.data),
+            ("terms", &self.terms),
+        ];
+        for (field, text) in pages {
+            checks.text(field, field, text, MAX_MARKDOWN_CHARS);
+        }
+        fields::check_definitions(&self.fields, &mut checks);
+        checks.finish()
+    }
+}
+
+/// One `[[tracks]]` table of `competition.toml`.
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize, ToSchema)]
+#[serde(default, deny_unknown_fields)]
+pub struct TrackSettings {
+    pub slug: String,
+    pub title: String,
+    pub summary: String,
+}
+
+impl TrackSettings {
+    pub fn check(&self) -> Result<(), Vec<FieldError>> {
+        let mut checks = Checks::default();
+        checks.line("title", "title", &self.title, 120);
+        checks.slug("slug", &self.slug);
+        checks.optional_line("summary", "summary", &self.summary, 300);
+        checks.finish()
+    }
+}

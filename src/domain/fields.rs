@@ -1,0 +1,195 @@
+//! Questions that organizers ask about teams and runs.
+
+use std::collections::{BTreeMap, HashSet};
+
+use serde::{Deserialize, Serialize};
+use utoipa::ToSchema;
+
+use super::check::{Checks, FieldError};
+use super::choice::choices;
+
+const MAX_FIELDS: usize = 40;
+
+choices! {
+    #[derive(Default)]
+    Subject {
+        #[default]
+        Team = "team", "Each team";
+        Run = "run", "Each run";
+    }
+}
+
+choices! {
+    #[derive(Default)]
+    FieldKind {
+        #[default]
+        Text = "text", "One line of text";
+        Paragraph = "paragraph", "Several lines of text";
+        Link = "link", "A web address";
+        OneOf = "choice", "One of a list";
+        YesNo = "yes-no", "Yes or no";
+    }
+}
+
+/// One `[[fields]]` table of `competition.toml`.
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize, ToSchema)]
+#[serde(default, deny_unknown_fields)]
+pub struct FieldDefinition {
+    pub key: String,
+    pub label: String,
+    pub on: Subject,
+    pub kind: FieldKind,
+    /// The team is reminded until it answers. An upload is never refused for a missing answer.
+    pub required: bool,
+    /// The list that a `choice` offers.
+    pub options: Vec<String>,
+}
+
+impl FieldDefinition {
+    /// The only answers allowed; empty for free text.
+    pub fn allowed(&self) -> Vec<&str> {
+        match self.kind {
+            FieldKind::OneOf => self.options.iter().map(String::as_str).collect(),
+            FieldKind::YesNo => vec!["yes", "no"],
+            _ => Vec::new(),
+        }
+    }
+
+    /// The name under which forms and errors refer to the answer.
+    pub fn input_name(&self) -> String {
+        format!("fields.{}", self.key)
+    }
+}
+
+/// Answers by field key.
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize, ToSchema)]
+pub struct Answers(pub BTreeMap<String, String>);
+
+impl Answers {
+    pub fn to(&self, field: &FieldDefinition) -> &str {
+        self.0.get(&field.key).map_or("", String::as_str)
+    }
+
+    /// The labels of required fields that have no answer yet.
+    pub fn missing(&self, asked: &[FieldDefinition]) -> Vec<String> {
+        let unanswered = asked
+            .iter()
+            .filter(|field| field.required && self.to(field).is_empty());
+        unanswered.map(|field| field.label.clone()).collect()
+    }
+
+    /// Takes over the answers in `given`, leaving the others as they are.
+    pub fn update(
+        &mut self,
+        given: &Self,
+        asked: &[FieldDefinition],
+    ) -> Result<(), Vec<FieldError>> {
+        let mut checks = Checks::default();
+        for (key, answer) in &given.0 {
+            match asked.iter().find(|field| field.key == *key) {
+                Some(field) => check_answer(field, answer.trim(), &mut checks),
+                None => checks.fail("fields", format!("The organizers ask for no field {key:?}")),
+            }
+        }
+        checks.finish()?;
+        self.0.extend(
+            given
+                .0
+                .iter()
+                .map(|(key, answer)| (key.clone(), answer.trim().to_owned())),
+        );
+        Ok(())
+    }
+}
+
+fn check_answer(field: &FieldDefinition, answer: &str, checks: &mut Checks) {
+    let (name, noun) = (field.input_name(), format!("answer to “{}”", field.label));
+    match field.kind {
+        _ if answer.is_empty() => {}
+        FieldKind::Text => checks.optional_line(&name, &noun, answer, 300),
+        FieldKind::Paragraph => checks.text(&name, &noun, answer, 5000),
+        FieldKind::Link => {
+            checks.optional_line(&name, &noun, answer, 500);
+            let is_web = answer.starts_with("https://") || answer.starts_with("http://");
+            checks.require(is_web, &name, format!("Start the {noun} with https://"));
+        }
+        FieldKind::OneOf | FieldKind::YesNo => {
+            let allowed = field.allowed();
+            let message = format!("Choose the {noun} from: {}", allowed.join(", "));
+            checks.require(allowed.contains(&answer), &name, message);
+        }
+    }
+}
+
+pub(super) fn check_definitions(fields: &[FieldDefinition], checks: &mut Checks) {
+    checks.require(
+        fields.len() <= MAX_FIELDS,
+        "label",
+        format!("Ask at most {MAX_FIELDS} questions"),
+    );
+    let mut keys = HashSet::new();
+    for field in fields {
+        checks.line("label", "question", &field.label, 200);
+        checks.slug("key", &field.key);
+        let taken = format!(
+            "Another question has the short name “{}”. Choose another",
+            field.key
+        );
+        checks.require(keys.insert(&field.key), "key", taken);
+        let has_options = field.kind != FieldKind::OneOf || !field.options.is_empty();
+        checks.require(
+            has_options,
+            "options",
+            format!("List the options of “{}”", field.label),
+        );
+        for option in &field.options {
+            checks.line("options", "option", option, 120);
+        }
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    fn answers(pairs: &[(&str, &str)]) -> Answers {
+        Answers(
+            pairs
+                .iter()
+                .map(|(k, v)| (k.to_string(), v.to_string()))
+                .collect(),
+        )
+    }
+
+    #[test]
+    fn answers_are_checked_and_merged() {
+        let field = |key: &str, kind| FieldDefinition {
+            key: key.into(),
+            label: key.into(),
+            kind,
+            required: true,
+            ..Default::default()
+        };
+        let asked = [
+            field("paper", FieldKind::Link),
+            field("share", FieldKind::YesNo),
+        ];
+        let mut kept = Answers::default();
+
+        let wrong = answers(&[
+            ("paper", "javascript:alert(1)"),
+            ("share", "maybe"),
+            ("x", "1"),
+        ]);
+        assert_eq!(kept.update(&wrong, &asked).unwrap_err().len(), 3);
+        assert_eq!(kept.missing(&asked), ["paper", "share"]);
+
+        kept.update(&answers(&[("share", "no")]), &asked).unwrap();
+        kept.update(&answers(&[("paper", " https://example.org ")]), &asked)
+            .unwrap();
+        assert_eq!(
+            kept,
+            answers(&[("paper", "https://example.org"), ("share", "no")])
+        );
+    }
+}

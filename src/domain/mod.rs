@@ -1,0 +1,18 @@
+//! The rules of a competition. Nothing here touches a database or reads the clock.
+
+pub mod check;
+pub mod choice;
+pub mod commitment;
+pub mod competition;
+pub mod disclosure;
+pub mod fields;
+pub mod ids;
+pub mod leaks;
+pub mod moment;
+pub mod phase;
+pub mod quota;
+pub mod ranking;
+pub mod results;
+pub mod split;
+#[cfg(test)]
+pub mod testing;

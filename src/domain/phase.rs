@@ -1,0 +1,184 @@
+//! What organizers decide about a phase, and when it takes runs.
+
+use serde::{Deserialize, Serialize};
+use utoipa::ToSchema;
+
+use super::check::{Checks, FieldError};
+use super::choice::choices;
+use super::disclosure::Disclosure;
+use super::moment::{Moment, Zone};
+use super::ranking::{Counted, RankingRules, Statistic, Ties};
+
+/// More decimals than this would give a ratio's counts away.
+const MAX_DECIMALS: u8 = 6;
+
+choices! {
+    #[derive(Default)]
+    PhaseKind {
+        Practice = "practice", "Practice";
+        #[default]
+        Test = "test", "Test";
+        PostEvaluation = "post-evaluation", "Post-evaluation";
+    }
+}
+
+choices! {
+    /// Who may download a phase's released files once it has opened.
+    #[derive(Default)]
+    Downloads {
+        #[default]
+        Registered = "registered", "Approved participants";
+        Anyone = "anyone", "Anyone";
+    }
+}
+
+choices! {
+    PhaseState {
+        Upcoming = "upcoming", "Not open yet";
+        Open = "open", "Open";
+        Closed = "closed", "Closed";
+        Published = "published", "Results published";
+    }
+}
+
+/// One `[[tracks.phases]]` table of `competition.toml`.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize, ToSchema)]
+#[serde(default, deny_unknown_fields)]
+pub struct PhaseSettings {
+    pub slug: String,
+    pub title: String,
+    pub kind: PhaseKind,
+    /// The short name of the gold set.
+    pub task: String,
+    pub opens: Option<Moment>,
+    pub closes: Option<Moment>,
+    /// The zone that the phase's times are entered in, and whose midnight renews the daily quota.
+    #[schema(value_type = String)]
+    pub time_zone: Zone,
+    pub disclosure: Disclosure,
+    /// The share of scored documents that count only in the official results.
+    pub private_percent: u8,
+    /// Accepted runs per team.
+    pub runs: Option<u32>,
+    pub runs_per_day: Option<u32>,
+    /// The measure that ranks the board; the preset's primary one if left out.
+    pub measure: Option<String>,
+    pub rank_by: Statistic,
+    pub decimals: u8,
+    pub ties: Ties,
+    pub counted_run: Counted,
+    pub downloads: Downloads,
+    /// Anyone may take part in this phase, whatever the competition's registration rule.
+    pub open_registration: bool,
+}
+
+impl Default for PhaseSettings {
+    fn default() -> Self {
+        Self {
+            slug: String::new(),
+            title: String::new(),
+            kind: PhaseKind::default(),
+            task: String::new(),
+            opens: None,
+            closes: None,
+            time_zone: Zone::default(),
+            disclosure: Disclosure::Blind,
+            private_percent: 0,
+            runs: None,
+            runs_per_day: None,
+            measure: None,
+            rank_by: Statistic::default(),
+            decimals: 4,
+            ties: Ties::default(),
+            counted_run: Counted::default(),
+            downloads: Downloads::default(),
+            open_registration: false,
+        }
+    }
+}
+
+impl PhaseSettings {
+    pub fn check(&self) -> Result<(), Vec<FieldError>> {
+        let mut checks = Checks::default();
+        checks.line("title", "title", &self.title, 120);
+        checks.slug("slug", &self.slug);
+        if let (Some(opens), Some(closes)) = (self.opens, self.closes) {
+            checks.require(
+                opens < closes,
+                "closes",
+                "Set the deadline after the opening time",
+            );
+        }
+        for (field, quota) in [("runs", self.runs), ("runs_per_day", self.runs_per_day)] {
+            checks.require(
+                quota != Some(0),
+                field,
+                "Allow at least 1 run, or set no limit",
+            );
+        }
+        let decimals = format!("Show between 1 and {MAX_DECIMALS} decimals");
+        checks.require(
+            (1..=MAX_DECIMALS).contains(&self.decimals),
+            "decimals",
+            decimals,
+        );
+        let percent =
+            "Keep between 0 and 99 percent private. To hide every score, make the phase blind";
+        checks.require(self.private_percent < 100, "private_percent", percent);
+        checks.finish()
+    }
+
+    /// The deadline of a team that may have an extension. An extension never shortens a phase.
+    pub fn deadline(&self, extension: Option<Moment>) -> Option<Moment> {
+        self.closes
+            .map(|closes| extension.map_or(closes, |extended| extended.max(closes)))
+    }
+
+    /// Where the phase stands for such a team. The deadline's own instant is still on time.
+    pub fn state(&self, now: Moment, extension: Option<Moment>, published: bool) -> PhaseState {
+        if published {
+            PhaseState::Published
+        } else if self.opens.is_some_and(|opens| now < opens) {
+            PhaseState::Upcoming
+        } else if self
+            .deadline(extension)
+            .is_some_and(|deadline| now > deadline)
+        {
+            PhaseState::Closed
+        } else {
+            PhaseState::Open
+        }
+    }
+
+    pub fn ranking(&self) -> RankingRules {
+        RankingRules {
+            measure: self.measure.clone(),
+            rank_by: self.rank_by,
+            decimals: self.decimals,
+            ties: self.ties,
+            counted_run: self.counted_run,
+        }
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn the_window_includes_both_its_ends_and_extensions_only_lengthen_it() {
+        let phase = PhaseSettings {
+            opens: Some(Moment(100)),
+            closes: Some(Moment(200)),
+            ..Default::default()
+        };
+        let state =
+            |now, extension: Option<i64>| phase.state(Moment(now), extension.map(Moment), false);
+        assert_eq!(state(99, None), PhaseState::Upcoming);
+        assert_eq!(state(100, None), PhaseState::Open);
+        assert_eq!(state(200, Some(150)), PhaseState::Open);
+        assert_eq!(state(201, None), PhaseState::Closed);
+        assert_eq!(state(201, Some(300)), PhaseState::Open);
+        assert_eq!(phase.state(Moment(150), None, true), PhaseState::Published);
+    }
+}

@@ -1,0 +1,256 @@
+//! Which run counts for a team, and in what order teams stand.
+
+use std::collections::BTreeMap;
+
+use serde::{Deserialize, Serialize};
+use utoipa::ToSchema;
+
+use super::choice::choices;
+use super::disclosure::{Lens, rounded};
+use super::ids::SubmissionId;
+use super::results::ScoredRun;
+
+choices! {
+    /// The number of a measure that ranks the board.
+    #[derive(Default)]
+    Statistic {
+        #[default]
+        Value = "value", "Micro F1";
+        Precision = "precision", "Precision";
+        Recall = "recall", "Recall";
+        MacroF1 = "macro-f1", "Macro F1";
+    }
+}
+
+choices! {
+    #[derive(Default)]
+    Ties {
+        #[default]
+        Shared = "shared", "Exactly equal scores share a rank";
+        Rounded = "rounded", "Scores that are equal as shown share a rank";
+        Earliest = "earliest", "Of equal scores, the earlier upload ranks higher";
+    }
+}
+
+choices! {
+    /// Which of a team's runs stands for it.
+    #[derive(Default)]
+    Counted {
+        #[default]
+        Best = "best", "Each team’s best run";
+        Last = "last", "Each team’s last run";
+        Primary = "primary", "The run each team names as primary, or else its last";
+    }
+}
+
+choices! {
+    /// How organizers have marked a run or a whole team, from mildest to most severe.
+    #[derive(Default)]
+    Standing {
+        #[default]
+        Regular = "regular", "Regular";
+        Baseline = "baseline", "Baseline";
+        Late = "late", "Late, unofficial";
+        Hidden = "hidden", "Hidden";
+        Disqualified = "disqualified", "Disqualified";
+    }
+}
+
+impl Standing {
+    pub fn is_on_board(self) -> bool {
+        self < Self::Hidden
+    }
+}
+
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize, ToSchema)]
+pub struct RankingRules {
+    pub measure: Option<String>,
+    pub rank_by: Statistic,
+    pub decimals: u8,
+    pub ties: Ties,
+    pub counted_run: Counted,
+}
+
+/// One line of a board. Baselines and late runs are listed without a rank.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct Placing {
+    pub rank: Option<u32>,
+    pub submission: SubmissionId,
+}
+
+impl RankingRules {
+    /// The board's lines from top to bottom: none in a blind phase.
+    pub fn rank(&self, runs: &[ScoredRun], lens: Lens) -> Vec<Placing> {
+        let mut contenders = BTreeMap::<_, Vec<(&ScoredRun, f64)>>::new();
+        for run in runs
+            .iter()
+            .filter(|run| run.standing.is_on_board() && !run.withdrawn)
+        {
+            if let Some(value) = self.exact_value(run, lens) {
+                // Every baseline has a line of its own, even when one team uploaded them all.
+                let alone = (run.standing == Standing::Baseline).then_some(run.submission);
+                contenders
+                    .entry((run.team, run.standing, alone))
+                    .or_default()
+                    .push((run, value));
+            }
+        }
+        let mut lines: Vec<_> = contenders
+            .into_values()
+            .filter_map(|runs| self.counted(runs))
+            .collect();
+        lines.sort_by(|a, b| {
+            b.1.total_cmp(&a.1)
+                .then(upload_order(a.0).cmp(&upload_order(b.0)))
+        });
+
+        let (mut ranked, mut above) = (0, None::<(u32, f64)>);
+        let place = |(run, value): (&ScoredRun, f64)| {
+            let rank = (run.standing == Standing::Regular).then(|| {
+                ranked += 1;
+                let tied = above.filter(|&(_, higher)| self.tied(higher, value));
+                let rank = tied.map_or(ranked, |(rank, _)| rank);
+                above = Some((rank, value));
+                rank
+            });
+            Placing {
+                rank,
+                submission: run.submission,
+            }
+        };
+        lines.into_iter().map(place).collect()
+    }
+
+    /// The ranking number of `run` as `lens` shows it.
+    pub fn value(&self, run: &ScoredRun, lens: Lens) -> Option<f64> {
+        self.exact_value(run, lens).map(|value| lens.number(value))
+    }
+
+    fn exact_value(&self, run: &ScoredRun, lens: Lens) -> Option<f64> {
+        let measures = run.scores.through(lens)?;
+        let measure = match &self.measure {
+            Some(name) => measures.get(name)?,
+            None => measures.first()?.1,
+        };
+        match self.rank_by {
+            Statistic::Value => Some(measure.value),
+            Statistic::Precision => measure.micro.map(|micro| micro.precision),
+            Statistic::Recall => measure.micro.map(|micro| micro.recall),
+            Statistic::MacroF1 => measure.macro_average.map(|average| average.f1),
+        }
+    }
+
+    fn counted<'a>(&self, runs: Vec<(&'a ScoredRun, f64)>) -> Option<(&'a ScoredRun, f64)> {
+        runs.into_iter().max_by(|(a, a_value), (b, b_value)| {
+            let later = upload_order(a).cmp(&upload_order(b));
+            match self.counted_run {
+                Counted::Best => a_value.total_cmp(b_value).then(later.reverse()),
+                Counted::Last => later,
+                Counted::Primary => a.primary.cmp(&b.primary).then(later),
+            }
+        })
+    }
+
+    fn tied(&self, a: f64, b: f64) -> bool {
+        match self.ties {
+            Ties::Shared => a == b,
+            Ties::Rounded => rounded(a, self.decimals) == rounded(b, self.decimals),
+            Ties::Earliest => false,
+        }
+    }
+}
+
+fn upload_order(run: &ScoredRun) -> impl Ord {
+    (run.received_at, run.submission)
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::domain::phase::PhaseSettings;
+    use crate::domain::testing::run;
+
+    fn board(runs: &[ScoredRun], change: impl Fn(&mut RankingRules)) -> Vec<(Option<u32>, i64)> {
+        let mut rules = PhaseSettings::default().ranking();
+        change(&mut rules);
+        let placings = rules.rank(runs, Lens::organizer(4));
+        placings
+            .iter()
+            .map(|line| (line.rank, line.submission.0))
+            .collect()
+    }
+
+    #[test]
+    fn ties_follow_the_rule() {
+        // F1: 1/2, 1/2 from other counts, just under 1/2, 1/3.
+        let runs = [
+            run(1, 1, 1, 2, 0),
+            run(2, 2, 3, 3, 3),
+            run(3, 3, 50_000, 100_001, 0),
+            run(4, 4, 1, 4, 0),
+        ];
+        let ranks = |ties| {
+            board(&runs, |r| r.ties = ties)
+                .iter()
+                .map(|l| l.0.unwrap())
+                .collect::<Vec<_>>()
+        };
+        assert_eq!(ranks(Ties::Shared), [1, 1, 3, 4]);
+        assert_eq!(ranks(Ties::Rounded), [1, 1, 1, 4]);
+        assert_eq!(
+            board(&runs[..2], |r| r.ties = Ties::Earliest),
+            [(Some(1), 1), (Some(2), 2)]
+        );
+    }
+
+    #[test]
+    fn the_counted_run_follows_the_rule() {
+        let mut runs = [
+            run(1, 1, 1, 5, 0),
+            run(2, 1, 1, 0, 0),
+            run(3, 1, 2, 0, 0),
+            run(4, 1, 1, 1, 0),
+        ];
+        let counted = |runs: &[ScoredRun], rule| board(runs, |r| r.counted_run = rule)[0].1;
+        assert_eq!(counted(&runs, Counted::Best), 2);
+        assert_eq!(counted(&runs, Counted::Last), 4);
+        assert_eq!(counted(&runs, Counted::Primary), 4);
+        runs[0].primary = true;
+        assert_eq!(counted(&runs, Counted::Primary), 1);
+        runs[0].withdrawn = true;
+        assert_eq!(counted(&runs, Counted::Primary), 4);
+    }
+
+    #[test]
+    fn marked_runs_take_no_rank() {
+        let mut runs = [1, 2, 3, 4, 5, 6].map(|id| run(id, 1, 1, id as u64, 0));
+        let marks = [
+            Standing::Disqualified,
+            Standing::Hidden,
+            Standing::Late,
+            Standing::Baseline,
+        ];
+        for (run, standing) in runs.iter_mut().zip(marks) {
+            run.standing = standing;
+        }
+        runs[5].standing = Standing::Baseline;
+        assert_eq!(
+            board(&runs, |_| {}),
+            [(None, 3), (None, 4), (Some(1), 5), (None, 6)]
+        );
+    }
+
+    #[test]
+    fn the_statistic_decides_the_order_and_a_blind_board_has_none() {
+        let runs = [run(1, 1, 1, 0, 3), run(2, 2, 4, 4, 0)];
+        assert_eq!(board(&runs, |r| r.rank_by = Statistic::Precision)[0].1, 1);
+        assert_eq!(board(&runs, |r| r.rank_by = Statistic::Recall)[0].1, 2);
+        let blind = PhaseSettings::default();
+        assert_eq!(
+            blind
+                .ranking()
+                .rank(&runs, Lens::participant(&blind, false)),
+            []
+        );
+    }
+}

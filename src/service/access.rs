@@ -1,0 +1,307 @@
+//! What one caller is to one competition, and what follows from that.
+
+use super::{Context, Error, Result};
+use crate::domain::competition::{Admission, RegistrationStatus};
+use crate::domain::disclosure::Lens;
+use crate::domain::fields::{FieldDefinition, Subject};
+use crate::domain::ids::{CompetitionId, PhaseId, TeamId, UserId};
+use crate::domain::moment::Moment;
+use crate::domain::phase::PhaseState;
+use crate::store::Db;
+use crate::store::competitions::{Competition, Phase, Track};
+use crate::store::gold::Version;
+use crate::store::registrations::Registration;
+use crate::store::teams::{Grant, Team};
+
+/// The short names that address a phase.
+#[derive(Clone, Debug, PartialEq, serde::Serialize, utoipa::ToSchema)]
+pub struct PhasePath {
+    pub competition: String,
+    pub track: String,
+    pub phase: String,
+}
+
+impl PhasePath {
+    /// Where the phase's board is on the site.
+    pub fn url(&self) -> String {
+        format!("/c/{}/t/{}/{}", self.competition, self.track, self.phase)
+    }
+
+    pub fn manage_url(&self) -> String {
+        format!(
+            "/c/{}/manage/t/{}/{}",
+            self.competition, self.track, self.phase
+        )
+    }
+}
+
+/// An organizer's wish to see a competition as one of its teams does, or as a newcomer.
+#[derive(Clone, Copy, Debug)]
+pub struct Preview {
+    pub competition: CompetitionId,
+    pub team: Option<TeamId>,
+}
+
+pub struct Access {
+    pub competition: Competition,
+    pub user: Option<UserId>,
+    /// False during a preview, so that the same code serves the team and the organizer who looks.
+    pub organizer: bool,
+    pub previewing: bool,
+    pub registration: Option<Registration>,
+    pub team: Option<Team>,
+    grants: Vec<Grant>,
+    pub now: Moment,
+}
+
+impl Access {
+    pub fn to(db: &mut Db, cx: &Context, slug: &str) -> Result<Self> {
+        let id = db
+            .competition_id(slug)?
+            .ok_or(Error::NotFound("competition"))?;
+        Self::by_id(db, cx, id)?.ok_or(Error::NotFound("competition"))
+    }
+
+    /// `None` for a draft that the caller does not organize.
+    pub fn by_id(db: &mut Db, cx: &Context, id: CompetitionId) -> Result<Option<Self>> {
+        let competition = db.competition(id)?;
+        let user = cx.user.as_ref().map(|user| user.id);
+        let organizer =
+            cx.is_admin() || user.map_or(Ok(false), |user| db.is_organizer(id, user))?;
+        if competition.settings.draft && !organizer {
+            return Ok(None);
+        }
+        let preview = cx
+            .preview
+            .filter(|preview| organizer && preview.competition == id);
+        let (registration, team) = match (preview, user) {
+            (
+                Some(Preview {
+                    team: Some(team), ..
+                }),
+                _,
+            ) => (
+                db.members(team)?.into_iter().next().map(|member| member.0),
+                Some(team),
+            ),
+            (None, Some(user)) => {
+                let registration = db.registration(id, user)?;
+                let active = registration
+                    .as_ref()
+                    .filter(|it| it.status != RegistrationStatus::Declined);
+                let team = active.and_then(|registration| registration.team_id);
+                (registration, team)
+            }
+            _ => (None, None),
+        };
+        let team = team
+            .map_or(Ok(None), |team| db.team(team))?
+            .filter(|team| team.competition_id == id);
+        Ok(Some(Self {
+            competition,
+            user,
+            organizer: organizer && preview.is_none(),
+            previewing: preview.is_some(),
+            registration: registration.filter(|registration| registration.competition_id == id),
+            grants: team
+                .as_ref()
+                .map_or(Ok(Vec::new()), |team| db.grants_of_team(team.id))?,
+            team,
+            now: cx.now,
+        }))
+    }
+
+    pub fn audit(&self, db: &mut Db, action: &str, detail: &str) -> Result<()> {
+        Ok(db.audit(
+            Some(self.competition.id),
+            self.user,
+            action,
+            detail,
+            self.now,
+        )?)
+    }
+
+    pub fn require_real(&self) -> Result<()> {
+        match self.previewing {
+            true => Err(Error::forbidden(
+                "You are viewing as a participant. Stop doing so to change anything.",
+            )),
+            false => Ok(()),
+        }
+    }
+
+    pub fn track(&self, slug: &str) -> Result<&Track> {
+        self.competition
+            .tracks
+            .iter()
+            .find(|track| track.settings.slug == slug)
+            .ok_or(Error::NotFound("track"))
+    }
+
+    pub fn phase(&self, path: &PhasePath) -> Result<&Phase> {
+        let phases = &self.track(&path.track)?.phases;
+        phases
+            .iter()
+            .find(|phase| phase.settings.slug == path.phase)
+            .ok_or(Error::NotFound("phase"))
+    }
+
+    pub fn phase_by_id(&self, id: PhaseId) -> Result<&Phase> {
+        self.competition
+            .phases()
+            .map(|(_, phase)| phase)
+            .find(|phase| phase.id == id)
+            .ok_or(Error::NotFound("phase"))
+    }
+
+    pub fn phase_ids(&self) -> Vec<PhaseId> {
+        self.competition
+            .phases()
+            .map(|(_, phase)| phase.id)
+            .collect()
+    }
+
+    fn track_of(&self, phase: &Phase) -> Option<&Track> {
+        self.competition
+            .phases()
+            .find(|(_, other)| other.id == phase.id)
+            .map(|(track, _)| track)
+    }
+
+    pub fn path_of(&self, phase: &Phase) -> PhasePath {
+        PhasePath {
+            competition: self.competition.settings.slug.clone(),
+            track: self
+                .track_of(phase)
+                .map(|track| track.settings.slug.clone())
+                .unwrap_or_default(),
+            phase: phase.settings.slug.clone(),
+        }
+    }
+
+    /// The phase's title, with its track's where there are several tracks.
+    pub fn name_of(&self, phase: &Phase) -> String {
+        match self
+            .track_of(phase)
+            .filter(|_| self.competition.tracks.len() > 1)
+        {
+            Some(track) => format!("{} · {}", track.settings.title, phase.settings.title),
+            None => phase.settings.title.clone(),
+        }
+    }
+
+    pub fn fields(&self, on: Subject) -> Vec<FieldDefinition> {
+        self.competition
+            .settings
+            .fields
+            .iter()
+            .filter(|field| field.on == on)
+            .cloned()
+            .collect()
+    }
+
+    pub fn own_team(&self) -> Result<&Team> {
+        self.team.as_ref().ok_or_else(|| match self.user {
+            Some(_) => Error::forbidden("Create or join a team first."),
+            None => Error::Unauthenticated,
+        })
+    }
+
+    pub fn is_own(&self, team: TeamId) -> bool {
+        self.team.as_ref().is_some_and(|own| own.id == team)
+    }
+
+    /// Any team of this competition, for organizers.
+    pub fn any_team(&self, db: &mut Db, id: TeamId) -> Result<Team> {
+        db.team(id)?
+            .filter(|team| team.competition_id == self.competition.id)
+            .ok_or(Error::NotFound("team"))
+    }
+
+    pub fn grant(&self, phase: &Phase) -> Option<Grant> {
+        self.grants
+            .iter()
+            .copied()
+            .find(|grant| grant.phase_id == phase.id)
+    }
+
+    /// Where the phase stood at `moment` for the caller's team.
+    pub fn state_at(&self, phase: &Phase, moment: Moment) -> PhaseState {
+        let extension = self.grant(phase).and_then(|grant| grant.closes);
+        phase
+            .settings
+            .state(moment, extension, phase.published().is_some())
+    }
+
+    pub fn state(&self, phase: &Phase) -> PhaseState {
+        self.state_at(phase, self.now)
+    }
+
+    pub fn lens(&self, phase: &Phase) -> Lens {
+        match self.organizer {
+            true => Lens::organizer(phase.settings.decimals),
+            false => Lens::participant(&phase.settings, phase.published().is_some()),
+        }
+    }
+
+    /// The gold version whose scores are shown: that of the published results, once there are any.
+    pub fn shown_version(&self, phase: &Phase) -> Option<&Version> {
+        let set = self.competition.gold_set(&phase.settings.task)?;
+        match phase.published() {
+            Some(edition) => set
+                .versions
+                .iter()
+                .find(|version| version.id == edition.version_id),
+            None => set.active(),
+        }
+    }
+
+    /// Whether a phase that takes anyone is open now.
+    pub fn has_open_door(&self) -> bool {
+        let mut phases = self.competition.phases().map(|(_, phase)| phase);
+        phases
+            .any(|phase| phase.settings.open_registration && self.state(phase) == PhaseState::Open)
+    }
+
+    /// The registration's status, given that an open competition keeps nobody waiting.
+    pub fn status(&self) -> Option<RegistrationStatus> {
+        let open = self.competition.settings.registration == Admission::Open;
+        self.registration
+            .as_ref()
+            .map(|registration| match registration.status {
+                RegistrationStatus::Pending if open => RegistrationStatus::Approved,
+                status => status,
+            })
+    }
+
+    /// Whether the caller has yet to accept terms that the competition has.
+    pub fn owes_terms(&self) -> bool {
+        let accepted = self
+            .registration
+            .as_ref()
+            .is_some_and(|it| it.terms_accepted_at.is_some());
+        !accepted && !self.competition.settings.terms.trim().is_empty()
+    }
+
+    pub fn require_admitted(&self, phase: &Phase) -> Result<()> {
+        self.require_registered(phase.settings.open_registration)
+    }
+
+    pub fn require_registered(&self, pending_will_do: bool) -> Result<()> {
+        if self.user.is_none() {
+            return Err(Error::Unauthenticated);
+        }
+        Err(Error::forbidden(match self.status() {
+            _ if self.organizer => return Ok(()),
+            None => "Register for this competition first.",
+            Some(RegistrationStatus::Declined) => "The organizers have declined your registration.",
+            Some(RegistrationStatus::Pending) if !pending_will_do => {
+                "Your registration is waiting for an organizer’s approval."
+            }
+            Some(_) if self.owes_terms() => {
+                "Accept the competition’s terms on your team page first."
+            }
+            Some(_) => return Ok(()),
+        }))
+    }
+}

@@ -1,0 +1,158 @@
+//! What a phase gives to participants: its released files and the description of a run.
+
+use serde::Serialize;
+use utoipa::ToSchema;
+
+use super::views::{PhaseView, phase_view};
+use crate::domain::phase::{Downloads, PhaseState};
+use crate::domain::quota::Allowance;
+use crate::scoring::RunFormat;
+use crate::service::access::Access;
+use crate::service::runs::admission;
+use crate::service::{Context, Download, Error, PhasePath, Result};
+use crate::store::competitions::Phase;
+use crate::store::files::{Staged, StoredFile};
+
+#[derive(Debug, Serialize, ToSchema)]
+pub struct PhaseDetail {
+    #[serde(flatten)]
+    pub phase: PhaseView,
+    /// Empty while `files_withheld` gives a reason.
+    pub files: Vec<StoredFile>,
+    pub files_withheld: Option<String>,
+    /// The names in `files` that organizers attached, and can remove.
+    #[serde(skip)]
+    pub attached: Vec<String>,
+    /// `description` is Markdown; `examples` are pairs of a format's name and a text.
+    #[schema(value_type = Option<Object>)]
+    pub run_format: Option<RunFormat>,
+    /// The quota of the caller's team.
+    pub allowance: Option<Allowance>,
+    /// Why the caller cannot submit a run now.
+    pub refusal: Option<String>,
+    /// Withdrawing a run now would give its slot back.
+    pub refunds: bool,
+}
+
+pub fn phase(cx: &Context, path: &PhasePath) -> Result<PhaseDetail> {
+    cx.visit(&path.competition, |db, access| {
+        let phase = access.phase(path)?;
+        let withheld = reason(require_released(access, phase))?;
+        let version = access
+            .competition
+            .active_version(phase)
+            .filter(|_| withheld.is_none());
+        let allowance = access
+            .team
+            .as_ref()
+            .map(|_| admission::allowance(db, access, phase, access.now, None));
+        Ok(PhaseDetail {
+            phase: phase_view(access, phase),
+            files: if withheld.is_none() {
+                released_files(access, phase)
+            } else {
+                Vec::new()
+            },
+            attached: phase
+                .attachments
+                .0
+                .iter()
+                .map(|file| file.name.clone())
+                .collect(),
+            files_withheld: withheld,
+            run_format: version.map(|version| version.material.format.clone()),
+            allowance: allowance.transpose()?,
+            refusal: reason(admission::admit(db, access, phase, access.now, None))?,
+            refunds: admission::refunds(access, phase),
+        })
+    })
+}
+
+fn reason<T>(outcome: Result<T>) -> Result<Option<String>> {
+    match outcome {
+        Ok(_) => Ok(None),
+        Err(Error::Unauthenticated) => Ok(Some(
+            "Sign in and register for this competition first.".to_owned(),
+        )),
+        Err(error @ Error::Internal(_)) => Err(error),
+        Err(refusal) => Ok(Some(refusal.to_string())),
+    }
+}
+
+/// Released material, and anything computed from it, is for those who pass this.
+pub(in crate::service) fn require_released(access: &Access, phase: &Phase) -> Result<()> {
+    if access.organizer {
+        Ok(())
+    } else if access.state(phase) == PhaseState::Upcoming {
+        Err(Error::forbidden("The files appear when this phase opens."))
+    } else if phase.settings.downloads == Downloads::Anyone {
+        Ok(())
+    } else {
+        access.require_admitted(phase)
+    }
+}
+
+/// The task's released files and then the attachments, under names that differ.
+fn released_files(access: &Access, phase: &Phase) -> Vec<StoredFile> {
+    let of_task = access
+        .competition
+        .active_version(phase)
+        .into_iter()
+        .flat_map(|version| &version.material.files);
+    let mut files = phase.attachments.0.clone();
+    for (position, (role, file)) in of_task.filter(|(role, _)| !role.is_hidden()).enumerate() {
+        let mut file = file.clone();
+        while files.iter().any(|other| other.name == file.name) {
+            file.name = format!("{}-{}", role.as_str(), file.name);
+        }
+        files.insert(position, file);
+    }
+    files
+}
+
+pub fn download(cx: &Context, path: &PhasePath, name: &str) -> Result<Download> {
+    let file = cx.visit(&path.competition, |_, access| {
+        let phase = access.phase(path)?;
+        require_released(access, phase)?;
+        released_files(access, phase)
+            .into_iter()
+            .find(|file| file.name == name)
+            .ok_or(Error::NotFound("file"))
+    })?;
+    Download::stored(&cx.app, &file)
+}
+
+/// Releases one more file with a phase, in place of an attachment of the same name.
+pub fn attach(cx: &Context, path: &PhasePath, staged: Staged) -> Result<StoredFile> {
+    staged.sync()?;
+    cx.manage(&path.competition, "file.release", |db, access| {
+        let phase = access.phase(path)?;
+        let file = cx.app.files.keep(staged)?;
+        let mut attachments = phase.attachments.clone();
+        attachments.0.retain(|other| other.name != file.name);
+        attachments.0.push(file.clone());
+        db.update_phase(phase.id, &phase.settings, &attachments)?;
+        let detail = format!(
+            "{}: {} (SHA-256 {})",
+            access.name_of(phase),
+            file.name,
+            file.sha256
+        );
+        Ok((file, detail))
+    })
+}
+
+pub fn detach(cx: &Context, path: &PhasePath, name: &str) -> Result<()> {
+    cx.manage(&path.competition, "file.remove", |db, access| {
+        let phase = access.phase(path)?;
+        let mut attachments = phase.attachments.clone();
+        let position = attachments
+            .0
+            .iter()
+            .position(|file| file.name == name)
+            .ok_or(Error::NotFound("file"))?;
+        attachments.0.remove(position);
+        db.update_phase(phase.id, &phase.settings, &attachments)?;
+        Ok(((), format!("{}: {name}", access.name_of(phase))))
+    })
+}

@@ -1,0 +1,207 @@
+//! Competitions and phases as their visitors see them. Nothing here derives from hidden files
+//! except the commitments.
+
+use serde::Serialize;
+use utoipa::ToSchema;
+
+use crate::domain::competition::{
+    Admission, CompetitionSettings, RegistrationStatus, TrackSettings,
+};
+use crate::domain::fields::{FieldDefinition, Subject};
+use crate::domain::ids::TeamId;
+use crate::domain::moment::Moment;
+use crate::domain::phase::{PhaseSettings, PhaseState};
+use crate::service::access::Access;
+use crate::service::{Context, Error, PhasePath, Result};
+use crate::store::Db;
+use crate::store::competitions::Phase;
+pub use crate::store::editions::Edition;
+
+#[derive(Clone, Debug, Serialize, ToSchema)]
+pub struct CompetitionView {
+    #[serde(flatten)]
+    pub settings: CompetitionSettings,
+    /// Its page on the site.
+    pub url: String,
+    pub tracks: Vec<TrackView>,
+    pub teams: i64,
+    pub you: Viewer,
+}
+
+/// What the caller is to a competition.
+#[derive(Clone, Debug, Serialize, ToSchema)]
+pub struct Viewer {
+    pub organizer: bool,
+    #[serde(skip)]
+    pub previewing: bool,
+    pub registration: Option<RegistrationStatus>,
+    pub may_register: bool,
+    pub may_create_team: bool,
+    pub owes_terms: bool,
+    pub team: Option<TeamId>,
+    pub team_name: Option<String>,
+}
+
+#[derive(Clone, Debug, Serialize, ToSchema)]
+pub struct TrackView {
+    #[serde(flatten)]
+    pub settings: TrackSettings,
+    pub phases: Vec<PhaseView>,
+}
+
+#[derive(Clone, Debug, Serialize, ToSchema)]
+pub struct PhaseView {
+    #[serde(flatten)]
+    pub settings: PhaseSettings,
+    #[serde(skip)]
+    pub path: PhasePath,
+    /// Its board on the site.
+    pub url: String,
+    #[serde(skip)]
+    pub manage_url: String,
+    /// The title, with the track's where there are several tracks.
+    #[serde(skip)]
+    pub name: String,
+    /// For the caller's team, whose extension counts.
+    pub state: PhaseState,
+    pub your_deadline: Option<Moment>,
+    /// One for each gold version, oldest first, from the moment the phase opens.
+    pub commitments: Vec<Commitment>,
+    /// The published editions of its official results, oldest first.
+    pub editions: Vec<Edition>,
+}
+
+#[derive(Clone, Debug, Serialize, ToSchema)]
+pub struct Commitment {
+    pub version: i32,
+    pub sha256: String,
+    pub since: Moment,
+    pub reason: String,
+}
+
+impl CompetitionView {
+    pub fn questions(&self, on: Subject) -> Vec<&FieldDefinition> {
+        self.settings
+            .fields
+            .iter()
+            .filter(|field| field.on == on)
+            .collect()
+    }
+
+    pub fn phases(&self) -> Vec<&PhaseView> {
+        self.tracks.iter().flat_map(|track| &track.phases).collect()
+    }
+
+    pub fn phase(&self, path: &PhasePath) -> Result<&PhaseView> {
+        self.phases()
+            .into_iter()
+            .find(|phase| phase.path == *path)
+            .ok_or(Error::NotFound("phase"))
+    }
+
+    /// The phase that a visitor most likely wants: the latest open one, or else the latest that has opened.
+    pub fn current_phase(&self) -> Option<&PhaseView> {
+        let phases = &self
+            .tracks
+            .iter()
+            .find(|track| !track.phases.is_empty())?
+            .phases;
+        (phases.iter().rfind(|phase| phase.state == PhaseState::Open))
+            .or_else(|| {
+                phases
+                    .iter()
+                    .rfind(|phase| phase.state != PhaseState::Upcoming)
+            })
+            .or(phases.first())
+    }
+}
+
+/// Every competition that the caller can see, newest first.
+pub fn list(cx: &Context) -> Result<Vec<CompetitionView>> {
+    cx.read(|db| {
+        let mut views = Vec::new();
+        for id in db.competition_ids()? {
+            if let Some(access) = Access::by_id(db, cx, id)? {
+                views.push(competition_view(db, &access)?);
+            }
+        }
+        Ok(views)
+    })
+}
+
+pub fn show(cx: &Context, slug: &str) -> Result<CompetitionView> {
+    cx.visit(slug, competition_view)
+}
+
+pub fn show_to_organizer(cx: &Context, slug: &str) -> Result<CompetitionView> {
+    cx.inspect(slug, competition_view)
+}
+
+fn competition_view(db: &mut Db, access: &Access) -> Result<CompetitionView> {
+    let competition = &access.competition;
+    let (admission, status) = (competition.settings.registration, access.status());
+    let walks_in = access.organizer || admission == Admission::Open || access.has_open_door();
+    let tracks = competition.tracks.iter().map(|track| TrackView {
+        settings: track.settings.clone(),
+        phases: track
+            .phases
+            .iter()
+            .map(|phase| phase_view(access, phase))
+            .collect(),
+    });
+    Ok(CompetitionView {
+        settings: competition.settings.clone(),
+        url: format!("/c/{}", competition.settings.slug),
+        tracks: tracks.collect(),
+        teams: db.team_count(competition.id)?,
+        you: Viewer {
+            organizer: access.organizer,
+            previewing: access.previewing,
+            registration: status,
+            may_register: status.is_none() && (walks_in || admission == Admission::Approval),
+            may_create_team: access.team.is_none()
+                && status != Some(RegistrationStatus::Declined)
+                && (walks_in || status == Some(RegistrationStatus::Approved)),
+            owes_terms: access.owes_terms(),
+            team: access.team.as_ref().map(|team| team.id),
+            team_name: access.team.as_ref().map(|team| team.name.clone()),
+        },
+    })
+}
+
+pub(super) fn phase_view(access: &Access, phase: &Phase) -> PhaseView {
+    let (state, path) = (access.state(phase), access.path_of(phase));
+    let set = access
+        .competition
+        .gold_set(&phase.settings.task)
+        .filter(|_| state != PhaseState::Upcoming);
+    let commitments = set
+        .into_iter()
+        .flat_map(|set| &set.versions)
+        .filter_map(|version| {
+            Some(Commitment {
+                version: version.number,
+                since: version.activated_at?,
+                sha256: version.material.commitment()?,
+                reason: version.reason.clone(),
+            })
+        });
+    PhaseView {
+        settings: phase.settings.clone(),
+        url: path.url(),
+        manage_url: path.manage_url(),
+        path,
+        name: access.name_of(phase),
+        state,
+        your_deadline: phase
+            .settings
+            .deadline(access.grant(phase).and_then(|grant| grant.closes)),
+        commitments: commitments.collect(),
+        editions: phase
+            .editions
+            .iter()
+            .filter(|edition| edition.published_at.is_some())
+            .cloned()
+            .collect(),
+    }
+}

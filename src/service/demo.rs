@@ -1,0 +1,237 @@
+//! The demo competition. Its teams use the same services as anyone else, with the clock turned back.
+
+use std::path::Path;
+use std::time::Duration;
+
+use anyhow::Context as _;
+use include_dir::{Dir, include_dir};
+
+use super::accounts::admin::{self, Roles};
+use super::accounts::{NewAccount, Secret, User};
+use super::competitions::announcements::{self, NewAnnouncement};
+use super::competitions::{structure, views};
+use super::jobs::{self, Queue, Work};
+use super::people::roster;
+use super::people::teams::{self, NewTeam};
+use super::results::finals::{self, Publication};
+use super::runs::evaluation;
+use super::runs::upload::{self, RunUpload};
+use super::transfer::import;
+use super::{Context, Error, PhasePath, Reasoned, Result};
+use crate::domain::disclosure::Disclosure;
+use crate::domain::moment::{DAY, HOUR, MINUTE};
+use crate::domain::ranking::Standing;
+
+static FILES: Dir = include_dir!("$CARGO_MANIFEST_DIR/gold/demo");
+const SLUG: &str = "demo";
+const ORGANIZER: &str = "organizer";
+/// Each team's key in the run files' names, its name and its affiliation.
+const TEAMS: [(&str, &str, &str); 6] = [
+    (
+        "paper-tigers",
+        "Paper Tigers",
+        "Imaginary Institute of Text",
+    ),
+    ("ligand-lovers", "Ligand Lovers", "University of Nowhere"),
+    ("kinase-crew", "Kinase Crew", "Fictional Polytechnic"),
+    (
+        "substrate-squad",
+        "Substrate Squad",
+        "Make-Believe Medical School",
+    ),
+    ("off-target", "Off Target", "Pretend Pharma"),
+    (
+        "null-hypothesis",
+        "Null Hypothesis",
+        "College of Placeholders",
+    ),
+];
+
+pub struct SignIn {
+    pub role: &'static str,
+    pub email: String,
+    pub password: String,
+}
+
+/// Loads the demo unless it is there, and gives two of its accounts new passwords.
+pub fn load(cx: &Context) -> Result<Vec<SignIn>> {
+    match views::show(cx, SLUG) {
+        Err(Error::NotFound(_)) => play(cx)?,
+        Ok(_) if admin::user_by_email(cx, &email_of(ORGANIZER)).is_ok() => {}
+        Ok(_) => {
+            return Err(Error::refused(
+                "slug-taken",
+                "A competition named “demo” exists. Use another data folder.",
+            ));
+        }
+        Err(error) => return Err(error),
+    }
+    let sign_in = |(role, key): (&'static str, &str)| {
+        let (user, password) = (
+            account(cx, key, key)?,
+            Secret::generate()?.0[..16].to_owned(),
+        );
+        admin::set_password(cx, user.id, &password)?;
+        Ok(SignIn {
+            role,
+            email: user.email,
+            password,
+        })
+    };
+    [("Participant", TEAMS[0].0), ("Organizer", ORGANIZER)]
+        .into_iter()
+        .map(sign_in)
+        .collect()
+}
+
+fn email_of(key: &str) -> String {
+    format!("{key}@demo.invalid")
+}
+
+fn account(cx: &Context, key: &str, name: &str) -> Result<User> {
+    let email = email_of(key);
+    match admin::user_by_email(cx, &email) {
+        Err(Error::NotFound(_)) => {
+            let account = NewAccount {
+                email,
+                name: name.to_owned(),
+                password: Secret::generate()?.0,
+            };
+            admin::add_user(
+                cx,
+                &account,
+                Roles {
+                    is_admin: false,
+                    may_create: key == ORGANIZER,
+                },
+            )
+        }
+        found => found,
+    }
+}
+
+fn phase(slug: &str) -> PhasePath {
+    PhasePath {
+        competition: SLUG.into(),
+        track: "main".into(),
+        phase: slug.into(),
+    }
+}
+
+fn play(cx: &Context) -> Result<()> {
+    let midnight = crate::domain::moment::Moment(cx.now.0 - cx.now.0 % DAY.as_millis() as i64);
+    let days_ago = |days: u32| midnight.minus(DAY * days);
+    let acting = |user: &User, now| Context {
+        user: Some(user.clone()),
+        operator: false,
+        now,
+        ..cx.clone()
+    };
+    let organizer = account(cx, ORGANIZER, "Demo organizer")?;
+    let organizing = |days| acting(&organizer, days_ago(days).plus(HOUR * 9));
+
+    let scratch = cx.app.files.scratch_folder()?;
+    FILES.extract(scratch.path())?;
+    import::from_folder(&organizing(40), scratch.path())?;
+    for (slug, opens, closes) in [("practice", 35, None), ("test", 14, Some(7))] {
+        structure::update_phase(&organizing(40), &phase(slug), |settings| {
+            settings.opens = Some(days_ago(opens).plus(HOUR * 12));
+            settings.closes = closes.map(|days| days_ago(days).plus(HOUR * 12).minus(MINUTE));
+            Ok(())
+        })?;
+    }
+
+    let baselines = NewTeam {
+        name: "Organizers".into(),
+        ..Default::default()
+    };
+    let baselines = roster::add_team(&organizing(40), SLUG, &baselines)?.id;
+    for (slug, days) in [("practice", 34), ("test", 13)] {
+        for run in runs(cx, slug, "baseline")? {
+            let run = RunUpload {
+                name: "Same sentence, INHIBITOR".into(),
+                ..run
+            };
+            upload::submit_for(
+                &organizing(days),
+                &phase(slug),
+                baselines,
+                run,
+                Standing::Baseline,
+                "The organizers’ baseline",
+            )?;
+        }
+    }
+    for (position, (key, name, affiliation)) in (0..).zip(TEAMS) {
+        let member = account(cx, key, &format!("Demo member of {name}"))?;
+        let team = NewTeam {
+            name: name.into(),
+            affiliation: affiliation.into(),
+            ..Default::default()
+        };
+        teams::create(&acting(&member, days_ago(36)), SLUG, &team)?;
+        let time_of_day = HOUR * 13 + Duration::from_secs(4_620) * position;
+        for (slug, first_day, days_between) in [("practice", 30 - position, 6), ("test", 12, 2)] {
+            for (number, run) in (0..).zip(runs(cx, slug, key)?) {
+                let sender = acting(
+                    &member,
+                    days_ago(first_day - number * days_between).plus(time_of_day),
+                );
+                upload::submit(&sender, &phase(slug), run)?;
+            }
+        }
+    }
+
+    while let Some(job) = jobs::claim(&cx.app, Queue::Scoring)? {
+        if let Work::Score {
+            submission,
+            version,
+        } = job.work
+        {
+            evaluation::run(&cx.app, &job, submission, version)?;
+        }
+    }
+    finals::finalise(&organizing(5), &phase("test"), &Reasoned::default())?;
+    finals::publish(
+        &organizing(5),
+        &phase("test"),
+        &Publication {
+            disclosure: Disclosure::Labels,
+        },
+    )?;
+    let body = "The official results of the test phase are on its leaderboard, and each team has its own results sheet. \
+                The practice phase stays open.";
+    announcements::post(
+        &organizing(5),
+        SLUG,
+        &NewAnnouncement {
+            title: "Test results are out".into(),
+            body: body.into(),
+        },
+    )?;
+    Ok(())
+}
+
+/// A team's run files for a phase, in the order to upload them.
+fn runs(cx: &Context, phase: &str, key: &str) -> Result<Vec<RunUpload>> {
+    let folder = FILES
+        .get_dir(Path::new("runs").join(phase))
+        .context("the demo has no such runs")?;
+    let mut files: Vec<_> = folder
+        .files()
+        .filter_map(|file| Some((file.path().file_name()?.to_str()?, file.contents())))
+        .collect();
+    files.retain(|(name, _)| name.split('.').next() == Some(key));
+    files.sort();
+    let upload = |(number, (name, contents))| {
+        let file = cx.app.files.stage_from(name, contents)?;
+        Ok(RunUpload {
+            file,
+            name: format!("Run {number}"),
+            parts: false,
+            request_key: None,
+            replaces: None,
+        })
+    };
+    (1..).zip(files).map(upload).collect()
+}

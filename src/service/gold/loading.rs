@@ -1,0 +1,197 @@
+//! Turning an organizer's files into a checked draft version.
+
+use std::collections::BTreeMap;
+use std::fs::File;
+
+use anyhow::Context as _;
+
+use super::{VersionPath, find_or_create_set, switching};
+use crate::domain::check::Checks;
+use crate::scoring::{FileRole, Preset, Released, Rules, Settings, Task, TaskSpec};
+use crate::service::{App, Context, Error, Result};
+use crate::store::files::Staged;
+use crate::store::gold::{Material, VersionState};
+use crate::store::tokens::Secret;
+
+/// What is left out is taken over from the version in use, so a correction needs only the file
+/// that changed.
+#[derive(Default)]
+pub struct GoldUpload {
+    pub preset: Option<String>,
+    pub rules: Option<Rules>,
+    /// An empty list goes back to the preset's labels.
+    pub labels: Option<Vec<String>>,
+    pub files: BTreeMap<FileRole, Staged>,
+    /// A zip or tar.gz of task files. A `task.toml` in it overrides the settings above.
+    pub archive: Option<Staged>,
+    /// Files of the version in use that the new one goes without.
+    pub without: Vec<FileRole>,
+}
+
+/// A task that has been checked, with copies of its files ready to keep.
+pub(in crate::service) struct CheckedTask {
+    material: Material,
+    staged: Vec<Staged>,
+}
+
+/// Checks the files and stores them as a draft. Runs are scored against it in the background, so
+/// that the review can show what would move.
+pub fn load(
+    cx: &Context,
+    competition: &str,
+    gold_set: &str,
+    upload: GoldUpload,
+) -> Result<VersionPath> {
+    let base = cx.inspect(competition, |_, access| {
+        Ok(access
+            .competition
+            .gold_set(gold_set)
+            .and_then(|set| set.active())
+            .cloned())
+    })?;
+    let mut checks = Checks::default();
+    checks.slug("gold_set", gold_set);
+    let has_news = base.is_some() || upload.archive.is_some() || !upload.files.is_empty();
+    checks.require(
+        has_news,
+        "archive",
+        "Choose the task’s files, or one zip that holds them",
+    );
+    checks.finish()?;
+
+    let scratch = cx.app.files.scratch_folder()?;
+    let base_material = base.as_ref().map(|version| &version.material);
+    let task = check(
+        &cx.app,
+        &assemble(&cx.app, &upload, base_material, scratch.path())?,
+    )?;
+    if let Some(base) = base_material {
+        if base.has_gold() && !task.material.has_gold() {
+            return Err(Error::invalid(
+                "gold",
+                "Keep a gold file: runs are being scored against this set",
+            ));
+        }
+        if base.settings.preset != task.material.settings.preset {
+            return Err(Error::invalid(
+                "preset",
+                "Keep the kind of task, or load these files as another gold set",
+            ));
+        }
+    }
+
+    cx.manage(competition, "gold.load", |db, access| {
+        let set = find_or_create_set(db, &access.competition, gold_set)?;
+        let overtaken =
+            set.active().map(|version| version.id) != base.as_ref().map(|version| version.id);
+        if overtaken
+            || set
+                .pending()
+                .is_some_and(|version| version.state == VersionState::Applying)
+        {
+            return Err(Error::refused(
+                "gold-switching",
+                "Another version is being put to use. Wait for it, or discard it.",
+            ));
+        }
+        let version = db.insert_version(&set, &task.keep(&cx.app)?, cx.now)?;
+        switching::queue_rescoring(db, &access.competition, &set, &version, cx.now)?;
+        let path = VersionPath {
+            competition: competition.to_owned(),
+            gold_set: set.slug,
+            number: version.number,
+        };
+        let files = version
+            .material
+            .files
+            .iter()
+            .map(|(role, file)| format!("{} {}", role.as_str(), file.name));
+        let detail = format!("{path}: {}", files.collect::<Vec<_>>().join(", "));
+        Ok((path, detail))
+    })
+}
+
+fn assemble(
+    app: &App,
+    upload: &GoldUpload,
+    base: Option<&Material>,
+    scratch: &std::path::Path,
+) -> Result<TaskSpec> {
+    let first_preset = Preset::all().first().context("no presets")?.name;
+    let mut settings =
+        base.map_or_else(|| Settings::new(first_preset), |base| base.settings.clone());
+    settings.preset = upload.preset.clone().unwrap_or(settings.preset);
+    settings.rules = upload.rules.unwrap_or(settings.rules);
+    if let Some(labels) = &upload.labels {
+        settings.labels = Some(labels.clone()).filter(|labels| !labels.is_empty());
+    }
+    let mut spec = match &upload.archive {
+        Some(archive) => {
+            TaskSpec::from_archive(settings, &archive.source(), scratch, &app.config.limits)?
+        }
+        None => TaskSpec::new(settings, BTreeMap::new()),
+    };
+    spec.files.extend(
+        upload
+            .files
+            .iter()
+            .map(|(role, staged)| (*role, staged.source())),
+    );
+    let carried = base
+        .into_iter()
+        .flat_map(|base| &base.files)
+        .filter(|(role, _)| !upload.without.contains(role));
+    for (role, file) in carried {
+        spec.files
+            .entry(*role)
+            .or_insert_with(|| app.files.source(file));
+    }
+    Ok(spec)
+}
+
+/// Without a gold file, the released files are checked alone: a blind phase can open on them.
+pub(in crate::service) fn check(app: &App, spec: &TaskSpec) -> Result<CheckedTask> {
+    let limits = &app.config.limits;
+    let released = Released::load(spec, limits)?;
+    let has_gold = spec.files.contains_key(&FileRole::Gold);
+    let summary = if has_gold {
+        Task::load(spec, limits)?.summary()
+    } else {
+        released.summary()
+    };
+
+    let (mut files, mut staged) = (BTreeMap::new(), Vec::new());
+    for (role, source) in &spec.files {
+        let unreadable = |error| {
+            Error::invalid(
+                role.as_str(),
+                format!("Cannot read {}: {error}", source.name()),
+            )
+        };
+        let copy = app.files.stage_from(
+            source.name(),
+            File::open(source.path()).map_err(unreadable)?,
+        )?;
+        copy.sync()?;
+        files.insert(*role, copy.file.clone());
+        staged.push(copy);
+    }
+    let material = Material {
+        settings: spec.settings.clone(),
+        signature: spec.settings.signature()?,
+        files,
+        salt: Secret::generate()?.0,
+        summary,
+        format: released.run_format(),
+    };
+    Ok(CheckedTask { material, staged })
+}
+
+impl CheckedTask {
+    pub fn keep(self, app: &App) -> Result<Material> {
+        for staged in self.staged {
+            app.files.keep(staged)?;
+        }
+        Ok(self.material)
+    }
+}

@@ -1,0 +1,327 @@
+//! What organizers see of gold sets. Whatever shows hidden content goes into the audit log.
+
+use std::collections::BTreeMap;
+
+use serde::Serialize;
+use utoipa::ToSchema;
+
+use super::VersionPath;
+use crate::domain::disclosure::Lens;
+use crate::domain::ids::TeamId;
+use crate::domain::moment::Moment;
+use crate::domain::results::Results;
+use crate::domain::split::is_private;
+use crate::scoring::{FileRole, Settings, Summary};
+use crate::service::access::Access;
+use crate::service::results::boards::live_results;
+use crate::service::{Context, Download, Error, Result};
+use crate::store::Db;
+use crate::store::competitions::Phase;
+use crate::store::files::StoredFile;
+pub use crate::store::gold::VersionState;
+use crate::store::gold::{GoldSet, Version};
+
+/// A change list is cut to this many items.
+const MOST_CHANGES: usize = 1000;
+
+#[derive(Debug, Serialize, ToSchema)]
+pub struct GoldSetView {
+    pub slug: String,
+    /// The names of the phases that use it.
+    pub phases: Vec<String>,
+    pub versions: Vec<VersionView>,
+}
+
+#[derive(Debug, Serialize, ToSchema)]
+pub struct VersionView {
+    pub number: i32,
+    pub state: VersionState,
+    /// As in `task.toml`.
+    #[schema(value_type = Object)]
+    pub settings: Settings,
+    pub signature: String,
+    pub files: Vec<TaskFile>,
+    /// Null for a version that has no gold yet.
+    pub commitment: Option<String>,
+    pub reason: String,
+    pub created_at: Moment,
+}
+
+#[derive(Debug, Serialize, ToSchema)]
+pub struct TaskFile {
+    #[schema(value_type = String)]
+    pub role: FileRole,
+    pub hidden: bool,
+    #[serde(flatten)]
+    pub file: StoredFile,
+}
+
+#[derive(Debug, Serialize, ToSchema)]
+pub struct Review {
+    #[serde(flatten)]
+    pub version: VersionView,
+    /// It would replace gold that runs are scored against, and so needs a reason.
+    pub corrects: bool,
+    /// Runs that have no score under it yet.
+    pub runs_to_rescore: i64,
+    /// Counts of documents and gold items, and the problems of the task's own files.
+    #[schema(value_type = Object)]
+    pub summary: Summary,
+    pub splits: Vec<Split>,
+    pub changes: Vec<Changes>,
+    /// Filled once `runs_to_rescore` is 0.
+    pub moves: Vec<BoardMoves>,
+}
+
+#[derive(Debug, Serialize, ToSchema)]
+pub struct Split {
+    pub phase: String,
+    pub public_documents: usize,
+    pub private_documents: usize,
+}
+
+/// One kind of difference from the version in use.
+#[derive(Debug, Serialize, ToSchema)]
+pub struct Changes {
+    pub kind: &'static str,
+    pub count: usize,
+    /// The first 1,000.
+    pub items: Vec<String>,
+}
+
+#[derive(Debug, Serialize, ToSchema)]
+pub struct BoardMoves {
+    pub phase: String,
+    pub decimals: u8,
+    pub teams: Vec<Move>,
+}
+
+#[derive(Debug, Serialize, ToSchema)]
+pub struct Move {
+    pub team: String,
+    pub before: Option<Position>,
+    pub after: Option<Position>,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Serialize, ToSchema)]
+pub struct Position {
+    pub rank: u32,
+    pub value: f64,
+}
+
+impl Move {
+    pub fn summary(&self) -> String {
+        match (self.before, self.after) {
+            (Some(before), Some(after)) if after.rank < before.rank => {
+                format!("Up {}", before.rank - after.rank)
+            }
+            (Some(before), Some(after)) if after.rank > before.rank => {
+                format!("Down {}", after.rank - before.rank)
+            }
+            (Some(before), Some(after)) if before == after => "None".to_owned(),
+            (Some(_), Some(_)) => "Score only".to_owned(),
+            (None, _) => "Enters the board".to_owned(),
+            (_, None) => "Leaves the board".to_owned(),
+        }
+    }
+}
+
+impl GoldSetView {
+    pub fn active(&self) -> Option<&VersionView> {
+        self.versions
+            .iter()
+            .find(|version| version.state == VersionState::Active)
+    }
+}
+
+pub fn list(cx: &Context, competition: &str) -> Result<Vec<GoldSetView>> {
+    cx.inspect(competition, |_, access| {
+        let views = access.competition.gold_sets.iter().map(|set| GoldSetView {
+            slug: set.slug.clone(),
+            phases: phases_of(access, set)
+                .map(|phase| access.name_of(phase))
+                .collect(),
+            versions: set.versions.iter().map(version_view).collect(),
+        });
+        Ok(views.collect())
+    })
+}
+
+fn phases_of<'a>(access: &'a Access, set: &'a GoldSet) -> impl Iterator<Item = &'a Phase> {
+    access
+        .competition
+        .phases()
+        .map(|(_, phase)| phase)
+        .filter(|phase| phase.settings.task == set.slug)
+}
+
+fn version_view(version: &Version) -> VersionView {
+    let material = &version.material;
+    let files = material.files.iter().map(|(&role, file)| TaskFile {
+        role,
+        hidden: role.is_hidden(),
+        file: file.clone(),
+    });
+    VersionView {
+        number: version.number,
+        state: version.state,
+        settings: material.settings.clone(),
+        signature: material.signature.clone(),
+        files: files.collect(),
+        commitment: material.commitment(),
+        reason: version.reason.clone(),
+        created_at: version.created_at,
+    }
+}
+
+/// How many runs have no score under a version yet. It shows nothing hidden, so it can be polled.
+pub fn runs_to_rescore(cx: &Context, path: &VersionPath) -> Result<i64> {
+    cx.inspect(&path.competition, |db, access| {
+        let (set, version) = path.find(access)?;
+        Ok(db.unfinished_evaluations(version.id, &access.competition.phases_using(set))?)
+    })
+}
+
+pub fn review(cx: &Context, path: &VersionPath) -> Result<Review> {
+    cx.manage(&path.competition, "gold.view", |_, access| {
+        path.find(access).map(|_| ((), path.to_string()))
+    })?;
+    cx.inspect(&path.competition, |db, access| {
+        let (set, version) = path.find(access)?;
+        let replaced = set
+            .active()
+            .filter(|active| version.state < VersionState::Active && active.material.has_gold());
+        let runs_to_rescore =
+            db.unfinished_evaluations(version.id, &access.competition.phases_using(set))?;
+        let mut moves = Vec::new();
+        if let Some(old) = replaced.filter(|_| runs_to_rescore == 0) {
+            for phase in phases_of(access, set) {
+                moves.push(board_moves(db, access, phase, old, version)?);
+            }
+            moves.retain(|board| !board.teams.is_empty());
+        }
+        Ok(Review {
+            version: version_view(version),
+            corrects: replaced.is_some(),
+            runs_to_rescore,
+            summary: version.material.summary.clone(),
+            splits: splits(cx, access, set, version)?,
+            changes: replaced.map_or(Ok(Vec::new()), |old| changes(cx, old, version))?,
+            moves,
+        })
+    })
+}
+
+fn splits(cx: &Context, access: &Access, set: &GoldSet, version: &Version) -> Result<Vec<Split>> {
+    let split = phases_of(access, set)
+        .filter(|phase| phase.settings.private_percent > 0 && version.material.has_gold());
+    let count = |phase: &Phase| {
+        let task = cx.app.task(version)?;
+        let private =
+            |document: &&str| is_private(&set.split_seed, document, phase.settings.private_percent);
+        let private_documents = task.scored_documents().filter(private).count();
+        let public_documents = task.scored_documents().count() - private_documents;
+        Ok(Split {
+            phase: access.name_of(phase),
+            public_documents,
+            private_documents,
+        })
+    };
+    split.map(count).collect()
+}
+
+fn changes(cx: &Context, old: &Version, new: &Version) -> Result<Vec<Changes>> {
+    let gold = cx.app.task(new)?.changes_from(&*cx.app.task(old)?);
+    let sha256 = |version: &Version, role| {
+        version
+            .material
+            .files
+            .get(role)
+            .map(|file| file.sha256.clone())
+    };
+    let released = FileRole::ALL
+        .iter()
+        .filter(|role| !role.is_hidden() && sha256(old, role) != sha256(new, role));
+    let (was, is) = (&old.material.signature, &new.material.signature);
+    let lists = [
+        ("Gold items added", gold.added),
+        ("Gold items removed", gold.removed),
+        ("Documents now scored", gold.documents_added),
+        ("Documents no longer scored", gold.documents_removed),
+        (
+            "Released files changed",
+            released.map(|role| role.as_str().to_owned()).collect(),
+        ),
+        (
+            "Settings changed",
+            (was != is)
+                .then(|| format!("{was} becomes {is}"))
+                .into_iter()
+                .collect(),
+        ),
+    ];
+    let cut = |(kind, items): (_, Vec<String>)| Changes {
+        kind,
+        count: items.len(),
+        items: items.into_iter().take(MOST_CHANGES).collect(),
+    };
+    Ok(lists
+        .into_iter()
+        .map(cut)
+        .filter(|changes| changes.count > 0)
+        .collect())
+}
+
+fn board_moves(
+    db: &mut Db,
+    access: &Access,
+    phase: &Phase,
+    old: &Version,
+    new: &Version,
+) -> Result<BoardMoves> {
+    let lens = Lens::organizer(phase.settings.decimals);
+    let positions = |results: Results| -> BTreeMap<TeamId, (String, Position)> {
+        let ranked = results.lines().into_iter().filter_map(|(rank, run)| {
+            let position = Position {
+                rank: rank?,
+                value: results.rules.value(run, lens)?,
+            };
+            Some((run.team, (run.team_name.clone(), position)))
+        });
+        ranked.collect()
+    };
+    let mut before = positions(live_results(db, access, phase, old, lens)?);
+    let after = positions(live_results(db, access, phase, new, lens)?);
+    let mut teams = Vec::new();
+    for (id, (team, position)) in after {
+        teams.push(Move {
+            team,
+            before: before.remove(&id).map(|it| it.1),
+            after: Some(position),
+        });
+    }
+    teams.extend(before.into_values().map(|(team, position)| Move {
+        team,
+        before: Some(position),
+        after: None,
+    }));
+    teams.sort_by_key(|team| team.after.map_or(u32::MAX, |position| position.rank));
+    Ok(BoardMoves {
+        phase: access.name_of(phase),
+        decimals: phase.settings.decimals,
+        teams,
+    })
+}
+
+pub fn download(cx: &Context, path: &VersionPath, role: &str) -> Result<Download> {
+    let file = cx.manage(&path.competition, "gold.download", |_, access| {
+        let files = &path.find(access)?.1.material.files;
+        let file = role
+            .parse()
+            .ok()
+            .and_then(|role: FileRole| files.get(&role))
+            .ok_or(Error::NotFound("file"))?;
+        Ok((file.clone(), format!("{path}: {role} {}", file.name)))
+    })?;
+    Download::stored(&cx.app, &file)
+}

@@ -1,0 +1,126 @@
+//! Putting a version to use. Boards switch in one transaction, once every run has its new score.
+
+use super::VersionPath;
+use crate::domain::check::Checks;
+use crate::domain::ids::CompetitionId;
+use crate::domain::moment::Moment;
+use crate::service::runs::evaluation;
+use crate::service::{Context, Error, Reasoned, Result};
+use crate::store::Db;
+use crate::store::competitions::Competition;
+use crate::store::gold::{GoldSet, Material, Version, VersionState};
+use crate::store::jobs::Priority;
+
+/// A correction needs a reason, which is published beside its new commitment.
+pub fn apply(cx: &Context, path: &VersionPath, input: &Reasoned) -> Result<()> {
+    cx.manage(&path.competition, "gold.apply", |db, access| {
+        let (set, version) = path.find(access)?;
+        if version.state != VersionState::Draft {
+            return Err(Error::refused(
+                "not-a-draft",
+                "This version has been applied already.",
+            ));
+        }
+        let mut checks = Checks::default();
+        if !input.reason.is_empty()
+            || set
+                .active()
+                .is_some_and(|active| active.material.has_gold())
+        {
+            checks.reason(&input.reason);
+        }
+        checks.finish()?;
+        db.mark_version_applying(version.id, input.reason.trim())?;
+        switch_if_ready(db, access.competition.id, cx.now)?;
+        Ok(((), format!("{path}. {}", input.reason.trim())))
+    })
+}
+
+pub fn discard(cx: &Context, path: &VersionPath) -> Result<()> {
+    cx.manage(&path.competition, "gold.discard", |db, access| {
+        let (_, version) = path.find(access)?;
+        if version.state >= VersionState::Active {
+            return Err(Error::refused(
+                "not-a-draft",
+                "This version has been in use, so it is kept.",
+            ));
+        }
+        db.delete_version(version.id)?;
+        Ok(((), path.to_string()))
+    })
+}
+
+pub(super) fn queue_rescoring(
+    db: &mut Db,
+    competition: &Competition,
+    set: &GoldSet,
+    version: &Version,
+    now: Moment,
+) -> anyhow::Result<()> {
+    for submission in db.valid_submission_ids(&competition.phases_using(set))? {
+        evaluation::queue(db, competition.id, submission, version, Priority::Bulk, now)?;
+    }
+    Ok(())
+}
+
+/// Call this after anything that can leave a version with no run to wait for.
+pub(in crate::service) fn switch_if_ready(
+    db: &mut Db,
+    competition: CompetitionId,
+    now: Moment,
+) -> anyhow::Result<()> {
+    let competition = db.competition(competition)?;
+    for set in &competition.gold_sets {
+        let applying = set
+            .pending()
+            .filter(|version| version.state == VersionState::Applying);
+        if let Some(version) = applying
+            && db.unfinished_evaluations(version.id, &competition.phases_using(set))? == 0
+        {
+            db.activate_version(version, now)?;
+            let detail = format!(
+                "Gold set {}, version {} is in use",
+                set.slug, version.number
+            );
+            db.audit(Some(competition.id), None, "gold.switch", &detail, now)?;
+        }
+    }
+    Ok(())
+}
+
+/// After an upgrade that changes how scores are computed, rescores the same files as a new
+/// version, so that no board mixes two signatures.
+pub fn follow_scorer(cx: &Context) -> Result<()> {
+    cx.write(|db| {
+        for id in db.competition_ids()? {
+            let competition = db.competition(id)?;
+            for set in &competition.gold_sets {
+                let applying = set
+                    .pending()
+                    .filter(|version| version.state == VersionState::Applying);
+                let Some(latest) = applying.or(set.active()) else {
+                    continue;
+                };
+                let signature = latest.material.settings.signature()?;
+                if signature != latest.material.signature {
+                    let version = db.insert_version(
+                        set,
+                        &Material {
+                            signature,
+                            ..latest.material.clone()
+                        },
+                        cx.now,
+                    )?;
+                    let reason = applying
+                        .map_or("Rescored after an upgrade of the scorer", |version| {
+                            &version.reason
+                        });
+                    db.mark_version_applying(version.id, reason)?;
+                    queue_rescoring(db, &competition, set, &version, cx.now)?;
+                }
+            }
+            switch_if_ready(db, id, cx.now)?;
+        }
+        Ok(())
+    })
+}

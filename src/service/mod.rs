@@ -1,0 +1,56 @@
+//! The use cases. Each owns its transaction and its permission check; pages, the API and the
+//! command line only call them.
+
+mod access;
+pub mod accounts;
+mod app;
+pub mod competitions;
+mod context;
+pub mod demo;
+mod error;
+mod gate;
+pub mod gold;
+pub mod jobs;
+mod letters;
+mod paging;
+pub mod people;
+pub mod results;
+pub mod runs;
+mod throttle;
+pub mod transfer;
+
+pub use access::{PhasePath, Preview};
+pub use app::{App, Config, clock};
+pub use context::Context;
+pub use error::{Error, Result};
+pub use paging::{Paged, Paging};
+
+use serde::Deserialize;
+
+/// The body of an action that only needs a reason.
+#[derive(Debug, Default, Deserialize, utoipa::ToSchema)]
+#[serde(default, deny_unknown_fields)]
+pub struct Reasoned {
+    pub reason: String,
+}
+
+/// A file on its way to somebody who may have it.
+pub struct Download {
+    pub name: String,
+    pub contents: Contents,
+}
+
+pub enum Contents {
+    Bytes(Vec<u8>),
+    File(std::fs::File),
+}
+
+impl Download {
+    fn stored(app: &App, file: &crate::store::files::StoredFile) -> Result<Self> {
+        let contents = Contents::File(std::fs::File::open(app.files.path(&file.sha256))?);
+        Ok(Self {
+            name: file.name.clone(),
+            contents,
+        })
+    }
+}

@@ -1,0 +1,6 @@
+//! Who takes part: registrations, teams, invitations and organizers.
+
+pub mod invitations;
+pub mod registration;
+pub mod roster;
+pub mod teams;

@@ -1,0 +1,205 @@
+//! The organizers' view of who takes part, and their changes to it.
+
+use std::collections::HashMap;
+
+use serde::Serialize;
+use utoipa::ToSchema;
+
+use super::invitations::Invitation;
+use super::teams::{self, NewTeam, TeamChanges, TeamView};
+use crate::domain::competition::RegistrationStatus;
+use crate::domain::fields::{Answers, Subject};
+use crate::domain::ids::{TeamId, UserId};
+use crate::domain::moment::Moment;
+use crate::domain::ranking::Standing;
+use crate::service::{Context, Error, PhasePath, Result};
+
+#[derive(Debug, Serialize, ToSchema)]
+pub struct Registrant {
+    pub id: UserId,
+    pub name: String,
+    pub email: String,
+    pub status: RegistrationStatus,
+    pub team: Option<TeamId>,
+    pub team_name: Option<String>,
+    pub registered_at: Moment,
+    pub terms_accepted_at: Option<Moment>,
+    /// The terms word for word as this person accepted them.
+    pub accepted_terms: String,
+}
+
+#[derive(Debug, Serialize, ToSchema)]
+pub struct TeamSummary {
+    pub id: TeamId,
+    pub name: String,
+    pub alias: String,
+    pub affiliation: String,
+    pub fields: Answers,
+    pub missing_fields: Vec<String>,
+    pub standing: Standing,
+    /// Valid runs in all phases.
+    pub runs: i64,
+}
+
+#[derive(Debug, Serialize, ToSchema)]
+pub struct TeamDossier {
+    #[serde(flatten)]
+    pub team: TeamView,
+    pub grants: Vec<GrantView>,
+}
+
+#[derive(Debug, Serialize, ToSchema)]
+pub struct GrantView {
+    #[serde(flatten)]
+    pub path: PhasePath,
+    pub closes: Option<Moment>,
+    pub extra_runs: i32,
+}
+
+#[derive(Debug, Serialize, ToSchema)]
+pub struct Organizer {
+    pub id: UserId,
+    pub name: String,
+    pub email: String,
+}
+
+pub fn registrants(cx: &Context, competition: &str) -> Result<Vec<Registrant>> {
+    cx.inspect(competition, |db, access| {
+        let id = access.competition.id;
+        let names: HashMap<_, _> = db
+            .teams(id)?
+            .into_iter()
+            .map(|team| (team.id, team.name))
+            .collect();
+        let registrants = db
+            .registrants(id)?
+            .into_iter()
+            .map(|(registration, user)| Registrant {
+                id: user.id,
+                name: user.name,
+                email: user.email,
+                status: registration.status,
+                team: registration.team_id,
+                team_name: registration
+                    .team_id
+                    .and_then(|team| names.get(&team).cloned()),
+                registered_at: registration.created_at,
+                terms_accepted_at: registration.terms_accepted_at,
+                accepted_terms: registration.accepted_terms,
+            });
+        Ok(registrants.collect())
+    })
+}
+
+pub fn teams(cx: &Context, competition: &str) -> Result<Vec<TeamSummary>> {
+    cx.inspect(competition, |db, access| {
+        let runs: HashMap<_, _> = db.run_counts(&access.phase_ids())?.into_iter().collect();
+        let asked = access.fields(Subject::Team);
+        let summaries = db
+            .teams(access.competition.id)?
+            .into_iter()
+            .map(|team| TeamSummary {
+                id: team.id,
+                alias: team.alias(),
+                missing_fields: team.answers.missing(&asked),
+                runs: runs.get(&team.id).copied().unwrap_or(0),
+                name: team.name,
+                affiliation: team.affiliation,
+                fields: team.answers,
+                standing: team.standing,
+            });
+        Ok(summaries.collect())
+    })
+}
+
+pub fn team(cx: &Context, competition: &str, id: TeamId) -> Result<TeamDossier> {
+    cx.inspect(competition, |db, access| {
+        let team = access.any_team(db, id)?;
+        let grants = db.grants_of_team(id)?.into_iter().map(|grant| {
+            let path = access.path_of(access.phase_by_id(grant.phase_id)?);
+            Ok(GrantView {
+                path,
+                closes: grant.closes,
+                extra_runs: grant.extra_runs,
+            })
+        });
+        Ok(TeamDossier {
+            grants: grants.collect::<Result<_>>()?,
+            team: teams::view(db, access, team)?,
+        })
+    })
+}
+
+/// A team without members, for baselines or for runs that reached the organizers another way.
+pub fn add_team(cx: &Context, competition: &str, new: &NewTeam) -> Result<TeamView> {
+    cx.manage(competition, "team.add", |db, access| {
+        let team = teams::insert(db, access, new)?;
+        let name = team.name.clone();
+        Ok((teams::view(db, access, team)?, name))
+    })
+}
+
+pub fn update_team(
+    cx: &Context,
+    competition: &str,
+    id: TeamId,
+    changes: &TeamChanges,
+) -> Result<TeamView> {
+    cx.manage(competition, "team.update", |db, access| {
+        let old = access.any_team(db, id)?;
+        let team = teams::edit(db, access, old.clone(), changes)?;
+        let detail = format!(
+            "“{}” ({}) is now “{}” ({})",
+            old.name, old.affiliation, team.name, team.affiliation
+        );
+        Ok((teams::view(db, access, team)?, detail))
+    })
+}
+
+pub fn remove_member(cx: &Context, competition: &str, team: TeamId, user: UserId) -> Result<()> {
+    cx.manage(competition, "team.remove-member", |db, access| {
+        let team = access.any_team(db, team)?;
+        teams::remove_member(db, access, team.id, user)?;
+        let email = db.user(user)?.map(|user| user.email).unwrap_or_default();
+        Ok(((), format!("{email} from {}", team.name)))
+    })
+}
+
+pub fn invitations(cx: &Context, competition: &str) -> Result<Vec<Invitation>> {
+    cx.inspect(competition, |db, access| {
+        Ok(db.invitations(access.competition.id, cx.now)?)
+    })
+}
+
+pub fn organizers(cx: &Context, competition: &str) -> Result<Vec<Organizer>> {
+    cx.inspect(competition, |db, access| {
+        let users = db.organizers(access.competition.id)?.into_iter();
+        Ok(users
+            .map(|user| Organizer {
+                id: user.id,
+                name: user.name,
+                email: user.email,
+            })
+            .collect())
+    })
+}
+
+pub fn remove_organizer(cx: &Context, competition: &str, user: UserId) -> Result<()> {
+    cx.manage(competition, "organizer.remove", |db, access| {
+        let id = access.competition.id;
+        let organizers = db.organizers(id)?;
+        let leaving = organizers
+            .iter()
+            .find(|it| it.id == user)
+            .ok_or(Error::NotFound("organizer"))?;
+        if organizers.len() == 1 && !cx.is_admin() {
+            return Err(Error::refused(
+                "last-organizer",
+                "You are the only organizer. Invite another first.",
+            ));
+        }
+        db.remove_organizer(id, user)?;
+        db.delete_invitations_by(user, id)?;
+        Ok(((), leaving.email.clone()))
+    })
+}

@@ -1,0 +1,233 @@
+//! A participant's own team.
+
+use serde::{Deserialize, Serialize};
+use utoipa::ToSchema;
+
+use super::invitations::Invitation;
+use super::registration;
+use crate::domain::check::Checks;
+use crate::domain::competition::RegistrationStatus;
+use crate::domain::fields::{Answers, Subject};
+use crate::domain::ids::{TeamId, UserId};
+use crate::domain::ranking::Standing;
+use crate::service::access::Access;
+use crate::service::{Context, Error, Result};
+use crate::store::Db;
+use crate::store::registrations::Registration;
+use crate::store::teams::Team;
+
+#[derive(Debug, Default, Deserialize, ToSchema)]
+#[serde(deny_unknown_fields)]
+pub struct NewTeam {
+    pub name: String,
+    #[serde(default)]
+    pub affiliation: String,
+    #[serde(default)]
+    pub fields: Answers,
+    /// Needed where the competition has terms that the caller has not accepted yet.
+    #[serde(default)]
+    pub accept_terms: bool,
+}
+
+/// What is left out stays as it is.
+#[derive(Debug, Default, Deserialize, ToSchema)]
+#[serde(default, deny_unknown_fields)]
+pub struct TeamChanges {
+    pub name: Option<String>,
+    pub affiliation: Option<String>,
+    pub fields: Answers,
+}
+
+/// A team as its members and the organizers see it.
+#[derive(Debug, Serialize, ToSchema)]
+pub struct TeamView {
+    pub id: TeamId,
+    pub name: String,
+    pub alias: String,
+    pub affiliation: String,
+    pub fields: Answers,
+    /// Required fields that have no answer yet.
+    pub missing_fields: Vec<String>,
+    pub standing: Standing,
+    pub standing_reason: String,
+    pub members: Vec<Member>,
+    pub invitations: Vec<Invitation>,
+}
+
+#[derive(Debug, Serialize, ToSchema)]
+pub struct Member {
+    pub id: UserId,
+    pub name: String,
+    pub email: String,
+    pub status: RegistrationStatus,
+}
+
+pub(super) fn view(db: &mut Db, access: &Access, team: Team) -> Result<TeamView> {
+    let members = db
+        .members(team.id)?
+        .into_iter()
+        .map(|(registration, user)| Member {
+            id: user.id,
+            name: user.name,
+            email: user.email,
+            status: registration.status,
+        });
+    let mut invitations = db.invitations(access.competition.id, access.now)?;
+    invitations.retain(|invitation| invitation.team_id == Some(team.id));
+    Ok(TeamView {
+        id: team.id,
+        alias: team.alias(),
+        missing_fields: team.answers.missing(&access.fields(Subject::Team)),
+        name: team.name,
+        affiliation: team.affiliation,
+        fields: team.answers,
+        standing: team.standing,
+        standing_reason: team.standing_reason,
+        members: members.collect(),
+        invitations,
+    })
+}
+
+pub fn own(cx: &Context, competition: &str) -> Result<TeamView> {
+    cx.visit(competition, |db, access| {
+        view(db, access, access.own_team()?.clone())
+    })
+}
+
+/// Creates the caller's team, and registers the caller where that needs nobody's approval.
+pub fn create(cx: &Context, competition: &str, new: &NewTeam) -> Result<TeamView> {
+    cx.act(competition, |db, access| {
+        require_no_team(access)?;
+        registration::require_door(access)?;
+        let registration = registration::drawn_up(access, new.accept_terms)?;
+        let status = access.status().unwrap_or(registration.status);
+        if status != RegistrationStatus::Approved && !access.organizer && !access.has_open_door() {
+            return Err(Error::forbidden(
+                "You can create a team once an organizer has approved your registration.",
+            ));
+        }
+        let team = insert(db, access, new)?;
+        db.save_registration(&Registration {
+            team_id: Some(team.id),
+            ..registration
+        })?;
+        view(db, access, team)
+    })
+}
+
+pub(super) fn insert(db: &mut Db, access: &Access, new: &NewTeam) -> Result<Team> {
+    check(db, access, &new.name, &new.affiliation, None)?;
+    let mut team = db.insert_team(access.competition.id, new.name.trim(), access.now)?;
+    team.affiliation = new.affiliation.trim().to_owned();
+    team.answers
+        .update(&new.fields, &access.fields(Subject::Team))?;
+    db.update_team(&team)?;
+    Ok(team)
+}
+
+/// Possible at any time, also after the deadline. Published results keep the name they were sealed with.
+pub fn update(cx: &Context, competition: &str, changes: &TeamChanges) -> Result<TeamView> {
+    cx.act(competition, |db, access| {
+        let team = edit(db, access, access.own_team()?.clone(), changes)?;
+        view(db, access, team)
+    })
+}
+
+pub(super) fn edit(
+    db: &mut Db,
+    access: &Access,
+    mut team: Team,
+    changes: &TeamChanges,
+) -> Result<Team> {
+    team.name = changes
+        .name
+        .as_ref()
+        .unwrap_or(&team.name)
+        .trim()
+        .to_owned();
+    team.affiliation = changes
+        .affiliation
+        .as_ref()
+        .unwrap_or(&team.affiliation)
+        .trim()
+        .to_owned();
+    check(db, access, &team.name, &team.affiliation, Some(team.id))?;
+    team.answers
+        .update(&changes.fields, &access.fields(Subject::Team))?;
+    db.update_team(&team)?;
+    Ok(team)
+}
+
+/// Only before the team has uploaded anything: a new team would have a new quota.
+pub fn leave(cx: &Context, competition: &str) -> Result<()> {
+    cx.act(competition, |db, access| {
+        let team = access.own_team()?;
+        if !db
+            .run_counts(&access.phase_ids())?
+            .iter()
+            .all(|(id, _)| *id != team.id)
+        {
+            return Err(Error::refused(
+                "team-has-runs",
+                "Your team has runs, so only an organizer can move you.",
+            ));
+        }
+        remove_member(db, access, team.id, cx.signed_in()?.id)
+    })
+}
+
+/// A team that is left with no members and no uploads goes too.
+pub(super) fn remove_member(
+    db: &mut Db,
+    access: &Access,
+    team: TeamId,
+    user: UserId,
+) -> Result<()> {
+    let own = db
+        .registration(access.competition.id, user)?
+        .filter(|it| it.team_id == Some(team));
+    db.save_registration(&Registration {
+        team_id: None,
+        ..own.ok_or(Error::NotFound("member"))?
+    })?;
+    if !db.is_organizer(access.competition.id, user)? {
+        db.delete_invitations_by(user, access.competition.id)?;
+    }
+    if db.members(team)?.is_empty() && db.submission_count(&access.phase_ids(), Some(team))? == 0 {
+        db.delete_team(team)?;
+    }
+    Ok(())
+}
+
+pub(super) fn require_no_team(access: &Access) -> Result<()> {
+    match &access.team {
+        Some(team) => Err(Error::refused(
+            "already-in-team",
+            format!(
+                "You are in “{}”, and can be in only one team of this competition.",
+                team.name
+            ),
+        )),
+        None => Ok(()),
+    }
+}
+
+fn check(
+    db: &mut Db,
+    access: &Access,
+    name: &str,
+    affiliation: &str,
+    own: Option<TeamId>,
+) -> Result<()> {
+    let mut checks = Checks::default();
+    checks.line("name", "team’s name", name, 100);
+    checks.optional_line("affiliation", "affiliation", affiliation, 200);
+    checks.finish()?;
+    match db.team_named(access.competition.id, name)? {
+        Some(other) if Some(other) != own => Err(Error::invalid(
+            "name",
+            "Another team has this name. Choose another, or ask that team to invite you",
+        )),
+        _ => Ok(()),
+    }
+}

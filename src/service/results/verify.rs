@@ -1,0 +1,283 @@
+//! Recomputing a results bundle offline.
+
+use std::collections::BTreeMap;
+use std::fs::{self, File};
+use std::io::{self, Read};
+use std::path::{Path, PathBuf};
+
+use anyhow::{Context as _, Result, bail};
+use serde::Serialize;
+use serde::de::DeserializeOwned;
+use sha2::{Digest, Sha256};
+
+use super::bundle::{FORMAT, MANIFEST, Manifest, RECEIPTS, RESULTS, Receipt, SALT, SEAL, TASK};
+use crate::domain::commitment::commitment;
+use crate::domain::disclosure::{Lens, Scores};
+use crate::domain::results::{Results, ScoredRun};
+use crate::scoring::{Limits, ReadOptions, Scoring, Source, Task, TaskSpec};
+use crate::service::transfer::archive;
+
+#[derive(Debug, Default, Serialize)]
+pub struct Verification {
+    /// Which results the bundle says it holds.
+    pub title: String,
+    pub seal: String,
+    /// Recomputed from the salt and the hidden files.
+    pub commitment: String,
+    pub signature: String,
+    pub runs_rescored: usize,
+    /// Everything that does not hold. The bundle is sound if there is nothing.
+    pub findings: Vec<String>,
+}
+
+/// Verifies a bundle's zip, or a folder it was unpacked into. `published_seal` is the seal from the
+/// results page: without it, a forger who redid every hash could only be caught by a wrong score.
+pub fn verify(
+    bundle: &Path,
+    published_seal: Option<&str>,
+    limits: &Limits,
+) -> Result<Verification> {
+    let scratch = tempfile::tempdir()?;
+    let mut check = Check {
+        files: BTreeMap::new(),
+        found: Verification::default(),
+    };
+    if !bundle.is_dir() {
+        check.found.findings = archive::unpack(bundle, scratch.path(), limits)?;
+    }
+    let outer = if bundle.is_dir() {
+        bundle
+    } else {
+        scratch.path()
+    };
+    let root = archive::folder_holding(outer, MANIFEST)?
+        .context("this is not a results bundle: it has no manifest.json")?;
+    hash_files(&root, "", &mut check.files)?;
+
+    check.found.seal = check.sha256(MANIFEST).unwrap_or_default().to_owned();
+    check.seal(published_seal);
+    let Some(manifest) = check.document::<Manifest>(MANIFEST) else {
+        return Ok(check.found);
+    };
+    if manifest.format > FORMAT {
+        bail!(
+            "this bundle has format {}, which needs a newer Goldboard",
+            manifest.format
+        );
+    }
+    check.found.title = format!(
+        "{}/{}/{}, edition {}",
+        manifest.competition, manifest.track, manifest.phase, manifest.edition
+    );
+    check.files_against(&manifest);
+    let task = check.task(&root, &manifest, limits);
+    if let (Some(task), Some(receipts), Some(results)) =
+        (task, check.document(RECEIPTS), check.document(RESULTS))
+    {
+        check.results(&task, receipts, results, limits)?;
+    }
+    Ok(check.found)
+}
+
+struct Check {
+    /// What is really there, by path in the bundle. Paths that its documents name are only looked up here.
+    files: BTreeMap<String, (PathBuf, String)>,
+    found: Verification,
+}
+
+impl Check {
+    fn report(&mut self, finding: String) {
+        self.found.findings.push(finding);
+    }
+
+    fn sha256(&self, name: &str) -> Option<&str> {
+        self.files.get(name).map(|(_, sha256)| sha256.as_str())
+    }
+
+    fn line(&self, name: &str) -> String {
+        let text = self
+            .files
+            .get(name)
+            .and_then(|(path, _)| fs::read_to_string(path).ok());
+        text.unwrap_or_default().trim().to_owned()
+    }
+
+    fn document<T: DeserializeOwned>(&mut self, name: &str) -> Option<T> {
+        let read = serde_json::from_str(&self.line(name));
+        read.map_err(|error| self.report(format!("{name} cannot be read: {error}")))
+            .ok()
+    }
+
+    fn seal(&mut self, published: Option<&str>) {
+        let seal = self.found.seal.clone();
+        if self.line(SEAL) != seal {
+            self.report(format!(
+                "{MANIFEST} does not match {SEAL}: one of them was altered"
+            ));
+        }
+        if let Some(published) =
+            published.filter(|published| !published.trim().eq_ignore_ascii_case(&seal))
+        {
+            self.report(format!(
+                "the bundle's seal is not the published one, {published}"
+            ));
+        }
+    }
+
+    fn files_against(&mut self, manifest: &Manifest) {
+        for (name, sealed) in &manifest.files {
+            match self.sha256(name) {
+                None => self.report(format!("{name} is missing")),
+                Some(actual) if actual != sealed => self.report(format!(
+                    "{name} was altered: its SHA-256 is not the sealed one"
+                )),
+                Some(_) => {}
+            }
+        }
+        let unsealed = self.files.keys().filter(|name| {
+            !manifest.files.contains_key(*name) && ![MANIFEST, SEAL].contains(&name.as_str())
+        });
+        self.found
+            .findings
+            .extend(unsealed.map(|name| format!("{name} was added")));
+    }
+
+    fn task(&mut self, root: &Path, manifest: &Manifest, limits: &Limits) -> Option<Task> {
+        let loaded = TaskSpec::from_folder(&root.join(TASK))
+            .and_then(|spec| Ok((Task::load(&spec, limits)?, spec.settings.signature()?, spec)));
+        let (task, signature, spec) = loaded
+            .map_err(|error| self.report(format!("the task cannot be loaded: {error}")))
+            .ok()?;
+        let hashes: Vec<_> = spec
+            .files
+            .iter()
+            .map(|(role, source)| (*role, hash_file(source.path()).unwrap_or_default()))
+            .collect();
+        self.found.commitment = commitment(
+            &self.line(SALT),
+            hashes.iter().map(|(role, sha256)| (*role, sha256.as_str())),
+        );
+        self.found.signature = signature;
+        if self.found.commitment != manifest.commitment {
+            self.report(format!(
+                "the salt and the hidden files do not give the commitment {}",
+                manifest.commitment
+            ));
+        }
+        Some(task)
+    }
+
+    fn results(
+        &mut self,
+        task: &Task,
+        receipts: Vec<Receipt>,
+        stated: Results,
+        limits: &Limits,
+    ) -> Result<()> {
+        if stated.signature != self.found.signature {
+            self.report(format!(
+                "the results are signed {}, but the task is scored here as {}",
+                stated.signature, self.found.signature
+            ));
+        }
+        let mut receipts: BTreeMap<_, _> = receipts
+            .into_iter()
+            .map(|receipt| (receipt.submission, receipt))
+            .collect();
+        let mut rescored = Vec::new();
+        for run in &stated.runs {
+            let who = format!(
+                "submission {} ({}, {})",
+                run.submission, run.team_name, run.name
+            );
+            let Some(receipt) = receipts.remove(&run.submission) else {
+                self.report(format!("{who} has no receipt"));
+                continue;
+            };
+            if let Some(scores) = self.rescore(task, run, &receipt, &who, limits)? {
+                rescored.push(ScoredRun {
+                    scores,
+                    ..run.clone()
+                });
+            }
+        }
+        for id in receipts.keys() {
+            self.report(format!(
+                "submission {id} has a receipt but is missing from {RESULTS}"
+            ));
+        }
+
+        self.found.runs_rescored = rescored.len();
+        let ranking = stated
+            .rules
+            .rank(&rescored, Lens::organizer(stated.rules.decimals));
+        let differing = (0..ranking.len().max(stated.ranking.len()))
+            .find(|&line| ranking.get(line) != stated.ranking.get(line));
+        if let Some(line) = differing {
+            self.report(format!(
+                "the ranking does not follow from the runs, from line {} on",
+                line + 1
+            ));
+        }
+        Ok(())
+    }
+
+    fn rescore(
+        &mut self,
+        task: &Task,
+        run: &ScoredRun,
+        receipt: &Receipt,
+        who: &str,
+        limits: &Limits,
+    ) -> Result<Option<Scores>> {
+        if receipt.received_at != run.received_at {
+            self.report(format!("{who} has another time than its receipt"));
+        }
+        let Some((path, sha256)) = self.files.get(&receipt.path).cloned() else {
+            self.report(format!("{who} has no file"));
+            return Ok(None);
+        };
+        if sha256 != receipt.sha256 {
+            self.report(format!("{who} is not the file that its receipt names"));
+        }
+        let options = ReadOptions::new(*limits).parts(receipt.parts);
+        let Scoring::Scored(report) = task.score(&Source::new(path), &options)? else {
+            self.report(format!("{who} is not a valid run"));
+            return Ok(None);
+        };
+        let scores = Scores::new(report.measures, None);
+        if scores != run.scores {
+            self.report(format!(
+                "{who} does not get the scores that {RESULTS} states"
+            ));
+        }
+        Ok(Some(scores))
+    }
+}
+
+fn hash_files(
+    folder: &Path,
+    prefix: &str,
+    files: &mut BTreeMap<String, (PathBuf, String)>,
+) -> io::Result<()> {
+    for entry in fs::read_dir(folder)? {
+        let entry = entry?;
+        let name = format!("{prefix}{}", entry.file_name().to_string_lossy());
+        if entry.file_type()?.is_dir() {
+            hash_files(&entry.path(), &format!("{name}/"), files)?;
+        } else if !archive::is_clutter(&name) {
+            files.insert(name, (entry.path(), hash_file(&entry.path())?));
+        }
+    }
+    Ok(())
+}
+
+fn hash_file(path: &Path) -> io::Result<String> {
+    let (mut file, mut hasher, mut buffer) = (File::open(path)?, Sha256::new(), vec![0; 1 << 16]);
+    loop {
+        match file.read(&mut buffer)? {
+            0 => return Ok(hex::encode(hasher.finalize())),
+            read => hasher.update(&buffer[..read]),
+        }
+    }
+}

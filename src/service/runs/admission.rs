@@ -1,0 +1,131 @@
+//! Whether a team may send a run: registration, window and quota.
+
+use crate::domain::disclosure::Disclosure;
+use crate::domain::ids::SubmissionId;
+use crate::domain::moment::Moment;
+use crate::domain::phase::PhaseState;
+use crate::domain::quota::Allowance;
+use crate::domain::ranking::Standing;
+use crate::service::access::Access;
+use crate::service::{Error, Result};
+use crate::store::Db;
+use crate::store::competitions::Phase;
+use crate::store::gold::Version;
+
+/// Admits a run that arrived at `received_at`, and returns the version to check it against.
+/// Inside a write transaction the answer holds until the commit.
+pub fn admit<'a>(
+    db: &mut Db,
+    access: &'a Access,
+    phase: &Phase,
+    received_at: Moment,
+    replacing: Option<SubmissionId>,
+) -> Result<&'a Version> {
+    require_entrant(access, phase)?;
+    require_open(access, phase, received_at)?;
+    let version = require_task(access, phase)?;
+    let allowance = allowance(db, access, phase, received_at, replacing)?;
+    if allowance.left == Some(0) {
+        let message = format!(
+            "Your team has used all its runs for this phase ({}).",
+            allowance.used
+        );
+        return Err(Error::refused("quota-used", message));
+    }
+    if let (Some(0), Some(renews)) = (allowance.left_today, allowance.renews) {
+        let message = format!(
+            "Your team has used today’s runs. More are allowed from {}.",
+            renews.written_in(&phase.settings.time_zone)
+        );
+        return Err(Error::Limited {
+            code: "daily-quota-used",
+            message,
+            retry_after: renews.since(access.now),
+        });
+    }
+    Ok(version)
+}
+
+pub fn require_entrant(access: &Access, phase: &Phase) -> Result<()> {
+    let team = access.own_team()?;
+    access.require_admitted(phase)?;
+    match team.standing {
+        Standing::Disqualified => Err(Error::forbidden(format!(
+            "Your team is disqualified: {}",
+            team.standing_reason
+        ))),
+        _ => Ok(()),
+    }
+}
+
+pub fn require_open(access: &Access, phase: &Phase, at: Moment) -> Result<()> {
+    let settings = &phase.settings;
+    let written = |moment: Option<Moment>| {
+        moment
+            .map(|it| it.written_in(&settings.time_zone))
+            .unwrap_or_default()
+    };
+    let deadline = settings.deadline(access.grant(phase).and_then(|grant| grant.closes));
+    match access.state_at(phase, at) {
+        PhaseState::Open => Ok(()),
+        PhaseState::Upcoming => Err(Error::refused(
+            "phase-not-open",
+            format!("This phase opens on {}.", written(settings.opens)),
+        )),
+        PhaseState::Closed => Err(Error::refused(
+            "phase-closed",
+            format!("This phase closed on {}.", written(deadline)),
+        )),
+        PhaseState::Published => Err(Error::refused(
+            "phase-closed",
+            "This phase is over, and its results are published.",
+        )),
+    }
+}
+
+/// Only a blind phase can take runs before its gold exists.
+pub fn require_task<'a>(access: &'a Access, phase: &Phase) -> Result<&'a Version> {
+    let blind = phase.settings.disclosure == Disclosure::Blind;
+    let version = access
+        .competition
+        .active_version(phase)
+        .filter(|version| blind || version.material.has_gold());
+    version.ok_or_else(|| {
+        Error::refused(
+            "phase-not-ready",
+            "The organizers have not loaded this phase’s data yet.",
+        )
+    })
+}
+
+/// The quota of the caller's team, as if the run `without` had not been sent.
+pub fn allowance(
+    db: &mut Db,
+    access: &Access,
+    phase: &Phase,
+    at: Moment,
+    without: Option<SubmissionId>,
+) -> Result<Allowance> {
+    let team = access.own_team()?.id;
+    // A failed run costs nothing, except where the failure itself is hidden.
+    let free = match access.competition.active_version(phase) {
+        Some(version) if phase.settings.disclosure != Disclosure::Blind => {
+            db.failed_runs(team, version.id)?
+        }
+        _ => Vec::new(),
+    };
+    let charged = db
+        .charged_runs(phase.id, team)?
+        .into_iter()
+        .filter(|(id, _)| Some(*id) != without && !free.contains(id));
+    let times: Vec<Moment> = charged.map(|(_, received_at)| received_at).collect();
+    let extra = access
+        .grant(phase)
+        .map_or(0, |grant| grant.extra_runs.unsigned_abs());
+    Ok(Allowance::of(&phase.settings, extra, &times, at))
+}
+
+/// Whether a withdrawn run's slot comes back. Where scores show, that would buy extra scores.
+pub fn refunds(access: &Access, phase: &Phase) -> bool {
+    phase.settings.disclosure == Disclosure::Blind && access.state(phase) == PhaseState::Open
+}

@@ -1,0 +1,294 @@
+//! An archive of several runs, which fills several slots once its sender has seen the preview.
+
+use std::time::Duration;
+
+use serde::{Deserialize, Serialize};
+use utoipa::ToSchema;
+
+use super::upload::{Arrival, Verdict, record, validate};
+use super::{access_to_team, admission};
+use crate::domain::check::slug_from;
+use crate::domain::ids::{BatchId, SubmissionId};
+use crate::domain::moment::{HOUR, Moment};
+use crate::domain::phase::PhaseState;
+use crate::scoring::{extract_run, list_runs};
+use crate::service::access::Access;
+use crate::service::throttle::CHECKS;
+use crate::service::{Context, Error, PhasePath, Result};
+use crate::store::Db;
+use crate::store::batches::{Batch, BatchContents, BatchEntry};
+use crate::store::competitions::Phase;
+use crate::store::files::{Staged, StoredFile};
+use crate::store::submissions::Charge;
+
+const MOST_RUNS: usize = 50;
+const TIME_TO_CONFIRM: Duration = HOUR;
+
+#[derive(Debug, Serialize, ToSchema)]
+pub struct BatchView {
+    pub id: BatchId,
+    /// Where the archive was uploaded.
+    #[serde(flatten)]
+    pub path: PhasePath,
+    pub archive: StoredFile,
+    /// This, not the confirmation, decides whether the runs are on time.
+    pub received_at: Moment,
+    pub confirm_by: Moment,
+    pub entries: Vec<EntryView>,
+}
+
+#[derive(Debug, Serialize, ToSchema)]
+pub struct EntryView {
+    pub path: String,
+    pub track: String,
+    pub phase: String,
+    #[serde(skip)]
+    pub phase_name: String,
+    #[serde(flatten)]
+    pub verdict: Verdict,
+}
+
+#[derive(Debug, Default, Deserialize, ToSchema)]
+#[serde(default, deny_unknown_fields)]
+pub struct Confirmation {
+    /// The paths of the runs to submit; every valid one if left out.
+    pub entries: Option<Vec<String>>,
+}
+
+pub fn holds_several_runs(cx: &Context, file: &Staged) -> Result<bool> {
+    Ok(list_runs(&file.source(), &cx.app.config.limits)?.is_ok_and(|runs| runs.len() > 1))
+}
+
+/// Validates every run in the archive. Nothing is submitted yet.
+pub fn preview(cx: &Context, path: &PhasePath, archive: Staged) -> Result<BatchId> {
+    cx.act(&path.competition, |db, access| {
+        let phase = access.phase(path)?;
+        admission::require_entrant(access, phase)?;
+        admission::require_open(access, phase, cx.now)?;
+        CHECKS.spend(db, cx.signed_in()?.id, cx.now)
+    })?;
+    let mut limits = cx.app.config.limits;
+    let paths = list_runs(&archive.source(), &limits)??;
+    if !(1..=MOST_RUNS).contains(&paths.len()) {
+        let message = format!(
+            "Send an archive of 1 to {MOST_RUNS} runs, or say that its files are parts of one run; this has {}",
+            paths.len()
+        );
+        return Err(Error::invalid("file", message));
+    }
+    let targets = cx.visit(&path.competition, |_, access| {
+        let target = |entry: &String| {
+            let phase = phase_for(access, access.phase(path)?, entry)?;
+            admission::require_entrant(access, phase)?;
+            Ok((phase.id, admission::require_task(access, phase)?.clone()))
+        };
+        paths.iter().map(target).collect::<Result<Vec<_>>>()
+    })?;
+
+    let (mut entries, mut staged) = (Vec::new(), Vec::new());
+    for (path, (phase, version)) in paths.into_iter().zip(targets) {
+        let mut staging = cx.app.files.stage(&path)?;
+        extract_run(&archive.source(), &path, &mut staging, &limits)??;
+        let run = staging.finish();
+        // The limit is on the archive as a whole.
+        limits.unpacked_bytes = limits.unpacked_bytes.saturating_sub(run.file.size);
+        let Verdict { valid, problems } = validate(&cx.app, &version, &run.source(), false)?;
+        entries.push(BatchEntry {
+            path,
+            phase,
+            file: run.file.clone(),
+            valid,
+            problems,
+        });
+        staged.extend(valid.then_some(run));
+    }
+    for run in staged {
+        cx.app.files.keep(run)?;
+    }
+    let contents = BatchContents {
+        archive: cx.app.files.keep(archive)?,
+        entries,
+    };
+    cx.act(&path.competition, |db, access| {
+        Ok(db.insert_batch(
+            access.own_team()?.id,
+            access.phase(path)?.id,
+            &contents,
+            cx.now,
+        )?)
+    })
+}
+
+/// A run in a folder named after another track goes to that track's open phase.
+fn phase_for<'a>(access: &'a Access, uploaded_to: &'a Phase, entry: &str) -> Result<&'a Phase> {
+    let named = entry.split(['/', '\\']).rev().skip(1).find_map(|folder| {
+        let folder = slug_from(folder);
+        let mut tracks = access.competition.tracks.iter();
+        tracks.find(|track| {
+            !folder.is_empty()
+                && (folder == track.settings.slug || folder == slug_from(&track.settings.title))
+        })
+    });
+    let Some(track) = named else {
+        return Ok(uploaded_to);
+    };
+    let open: Vec<&Phase> = track
+        .phases
+        .iter()
+        .filter(|phase| access.state(phase) == PhaseState::Open)
+        .collect();
+    let twin = open
+        .iter()
+        .find(|phase| phase.settings.slug == uploaded_to.settings.slug);
+    match (twin, open.as_slice()) {
+        (Some(phase), _) | (None, [phase]) => Ok(phase),
+        _ => {
+            let title = &track.settings.title;
+            let message = format!(
+                "{entry} is meant for “{title}”, which has no open phase like this one. Upload it to that track by itself"
+            );
+            Err(Error::invalid("file", message))
+        }
+    }
+}
+
+fn find(db: &mut Db, cx: &Context, id: BatchId) -> Result<(Access, Batch)> {
+    cx.signed_in()?;
+    let batch = db.batch(id)?.ok_or(Error::NotFound("archive"))?;
+    let access =
+        access_to_team(db, cx, batch.team_id)?.filter(|access| access.is_own(batch.team_id));
+    Ok((access.ok_or(Error::NotFound("archive"))?, batch))
+}
+
+pub fn show(cx: &Context, id: BatchId) -> Result<BatchView> {
+    cx.read(|db| {
+        let (access, batch) = find(db, cx, id)?;
+        let entries = batch.contents.entries.into_iter().map(|entry| {
+            let phase = access.phase_by_id(entry.phase)?;
+            let PhasePath {
+                track, phase: slug, ..
+            } = access.path_of(phase);
+            let verdict = Verdict {
+                valid: entry.valid,
+                problems: entry.problems,
+            };
+            Ok(EntryView {
+                path: entry.path,
+                track,
+                phase: slug,
+                phase_name: access.name_of(phase),
+                verdict,
+            })
+        });
+        Ok(BatchView {
+            id: batch.id,
+            path: access.path_of(access.phase_by_id(batch.phase_id)?),
+            archive: batch.contents.archive,
+            received_at: batch.received_at,
+            confirm_by: batch.received_at.plus(TIME_TO_CONFIRM),
+            entries: entries.collect::<Result<_>>()?,
+        })
+    })
+}
+
+/// Submits the chosen runs: all of them, or none if the quota has no room for all.
+pub fn confirm(
+    cx: &Context,
+    id: BatchId,
+    confirmation: &Confirmation,
+) -> Result<Vec<SubmissionId>> {
+    cx.write(|db| {
+        let (access, batch) = find(db, cx, id)?;
+        let valid = batch.contents.entries.iter().enumerate().filter(|(_, entry)| entry.valid);
+        let wanted = |path: &String| confirmation.entries.as_ref().is_none_or(|paths| paths.contains(path));
+        let chosen: Vec<_> = valid.filter(|(_, entry)| wanted(&entry.path)).collect();
+        if chosen.is_empty() || confirmation.entries.as_ref().is_some_and(|paths| paths.len() != chosen.len()) {
+            return Err(Error::invalid("entries", "Choose at least one run, and only valid ones"));
+        }
+        let mut submitted = Vec::new();
+        for (position, entry) in chosen {
+            let verdict = Verdict { valid: true, problems: entry.problems.clone() };
+            let slot = Slot { key: format!("batch {id} {position}"), phase: access.phase_by_id(entry.phase)?, file: &entry.file, parts: false };
+            submitted.push(fill(db, cx, &access, &batch, slot, &verdict).map_err(|error| match error {
+                Error::Refused { code: "quota-used", .. } | Error::Limited { .. } if !submitted.is_empty() => {
+                    Error::refused("quota-used", format!("Your team has no run left for {}. Nothing was submitted: choose fewer runs.", entry.path))
+                }
+                other => other,
+            })?);
+        }
+        Ok(submitted)
+    })
+}
+
+/// Submits the whole archive as one run in parts.
+pub fn confirm_as_parts(cx: &Context, id: BatchId) -> Result<SubmissionId> {
+    let (batch, version) = cx.read(|db| {
+        let (access, batch) = find(db, cx, id)?;
+        let version =
+            admission::require_task(&access, access.phase_by_id(batch.phase_id)?)?.clone();
+        Ok((batch, version))
+    })?;
+    let file = &batch.contents.archive;
+    let verdict = validate(&cx.app, &version, &cx.app.files.source(file), true)?;
+    cx.write(|db| {
+        let (access, _) = find(db, cx, id)?;
+        let slot = Slot {
+            key: format!("batch {id} parts"),
+            phase: access.phase_by_id(batch.phase_id)?,
+            file,
+            parts: true,
+        };
+        fill(db, cx, &access, &batch, slot, &verdict)
+    })
+}
+
+struct Slot<'a> {
+    /// Makes a second confirmation of the same run harmless.
+    key: String,
+    phase: &'a Phase,
+    file: &'a StoredFile,
+    parts: bool,
+}
+
+fn fill(
+    db: &mut Db,
+    cx: &Context,
+    access: &Access,
+    batch: &Batch,
+    slot: Slot,
+    verdict: &Verdict,
+) -> Result<SubmissionId> {
+    access.require_real()?;
+    let Batch {
+        team_id: team,
+        received_at,
+        ..
+    } = *batch;
+    if let Some(earlier) = db.submission_by_request(team, &slot.key)? {
+        return Ok(earlier);
+    }
+    if cx.now > received_at.plus(TIME_TO_CONFIRM) {
+        return Err(Error::refused(
+            "preview-expired",
+            "This preview is more than an hour old. Upload the archive again.",
+        ));
+    }
+    admission::admit(db, access, slot.phase, received_at, None)?;
+    let Slot {
+        key,
+        phase,
+        file,
+        parts,
+    } = slot;
+    let arrival = Arrival {
+        team,
+        name: "",
+        file,
+        parts,
+        received_at,
+        verdict,
+        charge: Charge::Quota,
+        request_key: Some(&key),
+    };
+    Ok(record(db, cx, access, phase, arrival)?.id)
+}

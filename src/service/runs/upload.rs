@@ -1,0 +1,320 @@
+//! Taking in one run.
+//!
+//! A run is validated before it is acknowledged. Its status and its cost are then settled at
+//! once, from released material alone; only scoring waits in the queue.
+
+use serde::Serialize;
+
+use super::{admission, editing, evaluation};
+use crate::domain::check::Checks;
+use crate::domain::commitment::sha256_hex;
+use crate::domain::ids::{SubmissionId, TeamId};
+use crate::domain::moment::Moment;
+use crate::domain::ranking::Standing;
+use crate::scoring::{Problem, ReadOptions, Source};
+use crate::service::access::Access;
+use crate::service::competitions::released::require_released;
+use crate::service::throttle::{CHECKS, FREE_UPLOADS};
+use crate::service::{App, Context, Error, PhasePath, Result, letters};
+use crate::store::Db;
+use crate::store::competitions::Phase;
+use crate::store::files::{Staged, StoredFile};
+use crate::store::gold::Version;
+use crate::store::jobs::{Letter, Priority};
+use crate::store::submissions::{Charge, NewSubmission, Submission};
+
+pub const MAX_RUN_NAME_CHARS: usize = 120;
+
+pub struct RunUpload {
+    pub file: Staged,
+    /// The file's name stands in for an empty one.
+    pub name: String,
+    /// The files of an archive are parts of one run.
+    pub parts: bool,
+    /// The same key with the same file makes one submission, however often it is sent.
+    pub request_key: Option<String>,
+    /// A run to withdraw if, and only if, this one is valid.
+    pub replaces: Option<SubmissionId>,
+}
+
+#[derive(Debug, Serialize, utoipa::ToSchema)]
+pub struct Verdict {
+    pub valid: bool,
+    #[schema(value_type = Vec<super::views::ProblemSchema>)]
+    pub problems: Vec<Problem>,
+}
+
+/// A validated run whose file is stored.
+pub(super) struct Arrival<'a> {
+    pub team: TeamId,
+    pub name: &'a str,
+    pub file: &'a StoredFile,
+    pub parts: bool,
+    pub received_at: Moment,
+    pub verdict: &'a Verdict,
+    pub charge: Charge,
+    pub request_key: Option<&'a str>,
+}
+
+/// The checks that can be made before the file is received.
+pub fn require_sender(cx: &Context, path: &PhasePath) -> Result<()> {
+    cx.visit(&path.competition, |_, access| {
+        let phase = access.phase(path)?;
+        access.require_real()?;
+        admission::require_entrant(access, phase)
+    })
+}
+
+pub fn submit(cx: &Context, path: &PhasePath, upload: RunUpload) -> Result<SubmissionId> {
+    let RunUpload {
+        file,
+        name,
+        parts,
+        request_key,
+        replaces,
+    } = upload;
+    check_name(&name)?;
+    let request_key = request_key.map(|key| {
+        sha256_hex(format!(
+            "{}\n{}\n{parts}\n{key}",
+            path.url(),
+            file.file.sha256
+        ))
+    });
+    // `Err` is the submission that this same request has made already.
+    let admit = |db: &mut Db, access: &Access| -> Result<Result<Version, SubmissionId>> {
+        let phase = access.phase(path)?;
+        if let Some(key) = &request_key
+            && let Some(earlier) = db.submission_by_request(access.own_team()?.id, key)?
+        {
+            return Ok(Err(earlier));
+        }
+        if let Some(old) = replaces {
+            editing::replaceable(db, access, phase, old)?;
+        }
+        Ok(Ok(
+            admission::admit(db, access, phase, cx.now, replaces)?.clone()
+        ))
+    };
+
+    let version = match cx.visit(&path.competition, admit)? {
+        Ok(version) => version,
+        Err(earlier) => return Ok(earlier),
+    };
+    let verdict = validate(&cx.app, &version, &file.source(), parts)?;
+    file.sync()?;
+
+    cx.act(&path.competition, |db, access| {
+        // Again, now that no other upload can take the last slot.
+        if let Err(earlier) = admit(db, access)? {
+            return Ok(earlier);
+        }
+        let (phase, team) = (access.phase(path)?, access.own_team()?.id);
+        match replaces {
+            _ if !verdict.valid => FREE_UPLOADS.spend(db, team, cx.now)?,
+            Some(old) => {
+                let old = editing::replaceable(db, access, phase, old)?;
+                editing::take_back(db, access, old)?;
+            }
+            None => {}
+        }
+        let file = &cx.app.files.keep(file)?;
+        let request_key = request_key.as_deref();
+        let arrival = Arrival {
+            team,
+            name: &name,
+            file,
+            parts,
+            received_at: cx.now,
+            verdict: &verdict,
+            charge: Charge::Quota,
+            request_key,
+        };
+        Ok(record(db, cx, access, phase, arrival)?.id)
+    })
+}
+
+/// An organizer's upload in a team's name. It needs no open phase and costs the team nothing.
+pub fn submit_for(
+    cx: &Context,
+    path: &PhasePath,
+    team: TeamId,
+    upload: RunUpload,
+    standing: Standing,
+    reason: &str,
+) -> Result<SubmissionId> {
+    let version = cx.inspect(&path.competition, |db, access| {
+        access.any_team(db, team)?;
+        Ok(admission::require_task(access, access.phase(path)?)?.clone())
+    })?;
+    let mut checks = Checks::default();
+    checks.reason(reason);
+    checks.finish()?;
+    let RunUpload {
+        file,
+        name,
+        parts,
+        request_key,
+        ..
+    } = upload;
+    check_name(&name)?;
+    let request_key =
+        request_key.map(|key| sha256_hex(format!("{}\n{}\n{key}", path.url(), file.file.sha256)));
+    let verdict = validate(&cx.app, &version, &file.source(), parts)?;
+    file.sync()?;
+
+    cx.manage(&path.competition, "run.upload-for-team", |db, access| {
+        let (phase, team_name) = (access.phase(path)?, access.any_team(db, team)?.name);
+        let request_key = request_key.as_deref();
+        if let Some(earlier) =
+            request_key.map_or(Ok(None), |key| db.submission_by_request(team, key))?
+        {
+            return Ok((earlier, format!("Sent submission {earlier} again")));
+        }
+        let file = &cx.app.files.keep(file)?;
+        let arrival = Arrival {
+            team,
+            name: &name,
+            file,
+            parts,
+            received_at: cx.now,
+            verdict: &verdict,
+            charge: Charge::Free,
+            request_key,
+        };
+        let submission = Submission {
+            standing,
+            standing_reason: reason.trim().to_owned(),
+            ..record(db, cx, access, phase, arrival)?
+        };
+        db.update_submission(&submission)?;
+        Ok((
+            submission.id,
+            format!(
+                "Submission {} for {team_name}, {standing}. {reason}",
+                submission.id
+            ),
+        ))
+    })
+}
+
+pub fn require_checker(cx: &Context, path: &PhasePath) -> Result<()> {
+    version_to_check(cx, path).map(drop)
+}
+
+/// Validation that stores nothing and costs no run.
+pub fn check(cx: &Context, path: &PhasePath, file: &Staged, parts: bool) -> Result<Verdict> {
+    let (user, version) = (cx.signed_in()?, version_to_check(cx, path)?);
+    cx.write(|db| CHECKS.spend(db, user.id, cx.now))?;
+    validate(&cx.app, &version, &file.source(), parts)
+}
+
+fn version_to_check(cx: &Context, path: &PhasePath) -> Result<Version> {
+    cx.signed_in()?;
+    cx.visit(&path.competition, |_, access| {
+        let phase = access.phase(path)?;
+        require_released(access, phase)?;
+        Ok(admission::require_task(access, phase)?.clone())
+    })
+}
+
+pub(super) fn validate(app: &App, version: &Version, run: &Source, parts: bool) -> Result<Verdict> {
+    let released = app.released(version)?;
+    let options = ReadOptions::new(app.config.limits).parts(parts);
+    let validation = app.validating.pass(|| released.validate(run, &options))?;
+    Ok(Verdict {
+        valid: validation.is_valid(),
+        problems: validation.problems,
+    })
+}
+
+fn check_name(name: &str) -> Result<()> {
+    let mut checks = Checks::default();
+    checks.optional_line("name", "run’s name", name, MAX_RUN_NAME_CHARS);
+    checks.finish().map_err(Error::from)
+}
+
+/// Stores the submission with its scoring jobs and its receipt's letter, all in one transaction.
+pub(super) fn record(
+    db: &mut Db,
+    cx: &Context,
+    access: &Access,
+    phase: &Phase,
+    arrival: Arrival,
+) -> Result<Submission> {
+    let name = Some(arrival.name.trim())
+        .filter(|name| !name.is_empty())
+        .unwrap_or(&arrival.file.name);
+    let submission = db.insert_submission(NewSubmission {
+        phase: phase.id,
+        team: arrival.team,
+        user: access.user,
+        name,
+        file: arrival.file,
+        parts: arrival.parts,
+        received_at: arrival.received_at,
+        valid: arrival.verdict.valid,
+        problems: &arrival.verdict.problems,
+        charge: arrival.charge,
+        request_key: arrival.request_key,
+    })?;
+    let competition = &access.competition;
+    if let Some(set) = competition
+        .gold_set(&phase.settings.task)
+        .filter(|_| submission.valid)
+    {
+        for (version, priority) in [
+            (set.active(), Priority::Now),
+            (set.pending(), Priority::Bulk),
+        ] {
+            if let Some(version) = version {
+                evaluation::queue(db, competition.id, submission.id, version, priority, cx.now)?;
+            }
+        }
+    }
+    if let Some(user) = &cx.user {
+        letters::post(
+            db,
+            cx,
+            Some(competition.id),
+            Priority::Now,
+            receipt(cx, access, phase, &submission, &user.email),
+        )?;
+    }
+    Ok(submission)
+}
+
+fn receipt(
+    cx: &Context,
+    access: &Access,
+    phase: &Phase,
+    submission: &Submission,
+    to: &str,
+) -> Letter {
+    let (outcome, consequence) = match submission.valid {
+        true => ("accepted", "The run is valid."),
+        false => (
+            "rejected",
+            "The run is not valid, and has cost your team nothing. Its page lists the problems.",
+        ),
+    };
+    let Submission {
+        id,
+        name,
+        file_name,
+        size,
+        sha256,
+        received_at,
+        ..
+    } = submission;
+    Letter {
+        to: to.to_owned(),
+        subject: format!("{}: run {outcome}", access.competition.settings.title),
+        body: format!(
+            "{consequence}\n\nPhase: {}\nRun: {name}\nFile: {file_name} ({size} bytes)\nSHA-256: {sha256}\n\
+             Received: {received_at}\n\n{}\n",
+            access.name_of(phase),
+            cx.app.link(&format!("/submissions/{id}"))
+        ),
+    }
+}

@@ -1,0 +1,299 @@
+//! Submissions as their team and the organizers see them.
+
+use std::collections::HashMap;
+use std::time::{Duration, Instant};
+
+use serde::Serialize;
+use utoipa::ToSchema;
+
+use super::{admission, find};
+use crate::domain::choice::choices;
+use crate::domain::disclosure::{Disclosed, Lens, MeasureView, disclose};
+use crate::domain::fields::{Answers, Subject};
+use crate::domain::ids::{SubmissionId, TeamId};
+use crate::domain::moment::Moment;
+use crate::domain::phase::PhaseState;
+use crate::domain::ranking::{Counted, Standing};
+use crate::scoring::Problem;
+use crate::service::access::Access;
+use crate::service::{Context, Download, Error, Paged, Paging, PhasePath, Result};
+use crate::store::Db;
+use crate::store::evaluations::{Evaluation, EvaluationState};
+use crate::store::files::StoredFile;
+use crate::store::submissions::{Charge, Submission};
+
+choices! {
+    Status {
+        Queued = "queued", "Queued";
+        Running = "running", "Scoring";
+        Scored = "scored", "Scored";
+        /// Valid, with its score withheld.
+        Accepted = "accepted", "Accepted";
+        Rejected = "rejected", "Rejected";
+        Failed = "failed", "Failed";
+    }
+}
+
+impl Status {
+    pub fn is_pending(self) -> bool {
+        matches!(self, Self::Queued | Self::Running)
+    }
+}
+
+#[derive(Debug, Serialize, ToSchema)]
+pub struct SubmissionView {
+    pub id: SubmissionId,
+    pub status: Status,
+    pub name: String,
+    #[serde(flatten)]
+    pub path: PhasePath,
+    #[serde(skip)]
+    pub phase_name: String,
+    pub team_id: TeamId,
+    pub team: String,
+    pub receipt: Receipt,
+    #[schema(value_type = Vec<ProblemSchema>)]
+    pub problems: Vec<Problem>,
+    /// As far as disclosure allows; empty without a score to show.
+    #[schema(value_type = HashMap<String, MeasureView>)]
+    pub measures: Disclosed,
+    pub signature: Option<String>,
+    #[serde(flatten)]
+    pub lens: Lens,
+    /// Why scoring failed. For organizers only.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub failure: Option<String>,
+    pub withdrawn: bool,
+    pub primary: bool,
+    pub standing: Standing,
+    pub standing_reason: String,
+    pub fields: Answers,
+    /// Required fields that have no answer yet.
+    pub missing_fields: Vec<String>,
+    #[serde(skip)]
+    pub may: Options,
+}
+
+#[derive(Debug, Serialize, ToSchema)]
+pub struct Receipt {
+    #[serde(flatten)]
+    pub file: StoredFile,
+    pub parts: bool,
+    /// When the last byte arrived.
+    pub received_at: Moment,
+}
+
+/// What the caller can do with a submission now.
+#[derive(Clone, Copy, Debug)]
+pub struct Options {
+    pub edit: bool,
+    pub withdraw: bool,
+    pub replace: bool,
+    pub make_primary: bool,
+}
+
+/// Problems of one kind in a file, grouped.
+#[derive(ToSchema)]
+#[schema(as = Problem)]
+#[expect(
+    dead_code,
+    reason = "describes scoring::Problem to OpenAPI, which the library must not depend on"
+)]
+pub struct ProblemSchema {
+    /// `error` (rejected), `warning` (scored, but probably not as meant) or `note`.
+    severity: String,
+    code: String,
+    count: u64,
+    file: Option<String>,
+    line: Option<u64>,
+    /// The first few places, each with `line` and `excerpt`.
+    #[schema(value_type = Vec<Object>)]
+    examples: Vec<()>,
+    message: String,
+    fix: String,
+}
+
+impl SubmissionView {
+    /// The primary measure.
+    pub fn headline(&self) -> Option<&MeasureView> {
+        self.measures.values().next()
+    }
+}
+
+pub fn show(cx: &Context, id: SubmissionId) -> Result<SubmissionView> {
+    cx.read(|db| {
+        let (access, submission) = find(db, cx, id)?;
+        let team = access.any_team(db, submission.team_id)?.name;
+        view(&access, &db.evaluations(&[id])?, team, submission)
+    })
+}
+
+/// Waits up to `patience` for a score that this process is about to produce.
+pub fn show_when_settled(
+    cx: &Context,
+    id: SubmissionId,
+    patience: Duration,
+) -> Result<SubmissionView> {
+    let start = Instant::now();
+    loop {
+        let seen = cx.app.job_finished.rings();
+        let view = show(cx, id)?;
+        match patience.checked_sub(start.elapsed()) {
+            Some(left) if view.status.is_pending() => cx.app.job_finished.wait_past(seen, left),
+            _ => return Ok(view),
+        }
+    }
+}
+
+#[derive(Debug, Default)]
+pub struct Filter {
+    pub phase: Option<PhasePath>,
+    pub team: Option<TeamId>,
+}
+
+/// The caller's team's submissions, newest first.
+pub fn of_own_team(
+    cx: &Context,
+    competition: &str,
+    phase: Option<PhasePath>,
+    paging: Paging,
+) -> Result<Paged<SubmissionView>> {
+    cx.visit(competition, |db, access| {
+        list(
+            db,
+            access,
+            &Filter {
+                phase,
+                team: Some(access.own_team()?.id),
+            },
+            paging,
+        )
+    })
+}
+
+/// Everybody's submissions, for organizers.
+pub fn of_all_teams(
+    cx: &Context,
+    competition: &str,
+    filter: &Filter,
+    paging: Paging,
+) -> Result<Paged<SubmissionView>> {
+    cx.inspect(competition, |db, access| list(db, access, filter, paging))
+}
+
+pub(in crate::service) fn list(
+    db: &mut Db,
+    access: &Access,
+    filter: &Filter,
+    paging: Paging,
+) -> Result<Paged<SubmissionView>> {
+    let phases = match &filter.phase {
+        Some(path) => vec![access.phase(path)?.id],
+        None => access.phase_ids(),
+    };
+    let (submissions, total) = db.submissions(&phases, filter.team, paging.window())?;
+    let mut evaluations = HashMap::<_, Vec<Evaluation>>::new();
+    for evaluation in db.evaluations(&submissions.iter().map(|it| it.id).collect::<Vec<_>>())? {
+        evaluations
+            .entry(evaluation.submission_id)
+            .or_default()
+            .push(evaluation);
+    }
+    let names: HashMap<_, _> = db
+        .teams(access.competition.id)?
+        .into_iter()
+        .map(|team| (team.id, team.name))
+        .collect();
+    let views = submissions.into_iter().map(|submission| {
+        let team = names.get(&submission.team_id).cloned().unwrap_or_default();
+        view(
+            access,
+            &evaluations.remove(&submission.id).unwrap_or_default(),
+            team,
+            submission,
+        )
+    });
+    Ok(paging.of((views.collect::<Result<_>>()?, total)))
+}
+
+fn view(
+    access: &Access,
+    evaluations: &[Evaluation],
+    team: String,
+    submission: Submission,
+) -> Result<SubmissionView> {
+    let phase = access.phase_by_id(submission.phase_id)?;
+    let lens = access.lens(phase);
+    // From here on, a withheld run has no evaluation: not even its progress can show.
+    let withheld = lens.is_blind() || (submission.charge == Charge::Refunded && !access.organizer);
+    let version = access.shown_version(phase).filter(|_| !withheld);
+    let evaluation =
+        version.and_then(|version| evaluations.iter().find(|it| it.version_id == version.id));
+    let measures = evaluation.and_then(|it| disclose(it.scores.as_ref()?, lens));
+    let status = match evaluation.map(|it| it.state) {
+        _ if !submission.valid => Status::Rejected,
+        None => Status::Accepted,
+        Some(EvaluationState::Queued) => Status::Queued,
+        Some(EvaluationState::Running) => Status::Running,
+        Some(EvaluationState::Scored) => Status::Scored,
+        Some(EvaluationState::Failed | EvaluationState::Unscorable) => Status::Failed,
+    };
+
+    let own = access.is_own(submission.team_id);
+    let live = submission.valid && submission.withdrawn_at.is_none();
+    let changeable = own && live && access.state(phase) == PhaseState::Open;
+    let asked = if live {
+        access.fields(Subject::Run)
+    } else {
+        Vec::new()
+    };
+    Ok(SubmissionView {
+        id: submission.id,
+        status,
+        path: access.path_of(phase),
+        phase_name: access.name_of(phase),
+        team_id: submission.team_id,
+        team,
+        receipt: Receipt {
+            file: submission.file(),
+            parts: submission.parts,
+            received_at: submission.received_at,
+        },
+        signature: version
+            .filter(|_| measures.is_some())
+            .map(|version| version.material.signature.clone()),
+        measures: measures.unwrap_or_default(),
+        lens,
+        failure: evaluation
+            .filter(|it| access.organizer && !it.error.is_empty())
+            .map(|it| it.error.clone()),
+        withdrawn: submission.withdrawn_at.is_some(),
+        primary: submission.is_primary,
+        standing: submission.standing,
+        missing_fields: submission.answers.missing(&asked),
+        may: Options {
+            edit: own && live,
+            withdraw: changeable,
+            replace: changeable && admission::refunds(access, phase),
+            make_primary: changeable
+                && phase.settings.counted_run == Counted::Primary
+                && !submission.is_primary,
+        },
+        name: submission.name,
+        problems: submission.problems.0,
+        standing_reason: submission.standing_reason,
+        fields: submission.answers,
+    })
+}
+
+/// The file exactly as it was uploaded.
+pub fn download(cx: &Context, id: SubmissionId) -> Result<Download> {
+    let file = cx.write(|db| {
+        let (access, submission) = find(db, cx, id)?;
+        if access.previewing || !access.is_own(submission.team_id) {
+            access.audit(db, "run.download", &format!("Submission {id}"))?;
+        }
+        Ok::<_, Error>(submission.file())
+    })?;
+    Download::stored(&cx.app, &file)
+}

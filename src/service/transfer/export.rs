@@ -1,0 +1,125 @@
+//! Organizers' downloads: the competition as a folder, and every run.
+
+use std::collections::BTreeMap;
+
+use super::archive::Archive;
+use super::competition_file::{CompetitionFile, FILE_NAME, PhaseEntry, TrackEntry};
+use super::tables;
+use crate::domain::fields::Subject;
+use crate::domain::phase::PhaseSettings;
+use crate::service::runs::views::{self, Filter, Status};
+use crate::service::{Context, Download, Error, Paging, Result};
+use crate::store::files::StoredFile;
+use crate::store::gold::Material;
+
+/// A version as a task folder: its `task.toml`, and its files by path. Each role has a folder, so
+/// that files keep their names and cannot collide.
+pub(in crate::service) fn task_folder(material: &Material) -> (String, Vec<(String, &StoredFile)>) {
+    let paths: BTreeMap<_, _> = material
+        .files
+        .iter()
+        .map(|(role, file)| (*role, format!("{}/{}", role.as_str(), file.name)))
+        .collect();
+    (
+        material.settings.to_task_toml(&paths),
+        paths.into_values().zip(material.files.values()).collect(),
+    )
+}
+
+/// A zip of the folder that `admin import` reads. It holds the gold, but no teams or runs.
+pub fn competition(cx: &Context, slug: &str) -> Result<Download> {
+    let competition = cx.manage(slug, "competition.export", |_, access| {
+        if let Some((_, phase)) = access
+            .competition
+            .phases()
+            .find(|(_, phase)| access.competition.active_version(phase).is_none())
+        {
+            let message = format!(
+                "“{}” has no task files yet. Load them, or delete the phase.",
+                access.name_of(phase)
+            );
+            return Err(Error::refused("phase-not-ready", message));
+        }
+        Ok((
+            access.competition.clone(),
+            "With every hidden file in use".to_owned(),
+        ))
+    })?;
+
+    let mut archive = Archive::new(&cx.app)?;
+    let mut file = CompetitionFile {
+        settings: competition.settings.clone(),
+        split_seeds: BTreeMap::new(),
+        tracks: Vec::new(),
+    };
+    for set in competition
+        .gold_sets
+        .iter()
+        .filter(|set| !competition.phases_using(set).is_empty())
+    {
+        let Some(version) = set.active() else {
+            continue;
+        };
+        let (task_toml, files) = task_folder(&version.material);
+        archive.add_text(
+            &format!("{slug}/{}/task.toml", set.slug),
+            task_toml.as_bytes(),
+        )?;
+        for (path, stored) in files {
+            archive.add_stored(&format!("{slug}/{}/{path}", set.slug), &stored.sha256)?;
+        }
+        file.split_seeds
+            .insert(set.slug.clone(), set.split_seed.clone());
+    }
+    for track in &competition.tracks {
+        let mut phases = Vec::new();
+        for phase in &track.phases {
+            let (settings, mut files): (PhaseSettings, _) = (phase.settings.clone(), Vec::new());
+            for stored in &phase.attachments.0 {
+                // No gold set's short name starts with an underscore.
+                let path = format!(
+                    "_released/{}/{}/{}",
+                    track.settings.slug, settings.slug, stored.name
+                );
+                archive.add_stored(&format!("{slug}/{path}"), &stored.sha256)?;
+                files.push(path);
+            }
+            phases.push(PhaseEntry { settings, files });
+        }
+        file.tracks.push(TrackEntry {
+            settings: track.settings.clone(),
+            phases,
+        });
+    }
+    archive.add_text(&format!("{slug}/{FILE_NAME}"), file.write()?.as_bytes())?;
+    archive.finish(format!("{slug}.zip"))
+}
+
+/// Every valid run as uploaded, and `runs.csv`, which lists all uploads with their scores and answers.
+pub fn runs(cx: &Context, slug: &str) -> Result<Download> {
+    cx.manage(slug, "runs.download", |_, _| {
+        Ok(((), "Every run".to_owned()))
+    })?;
+    let (mut runs, asked) = cx.inspect(slug, |db, access| {
+        Ok((
+            views::list(db, access, &Filter::default(), Paging::EVERYTHING)?.items,
+            access.fields(Subject::Run),
+        ))
+    })?;
+    runs.reverse();
+    let mut archive = Archive::new(&cx.app)?;
+    let mut listed = Vec::new();
+    for run in &runs {
+        let path = format!(
+            "{}/{}/team-{}/{}-{}",
+            run.path.track, run.path.phase, run.team_id, run.id, run.receipt.file.name
+        );
+        let path = Some(path).filter(|_| run.status != Status::Rejected);
+        if let Some(path) = &path {
+            archive.add_stored(path, &run.receipt.file.sha256)?;
+        }
+        listed.push((run, path.unwrap_or_default()));
+    }
+    archive.add_text("runs.csv", &tables::runs(&listed, &asked)?)?;
+    archive.finish(format!("{slug}-runs.zip"))
+}

@@ -1,0 +1,235 @@
+//! Creating a competition from a folder. Everything is checked before anything is stored.
+
+use std::collections::{BTreeMap, HashSet};
+use std::fs::{self, File};
+use std::path::{Component, Path, PathBuf};
+
+use anyhow::Context as _;
+
+use super::archive;
+use super::competition_file::{CompetitionFile, FILE_NAME, place_of, within};
+use crate::domain::check::slug_from;
+use crate::domain::ids::CompetitionId;
+use crate::domain::phase::PhaseSettings;
+use crate::scoring::{Summary, TaskSpec};
+use crate::service::access::Access;
+use crate::service::competitions::{dashboard, settings, structure};
+use crate::service::gold::loading::{self, CheckedTask};
+use crate::service::{Context, Error, Result};
+use crate::store::Db;
+use crate::store::competitions::Attachments;
+use crate::store::files::Staged;
+use crate::store::tokens::Secret;
+
+pub struct Imported {
+    pub slug: String,
+    pub draft: bool,
+    /// By gold set.
+    pub summaries: Vec<(String, Summary)>,
+    pub warnings: Vec<String>,
+}
+
+struct TaskFolder {
+    slug: String,
+    split_seed: String,
+    task: CheckedTask,
+}
+
+/// Imports a zipped folder as a draft, under `slug` if one is given.
+pub fn from_zip(cx: &Context, zip: &Staged, slug: Option<&str>) -> Result<Imported> {
+    cx.require_creator()?;
+    let scratch = cx.app.files.scratch_folder()?;
+    let unreadable = |reason: String| {
+        Error::invalid(
+            "file",
+            format!("Choose a zip of a competition folder: {reason}"),
+        )
+    };
+    let damaged = archive::unpack(zip.source().path(), scratch.path(), &cx.app.config.limits)
+        .map_err(|error| unreadable(error.to_string()))?;
+    if let Some(damage) = damaged.into_iter().next() {
+        return Err(unreadable(damage));
+    }
+    let folder = archive::folder_holding(scratch.path(), FILE_NAME)?
+        .ok_or_else(|| unreadable(format!("it has no {FILE_NAME}")))?;
+    let mut file = read(&folder)?;
+    file.settings.draft = true;
+    file.settings.slug = slug.map_or(file.settings.slug, str::to_owned);
+    import(cx, &folder, file)
+}
+
+pub fn from_folder(cx: &Context, folder: &Path) -> Result<Imported> {
+    cx.require_creator()?;
+    import(cx, folder, read(folder)?)
+}
+
+fn read(folder: &Path) -> Result<CompetitionFile> {
+    let bytes = fs::read(folder.join(FILE_NAME))
+        .map_err(|error| Error::invalid(FILE_NAME, format!("cannot be read: {error}")))?;
+    CompetitionFile::parse(&bytes)
+}
+
+fn import(cx: &Context, folder: &Path, file: CompetitionFile) -> Result<Imported> {
+    within(FILE_NAME, file.settings.check().map_err(Error::from))?;
+    let (mut tasks, mut phases, mut track_slugs) = (BTreeMap::new(), Vec::new(), HashSet::new());
+    for (t, track) in file.tracks.iter().enumerate() {
+        within(
+            &place_of(t, None),
+            track.settings.check().map_err(Error::from),
+        )?;
+        if !track_slugs.insert(&track.settings.slug) {
+            return within(
+                &place_of(t, None),
+                Err(Error::invalid("slug", "Another track has this short name")),
+            );
+        }
+        for (p, phase) in track.phases.iter().enumerate() {
+            let place = place_of(t, Some(p));
+            let task = within(
+                &place,
+                load_task(cx, folder, &phase.settings.task, &file, &mut tasks),
+            )?;
+            let files = phase
+                .files
+                .iter()
+                .map(|path| stage(cx, folder, path))
+                .collect::<Result<Vec<_>>>();
+            phases.push((
+                t,
+                PhaseSettings {
+                    task,
+                    ..phase.settings.clone()
+                },
+                within(&place, files)?,
+                place,
+            ));
+        }
+    }
+
+    cx.write(|db| {
+        let id = within(
+            FILE_NAME,
+            settings::insert(db, cx, &file.settings, "competition.import"),
+        )?;
+        let summaries = tasks
+            .into_values()
+            .map(|task| store_task(db, cx, id, task))
+            .collect::<Result<_>>()?;
+        for track in &file.tracks {
+            db.insert_track(id, &track.settings)?;
+        }
+        for (t, settings, staged, place) in phases {
+            let competition = db.competition(id)?;
+            let track = competition
+                .tracks
+                .get(t)
+                .context("a track was not stored")?;
+            within(
+                &place,
+                structure::check_phase(&competition, track, &settings, None),
+            )?;
+            let files = staged.into_iter().map(|file| cx.app.files.keep(file));
+            db.insert_phase(
+                track.id,
+                &settings,
+                &Attachments(files.collect::<Result<_, _>>()?),
+            )?;
+        }
+        let warnings = dashboard::warnings(&Access::to(db, cx, &file.settings.slug)?);
+        Ok(Imported {
+            slug: file.settings.slug.clone(),
+            draft: file.settings.draft,
+            summaries,
+            warnings,
+        })
+    })
+}
+
+/// Loads a task folder once, however many phases name it, and returns its gold set's short name.
+fn load_task(
+    cx: &Context,
+    folder: &Path,
+    named: &str,
+    file: &CompetitionFile,
+    tasks: &mut BTreeMap<PathBuf, TaskFolder>,
+) -> Result<String> {
+    let path = inside(folder, named, "task")?;
+    if let Some(known) = tasks.get(&path) {
+        return Ok(known.slug.clone());
+    }
+    let task = TaskSpec::from_folder(&path)
+        .map_err(Error::from)
+        .and_then(|spec| loading::check(&cx.app, &spec));
+    let task = task.map_err(|error| match error {
+        Error::BadFiles { problems, .. } => Error::BadFiles {
+            message: format!("The task folder “{named}” cannot be used."),
+            problems,
+        },
+        other => other,
+    })?;
+    let wanted = Some(slug_from(named))
+        .filter(|slug| !slug.is_empty())
+        .unwrap_or_else(|| "task".to_owned());
+    let taken = tasks.values().any(|other| other.slug == wanted);
+    let slug = if taken {
+        format!("{}-{wanted:.56}", tasks.len() + 1)
+    } else {
+        wanted
+    };
+    let split_seed = match file
+        .split_seeds
+        .get(named)
+        .filter(|seed| !seed.contains('\0'))
+    {
+        Some(seed) => seed.clone(),
+        None => Secret::generate()?.0,
+    };
+    tasks.insert(
+        path,
+        TaskFolder {
+            slug: slug.clone(),
+            split_seed,
+            task,
+        },
+    );
+    Ok(slug)
+}
+
+fn stage(cx: &Context, folder: &Path, named: &str) -> Result<Staged> {
+    let path = inside(folder, named, "files")?;
+    if !path.is_file() {
+        return Err(Error::invalid(
+            "files",
+            format!("“{named}” is not a file. Zip a folder to release it"),
+        ));
+    }
+    Ok(cx.app.files.stage_from(named, File::open(path)?)?)
+}
+
+fn inside(folder: &Path, named: &str, field: &str) -> Result<PathBuf> {
+    let plain = Path::new(named)
+        .components()
+        .all(|part| matches!(part, Component::Normal(_) | Component::CurDir));
+    if named.is_empty() || !plain {
+        return Err(Error::invalid(
+            field,
+            format!("Give a path inside the competition folder, not “{named}”"),
+        ));
+    }
+    folder
+        .join(named)
+        .canonicalize()
+        .map_err(|_| Error::invalid(field, format!("“{named}” is not in the competition folder")))
+}
+
+fn store_task(
+    db: &mut Db,
+    cx: &Context,
+    competition: CompetitionId,
+    folder: TaskFolder,
+) -> Result<(String, Summary)> {
+    let set = db.insert_gold_set(competition, &folder.slug, &folder.split_seed)?;
+    let version = db.insert_version(&set, &folder.task.keep(&cx.app)?, cx.now)?;
+    db.activate_version(&version, cx.now)?;
+    Ok((folder.slug, version.material.summary))
+}

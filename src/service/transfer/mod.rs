@@ -1,0 +1,9 @@
+//! Getting things in and out as files: competition folders, archives and spreadsheets.
+
+pub(super) mod archive;
+mod competition_file;
+pub mod export;
+pub mod import;
+pub mod tables;
+
+pub use competition_file::read_settings;

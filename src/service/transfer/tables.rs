@@ -1,0 +1,270 @@
+//! CSV files. They are built from the same disclosed views as the pages.
+
+use std::fmt::Display;
+
+use anyhow::Context as _;
+
+use crate::domain::disclosure::{MeasureView, RatesView};
+use crate::domain::fields::{FieldDefinition, Subject};
+use crate::service::people::roster;
+use crate::service::results::{boards, sheets};
+use crate::service::runs::views::SubmissionView;
+use crate::service::{Contents, Context, Download, PhasePath, Result};
+
+#[derive(Default)]
+struct Table(Vec<Vec<String>>);
+
+impl Table {
+    fn row(&mut self) -> &mut Self {
+        self.0.push(Vec::new());
+        self
+    }
+
+    /// A number, or another value that no person typed.
+    fn value(&mut self, value: impl Display) -> &mut Self {
+        if let Some(row) = self.0.last_mut() {
+            row.push(value.to_string());
+        }
+        self
+    }
+
+    fn maybe(&mut self, value: Option<impl Display>) -> &mut Self {
+        self.value(value.map(|value| value.to_string()).unwrap_or_default())
+    }
+
+    fn text(&mut self, text: &str) -> &mut Self {
+        self.value(defused(text))
+    }
+
+    fn texts<T: AsRef<str>>(&mut self, texts: impl IntoIterator<Item = T>) -> &mut Self {
+        texts
+            .into_iter()
+            .fold(self, |table, text| table.text(text.as_ref()))
+    }
+
+    fn rates(&mut self, rates: Option<RatesView>) -> &mut Self {
+        self.maybe(rates.map(|it| it.precision))
+            .maybe(rates.map(|it| it.recall))
+            .maybe(rates.map(|it| it.f1))
+    }
+
+    fn bytes(&self) -> Result<Vec<u8>> {
+        let mut writer = csv::Writer::from_writer(Vec::new());
+        self.0
+            .iter()
+            .try_for_each(|row| writer.write_record(row))
+            .context("cannot write CSV")?;
+        Ok(writer.into_inner().context("cannot write CSV")?)
+    }
+
+    fn download(&self, name: String) -> Result<Download> {
+        Ok(Download {
+            name,
+            contents: Contents::Bytes(self.bytes()?),
+        })
+    }
+}
+
+/// Puts an apostrophe before whatever a spreadsheet would run as a formula: at the start, and after
+/// the separators at which other locales split a cell.
+fn defused(text: &str) -> String {
+    let mut safe = String::with_capacity(text.len() + 1);
+    for piece in text.split_inclusive([';', '\t', '\n', '\r']) {
+        if piece
+            .trim_start_matches([' ', '"'])
+            .starts_with(['=', '+', '-', '@', '＝', '＋', '－', '＠'])
+        {
+            safe.push('\'');
+        }
+        safe.push_str(piece);
+    }
+    safe
+}
+
+fn file_name(path: &PhasePath, what: &str) -> String {
+    format!(
+        "{}-{}-{}-{what}.csv",
+        path.competition, path.track, path.phase
+    )
+}
+
+pub fn board(cx: &Context, path: &PhasePath, edition: Option<i32>) -> Result<Download> {
+    let board = boards::show(cx, path, edition)?;
+    let first = board.rows.first().and_then(|row| board.measure(row));
+    let labels: Vec<&String> = first
+        .into_iter()
+        .flat_map(|measure| measure.labels.keys())
+        .collect();
+    let has_macro = first.is_some_and(|measure| measure.macro_average.is_some());
+
+    let mut table = Table::default();
+    table.row().texts([
+        "rank",
+        "team",
+        "affiliation",
+        "run",
+        "standing",
+        "value",
+        "precision",
+        "recall",
+        "f1",
+    ]);
+    table
+        .texts(has_macro.then_some("macro_f1"))
+        .texts(labels.iter().map(|label| format!("f1_{label}")));
+    table.texts(["runs", "received_at", "signature"]);
+    for row in &board.rows {
+        let measure = board.measure(row);
+        table
+            .row()
+            .maybe(row.rank)
+            .texts([&row.team, &row.affiliation, &row.run])
+            .value(row.standing)
+            .value(row.value);
+        table.rates(measure.and_then(|it| it.micro));
+        if has_macro {
+            table.maybe(measure.and_then(|it| it.macro_average).map(|it| it.f1));
+        }
+        for label in &labels {
+            table.maybe(measure.and_then(|it| it.labels.get(*label)).map(|it| it.f1));
+        }
+        table
+            .value(row.runs)
+            .value(row.received_at)
+            .maybe(board.signature.as_ref());
+    }
+    table.download(file_name(path, "leaderboard"))
+}
+
+pub fn sheet(cx: &Context, path: &PhasePath) -> Result<Download> {
+    let sheet = sheets::own(cx, path)?;
+    let mut table = Table::default();
+    table.row().texts([
+        "run",
+        "measure",
+        "type",
+        "precision",
+        "recall",
+        "f1",
+        "tp",
+        "fp",
+        "fn",
+    ]);
+    for (run, measures) in sheet.series() {
+        for (name, measure) in measures {
+            for (label, rates) in measure.lines() {
+                table.row().texts([run, name, label]).rates(Some(rates));
+                let counts = rates.counts;
+                table
+                    .maybe(counts.map(|it| it.tp))
+                    .maybe(counts.map(|it| it.fp))
+                    .maybe(counts.map(|it| it.fn_));
+            }
+        }
+    }
+    table.download(file_name(path, "results"))
+}
+
+pub fn contacts(cx: &Context, competition: &str) -> Result<Download> {
+    let asked = cx.manage(competition, "contacts.download", |_, access| {
+        Ok((
+            access.fields(Subject::Team),
+            "Every registration".to_owned(),
+        ))
+    })?;
+    let teams = roster::teams(cx, competition)?;
+    let mut table = Table::default();
+    table.row().texts([
+        "name",
+        "email",
+        "registration",
+        "terms_accepted_at",
+        "team",
+        "alias",
+        "affiliation",
+    ]);
+    table.texts(asked.iter().map(|field| &field.key));
+    for person in roster::registrants(cx, competition)? {
+        table
+            .row()
+            .texts([&person.name, &person.email])
+            .value(person.status)
+            .maybe(person.terms_accepted_at);
+        let team = teams.iter().find(|team| Some(team.id) == person.team);
+        table.texts(team.map_or(["", "", ""], |team| {
+            [&team.name, &team.alias, &team.affiliation]
+        }));
+        table.texts(
+            asked
+                .iter()
+                .map(|field| team.map_or("", |team| team.fields.to(field))),
+        );
+    }
+    table.download(format!("{competition}-contacts.csv"))
+}
+
+/// Each run comes with its path in the archive.
+pub(super) fn runs(
+    runs: &[(&SubmissionView, String)],
+    asked: &[FieldDefinition],
+) -> Result<Vec<u8>> {
+    let mut table = Table::default();
+    table.row().texts([
+        "submission",
+        "track",
+        "phase",
+        "team",
+        "run",
+        "file",
+        "sha256",
+        "received_at",
+        "status",
+    ]);
+    table
+        .texts([
+            "standing",
+            "withdrawn",
+            "primary",
+            "precision",
+            "recall",
+            "f1",
+        ])
+        .texts(asked.iter().map(|field| &field.key));
+    for (run, path) in runs {
+        table.row().value(run.id).texts([
+            &run.path.track,
+            &run.path.phase,
+            &run.team,
+            &run.name,
+            path,
+        ]);
+        table
+            .value(&run.receipt.file.sha256)
+            .value(run.receipt.received_at)
+            .value(run.status);
+        table
+            .value(run.standing)
+            .value(run.withdrawn)
+            .value(run.primary);
+        table.rates(
+            run.headline()
+                .and_then(|measure: &MeasureView| measure.micro),
+        );
+        table.texts(asked.iter().map(|field| run.fields.to(field)));
+    }
+    table.bytes()
+}
+
+#[cfg(test)]
+mod tests {
+    use super::defused;
+
+    #[test]
+    fn no_text_becomes_a_formula() {
+        assert_eq!(defused("=1+1"), "'=1+1");
+        assert_eq!(defused("  @SUM(A1)"), "'  @SUM(A1)");
+        assert_eq!(defused("a;=1+1"), "a;'=1+1");
+        assert_eq!(defused("a\n-2"), "a\n'-2");
+        assert_eq!(defused("Off-Target + friends"), "Off-Target + friends");
+    }
+}

@@ -1,0 +1,62 @@
+//! Archives of several runs, kept while their sender looks at the preview.
+
+use anyhow::Result;
+use diesel::prelude::*;
+use serde::{Deserialize, Serialize};
+
+use super::Db;
+use super::columns::json;
+use super::files::StoredFile;
+use super::schema::batches;
+use crate::domain::ids::{BatchId, PhaseId, TeamId};
+use crate::domain::moment::Moment;
+use crate::scoring::Problem;
+
+#[derive(Clone, Debug, Queryable)]
+pub struct Batch {
+    pub id: BatchId,
+    pub team_id: TeamId,
+    pub phase_id: PhaseId,
+    pub contents: BatchContents,
+    pub received_at: Moment,
+}
+
+#[derive(Clone, Debug, Serialize, Deserialize)]
+pub struct BatchContents {
+    pub archive: StoredFile,
+    pub entries: Vec<BatchEntry>,
+}
+
+#[derive(Clone, Debug, Serialize, Deserialize)]
+pub struct BatchEntry {
+    pub path: String,
+    pub phase: PhaseId,
+    pub file: StoredFile,
+    pub valid: bool,
+    pub problems: Vec<Problem>,
+}
+
+impl Db {
+    pub fn insert_batch(
+        &mut self,
+        team: TeamId,
+        phase: PhaseId,
+        contents: &BatchContents,
+        received_at: Moment,
+    ) -> Result<BatchId> {
+        let row = (
+            batches::team_id.eq(team.0),
+            batches::phase_id.eq(phase.0),
+            batches::contents.eq(json(contents)?),
+            batches::received_at.eq(received_at.0),
+        );
+        Ok(diesel::insert_into(batches::table)
+            .values(row)
+            .returning(batches::id)
+            .get_result(self)?)
+    }
+
+    pub fn batch(&mut self, id: BatchId) -> Result<Option<Batch>> {
+        Ok(batches::table.find(id.0).first(self).optional()?)
+    }
+}

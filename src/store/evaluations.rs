@@ -1,0 +1,200 @@
+//! The scoring of one submission against one gold version.
+
+use std::collections::HashMap;
+
+use anyhow::Result;
+use diesel::prelude::*;
+
+use super::Db;
+use super::columns::json;
+use super::schema::{evaluations, submissions, teams};
+use super::submissions::{Charge, numbers};
+use crate::domain::choice::{Choice, choices};
+use crate::domain::disclosure::Scores;
+use crate::domain::ids::{CompetitionId, PhaseId, SubmissionId, TeamId, VersionId};
+use crate::domain::moment::Moment;
+use crate::domain::ranking::Standing;
+use crate::domain::results::ScoredRun;
+use crate::scoring::Tallies;
+
+choices! {
+    EvaluationState {
+        Queued = "queued", "Queued";
+        Running = "running", "Scoring";
+        /// The job gave up; an organizer can retry it.
+        Failed = "failed", "Failed";
+        /// The run was valid when uploaded, but is not under this version's released files.
+        Unscorable = "unscorable", "Cannot be scored";
+        Scored = "scored", "Scored";
+    }
+}
+
+#[derive(Clone, Debug, Queryable, Selectable)]
+#[diesel(table_name = evaluations)]
+pub struct Evaluation {
+    pub submission_id: SubmissionId,
+    pub version_id: VersionId,
+    pub state: EvaluationState,
+    pub error: String,
+    pub scores: Option<Scores>,
+}
+
+#[derive(Queryable, Selectable)]
+#[diesel(table_name = submissions)]
+struct RunColumns {
+    id: SubmissionId,
+    team_id: TeamId,
+    name: String,
+    received_at: Moment,
+    standing: Standing,
+    withdrawn_at: Option<Moment>,
+    is_primary: bool,
+}
+
+impl Db {
+    pub fn insert_evaluation(
+        &mut self,
+        submission: SubmissionId,
+        version: VersionId,
+    ) -> Result<()> {
+        let row = (
+            evaluations::submission_id.eq(submission.0),
+            evaluations::version_id.eq(version.0),
+            evaluations::state.eq(EvaluationState::Queued.word()),
+            evaluations::error.eq(""),
+        );
+        diesel::insert_into(evaluations::table)
+            .values(row)
+            .execute(self)?;
+        Ok(())
+    }
+
+    pub fn set_evaluation_state(
+        &mut self,
+        submission: SubmissionId,
+        version: VersionId,
+        state: EvaluationState,
+        error: &str,
+    ) -> Result<()> {
+        let row = (
+            evaluations::state.eq(state.word()),
+            evaluations::error.eq(error),
+        );
+        diesel::update(evaluations::table.find((submission.0, version.0)))
+            .set(row)
+            .execute(self)?;
+        Ok(())
+    }
+
+    pub fn save_scores(
+        &mut self,
+        submission: SubmissionId,
+        version: VersionId,
+        scores: &Scores,
+        tallies: &Tallies,
+    ) -> Result<()> {
+        let row = (
+            evaluations::state.eq(EvaluationState::Scored.word()),
+            evaluations::error.eq(""),
+            evaluations::scores.eq(json(scores)?),
+            evaluations::tallies.eq(json(tallies)?),
+        );
+        diesel::update(evaluations::table.find((submission.0, version.0)))
+            .set(row)
+            .execute(self)?;
+        Ok(())
+    }
+
+    /// The evaluations of these submissions under every version.
+    pub fn evaluations(&mut self, ids: &[SubmissionId]) -> Result<Vec<Evaluation>> {
+        let mut found = Vec::new();
+        // SQLite takes a bounded number of parameters.
+        for chunk in ids.chunks(5000) {
+            let own = evaluations::table
+                .filter(evaluations::submission_id.eq_any(chunk.iter().map(|id| id.0)));
+            found.extend(
+                own.select(Evaluation::as_select())
+                    .load::<Evaluation>(self)?,
+            );
+        }
+        Ok(found)
+    }
+
+    /// A team's runs whose scoring gave no result under `version`.
+    pub fn failed_runs(&mut self, team: TeamId, version: VersionId) -> Result<Vec<SubmissionId>> {
+        let failures = [
+            EvaluationState::Failed.word(),
+            EvaluationState::Unscorable.word(),
+        ];
+        Ok(evaluations::table
+            .inner_join(submissions::table)
+            .filter(evaluations::version_id.eq(version.0))
+            .filter(evaluations::state.eq_any(failures))
+            .filter(submissions::team_id.eq(team.0))
+            .select(submissions::id)
+            .load(self)?)
+    }
+
+    /// How many runs that could appear on a board still await a result under `version`.
+    pub fn unfinished_evaluations(
+        &mut self,
+        version: VersionId,
+        phases: &[PhaseId],
+    ) -> Result<i64> {
+        let unfinished = [
+            EvaluationState::Queued,
+            EvaluationState::Running,
+            EvaluationState::Failed,
+        ];
+        let off_board = [Standing::Hidden.word(), Standing::Disqualified.word()];
+        Ok(evaluations::table
+            .inner_join(submissions::table.inner_join(teams::table))
+            .filter(evaluations::version_id.eq(version.0))
+            .filter(evaluations::state.eq_any(unfinished.map(Choice::word)))
+            .filter(submissions::phase_id.eq_any(numbers(phases)))
+            .filter(submissions::withdrawn_at.is_null())
+            .filter(submissions::standing.ne_all(off_board))
+            .filter(teams::standing.ne_all(off_board))
+            .count()
+            .get_result(self)?)
+    }
+
+    /// A phase's runs that have scores under `version`, oldest first. Refunded runs are left out.
+    pub fn scored_runs(
+        &mut self,
+        competition: CompetitionId,
+        phase: PhaseId,
+        version: VersionId,
+    ) -> Result<Vec<ScoredRun>> {
+        let teams: HashMap<_, _> = self
+            .teams(competition)?
+            .into_iter()
+            .map(|team| (team.id, team))
+            .collect();
+        let rows: Vec<(RunColumns, Option<Scores>)> = submissions::table
+            .inner_join(evaluations::table)
+            .filter(submissions::phase_id.eq(phase.0))
+            .filter(submissions::charge.ne(Charge::Refunded.word()))
+            .filter(evaluations::version_id.eq(version.0))
+            .order(submissions::id)
+            .select((RunColumns::as_select(), evaluations::scores))
+            .load(self)?;
+        let scored = |(run, scores): (RunColumns, Option<Scores>)| {
+            let team = teams.get(&run.team_id)?;
+            Some(ScoredRun {
+                submission: run.id,
+                name: run.name,
+                team: team.id,
+                team_name: team.name.clone(),
+                team_alias: team.alias(),
+                affiliation: team.affiliation.clone(),
+                received_at: run.received_at,
+                standing: run.standing.max(team.standing),
+                withdrawn: run.withdrawn_at.is_some(),
+                primary: run.is_primary,
+                scores: scores?,
+            })
+        };
+        Ok(rows.into_iter().filter_map(scored).collect())
+    }
+}

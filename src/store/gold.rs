@@ -1,0 +1,193 @@
+//! Gold sets and their versions.
+
+use std::collections::BTreeMap;
+
+use anyhow::Result;
+use diesel::prelude::*;
+use serde::{Deserialize, Serialize};
+
+use super::Db;
+use super::columns::json;
+use super::files::StoredFile;
+use super::schema::{gold_sets, gold_versions};
+use crate::domain::choice::{Choice, choices};
+use crate::domain::commitment::commitment;
+use crate::domain::ids::{CompetitionId, GoldSetId, VersionId};
+use crate::domain::moment::Moment;
+use crate::scoring::{FileRole, RunFormat, Settings, Summary};
+
+choices! {
+    VersionState {
+        Draft = "draft", "Waiting for review";
+        Applying = "applying", "Rescoring";
+        Active = "active", "In use";
+        Retired = "retired", "Replaced";
+    }
+}
+
+/// A task that any number of phases can share.
+#[derive(Clone, Debug)]
+pub struct GoldSet {
+    pub id: GoldSetId,
+    pub slug: String,
+    pub split_seed: String,
+    /// Oldest first. At most one is active, and only the last can be pending.
+    pub versions: Vec<Version>,
+}
+
+#[derive(Clone, Debug, Queryable)]
+pub struct Version {
+    pub id: VersionId,
+    pub gold_set_id: GoldSetId,
+    pub number: i32,
+    pub state: VersionState,
+    pub material: Material,
+    pub reason: String,
+    pub created_at: Moment,
+    pub activated_at: Option<Moment>,
+}
+
+/// What a version consists of. It never changes.
+#[derive(Clone, Debug, Serialize, Deserialize)]
+pub struct Material {
+    pub settings: Settings,
+    pub signature: String,
+    pub files: BTreeMap<FileRole, StoredFile>,
+    pub salt: String,
+    pub summary: Summary,
+    pub format: RunFormat,
+}
+
+impl Material {
+    pub fn has_gold(&self) -> bool {
+        self.files.contains_key(&FileRole::Gold)
+    }
+
+    pub fn commitment(&self) -> Option<String> {
+        let files = self
+            .files
+            .iter()
+            .map(|(role, file)| (*role, file.sha256.as_str()));
+        self.has_gold().then(|| commitment(&self.salt, files))
+    }
+}
+
+impl GoldSet {
+    pub fn active(&self) -> Option<&Version> {
+        self.versions
+            .iter()
+            .find(|version| version.state == VersionState::Active)
+    }
+
+    pub fn pending(&self) -> Option<&Version> {
+        self.versions
+            .last()
+            .filter(|version| version.state < VersionState::Active)
+    }
+}
+
+impl Db {
+    pub(super) fn gold_sets(&mut self, competition: CompetitionId) -> Result<Vec<GoldSet>> {
+        let own = gold_sets::table.filter(gold_sets::competition_id.eq(competition.0));
+        let columns = (gold_sets::id, gold_sets::slug, gold_sets::split_seed);
+        let rows: Vec<(GoldSetId, String, String)> =
+            own.order(gold_sets::id).select(columns).load(self)?;
+        let mut versions: Vec<Version> = own
+            .inner_join(gold_versions::table)
+            .order(gold_versions::number)
+            .select(gold_versions::all_columns)
+            .load(self)?;
+        let with_versions = |(id, slug, split_seed)| {
+            let versions = versions
+                .extract_if(.., |version| version.gold_set_id == id)
+                .collect();
+            GoldSet {
+                id,
+                slug,
+                split_seed,
+                versions,
+            }
+        };
+        Ok(rows.into_iter().map(with_versions).collect())
+    }
+
+    pub fn insert_gold_set(
+        &mut self,
+        competition: CompetitionId,
+        slug: &str,
+        split_seed: &str,
+    ) -> Result<GoldSet> {
+        let row = (
+            gold_sets::competition_id.eq(competition.0),
+            gold_sets::slug.eq(slug),
+            gold_sets::split_seed.eq(split_seed),
+        );
+        let id = diesel::insert_into(gold_sets::table)
+            .values(row)
+            .returning(gold_sets::id)
+            .get_result(self)?;
+        Ok(GoldSet {
+            id,
+            slug: slug.to_owned(),
+            split_seed: split_seed.to_owned(),
+            versions: Vec::new(),
+        })
+    }
+
+    /// Adds a draft, in place of the set's pending version if it has one.
+    pub fn insert_version(
+        &mut self,
+        set: &GoldSet,
+        material: &Material,
+        now: Moment,
+    ) -> Result<Version> {
+        if let Some(pending) = set.pending() {
+            self.delete_version(pending.id)?;
+        }
+        let row = (
+            gold_versions::gold_set_id.eq(set.id.0),
+            gold_versions::number.eq(set.active().map_or(0, |active| active.number) + 1),
+            gold_versions::state.eq(VersionState::Draft.word()),
+            gold_versions::material.eq(json(material)?),
+            gold_versions::reason.eq(""),
+            gold_versions::created_at.eq(now.0),
+        );
+        Ok(diesel::insert_into(gold_versions::table)
+            .values(row)
+            .get_result(self)?)
+    }
+
+    /// Its evaluations go with it.
+    pub fn delete_version(&mut self, id: VersionId) -> Result<()> {
+        diesel::delete(gold_versions::table.find(id.0)).execute(self)?;
+        Ok(())
+    }
+
+    pub fn mark_version_applying(&mut self, id: VersionId, reason: &str) -> Result<()> {
+        let row = (
+            gold_versions::state.eq(VersionState::Applying.word()),
+            gold_versions::reason.eq(reason),
+        );
+        diesel::update(gold_versions::table.find(id.0))
+            .set(row)
+            .execute(self)?;
+        Ok(())
+    }
+
+    pub fn activate_version(&mut self, version: &Version, now: Moment) -> Result<()> {
+        let active = gold_versions::table
+            .filter(gold_versions::gold_set_id.eq(version.gold_set_id.0))
+            .filter(gold_versions::state.eq(VersionState::Active.word()));
+        diesel::update(active)
+            .set(gold_versions::state.eq(VersionState::Retired.word()))
+            .execute(self)?;
+        let row = (
+            gold_versions::state.eq(VersionState::Active.word()),
+            gold_versions::activated_at.eq(now.0),
+        );
+        diesel::update(gold_versions::table.find(version.id.0))
+            .set(row)
+            .execute(self)?;
+        Ok(())
+    }
+}

@@ -1,0 +1,155 @@
+//! Teams, and the exceptions that organizers grant them.
+
+use anyhow::Result;
+use diesel::prelude::*;
+
+use super::Db;
+use super::columns::{json, returned};
+use super::schema::{grants, teams};
+use crate::domain::choice::Choice;
+use crate::domain::fields::Answers;
+use crate::domain::ids::{CompetitionId, PhaseId, TeamId};
+use crate::domain::moment::Moment;
+use crate::domain::ranking::Standing;
+
+#[derive(Clone, Debug, Queryable, Selectable)]
+#[diesel(table_name = teams)]
+pub struct Team {
+    pub id: TeamId,
+    pub competition_id: CompetitionId,
+    pub number: i32,
+    pub name: String,
+    pub affiliation: String,
+    pub answers: Answers,
+    pub standing: Standing,
+    pub standing_reason: String,
+}
+
+impl Team {
+    pub fn alias(&self) -> String {
+        format!("Anonymous {}", self.number)
+    }
+}
+
+/// A later deadline or more runs for one team in one phase.
+#[derive(Clone, Copy, Debug, Queryable)]
+pub struct Grant {
+    pub phase_id: PhaseId,
+    pub team_id: TeamId,
+    pub closes: Option<Moment>,
+    pub extra_runs: i32,
+}
+
+/// Names that differ only in case or spacing would pass for each other on a board.
+fn name_key(name: &str) -> String {
+    name.to_lowercase()
+        .split_whitespace()
+        .collect::<Vec<_>>()
+        .join(" ")
+}
+
+impl Db {
+    pub fn insert_team(
+        &mut self,
+        competition: CompetitionId,
+        name: &str,
+        now: Moment,
+    ) -> Result<Team> {
+        let own = teams::table.filter(teams::competition_id.eq(competition.0));
+        let last: Option<i32> = own.select(diesel::dsl::max(teams::number)).first(self)?;
+        let row = (
+            teams::competition_id.eq(competition.0),
+            teams::number.eq(last.unwrap_or(0) + 1),
+            teams::name.eq(name),
+            teams::name_key.eq(name_key(name)),
+            teams::affiliation.eq(""),
+            teams::answers.eq(json(&Answers::default())?),
+            teams::standing.eq(Standing::Regular.word()),
+            teams::standing_reason.eq(""),
+            teams::created_at.eq(now.0),
+        );
+        Ok(diesel::insert_into(teams::table)
+            .values(row)
+            .returning(returned::<Team>())
+            .get_result(self)?)
+    }
+
+    pub fn update_team(&mut self, team: &Team) -> Result<()> {
+        let row = (
+            teams::name.eq(&team.name),
+            teams::name_key.eq(name_key(&team.name)),
+            teams::affiliation.eq(&team.affiliation),
+            teams::answers.eq(json(&team.answers)?),
+            teams::standing.eq(team.standing.word()),
+            teams::standing_reason.eq(&team.standing_reason),
+        );
+        diesel::update(teams::table.find(team.id.0))
+            .set(row)
+            .execute(self)?;
+        Ok(())
+    }
+
+    pub fn delete_team(&mut self, id: TeamId) -> Result<()> {
+        diesel::delete(teams::table.find(id.0)).execute(self)?;
+        Ok(())
+    }
+
+    pub fn team(&mut self, id: TeamId) -> Result<Option<Team>> {
+        Ok(teams::table
+            .find(id.0)
+            .select(Team::as_select())
+            .first(self)
+            .optional()?)
+    }
+
+    pub fn team_named(&mut self, competition: CompetitionId, name: &str) -> Result<Option<TeamId>> {
+        let own = teams::table.filter(teams::competition_id.eq(competition.0));
+        Ok(own
+            .filter(teams::name_key.eq(name_key(name)))
+            .select(teams::id)
+            .first(self)
+            .optional()?)
+    }
+
+    pub fn teams(&mut self, competition: CompetitionId) -> Result<Vec<Team>> {
+        let own = teams::table.filter(teams::competition_id.eq(competition.0));
+        Ok(own
+            .order(teams::number)
+            .select(Team::as_select())
+            .load(self)?)
+    }
+
+    pub fn team_count(&mut self, competition: CompetitionId) -> Result<i64> {
+        Ok(teams::table
+            .filter(teams::competition_id.eq(competition.0))
+            .count()
+            .get_result(self)?)
+    }
+
+    pub fn grants_of_team(&mut self, team: TeamId) -> Result<Vec<Grant>> {
+        Ok(grants::table
+            .filter(grants::team_id.eq(team.0))
+            .load(self)?)
+    }
+
+    pub fn latest_extension(&mut self, phase: PhaseId) -> Result<Option<Moment>> {
+        Ok(grants::table
+            .filter(grants::phase_id.eq(phase.0))
+            .select(diesel::dsl::max(grants::closes))
+            .first(self)?)
+    }
+
+    pub fn set_grant(&mut self, grant: Grant) -> Result<()> {
+        diesel::delete(grants::table.find((grant.phase_id.0, grant.team_id.0))).execute(self)?;
+        let row = (
+            grants::phase_id.eq(grant.phase_id.0),
+            grants::team_id.eq(grant.team_id.0),
+            grants::closes.eq(grant.closes.map(|at| at.0)),
+            grants::extra_runs.eq(grant.extra_runs),
+        );
+        diesel::insert_into(grants::table)
+            .values(row)
+            .execute(self)?;
+        Ok(())
+    }
+}

@@ -1,0 +1,37 @@
+//! The JSON API. Each operation is declared once, and both its route and its OpenAPI entry come from that.
+
+mod accounts;
+mod competitions;
+mod openapi;
+mod operation;
+mod people;
+mod results;
+mod runs;
+
+use actix_web::http::Method;
+
+use super::http::{Reply, Route};
+
+const ROOT: &str = "/api/v1";
+const COMPETITION: &str = "/competitions/{c}";
+const PHASE: &str = "/competitions/{c}/tracks/{t}/phases/{p}";
+
+pub fn routes() -> Vec<Route> {
+    let groups = [
+        ("Accounts", accounts::operations()),
+        ("Competitions", competitions::operations()),
+        ("People", people::operations()),
+        ("Runs", runs::operations()),
+        ("Gold and results", results::operations()),
+    ];
+    let document = openapi::document(&groups);
+    let describe = Route::new(Method::GET, &format!("{ROOT}/openapi.json"), move |_| {
+        Reply::json(&document)
+    });
+    groups
+        .into_iter()
+        .flat_map(|(_, operations)| operations)
+        .map(|operation| operation.route)
+        .chain([describe])
+        .collect()
+}

@@ -1,0 +1,163 @@
+//! Reading request bodies. Files go to disk as they arrive.
+
+use std::io::Write;
+use std::time::Duration;
+
+use actix_multipart::{Field, Multipart, MultipartError};
+use actix_web::HttpRequest;
+use actix_web::http::header::CONTENT_LENGTH;
+use actix_web::web::{self, Bytes, Payload};
+use anyhow::Context as _;
+use futures_util::StreamExt;
+
+use super::Request;
+use crate::scoring::human_bytes;
+use crate::service::{Error, Result};
+use crate::store::files::{Staged, Staging};
+
+/// Room for a competition's four Markdown pages at their longest, percent-encoded.
+const MOST_FORM_BYTES: usize = 4 << 20;
+const MOST_FIELD_BYTES: usize = 64 << 10;
+const MOST_FIELDS: usize = 64;
+/// How much is gathered before a blocking thread hashes and writes it.
+const WRITE_BYTES: usize = 1 << 20;
+const MOST_DRAINED_BYTES: usize = 64 << 20;
+
+pub async fn read_small(mut payload: Payload) -> Result<Vec<u8>> {
+    let mut body = Vec::new();
+    while let Some(chunk) = payload.next().await {
+        body.extend_from_slice(
+            &chunk.map_err(|_| Error::invalid("body", "The request was cut off. Send it again"))?,
+        );
+        if body.len() > MOST_FORM_BYTES {
+            drain(payload).await;
+            return Err(Error::TooLarge(format!(
+                "A request without a file can be at most {}.",
+                human_bytes(MOST_FORM_BYTES as u64)
+            )));
+        }
+    }
+    Ok(body)
+}
+
+/// Reads on for a while after a refusal: many clients hear no answer until they have sent everything.
+pub async fn drain(mut payload: Payload) {
+    let discard = async {
+        let mut drained = 0;
+        while let (Some(Ok(chunk)), true) = (payload.next().await, drained < MOST_DRAINED_BYTES) {
+            drained += chunk.len();
+        }
+    };
+    let _ = tokio::time::timeout(Duration::from_secs(5), discard).await;
+}
+
+/// Refuses a body whose declared length is already too much.
+pub fn check_length(http: &HttpRequest, request: &Request, most_files: usize) -> Result<()> {
+    let limit = request.cx.app.config.limits.file_bytes;
+    let declared = http
+        .headers()
+        .get(CONTENT_LENGTH)
+        .and_then(|value| value.to_str().ok()?.parse::<u64>().ok());
+    let most = limit
+        .saturating_mul(most_files as u64)
+        .saturating_add(MOST_FORM_BYTES as u64);
+    if declared.is_some_and(|length| length > most) {
+        Err(too_large(limit))
+    } else {
+        Ok(())
+    }
+}
+
+fn too_large(limit: u64) -> Error {
+    Error::TooLarge(format!(
+        "The file is larger than the limit of {}. Compress it with gzip or zip.",
+        human_bytes(limit)
+    ))
+}
+
+pub async fn read_multipart(
+    http: &HttpRequest,
+    payload: Payload,
+    request: &mut Request,
+    most_files: usize,
+) -> Result<()> {
+    let mut multipart = Multipart::new(http.headers(), payload);
+    for _ in 0..MOST_FIELDS {
+        let Some(field) = multipart.next().await else {
+            return Ok(());
+        };
+        let mut field = field.map_err(malformed)?;
+        let name = field.name().unwrap_or_default().to_owned();
+        let file_name = field
+            .content_disposition()
+            .and_then(|header| header.get_filename())
+            .map(str::to_owned);
+        if file_name.is_none() && name != "file" {
+            let too_long = |_| {
+                Error::TooLarge(format!(
+                    "The field “{name}” is longer than {}.",
+                    human_bytes(MOST_FIELD_BYTES as u64)
+                ))
+            };
+            let bytes = field
+                .bytes(MOST_FIELD_BYTES)
+                .await
+                .map_err(too_long)?
+                .map_err(malformed)?;
+            request
+                .form
+                .0
+                .push((name, String::from_utf8_lossy(&bytes).into_owned()));
+            continue;
+        }
+        let app = &request.cx.app;
+        let staged = receive(
+            field,
+            app.files.stage(file_name.as_deref().unwrap_or("run"))?,
+            app.config.limits.file_bytes,
+        )
+        .await?;
+        // This is what a browser sends for a file input that was left empty.
+        if file_name.as_deref() != Some("") || staged.file.size > 0 {
+            request.files.push((name, staged));
+        }
+        if request.files.len() > most_files {
+            return Err(Error::invalid(
+                "file",
+                format!("Send at most {most_files} here. Put several files into one zip"),
+            ));
+        }
+    }
+    Err(Error::TooLarge(format!(
+        "A form can have at most {MOST_FIELDS} fields."
+    )))
+}
+
+async fn receive(mut field: Field, mut staging: Staging, limit: u64) -> Result<Staged> {
+    let (mut size, mut gathered) = (0, Vec::with_capacity(WRITE_BYTES));
+    loop {
+        let chunk: Option<Bytes> = field.next().await.transpose().map_err(malformed)?;
+        if let Some(chunk) = &chunk {
+            size += chunk.len() as u64;
+            gathered.extend_from_slice(chunk);
+        }
+        if size > limit {
+            return Err(too_large(limit));
+        }
+        if chunk.is_none() || gathered.len() >= WRITE_BYTES {
+            let write = move || staging.write_all(&gathered).map(|()| (staging, gathered));
+            (staging, gathered) = web::block(write).await.context("the writer stopped")??;
+            gathered.clear();
+        }
+        if chunk.is_none() {
+            return Ok(staging.finish());
+        }
+    }
+}
+
+fn malformed(error: MultipartError) -> Error {
+    Error::invalid(
+        "file",
+        format!("The upload did not arrive whole as multipart/form-data ({error}). Send it again"),
+    )
+}

@@ -1,0 +1,195 @@
+//! From actix's request to a handler's reply.
+
+use std::collections::BTreeMap;
+use std::sync::Arc;
+
+use actix_web::http::{Method, StatusCode, header};
+use actix_web::web::{self, Data, Payload, ServiceConfig};
+use actix_web::{HttpRequest, HttpResponse};
+
+use super::{Change, Fields, Reply, Request, Route, body, browser, failure};
+use crate::service::accounts::{Secret, sessions};
+use crate::service::{App, Context, Error, Result, clock};
+
+/// Sent by the upload script, which wants to be told of a redirect, not to follow it.
+const SCRIPTED: &str = "x-goldboard-script";
+
+pub fn mount(config: &mut ServiceConfig, routes: &[Arc<Route>]) {
+    let serve = |route: Arc<Route>| {
+        move |app, http, payload| dispatch(Arc::clone(&route), app, http, payload)
+    };
+    let refuse =
+        |error: fn() -> Error| serve(Arc::new(Route::new(Method::GET, "", move |_| Err(error()))));
+    let mut by_path = BTreeMap::<&str, Vec<&Arc<Route>>>::new();
+    for route in routes {
+        by_path.entry(&route.path).or_default().push(route);
+    }
+    for (path, routes) in by_path {
+        let mut resource = web::resource(path);
+        for route in routes {
+            let head = (route.method == Method::GET).then_some(Method::HEAD);
+            for method in head.into_iter().chain([route.method.clone()]) {
+                resource = resource.route(web::method(method).to(serve(Arc::clone(route))));
+            }
+        }
+        let wrong_method = || {
+            Error::refused(
+                "wrong-method",
+                "This address does not take that kind of request.",
+            )
+        };
+        config.service(resource.default_service(web::to(refuse(wrong_method))));
+    }
+    config.default_service(web::to(refuse(|| Error::NotFound("page"))));
+}
+
+async fn dispatch(
+    route: Arc<Route>,
+    app: Data<App>,
+    http: HttpRequest,
+    payload: Payload,
+) -> actix_web::Result<HttpResponse> {
+    let cookie = browser::session(&http);
+    let session = cookie
+        .clone()
+        .map_or_else(Secret::generate, Ok)
+        .map_err(actix_web::error::ErrorInternalServerError)?;
+    let mut request = Request::from_head(&app, &http, session);
+    let credential = if request.is_api {
+        bearer(&http)
+    } else {
+        cookie.clone()
+    };
+
+    let mut outcome = Ok(());
+    if let Some(upload) = route.upload {
+        let credential = credential.clone();
+        (request, outcome) = web::block(move || {
+            let allowed = request
+                .identify(credential.as_ref())
+                .and_then(|()| (upload.guard)(&request));
+            (request, allowed)
+        })
+        .await?;
+        outcome = outcome.and_then(|()| body::check_length(&http, &request, upload.most_files));
+        match outcome {
+            Ok(()) => {
+                outcome =
+                    body::read_multipart(&http, payload, &mut request, upload.most_files).await
+            }
+            Err(_) => body::drain(payload).await,
+        }
+    } else if route.method != Method::GET {
+        outcome = body::read_small(payload)
+            .await
+            .map(|body| request.take_body(body));
+    }
+    request.cx.now = clock();
+
+    // From here on the work finishes even if the client goes away.
+    let is_new = cookie.is_none();
+    let mut reply =
+        web::block(move || answer(&route, request, credential.as_ref(), outcome, is_new)).await?;
+    if reply.status == StatusCode::SEE_OTHER && http.headers().contains_key(SCRIPTED) {
+        reply.status = StatusCode::NO_CONTENT;
+    }
+    Ok(reply.into_response(&app))
+}
+
+fn answer(
+    route: &Route,
+    mut request: Request,
+    credential: Option<&Secret>,
+    received: Result<()>,
+    is_new: bool,
+) -> Reply {
+    let handled = request.identify(credential).and(received).and_then(|()| {
+        if request.params.values().any(|value| value.contains('\0')) {
+            return Err(Error::NotFound("page"));
+        }
+        if route.method != Method::GET && !request.is_api {
+            request.check_csrf()?;
+        }
+        (route.handler)(&mut request)
+    });
+    let mut reply =
+        handled.unwrap_or_else(|error| failure::reply(&mut request, error, route.form_page));
+    if reply.is_page() && is_new {
+        reply = reply.or_change(Change::Session(Some(request.session)));
+    }
+    if reply.is_page() && request.notice.is_some() {
+        reply = reply.or_change(Change::Notice(None));
+    }
+    reply
+}
+
+/// A header that is there but malformed counts as a wrong token, not as none.
+fn bearer(http: &HttpRequest) -> Option<Secret> {
+    let value = http
+        .headers()
+        .get(header::AUTHORIZATION)?
+        .to_str()
+        .unwrap_or_default();
+    let token = value
+        .split_once(' ')
+        .filter(|(scheme, _)| scheme.eq_ignore_ascii_case("bearer"));
+    Some(Secret(
+        token.map_or("", |(_, token)| token.trim()).to_owned(),
+    ))
+}
+
+impl Request {
+    fn from_head(app: &Data<App>, http: &HttpRequest, session: Secret) -> Self {
+        let client = http
+            .peer_addr()
+            .map(|address| address.ip().to_string())
+            .unwrap_or_default();
+        // Told by the matched route, not the path as sent, which may be percent-encoded.
+        let is_api = http
+            .match_pattern()
+            .as_deref()
+            .unwrap_or(http.path())
+            .starts_with("/api/");
+        let names = http.match_info().iter().map(|(name, _)| name.to_owned());
+        let decoded: Vec<String> = http.match_info().load().unwrap_or_default();
+        let preview = browser::preview(http).filter(|_| !is_api);
+        Self {
+            cx: Context {
+                preview,
+                ..Context::anonymous(app.clone().into_inner(), client)
+            },
+            is_api,
+            is_get: http.method() == Method::GET,
+            path: http.path().to_owned(),
+            params: names.zip(decoded).collect(),
+            query: Fields::parse(http.query_string().as_bytes()),
+            form: Fields::default(),
+            json: Vec::new(),
+            files: Vec::new(),
+            idempotency_key: http
+                .headers()
+                .get("idempotency-key")
+                .map(|key| String::from_utf8_lossy(key.as_bytes()).into_owned()),
+            session,
+            notice: browser::notice(http),
+            refusal: None,
+        }
+    }
+
+    fn take_body(&mut self, body: Vec<u8>) {
+        if self.is_api {
+            self.json = body
+        } else {
+            self.form = Fields::parse(&body)
+        }
+    }
+
+    fn identify(&mut self, credential: Option<&Secret>) -> Result<()> {
+        self.cx.user = match credential {
+            Some(token) if self.is_api => Some(sessions::api_user(&self.cx, token)?),
+            Some(session) => sessions::session_user(&self.cx, session)?,
+            None => None,
+        };
+        Ok(())
+    }
+}

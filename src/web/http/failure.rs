@@ -1,0 +1,137 @@
+//! Errors as responses: one JSON shape for the API, and a page for people.
+
+use actix_web::http::{StatusCode, header};
+use askama::Template;
+use serde::Serialize;
+use utoipa::ToSchema;
+
+use super::{Handler, Reply, Request};
+use crate::domain::check::FieldError;
+use crate::scoring::Problem;
+use crate::service::runs::views::ProblemSchema;
+use crate::service::{Error, Result};
+use crate::web::view::Page;
+
+const OUR_FAULT: &str =
+    "Something went wrong on the server, and nothing was changed. Try again in a moment.";
+
+#[derive(Serialize, ToSchema)]
+pub struct ErrorBody {
+    error: Failure,
+}
+
+#[derive(Serialize, ToSchema)]
+struct Failure {
+    /// A stable word for programs, such as `quota-used`.
+    code: &'static str,
+    message: String,
+    /// What is wrong with which field of the request.
+    fields: Vec<FieldError>,
+    /// What is wrong in the files sent.
+    #[schema(value_type = Vec<ProblemSchema>)]
+    problems: Vec<Problem>,
+}
+
+#[derive(Template)]
+#[template(path = "site/error.html")]
+struct ErrorPage {
+    page: Page,
+    title: &'static str,
+    message: String,
+}
+
+fn classify(error: &Error) -> (StatusCode, &'static str) {
+    match error {
+        Error::Unauthenticated => (StatusCode::UNAUTHORIZED, "unauthenticated"),
+        Error::Forbidden(_) => (StatusCode::FORBIDDEN, "forbidden"),
+        Error::NotFound(_) => (StatusCode::NOT_FOUND, "not-found"),
+        Error::Invalid(_) => (StatusCode::UNPROCESSABLE_ENTITY, "invalid"),
+        Error::BadFiles { .. } => (StatusCode::UNPROCESSABLE_ENTITY, "bad-files"),
+        Error::Refused {
+            code: code @ "wrong-method",
+            ..
+        } => (StatusCode::METHOD_NOT_ALLOWED, code),
+        Error::Refused { code, .. } => (StatusCode::CONFLICT, code),
+        Error::Limited { code, .. } => (StatusCode::TOO_MANY_REQUESTS, code),
+        Error::TooLarge(_) => (StatusCode::PAYLOAD_TOO_LARGE, "too-large"),
+        Error::Internal(_) => (StatusCode::INTERNAL_SERVER_ERROR, "internal"),
+    }
+}
+
+pub fn reply(request: &mut Request, error: Error, form_page: Option<Handler>) -> Reply {
+    let (status, code) = classify(&error);
+    let message = match &error {
+        Error::Internal(cause) => {
+            tracing::error!("a request failed: {cause:#}");
+            OUR_FAULT.to_owned()
+        }
+        other => other.to_string(),
+    };
+    let extra = match &error {
+        Error::Limited { retry_after, .. } => {
+            Some((header::RETRY_AFTER, (retry_after.as_secs() + 1).to_string()))
+        }
+        Error::Unauthenticated => Some((header::WWW_AUTHENTICATE, "Bearer".to_owned())),
+        _ => None,
+    };
+    let reply = match error {
+        error if request.is_api => as_json(error, code, message.clone()),
+        Error::Unauthenticated => {
+            return Reply::redirect(format!("/signin{}", Page::new(request, "").come_back()));
+        }
+        error => as_page(request, error, message.clone(), form_page),
+    };
+    let reply = reply
+        .unwrap_or_else(|_| Reply::bytes("text/plain; charset=utf-8", message.into_bytes()))
+        .status(status);
+    extra
+        .into_iter()
+        .fold(reply, |reply, (name, value)| reply.header(name, value))
+}
+
+fn as_json(error: Error, code: &'static str, message: String) -> Result<Reply> {
+    let (fields, problems) = match error {
+        Error::Invalid(fields) => (fields, Vec::new()),
+        Error::BadFiles { problems, .. } => (Vec::new(), problems),
+        _ => (Vec::new(), Vec::new()),
+    };
+    Reply::json(&ErrorBody {
+        error: Failure {
+            code,
+            message,
+            fields,
+            problems,
+        },
+    })
+}
+
+fn as_page(
+    request: &mut Request,
+    error: Error,
+    message: String,
+    form_page: Option<Handler>,
+) -> Result<Reply> {
+    let title = match error {
+        Error::NotFound(_) => "Not found",
+        Error::Forbidden(_) => "Not allowed",
+        Error::Internal(_) => "Server error",
+        _ => "That did not work",
+    };
+    if let Some(form_page) = form_page.filter(|_| !matches!(error, Error::NotFound(_))) {
+        request.refusal = Some(if let Error::Internal(_) = error {
+            Error::refused("internal", OUR_FAULT)
+        } else {
+            error
+        });
+        let again = form_page(request).ok().filter(Reply::is_page);
+        request.refusal = None;
+        if let Some(reply) = again {
+            return Ok(reply);
+        }
+    }
+    Reply::page(ErrorPage {
+        page: Page::new(request, ""),
+        title,
+        message,
+    })
+}

@@ -1,0 +1,18 @@
+//! What every route shares. A handler is a plain blocking function from [`Request`] to [`Reply`];
+//! bodies, identity, CSRF and errors are dealt with here, so that no handler can forget them.
+
+mod body;
+mod browser;
+mod dispatch;
+mod failure;
+mod fields;
+mod reply;
+mod request;
+mod route;
+
+pub use dispatch::mount;
+pub use failure::ErrorBody;
+pub use fields::Fields;
+pub use reply::{Change, Reply};
+pub use request::Request;
+pub use route::{Guard, Handler, Route};

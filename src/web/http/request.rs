@@ -1,0 +1,169 @@
+//! A request, as handlers see it.
+
+use std::collections::HashMap;
+use std::str::FromStr;
+
+use super::Fields;
+use crate::scoring::{FileRole, Rules};
+use crate::service::accounts::Secret;
+use crate::service::gold::VersionPath;
+use crate::service::gold::loading::GoldUpload;
+use crate::service::runs::upload::RunUpload;
+use crate::service::{Context, Error, Paging, PhasePath, Result};
+use crate::store::files::Staged;
+
+pub struct Request {
+    pub cx: Context,
+    /// The API ignores cookies, which is why it needs no CSRF token.
+    pub(super) is_api: bool,
+    pub(super) is_get: bool,
+    /// As sent, without the query.
+    pub path: String,
+    pub(super) params: HashMap<String, String>,
+    pub query: Fields,
+    pub form: Fields,
+    pub json: Vec<u8>,
+    pub(super) files: Vec<(String, Staged)>,
+    pub(super) idempotency_key: Option<String>,
+    /// The browser's cookie. Before sign-in it names no session, and only anchors the CSRF token.
+    pub session: Secret,
+    /// The message that the previous page left for this one.
+    pub notice: Option<String>,
+    /// Why the form was refused, while its page is drawn again.
+    pub refusal: Option<Error>,
+}
+
+impl Request {
+    pub fn param(&self, name: &str) -> &str {
+        self.params.get(name).map_or("", String::as_str)
+    }
+
+    pub fn parsed<T: FromStr>(&self, name: &str) -> Result<T> {
+        self.param(name)
+            .parse()
+            .map_err(|_| Error::NotFound("page"))
+    }
+
+    pub fn id<T: FromStr>(&self) -> Result<T> {
+        self.parsed("id")
+    }
+
+    pub fn competition(&self) -> &str {
+        self.param("c")
+    }
+
+    pub fn phase(&self) -> PhasePath {
+        PhasePath {
+            competition: self.competition().into(),
+            track: self.param("t").into(),
+            phase: self.param("p").into(),
+        }
+    }
+
+    pub fn version(&self) -> Result<VersionPath> {
+        Ok(VersionPath {
+            competition: self.competition().into(),
+            gold_set: self.param("g").into(),
+            number: self.parsed("number")?,
+        })
+    }
+
+    pub fn secret(&self) -> Secret {
+        Secret(self.param("secret").to_owned())
+    }
+
+    /// Where to go after signing in: only ever a page of this site.
+    pub fn way_back(&self) -> Option<String> {
+        let plain = |path: &str| {
+            path.bytes()
+                .all(|byte| byte.is_ascii_graphic() && byte != b'\\')
+        };
+        let local = |path: &&str| path.starts_with('/') && !path.starts_with("//") && plain(path);
+        let about_signing_in = ["/sign", "/forgot", "/reset/", "/setup/"]
+            .iter()
+            .any(|start| self.path.starts_with(start));
+        // A form's address may not be a page.
+        let here = if self.is_get && !about_signing_in {
+            &self.path
+        } else {
+            ""
+        };
+        [self.form.raw("next"), self.query.raw("next"), here]
+            .into_iter()
+            .find(local)
+            .map(str::to_owned)
+    }
+
+    pub fn paging(&self) -> Result<Paging> {
+        let page = self.query.number("page")?.unwrap_or(1);
+        let per_page = self
+            .query
+            .number("per_page")?
+            .unwrap_or(Paging::DEFAULT_PER_PAGE);
+        if page == 0 {
+            return Err(Error::invalid("page", "Pages are numbered from 1"));
+        }
+        if !(1..=Paging::MAX_PER_PAGE).contains(&per_page) {
+            return Err(Error::invalid(
+                "per_page",
+                format!("Ask for 1 to {} items", Paging::MAX_PER_PAGE),
+            ));
+        }
+        Ok(Paging { page, per_page })
+    }
+
+    pub fn take_file(&mut self, name: &str) -> Option<Staged> {
+        let position = self.files.iter().position(|(field, _)| field == name)?;
+        Some(self.files.remove(position).1)
+    }
+
+    pub fn file(&mut self) -> Result<Staged> {
+        self.take_file("file")
+            .ok_or_else(|| Error::invalid("file", "Choose a file to upload"))
+    }
+
+    /// A run, as both the form and the API send it.
+    pub fn run_upload(&mut self) -> Result<RunUpload> {
+        Ok(RunUpload {
+            file: self.file()?,
+            name: self.form.text("name"),
+            parts: self.form.flag("parts"),
+            request_key: self
+                .idempotency_key
+                .clone()
+                .or(self.form.optional("request_key")),
+            replaces: self.form.number("replaces")?,
+        })
+    }
+
+    /// A gold version, as both the form and the API send it.
+    pub fn gold_upload(&mut self) -> Result<GoldUpload> {
+        let rules = |text: String| {
+            text.parse::<Rules>()
+                .map_err(|_| Error::invalid("rules", "Choose exact or official"))
+        };
+        let role = |text: &str| {
+            text.parse::<FileRole>()
+                .map_err(|_| Error::invalid("without", format!("No file has the role “{text}”")))
+        };
+        let has_labels = self.form.all("labels").next().is_some();
+        let upload = GoldUpload {
+            preset: self.form.optional("preset"),
+            rules: self.form.optional("rules").map(rules).transpose()?,
+            labels: has_labels.then(|| self.form.lines("labels")),
+            without: self.form.all("without").map(role).collect::<Result<_>>()?,
+            archive: self.take_file("archive"),
+            files: FileRole::ALL
+                .iter()
+                .filter_map(|&role| Some((role, self.take_file(role.as_str())?)))
+                .collect(),
+        };
+        match self.files.first() {
+            Some((field, _)) => Err(Error::invalid(
+                field,
+                "Send each file once, as archive, gold, documents, entities or texts",
+            )),
+            None => Ok(upload),
+        }
+    }
+}

@@ -1,0 +1,87 @@
+//! One's own account.
+
+use askama::Template;
+
+use crate::service::Result;
+use crate::service::accounts::profile::{self, Named};
+use crate::service::accounts::{Token, User};
+use crate::web::http::{Change, Reply, Request, Route};
+use crate::web::view::Page;
+
+pub fn routes() -> Vec<Route> {
+    vec![
+        Route::get("/account", show),
+        Route::form("/account", rename, show),
+        Route::form("/account/password", change_password, show),
+        Route::form("/account/tokens", create_token, show),
+        Route::form("/account/tokens/{id}/revoke", revoke_token, show),
+        Route::form("/account/delete", delete, show),
+    ]
+}
+
+#[derive(Template)]
+#[template(path = "account/account.html")]
+struct Account<'a> {
+    page: Page,
+    user: &'a User,
+    tokens: Vec<Token>,
+    new_token: Option<String>,
+}
+
+fn draw(r: &Request, new_token: Option<String>) -> Result<Reply> {
+    Reply::page(Account {
+        page: Page::new(r, "account"),
+        user: r.cx.signed_in()?,
+        tokens: profile::tokens(&r.cx)?,
+        new_token,
+    })
+}
+
+fn show(r: &mut Request) -> Result<Reply> {
+    draw(r, None)
+}
+
+fn rename(r: &mut Request) -> Result<Reply> {
+    profile::rename(
+        &r.cx,
+        &Named {
+            name: r.form.text("name"),
+        },
+    )?;
+    Reply::done("/account", "Your name is saved.")
+}
+
+fn change_password(r: &mut Request) -> Result<Reply> {
+    let session =
+        profile::change_password(&r.cx, r.form.raw("password"), r.form.raw("new_password"))?;
+    Ok(Reply::done(
+        "/account",
+        "Your password is changed, and you are signed out everywhere else.",
+    )?
+    .change(Change::Session(Some(session))))
+}
+
+fn create_token(r: &mut Request) -> Result<Reply> {
+    draw(
+        r,
+        Some(
+            profile::create_token(
+                &r.cx,
+                &Named {
+                    name: r.form.text("name"),
+                },
+            )?
+            .token,
+        ),
+    )
+}
+
+fn revoke_token(r: &mut Request) -> Result<Reply> {
+    profile::revoke_token(&r.cx, r.id()?)?;
+    Reply::done("/account", "The token is revoked.")
+}
+
+fn delete(r: &mut Request) -> Result<Reply> {
+    profile::delete_account(&r.cx, r.form.raw("password"))?;
+    Ok(Reply::done("/", "Your account is deleted.")?.change(Change::Session(None)))
+}

@@ -1,0 +1,201 @@
+//! Loading, reviewing and applying gold versions.
+
+use askama::Template;
+
+use super::{MANAGE, competition, done, organizers_only};
+use crate::scoring::{FileRole, Preset, PresetFile, Rules};
+use crate::service::competitions::views::CompetitionView;
+use crate::service::gold::review::{self, GoldSetView, Review, VersionState, VersionView};
+use crate::service::gold::{VersionPath, loading, switching};
+use crate::service::{Error, Reasoned, Result};
+use crate::web::http::{Reply, Request, Route};
+use crate::web::view::Page;
+
+pub fn routes() -> Vec<Route> {
+    let (set, version) = (
+        format!("{MANAGE}/gold/{{g}}"),
+        format!("{MANAGE}/gold/{{g}}/{{number}}"),
+    );
+    vec![
+        Route::get(&format!("{MANAGE}/gold"), list),
+        Route::get(&set, loader),
+        Route::form(&set, load, loader).with_files(FileRole::ALL.len() + 1, organizers_only),
+        Route::get(&version, show),
+        Route::form(&format!("{version}/apply"), apply, show),
+        Route::form(&format!("{version}/discard"), discard, show),
+        Route::get(&format!("{version}/progress"), progress),
+        Route::get(&format!("{version}/files/{{role}}"), |r| {
+            Reply::download(review::download(&r.cx, &r.version()?, r.param("role"))?)
+        }),
+    ]
+}
+
+#[derive(Template)]
+#[template(path = "manage/gold.html")]
+struct List {
+    page: Page,
+    c: CompetitionView,
+    sets: Vec<GoldSetView>,
+}
+
+#[derive(Template)]
+#[template(path = "manage/gold_load.html")]
+struct Loader<'a> {
+    page: Page,
+    c: CompetitionView,
+    set: &'a GoldSetView,
+    active: Option<&'a VersionView>,
+    /// Each kind of file, with the name of the one in use.
+    files: Vec<(&'static PresetFile, Option<&'a str>)>,
+    presets: Vec<(String, String)>,
+    rules: Vec<(String, String)>,
+    chosen_preset: &'a str,
+    chosen_rules: Rules,
+    labels: String,
+}
+
+#[derive(Template)]
+#[template(path = "manage/gold_review.html")]
+struct ReviewPage {
+    page: Page,
+    c: CompetitionView,
+    path: VersionPath,
+    url: String,
+    review: Review,
+}
+
+#[derive(Template)]
+#[template(path = "manage/gold_progress.html")]
+struct Progress {
+    page: Page,
+    c: CompetitionView,
+    path: VersionPath,
+    url: String,
+    remaining: i64,
+}
+
+fn url(path: &VersionPath) -> String {
+    format!(
+        "/c/{}/manage/gold/{}/{}",
+        path.competition, path.gold_set, path.number
+    )
+}
+
+fn list(r: &mut Request) -> Result<Reply> {
+    Reply::page(List {
+        page: Page::new(r, "manage/gold"),
+        c: competition(r)?,
+        sets: review::list(&r.cx, r.competition())?,
+    })
+}
+
+fn loader(r: &mut Request) -> Result<Reply> {
+    let sets = review::list(&r.cx, r.competition())?;
+    let set = sets
+        .iter()
+        .find(|set| set.slug == r.param("g"))
+        .ok_or(Error::NotFound("gold set"))?;
+    let (active, settings) = (set.active(), set.active().map(|version| &version.settings));
+    let presets = settings
+        .and_then(|it| Preset::named(&it.preset))
+        .map_or(Preset::all(), std::slice::from_ref);
+    let in_use = |role| {
+        active?
+            .files
+            .iter()
+            .find(|file| file.role == role)
+            .map(|file| file.file.name.as_str())
+    };
+    let mut files: Vec<_> = Vec::new();
+    for file in presets.iter().flat_map(|preset| preset.files) {
+        if files
+            .iter()
+            .all(|(known, _): &(&PresetFile, _)| known.role != file.role)
+        {
+            files.push((file, in_use(file.role)));
+        }
+    }
+    let rules = [
+        (Rules::Exact, "Exact: plain set arithmetic"),
+        (
+            Rules::Official,
+            "Official: the original scorer, quirks included",
+        ),
+    ];
+    Reply::page(Loader {
+        page: Page::new(r, "manage/gold"),
+        c: competition(r)?,
+        set,
+        active,
+        files,
+        presets: presets
+            .iter()
+            .map(|preset| (preset.name.to_owned(), preset.title.to_owned()))
+            .collect(),
+        rules: rules
+            .map(|(rules, title)| (rules.to_string(), title.to_owned()))
+            .into(),
+        chosen_preset: settings.map_or("", |settings| &settings.preset),
+        chosen_rules: settings.map(|settings| settings.rules).unwrap_or_default(),
+        labels: settings
+            .and_then(|settings| settings.labels.as_ref())
+            .map(|labels| labels.join("\n"))
+            .unwrap_or_default(),
+    })
+}
+
+fn load(r: &mut Request) -> Result<Reply> {
+    let upload = r.gold_upload()?;
+    let path = loading::load(&r.cx, r.competition(), r.param("g"), upload)?;
+    Ok(Reply::redirect(format!("{}/progress", url(&path))))
+}
+
+/// A page of its own, since every look at the review is an entry in the audit log.
+fn progress(r: &mut Request) -> Result<Reply> {
+    let path = r.version()?;
+    match review::runs_to_rescore(&r.cx, &path)? {
+        0 => Ok(Reply::redirect(url(&path))),
+        remaining => Reply::page(Progress {
+            page: Page::new(r, "manage/gold"),
+            c: competition(r)?,
+            url: url(&path),
+            path,
+            remaining,
+        }),
+    }
+}
+
+fn show(r: &mut Request) -> Result<Reply> {
+    let path = r.version()?;
+    let review = review::review(&r.cx, &path)?;
+    Reply::page(ReviewPage {
+        page: Page::new(r, "manage/gold"),
+        c: competition(r)?,
+        url: url(&path),
+        path,
+        review,
+    })
+}
+
+fn apply(r: &mut Request) -> Result<Reply> {
+    let path = r.version()?;
+    switching::apply(
+        &r.cx,
+        &path,
+        &Reasoned {
+            reason: r.form.text("reason"),
+        },
+    )?;
+    match review::runs_to_rescore(&r.cx, &path)? {
+        0 => done(r, "", &format!("{path} is in use.")),
+        _ => Reply::done(
+            format!("{}/progress", url(&path)),
+            "The boards will switch once every run is rescored.",
+        ),
+    }
+}
+
+fn discard(r: &mut Request) -> Result<Reply> {
+    switching::discard(&r.cx, &r.version()?)?;
+    done(r, "/gold", "The version is discarded.")
+}

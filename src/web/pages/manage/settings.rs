@@ -1,0 +1,186 @@
+//! The competition's own settings, its questions and its announcements.
+
+use askama::Template;
+
+use super::{MANAGE, competition, done};
+use crate::domain::check::slug_from;
+use crate::domain::competition::CompetitionSettings;
+use crate::domain::fields::FieldDefinition;
+use crate::service::competitions::announcements::{self, Announcement, NewAnnouncement};
+use crate::service::competitions::settings;
+use crate::service::competitions::views::CompetitionView;
+use crate::service::{Error, Result};
+use crate::web::http::{Fields, Reply, Request, Route};
+use crate::web::view::Page;
+
+pub fn routes() -> Vec<Route> {
+    vec![
+        Route::get(&format!("{MANAGE}/settings"), show),
+        Route::form(&format!("{MANAGE}/settings"), save, show),
+        Route::get(&format!("{MANAGE}/questions"), questions),
+        Route::form(&format!("{MANAGE}/questions"), add_question, questions),
+        Route::form(
+            &format!("{MANAGE}/questions/{{key}}"),
+            save_question,
+            questions,
+        ),
+        Route::form(
+            &format!("{MANAGE}/questions/{{key}}/delete"),
+            delete_question,
+            questions,
+        ),
+        Route::get(&format!("{MANAGE}/announcements"), announcements),
+        Route::form(&format!("{MANAGE}/announcements"), announce, announcements),
+        Route::form(
+            &format!("{MANAGE}/announcements/{{id}}/delete"),
+            delete_announcement,
+            announcements,
+        ),
+    ]
+}
+
+#[derive(Template)]
+#[template(path = "manage/settings.html")]
+struct Settings {
+    page: Page,
+    c: CompetitionView,
+}
+
+#[derive(Template)]
+#[template(path = "manage/questions.html")]
+struct Questions {
+    page: Page,
+    c: CompetitionView,
+    blank: FieldDefinition,
+}
+
+#[derive(Template)]
+#[template(path = "manage/announcements.html")]
+struct Announcements {
+    page: Page,
+    c: CompetitionView,
+    announcements: Vec<Announcement>,
+    sends_mail: bool,
+}
+
+fn show(r: &mut Request) -> Result<Reply> {
+    Reply::page(Settings {
+        page: Page::new(r, "manage/settings"),
+        c: competition(r)?,
+    })
+}
+
+fn save(r: &mut Request) -> Result<Reply> {
+    let form = &r.form;
+    let saved = settings::update(&r.cx, r.competition(), |settings| {
+        *settings = CompetitionSettings {
+            slug: form.text("slug"),
+            title: form.text("title"),
+            summary: form.text("summary"),
+            draft: form.flag("draft"),
+            registration: form.choice("registration")?,
+            team_size: form.number("team_size")?,
+            aliases: form.flag("aliases"),
+            overview: form.text("overview"),
+            rules: form.text("rules"),
+            data: form.text("data"),
+            terms: form.text("terms"),
+            fields: std::mem::take(&mut settings.fields),
+        };
+        Ok(())
+    })?;
+    Reply::done(
+        format!("/c/{}/manage/settings", saved.slug),
+        "The settings are saved.",
+    )
+}
+
+fn questions(r: &mut Request) -> Result<Reply> {
+    Reply::page(Questions {
+        page: Page::new(r, "manage/questions"),
+        c: competition(r)?,
+        blank: FieldDefinition::default(),
+    })
+}
+
+fn question(form: &Fields, key: String) -> Result<FieldDefinition> {
+    Ok(FieldDefinition {
+        key,
+        label: form.text("label"),
+        on: form.choice("on")?,
+        kind: form.choice("kind")?,
+        required: form.flag("required"),
+        options: form.lines("options"),
+    })
+}
+
+fn edit_questions(
+    r: &Request,
+    notice: &str,
+    edit: impl FnOnce(&mut Vec<FieldDefinition>) -> Result<()>,
+) -> Result<Reply> {
+    settings::update(&r.cx, r.competition(), |settings| {
+        edit(&mut settings.fields)
+    })?;
+    done(r, "/questions", notice)
+}
+
+fn position(r: &Request, fields: &[FieldDefinition]) -> Result<usize> {
+    fields
+        .iter()
+        .position(|field| field.key == r.param("key"))
+        .ok_or(Error::NotFound("question"))
+}
+
+fn add_question(r: &mut Request) -> Result<Reply> {
+    edit_questions(r, "The question is added.", |fields| {
+        fields.push(question(
+            &r.form,
+            r.form
+                .optional("key")
+                .unwrap_or_else(|| slug_from(r.form.raw("label"))),
+        )?);
+        Ok(())
+    })
+}
+
+fn save_question(r: &mut Request) -> Result<Reply> {
+    edit_questions(r, "The question is saved.", |fields| {
+        let position = position(r, fields)?;
+        fields[position] = question(&r.form, r.param("key").to_owned())?;
+        Ok(())
+    })
+}
+
+fn delete_question(r: &mut Request) -> Result<Reply> {
+    edit_questions(r, "The question is removed.", |fields| {
+        position(r, fields).map(|position| drop(fields.remove(position)))
+    })
+}
+
+fn announcements(r: &mut Request) -> Result<Reply> {
+    let (c, sends_mail) = (competition(r)?, r.cx.app.config.sends_mail);
+    Reply::page(Announcements {
+        page: Page::new(r, "manage/announcements"),
+        c,
+        announcements: announcements::list(&r.cx, r.competition())?,
+        sends_mail,
+    })
+}
+
+fn announce(r: &mut Request) -> Result<Reply> {
+    announcements::post(
+        &r.cx,
+        r.competition(),
+        &NewAnnouncement {
+            title: r.form.text("title"),
+            body: r.form.text("body"),
+        },
+    )?;
+    done(r, "/announcements", "The announcement is posted.")
+}
+
+fn delete_announcement(r: &mut Request) -> Result<Reply> {
+    announcements::delete(&r.cx, r.competition(), r.id()?)?;
+    done(r, "/announcements", "The announcement is deleted.")
+}

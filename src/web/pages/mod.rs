@@ -1,0 +1,32 @@
+//! The server-rendered pages. Every one works without JavaScript.
+
+mod account;
+mod admin;
+mod board;
+mod competition;
+mod manage;
+mod sign_in;
+mod site;
+mod submission;
+mod submit;
+mod team;
+
+use super::http::Route;
+
+const PHASE: &str = "/c/{c}/t/{t}/{p}";
+
+pub fn routes() -> Vec<Route> {
+    let groups = [
+        site::routes(),
+        sign_in::routes(),
+        account::routes(),
+        admin::routes(),
+        competition::routes(),
+        team::routes(),
+        board::routes(),
+        submit::routes(),
+        submission::routes(),
+        manage::routes(),
+    ];
+    groups.into_iter().flatten().collect()
+}

@@ -1,0 +1,87 @@
+//! The front page, and starting a competition.
+
+use askama::Template;
+
+use crate::domain::check::slug_from;
+use crate::domain::competition::{Admission, CompetitionSettings};
+use crate::domain::disclosure::Disclosure;
+use crate::service::Result;
+use crate::service::competitions::settings::{self, FIRST_GOLD_SET};
+use crate::service::competitions::views::{self, CompetitionView};
+use crate::service::transfer::import;
+use crate::web::http::{Reply, Request, Route};
+use crate::web::view::{Page, assets};
+
+pub fn routes() -> Vec<Route> {
+    vec![
+        Route::get("/", home),
+        Route::get("/healthz", health),
+        Route::get("/static/{name}", assets::serve),
+        Route::get("/new", new),
+        Route::form("/new", create, new),
+        Route::form("/import", import, new).with_files(1, |r| r.cx.require_creator()),
+    ]
+}
+
+#[derive(Template)]
+#[template(path = "site/home.html")]
+struct Home {
+    page: Page,
+    competitions: Vec<CompetitionView>,
+}
+
+#[derive(Template)]
+#[template(path = "site/new.html")]
+struct New {
+    page: Page,
+    registration: Admission,
+    disclosure: Disclosure,
+}
+
+fn home(r: &mut Request) -> Result<Reply> {
+    Reply::page(Home {
+        page: Page::new(r, "home"),
+        competitions: views::list(&r.cx)?,
+    })
+}
+
+fn health(r: &mut Request) -> Result<Reply> {
+    r.cx.app.check_health()?;
+    Ok(Reply::bytes("text/plain; charset=utf-8", b"ok\n".to_vec()))
+}
+
+fn new(r: &mut Request) -> Result<Reply> {
+    r.cx.require_creator()?;
+    Reply::page(New {
+        page: Page::new(r, "new"),
+        registration: Admission::Open,
+        disclosure: Disclosure::Total,
+    })
+}
+
+fn create(r: &mut Request) -> Result<Reply> {
+    r.cx.require_creator()?;
+    let title = r.form.text("title");
+    let new = CompetitionSettings {
+        slug: r.form.optional("slug").unwrap_or_else(|| slug_from(&title)),
+        title,
+        summary: r.form.text("summary"),
+        registration: r.form.choice("registration")?,
+        draft: true,
+        ..Default::default()
+    };
+    settings::create(&r.cx, &new, Some(r.form.choice("disclosure")?))?;
+    Reply::done(
+        format!("/c/{}/manage/gold/{FIRST_GOLD_SET}", new.slug),
+        "Created as a hidden draft. Next, load its gold.",
+    )
+}
+
+fn import(r: &mut Request) -> Result<Reply> {
+    let zip = r.file()?;
+    let imported = import::from_zip(&r.cx, &zip, r.form.optional("slug").as_deref())?;
+    Reply::done(
+        format!("/c/{}/manage", imported.slug),
+        "Imported as a hidden draft.",
+    )
+}

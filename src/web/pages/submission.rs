@@ -1,0 +1,89 @@
+//! One submission: its problems, scores and receipt.
+
+use askama::Template;
+
+use crate::domain::fields::Subject;
+use crate::domain::ranking::Standing;
+use crate::service::Result;
+use crate::service::competitions::views::{self as competitions, CompetitionView};
+use crate::service::runs::editing::{self, RunChanges};
+use crate::service::runs::moderation::{self, Ruling};
+use crate::service::runs::views::{self, Status, SubmissionView};
+use crate::web::http::{Reply, Request, Route};
+use crate::web::view::Page;
+use crate::web::view::scores::ScoreCard;
+
+pub fn routes() -> Vec<Route> {
+    vec![
+        Route::get("/submissions/{id}", show),
+        Route::get("/submissions/{id}/file", |r| {
+            Reply::download(views::download(&r.cx, r.id()?)?)
+        }),
+        Route::form("/submissions/{id}", update, show),
+        Route::form("/submissions/{id}/withdraw", withdraw, show),
+        Route::form("/submissions/{id}/primary", make_primary, show),
+        Route::form("/submissions/{id}/standing", rule, show),
+    ]
+}
+
+#[derive(Template)]
+#[template(path = "competition/submission.html")]
+struct Submission<'a> {
+    page: Page,
+    c: CompetitionView,
+    run: &'a SubmissionView,
+    cards: Vec<ScoreCard<'a>>,
+}
+
+fn show(r: &mut Request) -> Result<Reply> {
+    let run = views::show(&r.cx, r.id()?)?;
+    let cards = run
+        .measures
+        .iter()
+        .map(|(name, measure)| ScoreCard::new(name, measure, run.lens.decimals))
+        .collect();
+    Reply::page(Submission {
+        page: Page::new(r, "submit").about(&run.path),
+        c: competitions::show(&r.cx, &run.path.competition)?,
+        run: &run,
+        cards,
+    })
+}
+
+fn back(r: &Request, notice: &str) -> Result<Reply> {
+    Reply::done(format!("/submissions/{}", r.param("id")), notice)
+}
+
+pub(super) fn ruling(r: &Request) -> Result<Ruling> {
+    Ok(Ruling {
+        standing: r.form.choice("standing")?,
+        reason: r.form.text("reason"),
+    })
+}
+
+fn update(r: &mut Request) -> Result<Reply> {
+    editing::update(
+        &r.cx,
+        r.id()?,
+        &RunChanges {
+            name: Some(r.form.text("name")),
+            fields: r.form.answers(),
+        },
+    )?;
+    back(r, "The run’s details are saved.")
+}
+
+fn withdraw(r: &mut Request) -> Result<Reply> {
+    editing::withdraw(&r.cx, r.id()?)?;
+    back(r, "The run is withdrawn.")
+}
+
+fn make_primary(r: &mut Request) -> Result<Reply> {
+    editing::make_primary(&r.cx, r.id()?)?;
+    back(r, "This is now your team’s primary run.")
+}
+
+fn rule(r: &mut Request) -> Result<Reply> {
+    moderation::rule_on_run(&r.cx, r.id()?, &ruling(r)?)?;
+    back(r, "The run’s standing is saved.")
+}

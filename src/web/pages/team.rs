@@ -1,0 +1,171 @@
+//! Registering, one's own team, and invitations.
+
+use askama::Template;
+
+use crate::domain::competition::{Admission, InvitedAs, RegistrationStatus};
+use crate::domain::fields::{Answers, Subject};
+use crate::domain::ranking::Standing;
+use crate::service::competitions::views::{self, CompetitionView};
+use crate::service::people::invitations::{self, Invitee, Offer, SentInvitation};
+use crate::service::people::registration::{self, Consent};
+use crate::service::people::teams::{self, NewTeam, TeamChanges, TeamView};
+use crate::service::runs::views::{SubmissionView, of_own_team};
+use crate::service::{Paged, Result};
+use crate::web::http::{Reply, Request, Route};
+use crate::web::view::Page;
+
+pub fn routes() -> Vec<Route> {
+    vec![
+        Route::get("/c/{c}/team", show),
+        Route::form("/c/{c}/register", register, show),
+        Route::form("/c/{c}/teams", create, show),
+        Route::form("/c/{c}/team", update, show),
+        Route::form("/c/{c}/team/leave", leave, show),
+        Route::form("/c/{c}/team/invitations", invite, show),
+        Route::form("/c/{c}/team/invitations/{id}/revoke", revoke, show),
+        Route::get("/invitations/{secret}", invitation),
+        Route::form("/invitations/{secret}", accept, invitation),
+    ]
+}
+
+#[derive(Template)]
+#[template(path = "competition/join.html")]
+struct Join {
+    page: Page,
+    c: CompetitionView,
+    no_answers: Answers,
+}
+
+#[derive(Template)]
+#[template(path = "competition/team.html")]
+struct Team {
+    page: Page,
+    c: CompetitionView,
+    team: TeamView,
+    runs: Paged<SubmissionView>,
+    sent: Option<SentInvitation>,
+}
+
+#[derive(Template)]
+#[template(path = "account/invitation.html")]
+struct Invitation<'a> {
+    page: Page,
+    action: &'a str,
+    offer: Offer,
+}
+
+fn team_url(r: &Request) -> String {
+    format!("/c/{}/team", r.competition())
+}
+
+fn consent(r: &Request) -> Consent {
+    Consent {
+        accept_terms: r.form.flag("accept_terms"),
+    }
+}
+
+pub(super) fn new_team(r: &Request) -> NewTeam {
+    NewTeam {
+        name: r.form.text("name"),
+        affiliation: r.form.text("affiliation"),
+        fields: r.form.answers(),
+        accept_terms: consent(r).accept_terms,
+    }
+}
+
+pub(super) fn team_changes(r: &Request) -> TeamChanges {
+    TeamChanges {
+        name: Some(r.form.text("name")),
+        affiliation: Some(r.form.text("affiliation")),
+        fields: r.form.answers(),
+    }
+}
+
+fn draw(r: &Request, sent: Option<SentInvitation>) -> Result<Reply> {
+    let (page, c) = (Page::new(r, "team"), views::show(&r.cx, r.competition())?);
+    if c.you.team.is_none() {
+        return Reply::page(Join {
+            page,
+            c,
+            no_answers: Answers::default(),
+        });
+    }
+    let (team, runs) = (
+        teams::own(&r.cx, r.competition())?,
+        of_own_team(&r.cx, r.competition(), None, r.paging()?)?,
+    );
+    Reply::page(Team {
+        page,
+        c,
+        team,
+        runs,
+        sent,
+    })
+}
+
+fn show(r: &mut Request) -> Result<Reply> {
+    draw(r, None)
+}
+
+fn register(r: &mut Request) -> Result<Reply> {
+    registration::register(&r.cx, r.competition(), &consent(r))?;
+    Reply::done(team_url(r), "Your registration is recorded.")
+}
+
+fn create(r: &mut Request) -> Result<Reply> {
+    let team = teams::create(&r.cx, r.competition(), &new_team(r))?;
+    Reply::done(
+        team_url(r),
+        format!(
+            "“{}” is ready. Invite your colleagues, or submit a run.",
+            team.name
+        ),
+    )
+}
+
+fn update(r: &mut Request) -> Result<Reply> {
+    teams::update(&r.cx, r.competition(), &team_changes(r))?;
+    Reply::done(team_url(r), "Your team’s details are saved.")
+}
+
+fn leave(r: &mut Request) -> Result<Reply> {
+    teams::leave(&r.cx, r.competition())?;
+    Reply::done(team_url(r), "You have left the team.")
+}
+
+fn invite(r: &mut Request) -> Result<Reply> {
+    let invitee = Invitee {
+        email: r.form.text("email"),
+        invited_as: InvitedAs::Member,
+    };
+    draw(
+        r,
+        Some(invitations::invite(&r.cx, r.competition(), &invitee)?),
+    )
+}
+
+fn revoke(r: &mut Request) -> Result<Reply> {
+    invitations::revoke(&r.cx, r.competition(), r.id()?)?;
+    Reply::done(team_url(r), "The invitation is revoked.")
+}
+
+fn invitation(r: &mut Request) -> Result<Reply> {
+    Reply::page(Invitation {
+        page: Page::new(r, ""),
+        action: &r.path,
+        offer: invitations::offer(&r.cx, &r.secret())?,
+    })
+}
+
+fn accept(r: &mut Request) -> Result<Reply> {
+    let offer = invitations::accept(&r.cx, &r.secret(), &consent(r))?;
+    let place = if offer.invited_as == InvitedAs::Organizer {
+        "manage"
+    } else {
+        "team"
+    };
+    Reply::done(
+        format!("/c/{}/{place}", offer.competition),
+        "You have accepted the invitation.",
+    )
+}

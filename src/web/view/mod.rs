@@ -1,0 +1,11 @@
+//! The parts that pages are drawn from.
+
+pub mod assets;
+pub mod board_table;
+mod forms;
+mod markdown;
+mod page;
+pub mod scores;
+mod times;
+
+pub use page::Page;

@@ -1,0 +1,225 @@
+//! What every page knows, and the helpers that templates call.
+
+use std::borrow::Borrow;
+use std::fmt::Display;
+
+use askama::Template;
+use askama::filters::{HtmlSafe, HtmlSafeOutput};
+
+use super::forms::{Button, Form, Refusal};
+use super::times::{Deadline, Time};
+use super::{assets, markdown};
+use crate::domain::choice::Choice;
+use crate::domain::moment::{Moment, Zone};
+use crate::scoring::{Problem, human_bytes};
+use crate::service::accounts::User;
+use crate::service::{Paged, PhasePath};
+use crate::web::http::{Fields, Request};
+
+pub struct Page {
+    pub user: Option<User>,
+    pub may_create: bool,
+    pub notice: Option<String>,
+    pub refusal: Option<Refusal>,
+    /// Which navigation entries are current: a tab, and after a slash an entry under it.
+    section: &'static str,
+    /// Where to return to after signing in.
+    next: Option<String>,
+    /// The phase that the page is about.
+    phase: Option<PhasePath>,
+    query: Fields,
+    public_url: String,
+    csrf: String,
+    now: Moment,
+    upload_limit: u64,
+}
+
+#[derive(Template)]
+#[template(path = "parts/problems.html")]
+pub struct Problems<'a> {
+    problems: &'a [Problem],
+}
+
+impl HtmlSafe for Problems<'_> {}
+
+#[derive(Template)]
+#[template(
+    source = r#"<span class="badge badge-{{ word }}">{{ title }}</span>"#,
+    ext = "html"
+)]
+pub struct Badge {
+    word: &'static str,
+    title: &'static str,
+}
+
+impl HtmlSafe for Badge {}
+
+#[derive(Template)]
+#[template(path = "parts/pager.html")]
+pub struct Pager {
+    number: u32,
+    pages: u32,
+    previous: Option<String>,
+    next: Option<String>,
+}
+
+impl HtmlSafe for Pager {}
+
+impl Page {
+    pub fn new(request: &Request, section: &'static str) -> Self {
+        Self {
+            user: request.cx.user.clone(),
+            may_create: request.cx.require_creator().is_ok(),
+            notice: request.notice.clone(),
+            refusal: request
+                .refusal
+                .as_ref()
+                .map(|error| Refusal::new(request, error)),
+            section,
+            next: request.way_back(),
+            phase: Some(request.phase()).filter(|path| !path.phase.is_empty()),
+            query: request.query.clone(),
+            public_url: request.cx.app.config.public_url.clone(),
+            csrf: request.csrf_token(),
+            now: request.cx.now,
+            upload_limit: request.cx.app.config.limits.file_bytes,
+        }
+    }
+
+    /// The attribute that marks a navigation entry as current.
+    pub fn current(&self, entry: &str) -> HtmlSafeOutput<&'static str> {
+        self.current_if(self.section.split('/').any(|part| part == entry))
+    }
+
+    pub fn current_if(&self, current: impl Borrow<bool>) -> HtmlSafeOutput<&'static str> {
+        HtmlSafeOutput(if *current.borrow() {
+            r#" aria-current="page""#
+        } else {
+            ""
+        })
+    }
+
+    pub fn about(self, phase: &PhasePath) -> Self {
+        Self {
+            phase: Some(phase.clone()),
+            ..self
+        }
+    }
+
+    /// The tabs stay in the phase that the page is about.
+    pub fn phase_url_or(&self, otherwise: &PhasePath) -> String {
+        self.phase.as_ref().unwrap_or(otherwise).url()
+    }
+
+    /// The query that makes the sign-in page return here.
+    pub fn come_back(&self) -> String {
+        let query = self
+            .next
+            .as_ref()
+            .and_then(|next| serde_urlencoded::to_string([("next", next)]).ok());
+        query.map(|query| format!("?{query}")).unwrap_or_default()
+    }
+
+    pub fn link(&self, path: impl Display) -> String {
+        format!("{}{path}", self.public_url)
+    }
+
+    pub fn upload_limit(&self) -> String {
+        human_bytes(self.upload_limit)
+    }
+
+    pub fn asset(&self, name: &str) -> String {
+        assets::url(name)
+    }
+
+    pub fn form(&self, action: impl Display) -> Form<'_> {
+        Form::new(
+            action.to_string(),
+            &self.csrf,
+            self.refusal.as_ref(),
+            self.upload_limit,
+        )
+    }
+
+    pub fn button(&self, action: impl Display, label: impl Display) -> Button<'_> {
+        Button::new(self.form(action), label.to_string())
+    }
+
+    pub fn query(&self, name: &str) -> &str {
+        self.query.raw(name)
+    }
+
+    /// This page's query with some values changed; an empty value is left out.
+    pub fn query_with(&self, changes: &[(&str, &str)]) -> String {
+        let kept = self
+            .query
+            .0
+            .iter()
+            .map(|(name, value)| (name.as_str(), value.as_str()));
+        let kept = kept.filter(|(name, _)| changes.iter().all(|(changed, _)| changed != name));
+        let pairs: Vec<_> = kept
+            .chain(changes.iter().copied())
+            .filter(|(_, value)| !value.is_empty())
+            .collect();
+        format!(
+            "?{}",
+            serde_urlencoded::to_string(pairs).unwrap_or_default()
+        )
+    }
+
+    pub fn pager<T>(&self, paged: &Paged<T>) -> Pager {
+        let (number, pages) = (paged.page, paged.pages());
+        let link = |number: u32| {
+            (1..=pages)
+                .contains(&number)
+                .then(|| self.query_with(&[("page", &number.to_string())]))
+        };
+        Pager {
+            number,
+            pages,
+            previous: link((number - 1).min(pages)),
+            next: link(number.saturating_add(1)),
+        }
+    }
+
+    pub fn markdown(&self, text: &str) -> HtmlSafeOutput<String> {
+        HtmlSafeOutput(markdown::to_html(text))
+    }
+
+    pub fn problems<'a>(&self, problems: &'a [Problem]) -> Problems<'a> {
+        Problems { problems }
+    }
+
+    pub fn badge(&self, choice: &impl Choice) -> Badge {
+        Badge {
+            word: choice.word(),
+            title: choice.title(),
+        }
+    }
+
+    pub fn title_of(&self, choice: &impl Choice) -> &'static str {
+        choice.title()
+    }
+
+    pub fn time(&self, at: &Moment) -> Time {
+        Time { at: *at }
+    }
+
+    pub fn deadline(&self, at: &Moment, zone: &Zone) -> Deadline {
+        Deadline::new(*at, zone, self.now)
+    }
+
+    pub fn bytes(&self, size: &u64) -> String {
+        human_bytes(*size)
+    }
+
+    pub fn decimal(&self, value: &f64, decimals: &u8) -> String {
+        format!("{value:.*}", usize::from(*decimals))
+    }
+
+    /// `1 run`, `2 runs`.
+    pub fn count(&self, number: impl Display, noun: &str) -> String {
+        let number = number.to_string();
+        format!("{number} {noun}{}", if number == "1" { "" } else { "s" })
+    }
+}
