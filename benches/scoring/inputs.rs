@@ -79,8 +79,8 @@ pub fn write_task(folder: &Path) -> Result<PathBuf> {
                 entity * 60 + 11
             )?;
         }
-        for _ in 0..5 {
-            let label = random.label();
+        // Five different labels, so that the gold has no repeats.
+        for label in &LABELS[3 + random.below(5) as usize..][..5] {
             let right = random.row(document, label);
             gold += &right;
             run += &if random.below(2) == 0 {
