@@ -92,18 +92,17 @@ function upload(form, action) {
   request.addEventListener("error", () => giveUp("The connection broke. Send it again; it will not count twice."));
   request.addEventListener("load", () => {
     const next = request.getResponseHeader("Location");
-    const page = request.responseXML;
+    const page = new DOMParser().parseFromString(request.responseText, "text/html");
     if (next) {
       status.remove();
       location.assign(next);
-    } else if (page?.querySelector("main#main")) {
+    } else if (page.querySelector("main#main")) {
       showAnswer(page, form);
     } else {
       giveUp(`The server answered ${request.status}. Try again, or tell the organizers.`);
     }
   });
   request.open("POST", action);
-  request.responseType = "document";
   request.setRequestHeader("X-Goldboard-Script", "1");
   request.send(data);
 }

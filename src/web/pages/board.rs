@@ -15,6 +15,7 @@ use crate::service::{Contents, Download, Result};
 use crate::web::http::{Reply, Request, Route};
 use crate::web::view::Page;
 use crate::web::view::board_table::BoardTable;
+use crate::web::view::sheet_tables::{SheetTable, sheet_tables};
 
 pub fn routes() -> Vec<Route> {
     vec![
@@ -58,14 +59,7 @@ struct SheetPage<'a> {
     c: &'a CompetitionView,
     phase: &'a PhaseView,
     sheet: &'a Sheet,
-    tables: Vec<SheetTable<'a>>,
-}
-
-/// One measure: a line per type or average, with precision, recall and F1 for each series.
-struct SheetTable<'a> {
-    measure: &'a str,
-    lines: Vec<(&'a str, Vec<String>)>,
-    types: usize,
+    tables: Vec<SheetTable>,
 }
 
 fn show(r: &mut Request) -> Result<Reply> {
@@ -122,42 +116,7 @@ fn json(r: &mut Request) -> Result<Reply> {
 fn sheet(r: &mut Request) -> Result<Reply> {
     let (page, c) = (Page::new(r, "board"), views::show(&r.cx, r.competition())?);
     let sheet = sheets::own(&r.cx, &r.phase())?;
-    let series = sheet.series();
-    let tables = series[0].1.iter().map(|(name, measure)| {
-        let columns: Vec<_> = series
-            .iter()
-            .map(|(_, measures)| measures.get(name).map(|it| it.lines()).unwrap_or_default())
-            .collect();
-        let line = |(position, (label, _))| {
-            let rates = columns.iter().map(|lines| {
-                lines
-                    .get(position)
-                    .map(|(_, rates): &(_, crate::domain::disclosure::RatesView)| *rates)
-            });
-            let cells = rates.flat_map(|rates| {
-                [
-                    rates.map(|it| it.precision),
-                    rates.map(|it| it.recall),
-                    rates.map(|it| it.f1),
-                ]
-            });
-            (
-                label,
-                cells
-                    .map(|cell| {
-                        cell.map(|value| page.decimal(&value, &sheet.lens.decimals))
-                            .unwrap_or_default()
-                    })
-                    .collect(),
-            )
-        };
-        SheetTable {
-            measure: name,
-            lines: measure.lines().into_iter().enumerate().map(line).collect(),
-            types: measure.labels.len(),
-        }
-    });
-    let tables = tables.collect();
+    let tables = sheet_tables(&sheet);
     Reply::page(SheetPage {
         page,
         c: &c,

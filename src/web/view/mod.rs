@@ -6,6 +6,7 @@ mod forms;
 mod markdown;
 mod page;
 pub mod scores;
+pub mod sheet_tables;
 mod times;
 
 pub use page::Page;

@@ -6,7 +6,7 @@ use askama::filters::HtmlSafe;
 use crate::domain::check::title_from;
 use crate::domain::disclosure::{MeasureView, RatesView};
 
-const ROW_HEIGHT: usize = 37;
+const ROW_HEIGHT: usize = 42;
 const AXIS_HEIGHT: usize = 24;
 
 #[derive(Template)]

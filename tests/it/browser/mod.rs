@@ -1,0 +1,5 @@
+//! The site in real Chromium.
+
+mod driver;
+mod first_board;
+mod whole_task;

@@ -1,0 +1,14 @@
+//! The real binary, serving on a spare port. Each test is named after its promise.
+
+mod accounts;
+mod boards;
+mod contract;
+mod gold;
+mod mail;
+mod quotas;
+mod results;
+mod roles;
+mod secrecy;
+pub mod support;
+mod teams;
+mod transfer;

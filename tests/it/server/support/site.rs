@@ -1,0 +1,187 @@
+//! A server with a fresh database.
+
+use std::fs;
+use std::io::{BufRead, BufReader};
+use std::path::{Path, PathBuf};
+use std::process::{Child, Command, Output, Stdio};
+use std::sync::{Arc, Mutex};
+
+use diesel::connection::SimpleConnection;
+use diesel::{Connection, PgConnection};
+use serde_json::json;
+use tempfile::TempDir;
+
+use super::{C, Person, demo_path};
+
+pub const PASSWORD: &str = "correct horse battery";
+
+pub struct Site {
+    pub folder: TempDir,
+    database_url: Option<String>,
+    processes: Vec<Child>,
+    /// Shared with its people, since it changes at each restart.
+    url: Arc<Mutex<String>>,
+    /// What the server printed as it started.
+    pub greeting: String,
+}
+
+/// The binary, unaffected by the settings of whoever runs the tests.
+pub fn binary() -> Command {
+    let mut command = Command::new(env!("CARGO_BIN_EXE_goldboard"));
+    for (name, _) in std::env::vars_os().filter(|(name, _)| name.to_string_lossy().starts_with("GOLDBOARD_")) {
+        command.env_remove(name);
+    }
+    command.env_remove("DATABASE_URL").env("NO_COLOR", "1").env("NO_PROXY", "*");
+    command
+}
+
+pub fn free_port() -> u16 {
+    std::net::TcpListener::bind("127.0.0.1:0").unwrap().local_addr().unwrap().port()
+}
+
+impl Site {
+    /// On SQLite, unless `GOLDBOARD_TEST_ALL_ON_POSTGRES` is set.
+    pub fn start(flags: &[&str]) -> Self {
+        Self::on(std::env::var_os("GOLDBOARD_TEST_ALL_ON_POSTGRES").is_some(), flags)
+    }
+
+    pub fn on(postgres: bool, flags: &[&str]) -> Self {
+        let folder = tempfile::tempdir().unwrap();
+        let database_url = postgres.then(|| {
+            let server = std::env::var("GOLDBOARD_TEST_POSTGRES").expect("GOLDBOARD_TEST_POSTGRES must be postgres://USER@HOST:PORT");
+            let name = format!("goldboard_{}", hex::encode(folder.path().file_name().unwrap().as_encoded_bytes()));
+            let mut admin = PgConnection::establish(&format!("{server}/postgres")).unwrap();
+            admin.batch_execute(&format!("CREATE DATABASE {name}")).unwrap();
+            format!("{server}/{name}")
+        });
+        let mut site = Self { folder, database_url, processes: Vec::new(), url: Arc::default(), greeting: String::new() };
+        site.restart(flags);
+        site
+    }
+
+    /// A site with one phase `p` on the demo's test task, and an administrator.
+    pub fn with_phase(settings: &str) -> (Self, Person) {
+        let site = Self::start(&[]);
+        let admin = site.import("", settings);
+        (site, admin)
+    }
+
+    pub fn url(&self) -> String {
+        self.url.lock().unwrap().clone()
+    }
+
+    pub fn data(&self) -> PathBuf {
+        self.folder.path().join("data")
+    }
+
+    pub fn stored_files(&self) -> usize {
+        ["files", "scratch"].iter().map(|folder| fs::read_dir(self.data().join(folder)).unwrap().count()).sum()
+    }
+
+    fn command(&self, arguments: &[&str]) -> Command {
+        let mut command = binary();
+        command.args(arguments).arg("--data").arg(self.data()).env("GOLDBOARD_PASSWORD", PASSWORD);
+        command.envs(self.database_url.iter().map(|url| ("DATABASE_URL", url)));
+        command
+    }
+
+    /// Kills the site's processes without warning.
+    pub fn kill(&mut self) {
+        for mut process in self.processes.drain(..) {
+            process.kill().unwrap();
+            process.wait().unwrap();
+        }
+    }
+
+    pub fn restart(&mut self, flags: &[&str]) {
+        self.kill();
+        let url = self.add_server(flags);
+        *self.url.lock().unwrap() = url;
+    }
+
+    /// Starts another server on the same data, and returns its address.
+    pub fn add_server(&mut self, flags: &[&str]) -> String {
+        let line = self.spawn(&[&["serve", "--listen", "127.0.0.1:0"], flags].concat());
+        line.rsplit(' ').next().unwrap().to_owned()
+    }
+
+    /// Returns the line with which the process says that it is ready.
+    pub fn spawn(&mut self, arguments: &[&str]) -> String {
+        let mut process = self.command(arguments).stdout(Stdio::piped()).stderr(Stdio::null()).spawn().unwrap();
+        let mut lines = BufReader::new(process.stdout.take().unwrap()).lines().map(Result::unwrap);
+        self.processes.push(process);
+        self.greeting.clear();
+        let ready = lines.find(|line| {
+            self.greeting += &format!("{line}\n");
+            line.starts_with("Goldboard is ")
+        });
+        ready.expect("the process ended before it was ready")
+    }
+
+    pub fn try_admin(&self, arguments: &[&str]) -> Output {
+        self.command(&[&["admin"], arguments].concat()).output().unwrap()
+    }
+
+    #[track_caller]
+    pub fn admin(&self, arguments: &[&str]) -> String {
+        let output = self.try_admin(arguments);
+        assert!(output.status.success(), "{}", String::from_utf8_lossy(&output.stderr));
+        String::from_utf8(output.stdout).unwrap()
+    }
+
+    /// Writes the competition `c` with a track `t`, whose first phase is `p` on the task `test`.
+    /// `top` goes at the top of its file, and `rest` after the phase's first keys.
+    pub fn write_competition(&self, top: &str, rest: &str) -> PathBuf {
+        let folder = self.folder.path().join("competition");
+        for task in ["practice", "test"] {
+            copy_folder(&demo_path(task), &folder.join(task));
+        }
+        let file = format!(
+            "slug = 'c'\ntitle = 'Cup'\n{top}\n[[tracks]]\nslug = 't'\ntitle = 'Track'\n\
+             [[tracks.phases]]\nslug = 'p'\ntask = 'test'\n{rest}\n"
+        );
+        fs::write(folder.join("competition.toml"), file).unwrap();
+        folder
+    }
+
+    /// Imports that competition, and returns an administrator.
+    pub fn import(&self, top: &str, rest: &str) -> Person {
+        self.admin(&["import", self.write_competition(top, rest).to_str().unwrap()]);
+        self.person_with("admin", &["--admin"])
+    }
+
+    pub fn visitor(&self) -> Person {
+        Person::new(Arc::clone(&self.url), String::new(), None)
+    }
+
+    pub fn person(&self, name: &str) -> Person {
+        self.person_with(name, &[])
+    }
+
+    pub fn person_with(&self, name: &str, flags: &[&str]) -> Person {
+        let email = format!("{name}@example.org");
+        self.admin(&[&["add-user", &email], flags].concat());
+        let token = self.admin(&["token", &email]).trim().to_owned();
+        Person::new(Arc::clone(&self.url), email, Some(token))
+    }
+
+    /// Someone with a team of the same name in `c`.
+    pub fn team(&self, name: &str) -> Person {
+        let person = self.person(name);
+        person.post(&format!("{C}/teams"), json!({"name": name})).expect(201);
+        person
+    }
+}
+
+impl Drop for Site {
+    fn drop(&mut self) {
+        self.kill();
+    }
+}
+
+fn copy_folder(from: &Path, to: &Path) {
+    fs::create_dir_all(to).unwrap();
+    for entry in fs::read_dir(from).unwrap().map(Result::unwrap) {
+        fs::copy(entry.path(), to.join(entry.file_name())).unwrap();
+    }
+}
