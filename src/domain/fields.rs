@@ -28,6 +28,8 @@ choices! {
         Link = "link", "A web address";
         OneOf = "choice", "One of a list";
         YesNo = "yes-no", "Yes or no";
+        /// Without a yes, a results bundle that holds the run cannot be released.
+        Consent = "consent", "Consent to share runs: yes or no";
     }
 }
 
@@ -50,7 +52,7 @@ impl FieldDefinition {
     pub fn allowed(&self) -> Vec<&str> {
         match self.kind {
             FieldKind::OneOf => self.options.iter().map(String::as_str).collect(),
-            FieldKind::YesNo => vec!["yes", "no"],
+            FieldKind::YesNo | FieldKind::Consent => vec!["yes", "no"],
             _ => Vec::new(),
         }
     }
@@ -113,7 +115,7 @@ fn check_answer(field: &FieldDefinition, answer: &str, checks: &mut Checks) {
             let is_web = answer.starts_with("https://") || answer.starts_with("http://");
             checks.require(is_web, &name, format!("Start the {noun} with https://"));
         }
-        FieldKind::OneOf | FieldKind::YesNo => {
+        FieldKind::OneOf | FieldKind::YesNo | FieldKind::Consent => {
             let allowed = field.allowed();
             let message = format!("Choose the {noun} from: {}", allowed.join(", "));
             checks.require(allowed.contains(&answer), &name, message);

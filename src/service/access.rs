@@ -9,6 +9,7 @@ use crate::domain::moment::Moment;
 use crate::domain::phase::PhaseState;
 use crate::store::Db;
 use crate::store::competitions::{Competition, Phase, Track};
+use crate::store::editions::Edition;
 use crate::store::gold::Version;
 use crate::store::registrations::Registration;
 use crate::store::teams::{Grant, Team};
@@ -238,9 +239,18 @@ impl Access {
     }
 
     pub fn lens(&self, phase: &Phase) -> Lens {
+        self.lens_on(phase, phase.published())
+    }
+
+    /// An edition's numbers keep the decimals that it was finalised with.
+    pub fn lens_on(&self, phase: &Phase, edition: Option<&Edition>) -> Lens {
+        let decimals = edition.map_or(phase.settings.decimals, |edition| edition.decimals);
         match self.organizer {
-            true => Lens::organizer(phase.settings.decimals),
-            false => Lens::participant(&phase.settings, phase.published().is_some()),
+            true => Lens::organizer(decimals),
+            false => Lens {
+                decimals,
+                ..Lens::participant(&phase.settings, phase.published().is_some())
+            },
         }
     }
 

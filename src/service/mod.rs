@@ -10,6 +10,7 @@ pub mod demo;
 mod error;
 mod gate;
 pub mod gold;
+mod guarded;
 pub mod jobs;
 mod letters;
 mod paging;

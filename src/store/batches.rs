@@ -8,6 +8,7 @@ use super::Db;
 use super::columns::json;
 use super::files::StoredFile;
 use super::schema::batches;
+use super::submissions::numbers;
 use crate::domain::ids::{BatchId, PhaseId, TeamId};
 use crate::domain::moment::Moment;
 use crate::scoring::Problem;
@@ -19,12 +20,16 @@ pub struct Batch {
     pub phase_id: PhaseId,
     pub contents: BatchContents,
     pub received_at: Moment,
+    /// Until when it can be confirmed.
+    pub expires_at: Moment,
 }
 
 #[derive(Clone, Debug, Serialize, Deserialize)]
 pub struct BatchContents {
     pub archive: StoredFile,
     pub entries: Vec<BatchEntry>,
+    /// Says which files were not taken for runs.
+    pub left_out: Vec<Problem>,
 }
 
 #[derive(Clone, Debug, Serialize, Deserialize)]
@@ -43,17 +48,31 @@ impl Db {
         phase: PhaseId,
         contents: &BatchContents,
         received_at: Moment,
+        expires_at: Moment,
     ) -> Result<BatchId> {
         let row = (
             batches::team_id.eq(team.0),
             batches::phase_id.eq(phase.0),
             batches::contents.eq(json(contents)?),
             batches::received_at.eq(received_at.0),
+            batches::expires_at.eq(expires_at.0),
         );
         Ok(diesel::insert_into(batches::table)
             .values(row)
             .returning(batches::id)
             .get_result(self)?)
+    }
+
+    pub fn open_batches(&mut self, phases: &[PhaseId], now: Moment) -> Result<Vec<Batch>> {
+        let own = batches::table.filter(batches::phase_id.eq_any(numbers(phases)));
+        Ok(own.filter(batches::expires_at.gt(now.0)).load(self)?)
+    }
+
+    pub fn expire_batch(&mut self, id: BatchId, now: Moment) -> Result<()> {
+        diesel::update(batches::table.find(id.0))
+            .set(batches::expires_at.eq(now.0))
+            .execute(self)?;
+        Ok(())
     }
 
     pub fn batch(&mut self, id: BatchId) -> Result<Option<Batch>> {

@@ -25,6 +25,9 @@ pub struct Edition {
     pub reason: String,
     /// SHA-256 of the bundle's manifest.
     pub seal: String,
+    #[serde(skip)]
+    #[diesel(deserialize_as = i32)]
+    pub decimals: u8,
     /// Null while organizers review it.
     pub published_at: Option<Moment>,
     pub bundle_released: bool,
@@ -60,6 +63,7 @@ impl Db {
             editions::version_id.eq(new.version.0),
             editions::reason.eq(new.reason),
             editions::seal.eq(sha256_hex(new.manifest)),
+            editions::decimals.eq(i32::from(new.results.rules.decimals)),
             editions::created_at.eq(now.0),
             editions::bundle_released.eq(false),
             editions::manifest.eq(new.manifest),

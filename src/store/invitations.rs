@@ -35,7 +35,13 @@ pub struct NewInvitation<'a> {
 }
 
 impl Db {
-    pub fn insert_invitation(&mut self, new: NewInvitation) -> Result<(Invitation, Secret)> {
+    pub fn insert_invitation(
+        &mut self,
+        new: NewInvitation,
+        now: Moment,
+    ) -> Result<(Invitation, Secret)> {
+        diesel::delete(invitations::table.filter(invitations::expires_at.le(now.0)))
+            .execute(self)?;
         let secret = Secret::generate()?;
         let row = (
             invitations::competition_id.eq(new.competition.0),

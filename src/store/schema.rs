@@ -154,6 +154,7 @@ diesel::table! {
         phase_id -> BigInt,
         contents -> Text,
         received_at -> BigInt,
+        expires_at -> BigInt,
     }
 }
 
@@ -200,6 +201,7 @@ diesel::table! {
         version_id -> BigInt,
         reason -> Text,
         seal -> Text,
+        decimals -> Integer,
         created_at -> BigInt,
         published_at -> Nullable<BigInt>,
         bundle_released -> Bool,

@@ -29,6 +29,12 @@ impl Team {
     pub fn alias(&self) -> String {
         format!("Anonymous {}", self.number)
     }
+
+    pub fn is_alias(name: &str) -> bool {
+        name_key(name)
+            .strip_prefix("anonymous ")
+            .is_some_and(|number| number.parse::<u32>().is_ok())
+    }
 }
 
 /// A later deadline or more runs for one team in one phase.

@@ -24,12 +24,17 @@ fn on_sqlite(test: fn(Open)) {
 }
 
 fn on_postgres(test: fn(Open)) {
-    let server = std::env::var("GOLDBOARD_TEST_POSTGRES").expect("GOLDBOARD_TEST_POSTGRES must be postgres://USER@HOST:PORT");
+    let server = std::env::var("GOLDBOARD_TEST_POSTGRES")
+        .expect("GOLDBOARD_TEST_POSTGRES must be postgres://USER@HOST:PORT");
     let name = format!("goldboard_{}", &Secret::generate().unwrap().0[..16]);
     let mut admin = PgConnection::establish(&format!("{server}/postgres")).unwrap();
-    admin.batch_execute(&format!("CREATE DATABASE {name}")).unwrap();
+    admin
+        .batch_execute(&format!("CREATE DATABASE {name}"))
+        .unwrap();
     test(&|| Store::open(".".as_ref(), Some(&format!("{server}/{name}"))).unwrap());
-    admin.batch_execute(&format!("DROP DATABASE {name} WITH (FORCE)")).unwrap();
+    admin
+        .batch_execute(&format!("DROP DATABASE {name} WITH (FORCE)"))
+        .unwrap();
 }
 
 macro_rules! on_both {
@@ -56,13 +61,24 @@ on_both!(
 const NOW: Moment = Moment(1_000_000);
 
 fn competition(store: &Store) -> CompetitionId {
-    let settings = CompetitionSettings { slug: "c".into(), title: "Tâche ‘β’".into(), ..Default::default() };
-    store.write(|db| db.insert_competition(&settings, NOW)).unwrap()
+    let settings = CompetitionSettings {
+        slug: "c".into(),
+        title: "Tâche ‘β’".into(),
+        ..Default::default()
+    };
+    store
+        .write(|db| db.insert_competition(&settings, NOW))
+        .unwrap()
 }
 
 fn a_competition_reads_back_whole(open: Open) {
     let id = competition(&open());
-    let phase = PhaseSettings { slug: "p".into(), closes: Some(Moment(4_102_444_800_123)), runs: Some(5), ..Default::default() };
+    let phase = PhaseSettings {
+        slug: "p".into(),
+        closes: Some(Moment(4_102_444_800_123)),
+        runs: Some(5),
+        ..Default::default()
+    };
     let build = |db: &mut super::Db| {
         let track = db.insert_track(id, &TrackSettings::default())?;
         db.insert_phase(track, &phase, &Attachments::default())?;
@@ -79,8 +95,12 @@ fn a_competition_reads_back_whole(open: Open) {
 fn an_error_undoes_the_whole_transaction(open: Open) {
     let store = open();
     let id = competition(&store);
-    let given_up: Result<()> = store.write(|db| db.insert_team(id, "A", NOW).and(Err(anyhow!("no"))));
-    let clashed = store.write(|db| db.insert_team(id, "Team  B", NOW).and(db.insert_team(id, "team b", NOW)));
+    let given_up: Result<()> =
+        store.write(|db| db.insert_team(id, "A", NOW).and(Err(anyhow!("no"))));
+    let clashed = store.write(|db| {
+        db.insert_team(id, "Team  B", NOW)
+            .and(db.insert_team(id, "team b", NOW))
+    });
     assert!(given_up.is_err() && clashed.is_err());
     assert_eq!(store.read(|db| db.team_count(id)).unwrap(), 0);
 }
@@ -101,36 +121,69 @@ fn processes_that_start_and_write_together_take_turns(open: Open) {
             });
         }
     });
-    assert_eq!(open().read(|db| db.attempts("places", NOW)).unwrap().len(), 3);
+    assert_eq!(
+        open().read(|db| db.attempts("places", NOW)).unwrap().len(),
+        3
+    );
 }
 
 fn a_dead_workers_job_is_retaken_and_its_claim_is_void(open: Open) {
     let store = open();
-    let letter = |subject: &str| Work::Mail(Letter { to: String::new(), subject: subject.into(), body: String::new() });
-    store.write(|db| db.enqueue(&letter("bulk"), Priority::Bulk, None, NOW)).unwrap();
-    store.write(|db| db.enqueue(&letter("urgent"), Priority::Now, None, NOW)).unwrap();
+    let letter = |subject: &str| {
+        Work::Mail(Letter {
+            to: String::new(),
+            subject: subject.into(),
+            body: String::new(),
+        })
+    };
+    store
+        .write(|db| db.enqueue(&letter("bulk"), Priority::Bulk, None, NOW))
+        .unwrap();
+    store
+        .write(|db| db.enqueue(&letter("urgent"), Priority::Now, None, NOW))
+        .unwrap();
     let claim = |queue, now| store.write(|db| db.claim_job(queue, now)).unwrap();
 
     assert!(claim(Queue::Scoring, NOW).is_none());
     let first = claim(Queue::Mail, NOW).unwrap();
     assert_eq!(first.work, letter("urgent"));
     let bulk = claim(Queue::Mail, NOW).unwrap();
-    store.write(|db| db.fail_job(bulk.id, "given up", None)).unwrap();
+    store
+        .write(|db| db.fail_job(bulk.id, "given up", None))
+        .unwrap();
     assert!(claim(Queue::Mail, Moment(NOW.plus(LEASE).0 - 1)).is_none());
 
     let second = claim(Queue::Mail, NOW.plus(LEASE)).unwrap();
     assert_eq!((second.id, second.attempts), (first.id, 2));
     assert!(!store.write(|db| db.hold_job(&first, NOW)).unwrap());
-    assert!(store.write(|db| db.hold_job(&second, NOW.plus(LEASE * 2))).unwrap());
+    assert!(
+        store
+            .write(|db| db.hold_job(&second, NOW.plus(LEASE * 2)))
+            .unwrap()
+    );
     assert!(claim(Queue::Mail, NOW.plus(LEASE * 2)).is_none());
 }
 
 fn tokens_hold_for_their_kind_until_they_expire(open: Open) {
     let store = open();
-    let user = store.write(|db| db.insert_user("a@example.org", "A", "hash", NOW)).unwrap().id;
-    let token = NewToken { kind: TokenKind::Session, user: Some(user), name: "", expires_at: Some(Moment(NOW.0 + 10)) };
+    let user = store
+        .write(|db| db.insert_user("a@example.org", "A", "hash", NOW))
+        .unwrap()
+        .id;
+    let token = NewToken {
+        kind: TokenKind::Session,
+        user: Some(user),
+        name: "",
+        expires_at: Some(Moment(NOW.0 + 10)),
+    };
     let secret = store.write(|db| db.issue_token(token, NOW)).unwrap();
-    let holder = |kind, now| store.read(|db| db.token_holder(kind, &secret, now)).unwrap().flatten().map(|user| user.id);
+    let holder = |kind, now| {
+        store
+            .read(|db| db.token_holder(kind, &secret, now))
+            .unwrap()
+            .flatten()
+            .map(|user| user.id)
+    };
 
     assert_eq!(holder(TokenKind::Session, NOW), Some(user));
     assert_eq!(holder(TokenKind::Api, NOW), None);
@@ -142,9 +195,19 @@ fn tokens_hold_for_their_kind_until_they_expire(open: Open) {
 fn the_audit_log_cannot_be_changed(open: Open) {
     let store = open();
     let id = competition(&store);
-    store.write(|db| db.audit(Some(id), None, "competition", "", NOW).and(db.audit(None, None, "site", "", NOW))).unwrap();
-    for sql in ["UPDATE audit_entries SET detail = 'x'", "DELETE FROM audit_entries"] {
-        let error = store.write(|db| anyhow::Ok(db.batch_execute(sql)?)).unwrap_err();
+    store
+        .write(|db| {
+            db.audit(Some(id), None, "competition", "", NOW)
+                .and(db.audit(None, None, "site", "", NOW))
+        })
+        .unwrap();
+    for sql in [
+        "UPDATE audit_entries SET detail = 'x'",
+        "DELETE FROM audit_entries",
+    ] {
+        let error = store
+            .write(|db| anyhow::Ok(db.batch_execute(sql)?))
+            .unwrap_err();
         assert!(error.to_string().contains("append-only"), "{error}");
     }
     for (log, action) in [(Some(id), "competition"), (None, "site")] {
@@ -156,17 +219,28 @@ fn the_audit_log_cannot_be_changed(open: Open) {
 fn a_search_takes_its_text_literally(open: Open) {
     let store = open();
     for email in ["a_b@example.org", "axb@example.org"] {
-        store.write(|db| db.insert_user(email, "", "", NOW)).unwrap();
+        store
+            .write(|db| db.insert_user(email, "", "", NOW))
+            .unwrap();
     }
     let found = |part: &str| store.read(|db| db.users(part, Window::ALL)).unwrap().1;
-    assert_eq!([found(""), found("a_b"), found("%"), found("' OR '1'='1")], [2, 1, 0, 0]);
+    assert_eq!(
+        [found(""), found("a_b"), found("%"), found("' OR '1'='1")],
+        [2, 1, 0, 0]
+    );
 }
 
 #[test]
 fn both_databases_have_the_same_migrations() {
     let names = |backend: &str| {
-        let folder = std::fs::read_dir(format!("{}/migrations/{backend}", env!("CARGO_MANIFEST_DIR"))).unwrap();
-        folder.map(|entry| entry.unwrap().file_name()).collect::<std::collections::BTreeSet<_>>()
+        let folder = std::fs::read_dir(format!(
+            "{}/migrations/{backend}",
+            env!("CARGO_MANIFEST_DIR")
+        ))
+        .unwrap();
+        folder
+            .map(|entry| entry.unwrap().file_name())
+            .collect::<std::collections::BTreeSet<_>>()
     };
     assert_eq!(names("sqlite"), names("postgres"));
 }
@@ -174,7 +248,9 @@ fn both_databases_have_the_same_migrations() {
 #[test]
 fn a_mistyped_url_creates_no_database() {
     let data = tempfile::tempdir().unwrap();
-    let error = Store::open(data.path(), Some("postgre://localhost/x")).err().unwrap();
+    let error = Store::open(data.path(), Some("postgre://localhost/x"))
+        .err()
+        .unwrap();
     assert!(error.to_string().contains("must start with postgres://"));
     assert_eq!(std::fs::read_dir(data.path()).unwrap().count(), 0);
 }

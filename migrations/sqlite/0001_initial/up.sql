@@ -138,7 +138,8 @@ CREATE TABLE batches (
     team_id BIGINT NOT NULL REFERENCES teams (id) ON DELETE CASCADE,
     phase_id BIGINT NOT NULL REFERENCES phases (id) ON DELETE CASCADE,
     contents TEXT NOT NULL, -- JSON
-    received_at BIGINT NOT NULL
+    received_at BIGINT NOT NULL,
+    expires_at BIGINT NOT NULL
 );
 
 CREATE TABLE submissions (
@@ -183,6 +184,7 @@ CREATE TABLE editions (
     version_id BIGINT NOT NULL REFERENCES gold_versions (id),
     reason TEXT NOT NULL,
     seal TEXT NOT NULL,
+    decimals INTEGER NOT NULL,
     created_at BIGINT NOT NULL,
     published_at BIGINT,
     bundle_released BOOLEAN NOT NULL,

@@ -65,6 +65,11 @@ pub fn delete_account(cx: &Context, password: &str) -> Result<()> {
             return Err(Error::refused("last-administrator", message));
         }
         for competition in db.competition_ids()? {
+            if matches!(db.organizers(competition)?.as_slice(), [only] if only.id == user.id) {
+                let title = db.competition(competition)?.settings.title;
+                let message = format!("You are the only organizer of “{title}”. Invite another, or have an administrator remove you there.");
+                return Err(Error::refused("last-organizer", message));
+            }
             db.delete_invitations_by(user.id, competition)?;
         }
         Ok(db.erase_user(user.id, cx.now)?)

@@ -13,6 +13,7 @@ use crate::service::access::Access;
 use crate::service::{Context, Paged, Paging, PhasePath, Preview, Result};
 pub use crate::store::audit::AuditEntry;
 use crate::store::competitions::Phase;
+use crate::store::gold::VersionState;
 
 #[derive(Debug, Serialize, ToSchema)]
 pub struct Dashboard {
@@ -84,7 +85,7 @@ pub(in crate::service) fn warnings(access: &Access) -> Vec<String> {
         .phases()
         .map(|(_, phase)| phase)
         .collect();
-    let name = |phase| format!("“{}”", access.name_of(phase));
+    let name = |phase: &Phase| format!("“{}”", access.name_of(phase));
     let exposures = phases.iter().map(|phase| Exposure {
         name: name(phase),
         settings: &phase.settings,
@@ -107,28 +108,25 @@ pub(in crate::service) fn warnings(access: &Access) -> Vec<String> {
                 name(phase)
             ));
         }
-        let hidden = version
-            .material
-            .files
-            .iter()
-            .filter(|(role, _)| role.is_hidden());
-        for (_, secret) in hidden.filter(|_| phase.published().is_none()) {
-            let releases = |other: &&&Phase| {
-                other
-                    .attachments
-                    .0
-                    .iter()
-                    .any(|file| file.sha256 == secret.sha256)
-            };
-            for other in phases.iter().filter(releases) {
-                warnings.push(format!(
-                    "{} releases a copy of {}, a hidden file of {}.",
-                    name(other),
-                    secret.name,
-                    name(phase)
-                ));
-            }
+    }
+    for phase in &phases {
+        for file in &phase.attachments.0 {
+            let hiding = access.phases_hiding(&file.sha256).into_iter();
+            warnings.extend(hiding.map(|other| {
+                format!(
+                    "{} releases {}, which is a hidden file of {}.",
+                    name(phase),
+                    file.name,
+                    name(other)
+                )
+            }));
         }
+    }
+    for set in &access.competition.gold_sets {
+        let draft = set
+            .pending()
+            .filter(|version| version.state == VersionState::Draft);
+        warnings.extend(draft.map(|version| format!("Version {} of the gold set “{}” is waiting for your review, and is not in use yet.", version.number, set.slug)));
     }
     warnings
 }

@@ -127,6 +127,10 @@ pub fn attach(cx: &Context, path: &PhasePath, staged: Staged) -> Result<StoredFi
     staged.sync()?;
     cx.manage(&path.competition, "file.release", |db, access| {
         let phase = access.phase(path)?;
+        if let Some(hiding) = access.phases_hiding(&staged.file.sha256).first() {
+            let message = format!("Choose another file: this one is hidden material of “{}”, whose results are not published", access.name_of(hiding));
+            return Err(Error::invalid("file", message));
+        }
         let file = cx.app.files.keep(staged)?;
         let mut attachments = phase.attachments.clone();
         attachments.0.retain(|other| other.name != file.name);

@@ -92,14 +92,17 @@ fn send(
     checks.email("email", &email);
     checks.finish()?;
     let (competition, title) = (access.competition.id, &access.competition.settings.title);
-    let (invitation, secret) = db.insert_invitation(NewInvitation {
-        competition,
-        invited_as: invitee.invited_as,
-        team,
-        email: &email,
-        by: sender.id,
-        expires_at: cx.now.plus(LIFETIME),
-    })?;
+    let (invitation, secret) = db.insert_invitation(
+        NewInvitation {
+            competition,
+            invited_as: invitee.invited_as,
+            team,
+            email: &email,
+            by: sender.id,
+            expires_at: cx.now.plus(LIFETIME),
+        },
+        cx.now,
+    )?;
     let link = cx.app.link(&format!("/invitations/{}", secret.0));
     let what = match invitee.invited_as {
         InvitedAs::Member => format!("join the team “{}” in", access.own_team()?.name),

@@ -50,6 +50,8 @@ pub struct TeamView {
     pub missing_fields: Vec<String>,
     pub standing: Standing,
     pub standing_reason: String,
+    /// Members can leave only while this is false.
+    pub has_runs: bool,
     pub members: Vec<Member>,
     pub invitations: Vec<Invitation>,
 }
@@ -77,6 +79,7 @@ pub(super) fn view(db: &mut Db, access: &Access, team: Team) -> Result<TeamView>
     Ok(TeamView {
         id: team.id,
         alias: team.alias(),
+        has_runs: has_runs(db, access, team.id)?,
         missing_fields: team.answers.missing(&access.fields(Subject::Team)),
         name: team.name,
         affiliation: team.affiliation,
@@ -158,15 +161,11 @@ pub(super) fn edit(
     Ok(team)
 }
 
-/// Only before the team has uploaded anything: a new team would have a new quota.
+/// Only before the team has a valid run: a new team would have a new quota.
 pub fn leave(cx: &Context, competition: &str) -> Result<()> {
     cx.act(competition, |db, access| {
         let team = access.own_team()?;
-        if !db
-            .run_counts(&access.phase_ids())?
-            .iter()
-            .all(|(id, _)| *id != team.id)
-        {
+        if has_runs(db, access, team.id)? {
             return Err(Error::refused(
                 "team-has-runs",
                 "Your team has runs, so only an organizer can move you.",
@@ -176,7 +175,7 @@ pub fn leave(cx: &Context, competition: &str) -> Result<()> {
     })
 }
 
-/// A team that is left with no members and no uploads goes too.
+/// A team that is left with no members and no runs goes too, or at least frees its name.
 pub(super) fn remove_member(
     db: &mut Db,
     access: &Access,
@@ -193,10 +192,24 @@ pub(super) fn remove_member(
     if !db.is_organizer(access.competition.id, user)? {
         db.delete_invitations_by(user, access.competition.id)?;
     }
-    if db.members(team)?.is_empty() && db.submission_count(&access.phase_ids(), Some(team))? == 0 {
-        db.delete_team(team)?;
+    if !db.members(team)?.is_empty() || has_runs(db, access, team)? {
+        return Ok(());
     }
-    Ok(())
+    if db.submission_count(&access.phase_ids(), Some(team))? == 0 {
+        return Ok(db.delete_team(team)?);
+    }
+    let old = access.any_team(db, team)?;
+    Ok(db.update_team(&Team {
+        name: format!("{} (dissolved, no. {})", old.name, old.number),
+        ..old
+    })?)
+}
+
+fn has_runs(db: &mut Db, access: &Access, team: TeamId) -> Result<bool> {
+    Ok(db
+        .run_counts(&access.phase_ids())?
+        .iter()
+        .any(|(id, _)| *id == team))
 }
 
 pub(super) fn require_no_team(access: &Access) -> Result<()> {
@@ -221,6 +234,11 @@ fn check(
 ) -> Result<()> {
     let mut checks = Checks::default();
     checks.line("name", "team’s name", name, 100);
+    checks.require(
+        !Team::is_alias(name),
+        "name",
+        "Choose a name that cannot be taken for another team’s alias",
+    );
     checks.optional_line("affiliation", "affiliation", affiliation, 200);
     checks.finish()?;
     match db.team_named(access.competition.id, name)? {

@@ -164,17 +164,9 @@ pub(super) fn frozen(
     Ok(board(
         access,
         &results,
-        frozen_lens(access, phase, &results),
+        access.lens_on(phase, Some(edition)),
         Some(edition),
     ))
-}
-
-/// Published numbers keep the decimals they were published with.
-pub(super) fn frozen_lens(access: &Access, phase: &Phase, results: &Results) -> Lens {
-    Lens {
-        decimals: results.rules.decimals,
-        ..access.lens(phase)
-    }
 }
 
 fn board(access: &Access, results: &Results, lens: Lens, edition: Option<&Edition>) -> Board {

@@ -9,14 +9,19 @@ use anyhow::Context as _;
 use serde::{Deserialize, Serialize};
 
 use super::boards::published_edition;
+use crate::domain::fields::{FieldKind, Subject};
 use crate::domain::ids::SubmissionId;
 use crate::domain::moment::Moment;
-use crate::domain::results::Results;
+use crate::domain::results::{Results, ScoredRun};
+use crate::service::access::Access;
 use crate::service::transfer::archive::Archive;
 use crate::service::transfer::export::task_folder;
 use crate::service::{App, Context, Download, Error, PhasePath, Result};
+use crate::store::competitions::Phase;
+use crate::store::editions::Edition;
 use crate::store::gold::Material;
 use crate::store::submissions::Submission;
+use crate::store::{Db, Window};
 
 pub(super) const FORMAT: u32 = 1;
 pub(super) const MANIFEST: &str = "manifest.json";
@@ -124,7 +129,7 @@ pub(super) fn seal(
 /// For organizers, and once they have released it, for anyone who can see the competition.
 pub fn download(cx: &Context, path: &PhasePath, number: i32) -> Result<Download> {
     let (text, seal) = cx.write(|db| {
-        let access = crate::service::access::Access::to(db, cx, &path.competition)?;
+        let access = Access::to(db, cx, &path.competition)?;
         let phase = access.phase(path)?;
         let edition = match phase
             .under_review()
@@ -171,7 +176,73 @@ pub fn release(cx: &Context, path: &PhasePath, number: i32) -> Result<()> {
                 "The bundle names every team. Reveal the names in the settings first.",
             ));
         }
+        let set = access.competition.gold_set(&phase.settings.task);
+        let version = set.and_then(|set| {
+            set.versions
+                .iter()
+                .find(|version| version.id == edition.version_id)
+        });
+        let undecided = access.other_tests_on(
+            version.context("the edition's gold version is gone")?,
+            phase,
+        );
+        if !undecided.is_empty() {
+            let message = format!(
+                "The bundle holds the gold of {} too. Publish those results first.",
+                undecided.join(" and ")
+            );
+            return Err(Error::refused("gold-still-hidden", message));
+        }
+        require_consent(db, access, phase, edition)?;
         db.release_bundle(edition.id)?;
         Ok(((), format!("{}, edition {number}", access.name_of(phase))))
     })
+}
+
+/// Where teams were asked whether their runs may be shared, each run in the bundle needs a yes.
+fn require_consent(db: &mut Db, access: &Access, phase: &Phase, edition: &Edition) -> Result<()> {
+    let asked = access
+        .competition
+        .settings
+        .fields
+        .iter()
+        .filter(|field| field.kind == FieldKind::Consent);
+    let submissions: HashMap<_, _> = db
+        .submissions(&[phase.id], None, Window::ALL)?
+        .0
+        .into_iter()
+        .map(|it| (it.id, it.answers))
+        .collect();
+    let teams: HashMap<_, _> = db
+        .teams(access.competition.id)?
+        .into_iter()
+        .map(|team| (team.id, team.answers))
+        .collect();
+    let agreed = |run: &&ScoredRun| {
+        asked.clone().all(|field| {
+            let answers = if field.on == Subject::Run {
+                submissions.get(&run.submission)
+            } else {
+                teams.get(&run.team)
+            };
+            answers.is_some_and(|answers| answers.to(field) == "yes")
+        })
+    };
+    let results = db.edition_results(edition.id)?;
+    let lacking: Vec<_> = results
+        .runs
+        .iter()
+        .filter(|run| !agreed(run))
+        .map(|run| format!("no. {} of {}", run.submission, run.team_name))
+        .collect();
+    if lacking.is_empty() {
+        return Ok(());
+    }
+    Err(Error::refused(
+        "no-consent",
+        format!(
+            "The bundle holds runs that their teams have not agreed to share: {}.",
+            lacking.join(", ")
+        ),
+    ))
 }

@@ -32,6 +32,8 @@ pub struct Finals {
     pub outdated: bool,
     /// Valid runs that have no score, and so would be missing from the results.
     pub unscored: Vec<SubmissionId>,
+    /// Undecided test phases on the same gold, of which publishing here gives something away.
+    pub shares_gold_with: Vec<String>,
 }
 
 #[derive(Debug, Deserialize, ToSchema)]
@@ -79,6 +81,11 @@ pub fn show(cx: &Context, path: &PhasePath) -> Result<Finals> {
             review,
             outdated,
             unscored,
+            shares_gold_with: access
+                .competition
+                .active_version(phase)
+                .map(|version| access.other_tests_on(version, phase))
+                .unwrap_or_default(),
         })
     })
 }
@@ -180,13 +187,29 @@ fn official_results<'a>(
         Some(_) => {}
     }
     let set = access.competition.gold_set(&phase.settings.task);
-    if set
-        .and_then(|set| set.pending())
-        .is_some_and(|version| version.state == VersionState::Applying)
-    {
-        return too_early(
-            "Runs are being rescored against a new gold version. Wait for the switch.".into(),
-        );
+    if let Some(pending) = set.and_then(|set| set.pending()) {
+        return too_early(match pending.state {
+            VersionState::Draft => format!(
+                "Gold version {} is waiting for review. Apply or discard it.",
+                pending.number
+            ),
+            _ => "Runs are being rescored against a new gold version. Wait for the switch.".into(),
+        });
+    }
+    let previews = db.open_batches(&access.phase_ids(), access.now)?;
+    let for_phase = previews.iter().filter(|batch| {
+        batch.phase_id == phase.id
+            || batch
+                .contents
+                .entries
+                .iter()
+                .any(|entry| entry.phase == phase.id)
+    });
+    if let Some(until) = for_phase.map(|batch| batch.expires_at).max() {
+        return too_early(format!(
+            "A team sent an archive in time, and can confirm its runs until {}.",
+            until.utc()
+        ));
     }
     let Some(version) = set
         .and_then(|set| set.active())

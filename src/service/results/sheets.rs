@@ -3,7 +3,6 @@
 use serde::Serialize;
 use utoipa::ToSchema;
 
-use super::boards::frozen_lens;
 use crate::domain::disclosure::{Disclosed, Lens, MeasureView, disclose};
 use crate::domain::ids::SubmissionId;
 use crate::domain::moment::Moment;
@@ -63,7 +62,7 @@ pub fn own(cx: &Context, path: &PhasePath) -> Result<Sheet> {
             "results sheet until the results are published",
         ))?;
         let results = db.edition_results(edition.id)?;
-        let lens = frozen_lens(access, phase, &results);
+        let lens = access.lens(phase);
         let mut ranked = results.lines();
         ranked.retain(|(rank, _)| rank.is_some() && !lens.is_blind());
         let line = ranked.iter().find(|(_, run)| run.team == team.id);

@@ -9,9 +9,9 @@ use super::upload::{Arrival, Verdict, record, validate};
 use super::{access_to_team, admission};
 use crate::domain::check::slug_from;
 use crate::domain::ids::{BatchId, SubmissionId};
-use crate::domain::moment::{HOUR, Moment};
+use crate::domain::moment::{MINUTE, Moment};
 use crate::domain::phase::PhaseState;
-use crate::scoring::{extract_run, list_runs};
+use crate::scoring::{Problem, extract_run, list_runs};
 use crate::service::access::Access;
 use crate::service::throttle::CHECKS;
 use crate::service::{Context, Error, PhasePath, Result};
@@ -22,7 +22,7 @@ use crate::store::files::{Staged, StoredFile};
 use crate::store::submissions::Charge;
 
 const MOST_RUNS: usize = 50;
-const TIME_TO_CONFIRM: Duration = HOUR;
+const TIME_TO_CONFIRM: Duration = MINUTE.saturating_mul(30);
 
 #[derive(Debug, Serialize, ToSchema)]
 pub struct BatchView {
@@ -34,7 +34,12 @@ pub struct BatchView {
     /// This, not the confirmation, decides whether the runs are on time.
     pub received_at: Moment,
     pub confirm_by: Moment,
+    /// False once it has been confirmed or has expired.
+    pub open: bool,
     pub entries: Vec<EntryView>,
+    /// Says which files were not taken for runs.
+    #[schema(value_type = Vec<super::views::ProblemSchema>)]
+    pub left_out: Vec<Problem>,
 }
 
 #[derive(Debug, Serialize, ToSchema)]
@@ -55,8 +60,19 @@ pub struct Confirmation {
     pub entries: Option<Vec<String>>,
 }
 
-pub fn holds_several_runs(cx: &Context, file: &Staged) -> Result<bool> {
-    Ok(list_runs(&file.source(), &cx.app.config.limits)?.is_ok_and(|runs| runs.len() > 1))
+/// Whether a file is an archive of several runs, or of one that is filed under another track.
+pub fn needs_preview(cx: &Context, path: &PhasePath, file: &Staged) -> Result<bool> {
+    match list_runs(&file.source(), &cx.app.config.limits)?
+        .unwrap_or_default()
+        .as_slice()
+    {
+        [] => Ok(false),
+        [only] => cx.visit(&path.competition, |_, access| {
+            let here = access.phase(path)?;
+            Ok(!phase_for(access, here, only).is_ok_and(|phase| phase.id == here.id))
+        }),
+        _ => Ok(true),
+    }
 }
 
 /// Validates every run in the archive. Nothing is submitted yet.
@@ -85,6 +101,8 @@ pub fn preview(cx: &Context, path: &PhasePath, archive: Staged) -> Result<BatchI
         paths.iter().map(target).collect::<Result<Vec<_>>>()
     })?;
 
+    let mut left_out = validate(&cx.app, &targets[0].1, &archive.source(), true)?.problems;
+    left_out.retain(|problem| problem.code == "ignored-files");
     let (mut entries, mut staged) = (Vec::new(), Vec::new());
     for (path, (phase, version)) in paths.into_iter().zip(targets) {
         let mut staging = cx.app.files.stage(&path)?;
@@ -108,6 +126,7 @@ pub fn preview(cx: &Context, path: &PhasePath, archive: Staged) -> Result<BatchI
     let contents = BatchContents {
         archive: cx.app.files.keep(archive)?,
         entries,
+        left_out,
     };
     cx.act(&path.competition, |db, access| {
         Ok(db.insert_batch(
@@ -115,6 +134,7 @@ pub fn preview(cx: &Context, path: &PhasePath, archive: Staged) -> Result<BatchI
             access.phase(path)?.id,
             &contents,
             cx.now,
+            cx.now.plus(TIME_TO_CONFIRM),
         )?)
     })
 }
@@ -185,7 +205,9 @@ pub fn show(cx: &Context, id: BatchId) -> Result<BatchView> {
             path: access.path_of(access.phase_by_id(batch.phase_id)?),
             archive: batch.contents.archive,
             received_at: batch.received_at,
-            confirm_by: batch.received_at.plus(TIME_TO_CONFIRM),
+            confirm_by: batch.expires_at,
+            open: cx.now < batch.expires_at,
+            left_out: batch.contents.left_out,
             entries: entries.collect::<Result<_>>()?,
         })
     })
@@ -216,8 +238,9 @@ pub fn confirm(
                 other => other,
             })?);
         }
-        Ok(submitted)
-    })
+        use_up(db, &access, &batch)?;
+Ok(submitted)
+})
 }
 
 /// Submits the whole archive as one run in parts.
@@ -231,15 +254,29 @@ pub fn confirm_as_parts(cx: &Context, id: BatchId) -> Result<SubmissionId> {
     let file = &batch.contents.archive;
     let verdict = validate(&cx.app, &version, &cx.app.files.source(file), true)?;
     cx.write(|db| {
-        let (access, _) = find(db, cx, id)?;
+        let (access, batch) = find(db, cx, id)?;
         let slot = Slot {
             key: format!("batch {id} parts"),
             phase: access.phase_by_id(batch.phase_id)?,
             file,
             parts: true,
         };
-        fill(db, cx, &access, &batch, slot, &verdict)
+        let submitted = fill(db, cx, &access, &batch, slot, &verdict)?;
+        use_up(db, &access, &batch)?;
+        Ok(submitted)
     })
+}
+
+/// A preview is confirmed once. After the deadline that goes for all of the team's previews, or it
+/// could go on choosing runs by the scores of earlier ones.
+fn use_up(db: &mut Db, access: &Access, confirmed: &Batch) -> Result<()> {
+    let closed = access.state(access.phase_by_id(confirmed.phase_id)?) != PhaseState::Open;
+    for batch in db.open_batches(&[confirmed.phase_id], access.now)? {
+        if batch.id == confirmed.id || (closed && batch.team_id == confirmed.team_id) {
+            db.expire_batch(batch.id, batch.received_at)?;
+        }
+    }
+    Ok(())
 }
 
 struct Slot<'a> {
@@ -267,10 +304,10 @@ fn fill(
     if let Some(earlier) = db.submission_by_request(team, &slot.key)? {
         return Ok(earlier);
     }
-    if cx.now > received_at.plus(TIME_TO_CONFIRM) {
+    if cx.now >= batch.expires_at {
         return Err(Error::refused(
             "preview-expired",
-            "This preview is more than an hour old. Upload the archive again.",
+            "This preview has been used or has expired. Upload the archive again.",
         ));
     }
     admission::admit(db, access, slot.phase, received_at, None)?;

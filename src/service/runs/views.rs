@@ -272,7 +272,7 @@ fn view(
         standing: submission.standing,
         missing_fields: submission.answers.missing(&asked),
         may: Options {
-            edit: own && live,
+            edit: own && submission.valid,
             withdraw: changeable,
             replace: changeable && admission::refunds(access, phase),
             make_primary: changeable

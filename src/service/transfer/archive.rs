@@ -67,7 +67,7 @@ pub fn unpack(zip: &Path, into: &Path, limits: &Limits) -> anyhow::Result<Vec<St
     let file = File::open(zip).with_context(|| format!("cannot open {}", zip.display()))?;
     let mut zip =
         ZipArchive::new(io::BufReader::new(file)).context("this is not a complete zip file")?;
-    if zip.len() as u64 > limits.archive_entries as u64 {
+    if zip.len() as u64 > limits.archive_entries {
         bail!("the zip has more than {} entries", limits.archive_entries);
     }
     let (mut room, mut damaged) = (limits.unpacked_bytes, Vec::new());

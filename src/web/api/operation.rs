@@ -99,14 +99,18 @@ impl Operation {
         handler: fn(&Request, Paging) -> Result<Paged<O>>,
     ) -> Self
     where
-        O: 'static,
+        O: Output,
         Paged<O>: Output,
     {
-        Self::new(Method::GET, path, summary, move |request| {
+        let mut operation = Self::new(Method::GET, path, summary, move |request| {
             handler(request, request.paging()?)
-        })
-        .query(("page", "From 1."))
-        .query(("per_page", "50 by default, at most 500."))
+        });
+        // A generic schema refers to its item's without listing it.
+        let item = schema_of::<O>(&mut operation.components);
+        operation.components.insert(O::name().into_owned(), item);
+        operation
+            .query(("page", "From 1."))
+            .query(("per_page", "50 by default, at most 500."))
     }
 
     pub fn download(

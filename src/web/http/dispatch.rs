@@ -3,7 +3,7 @@
 use std::collections::BTreeMap;
 use std::sync::Arc;
 
-use actix_web::http::{Method, StatusCode, header};
+use actix_web::http::{Method, StatusCode, Uri, header};
 use actix_web::web::{self, Data, Payload, ServiceConfig};
 use actix_web::{HttpRequest, HttpResponse};
 
@@ -123,6 +123,17 @@ fn answer(
     reply
 }
 
+fn referrer(http: &HttpRequest) -> Option<String> {
+    let address: Uri = http
+        .headers()
+        .get(header::REFERER)?
+        .to_str()
+        .ok()?
+        .parse()
+        .ok()?;
+    Some(address.path().to_owned())
+}
+
 /// A header that is there but malformed counts as a wrong token, not as none.
 fn bearer(http: &HttpRequest) -> Option<Secret> {
     let value = http
@@ -160,6 +171,7 @@ impl Request {
             },
             is_api,
             is_get: http.method() == Method::GET,
+            referrer: referrer(http).unwrap_or_default(),
             path: http.path().to_owned(),
             params: names.zip(decoded).collect(),
             query: Fields::parse(http.query_string().as_bytes()),

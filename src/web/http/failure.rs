@@ -76,9 +76,7 @@ pub fn reply(request: &mut Request, error: Error, form_page: Option<Handler>) ->
     };
     let reply = match error {
         error if request.is_api => as_json(error, code, message.clone()),
-        Error::Unauthenticated => {
-            return Reply::redirect(format!("/signin{}", Page::new(request, "").come_back()));
-        }
+        Error::Unauthenticated => return to_sign_in(request),
         error => as_page(request, error, message.clone(), form_page),
     };
     let reply = reply
@@ -103,6 +101,20 @@ fn as_json(error: Error, code: &'static str, message: String) -> Result<Reply> {
             problems,
         },
     })
+}
+
+fn to_sign_in(request: &Request) -> Reply {
+    let unsent = (!request.is_get).then(|| ("unsent", "1".to_owned()));
+    let query: Vec<_> = request
+        .way_back()
+        .map(|next| ("next", next))
+        .into_iter()
+        .chain(unsent)
+        .collect();
+    Reply::redirect(format!(
+        "/signin?{}",
+        serde_urlencoded::to_string(query).unwrap_or_default()
+    ))
 }
 
 fn as_page(

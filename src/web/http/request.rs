@@ -17,6 +17,8 @@ pub struct Request {
     /// The API ignores cookies, which is why it needs no CSRF token.
     pub(super) is_api: bool,
     pub(super) is_get: bool,
+    /// The path of the page that a form was sent from.
+    pub(super) referrer: String,
     /// As sent, without the query.
     pub path: String,
     pub(super) params: HashMap<String, String>,
@@ -82,12 +84,13 @@ impl Request {
         let about_signing_in = ["/sign", "/forgot", "/reset/", "/setup/"]
             .iter()
             .any(|start| self.path.starts_with(start));
-        // A form's address may not be a page.
-        let here = if self.is_get && !about_signing_in {
+        // A form's own address may not be a page.
+        let here = if self.is_get {
             &self.path
         } else {
-            ""
+            &self.referrer
         };
+        let here = if about_signing_in { "" } else { here };
         [self.form.raw("next"), self.query.raw("next"), here]
             .into_iter()
             .find(local)

@@ -14,6 +14,7 @@ use crate::service::runs::batches::{self, BatchView, Confirmation};
 use crate::service::runs::upload::{self, Verdict};
 use crate::service::runs::views::{SubmissionView, of_own_team, show_when_settled};
 use crate::service::{Paged, Result};
+use crate::store::files::Staged;
 use crate::web::http::{Reply, Request, Route};
 use crate::web::view::Page;
 
@@ -95,20 +96,32 @@ pub(super) fn to_submission(r: &Request, id: SubmissionId) -> Result<Reply> {
     Ok(Reply::redirect(format!("/submissions/{id}")))
 }
 
+fn to_preview(r: &Request, archive: Staged) -> Result<Reply> {
+    Ok(Reply::redirect(format!(
+        "/batches/{}",
+        batches::preview(&r.cx, &r.phase(), archive)?
+    )))
+}
+
 fn submit(r: &mut Request) -> Result<Reply> {
     let run = r.run_upload()?;
-    if !run.parts && run.replaces.is_none() && batches::holds_several_runs(&r.cx, &run.file)? {
-        return Ok(Reply::redirect(format!(
-            "/batches/{}",
-            batches::preview(&r.cx, &r.phase(), run.file)?
-        )));
+    if !run.parts && run.replaces.is_none() && batches::needs_preview(&r.cx, &r.phase(), &run.file)?
+    {
+        return to_preview(r, run.file);
     }
     to_submission(r, upload::submit(&r.cx, &r.phase(), run)?)
 }
 
 fn check(r: &mut Request) -> Result<Reply> {
-    let file = r.file()?;
-    let verdict = upload::check(&r.cx, &r.phase(), &file, r.form.flag("parts"))?;
+    let (file, parts) = (r.file()?, r.form.flag("parts"));
+    // The preview is the check of such an archive, for those who could go on to submit it.
+    if !parts
+        && batches::needs_preview(&r.cx, &r.phase(), &file)?
+        && released::phase(&r.cx, &r.phase())?.refusal.is_none()
+    {
+        return to_preview(r, file);
+    }
+    let verdict = upload::check(&r.cx, &r.phase(), &file, parts)?;
     draw(r, Some((file.file.name, verdict)))
 }
 

@@ -256,7 +256,7 @@ impl<'a> Form<'a> {
             FieldKind::Text => self.text(&name, label),
             FieldKind::Paragraph => self.area(&name, label, 4),
             FieldKind::Link => self.input("url", name, label),
-            FieldKind::OneOf | FieldKind::YesNo => {
+            FieldKind::OneOf | FieldKind::YesNo | FieldKind::Consent => {
                 let options = [""]
                     .into_iter()
                     .chain(question.allowed())

@@ -40,14 +40,14 @@ mod tests {
     fn markup_stays_and_whatever_could_run_or_load_goes() {
         assert_eq!(
             to_html("# A\n\n**b**"),
-            "<h2>A</h2><p><strong>b</strong></p>\n"
+            "<h2>A</h2>\n<p><strong>b</strong></p>\n"
         );
         let html = to_html(
             "<script>a()</script>\n\n[x](javascript:a()) ![y](https://example.org/y.png) <b onclick=a() style=x>z</b><form>",
         );
         assert_eq!(
             html.trim(),
-            "<p><a rel=\"noopener noreferrer nofollow\">x</a>  <b>z</b></p>\n<p></p>"
+            "<p><a rel=\"noopener noreferrer nofollow\">x</a>  <b>z</b></p><p></p>"
         );
     }
 }

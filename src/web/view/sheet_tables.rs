@@ -10,29 +10,62 @@ pub struct SheetTable {
 }
 
 type Rate = fn(RatesView) -> f64;
-const RATES: [(&str, Rate); 3] = [("F1", |rates| rates.f1), ("precision", |rates| rates.precision), ("recall", |rates| rates.recall)];
+const RATES: [(&str, Rate); 3] = [
+    ("F1", |rates| rates.f1),
+    ("precision", |rates| rates.precision),
+    ("recall", |rates| rates.recall),
+];
 
 pub fn sheet_tables(sheet: &Sheet) -> Vec<SheetTable> {
     let (series, decimals) = (sheet.series(), usize::from(sheet.lens.decimals));
     let mut tables = Vec::new();
-    for (name, measure) in series.first().into_iter().flat_map(|(_, measures)| *measures) {
+    for (name, measure) in series
+        .first()
+        .into_iter()
+        .flat_map(|(_, measures)| *measures)
+    {
         let line = |label: String, number: &dyn Fn(&MeasureView) -> Option<f64>| {
-            let cells = series.iter().map(|(_, measures)| measures.get(name).and_then(number));
-            (label, cells.map(|cell| cell.map(|value| format!("{value:.decimals$}")).unwrap_or_default()).collect())
+            let cells = series
+                .iter()
+                .map(|(_, measures)| measures.get(name).and_then(number));
+            (
+                label,
+                cells
+                    .map(|cell| {
+                        cell.map(|value| format!("{value:.decimals$}"))
+                            .unwrap_or_default()
+                    })
+                    .collect(),
+            )
         };
         let title = title_from(&name.replace('_', " "));
         let mut overall = Vec::new();
         match measure.micro {
-            Some(_) => overall.extend(RATES.map(|(rate, of)| line(format!("Micro {rate}"), &|it| it.micro.map(of)))),
+            Some(_) => overall.extend(
+                RATES.map(|(rate, of)| line(format!("Micro {rate}"), &|it| it.micro.map(of))),
+            ),
             None => overall.push(line(title.clone(), &|it| Some(it.value))),
         }
         if measure.macro_average.is_some() {
-            overall.extend(RATES.map(|(rate, of)| line(format!("Macro {rate}"), &|it| it.macro_average.map(of))));
+            overall.extend(
+                RATES.map(|(rate, of)| {
+                    line(format!("Macro {rate}"), &|it| it.macro_average.map(of))
+                }),
+            );
         }
-        tables.push(SheetTable { caption: format!("{title}: overall"), lines: overall });
+        tables.push(SheetTable {
+            caption: format!("{title}: overall"),
+            lines: overall,
+        });
         for (rate, of) in RATES.into_iter().filter(|_| !measure.labels.is_empty()) {
-            let lines = measure.labels.keys().map(|label| line(label.clone(), &|it| it.labels.get(label).copied().map(of)));
-            tables.push(SheetTable { caption: format!("{title}: {rate} by type"), lines: lines.collect() });
+            let lines = measure
+                .labels
+                .keys()
+                .map(|label| line(label.clone(), &|it| it.labels.get(label).copied().map(of)));
+            tables.push(SheetTable {
+                caption: format!("{title}: {rate} by type"),
+                lines: lines.collect(),
+            });
         }
     }
     tables

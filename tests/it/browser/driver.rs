@@ -23,34 +23,76 @@ pub struct Browser {
 impl Browser {
     pub fn open(site: &Site, javascript: bool) -> Self {
         let (port, downloads) = (free_port(), tempfile::tempdir().unwrap());
-        let driver = Command::new("chromedriver").arg(format!("--port={port}")).stdout(Stdio::null()).spawn();
+        let driver = Command::new("chromedriver")
+            .arg(format!("--port={port}"))
+            .stdout(Stdio::null())
+            .spawn();
         let driver = driver.expect("chromedriver and Chromium must be on the PATH");
-        eventually("chromedriver", || std::net::TcpStream::connect(("127.0.0.1", port)).ok());
+        eventually("chromedriver", || {
+            std::net::TcpStream::connect(("127.0.0.1", port)).ok()
+        });
 
-        let mut flags = vec!["--headless", "--disable-gpu", "--disable-quic", "--no-first-run", "--window-size=1280,1000"];
-        flags.extend(["--disable-background-networking", "--disable-component-update", "--disable-sync", "--disable-dev-shm-usage"]);
+        let mut flags = vec![
+            "--headless",
+            "--disable-gpu",
+            "--disable-quic",
+            "--no-first-run",
+            "--window-size=1280,1000",
+        ];
+        flags.extend([
+            "--disable-background-networking",
+            "--disable-component-update",
+            "--disable-sync",
+            "--disable-dev-shm-usage",
+        ]);
         // As root, Chromium does not start with its sandbox.
         #[cfg(unix)]
-        flags.extend((std::os::unix::fs::MetadataExt::uid(&downloads.path().metadata().unwrap()) == 0).then_some("--no-sandbox"));
+        flags.extend(
+            (std::os::unix::fs::MetadataExt::uid(&downloads.path().metadata().unwrap()) == 0)
+                .then_some("--no-sandbox"),
+        );
         let preferences = json!({
             "download.default_directory": downloads.path(),
             "profile.managed_default_content_settings.javascript": if javascript { 1 } else { 2 },
         });
         let options = json!({"goog:chromeOptions": {"args": flags, "prefs": preferences}});
-        let runtime = tokio::runtime::Builder::new_current_thread().enable_all().build().unwrap();
+        let runtime = tokio::runtime::Builder::new_current_thread()
+            .enable_all()
+            .build()
+            .unwrap();
         let mut builder = ClientBuilder::new(HttpConnector::new());
-        let client = runtime.block_on(builder.capabilities(serde_json::from_value(options).unwrap()).connect(&format!("http://127.0.0.1:{port}")));
-        Self { client: client.unwrap(), runtime, driver, site: site.url(), downloads }
+        let client = runtime.block_on(
+            builder
+                .capabilities(serde_json::from_value(options).unwrap())
+                .connect(&format!("http://127.0.0.1:{port}")),
+        );
+        Self {
+            client: client.unwrap(),
+            runtime,
+            driver,
+            site: site.url(),
+            downloads,
+        }
     }
 
     pub fn go(&self, path: &str) -> &Self {
-        self.runtime.block_on(self.client.goto(&format!("{}{}", self.site, path.trim().trim_start_matches(&self.site)))).unwrap();
+        self.runtime
+            .block_on(self.client.goto(&format!(
+                "{}{}",
+                self.site,
+                path.trim().trim_start_matches(&self.site)
+            )))
+            .unwrap();
         self
     }
 
     #[track_caller]
     fn find(&self, xpath: &str) -> Element {
-        eventually(xpath, || self.runtime.block_on(self.client.find(Locator::XPath(xpath))).ok())
+        eventually(xpath, || {
+            self.runtime
+                .block_on(self.client.find(Locator::XPath(xpath)))
+                .ok()
+        })
     }
 
     #[track_caller]
@@ -62,13 +104,18 @@ impl Browser {
     #[track_caller]
     pub fn fill(&self, label: &str, text: &str) -> &Self {
         let control = self.control(label);
-        self.runtime.block_on(async { control.clear().await.and(control.send_keys(text).await) }).unwrap();
+        self.runtime
+            .block_on(async { control.clear().await.and(control.send_keys(text).await) })
+            .unwrap();
         self
     }
 
     /// For a date picker, whose keys depend on the locale.
     pub fn set(&self, label: &str, value: &str) -> &Self {
-        self.script("arguments[0].value = arguments[1]", vec![json!(self.control(label)), json!(value)]);
+        self.script(
+            "arguments[0].value = arguments[1]",
+            vec![json!(self.control(label)), json!(value)],
+        );
         self
     }
 
@@ -80,8 +127,12 @@ impl Browser {
 
     #[track_caller]
     pub fn choose(&self, label: &str, file: &Path) -> &Self {
-        let path = file.canonicalize().unwrap_or_else(|_| panic!("{} is missing", file.display()));
-        self.runtime.block_on(self.control(label).send_keys(path.to_str().unwrap())).unwrap();
+        let path = file
+            .canonicalize()
+            .unwrap_or_else(|_| panic!("{} is missing", file.display()));
+        self.runtime
+            .block_on(self.control(label).send_keys(path.to_str().unwrap()))
+            .unwrap();
         self
     }
 
@@ -93,12 +144,16 @@ impl Browser {
     }
 
     fn script(&self, script: &str, arguments: Vec<Value>) -> Value {
-        self.runtime.block_on(self.client.execute(script, arguments)).unwrap()
+        self.runtime
+            .block_on(self.client.execute(script, arguments))
+            .unwrap()
     }
 
     #[track_caller]
     fn press(&self, words: &str) {
-        let target = self.find(&format!("(//a | //button)[normalize-space() = \"{words}\"][not(@aria-current)]"));
+        let target = self.find(&format!(
+            "(//a | //button)[normalize-space() = \"{words}\"][not(@aria-current)]"
+        ));
         self.runtime.block_on(target.click()).unwrap();
         // Where the page asks first, say yes.
         let _ = self.runtime.block_on(self.client.accept_alert());
@@ -109,44 +164,82 @@ impl Browser {
     pub fn click(&self, words: &str) -> &Self {
         let before = self.find("//main/*");
         self.press(words);
-        eventually("the next page", || self.runtime.block_on(before.tag_name()).err());
+        eventually("the next page", || {
+            self.runtime.block_on(before.tag_name()).err()
+        });
         self
     }
 
     pub fn download(&self, words: &str) -> PathBuf {
         self.press(words);
-        let files = || std::fs::read_dir(self.downloads.path()).unwrap().map(|file| file.unwrap().path());
-        eventually("the download", || files().find(|path| path.extension().is_some_and(|extension| extension == "zip")))
+        let files = || {
+            std::fs::read_dir(self.downloads.path())
+                .unwrap()
+                .map(|file| file.unwrap().path())
+        };
+        eventually("the download", || {
+            files().find(|path| path.extension().is_some_and(|extension| extension == "zip"))
+        })
     }
 
     /// The text of each element that `css` selects, once there is one.
     #[track_caller]
     pub fn texts(&self, css: &str) -> Vec<String> {
-        eventually(css, || Some(self.texts_now(css)?).filter(|texts| !texts.is_empty()))
+        eventually(css, || {
+            Some(self.texts_now(css)?).filter(|texts| !texts.is_empty())
+        })
     }
 
     fn texts_now(&self, css: &str) -> Option<Vec<String>> {
-        let elements = self.runtime.block_on(self.client.find_all(Locator::Css(css))).ok()?;
-        let text = |element: &Element| Some(self.runtime.block_on(element.text()).ok()?.split_whitespace().collect::<Vec<_>>().join(" "));
+        let elements = self
+            .runtime
+            .block_on(self.client.find_all(Locator::Css(css)))
+            .ok()?;
+        let text = |element: &Element| {
+            Some(
+                self.runtime
+                    .block_on(element.text())
+                    .ok()?
+                    .split_whitespace()
+                    .collect::<Vec<_>>()
+                    .join(" "),
+            )
+        };
         elements.iter().map(text).collect()
     }
 
     #[track_caller]
     pub fn sees(&self, words: &str) -> &Self {
-        eventually(words, || self.texts_now("main")?.concat().contains(words).then_some(()));
+        eventually(words, || {
+            self.texts_now("main")?
+                .concat()
+                .contains(words)
+                .then_some(())
+        });
         self
     }
 
     pub fn sign_up(&self, name: &str) -> &Self {
-        self.fill("Your name", name).fill("E-mail", &format!("{name}@example.org")).fill("Password", PASSWORD).click("Create account")
+        self.fill("Your name", name)
+            .fill("E-mail", &format!("{name}@example.org"))
+            .fill("Password", PASSWORD)
+            .click("Create account")
     }
 
     pub fn sign_in(&self, name: &str) -> &Self {
-        self.go("/signin").fill("E-mail", &format!("{name}@example.org")).fill("Password", PASSWORD).click("Sign in")
+        self.go("/signin")
+            .fill("E-mail", &format!("{name}@example.org"))
+            .fill("Password", PASSWORD)
+            .click("Sign in")
     }
 
     pub fn set_up(&self, site: &Site) -> &Self {
-        self.go(site.greeting.lines().find(|line| line.contains("/setup/")).unwrap()).sign_up("organizer")
+        self.go(site
+            .greeting
+            .lines()
+            .find(|line| line.contains("/setup/"))
+            .unwrap())
+            .sign_up("organizer")
     }
 }
 

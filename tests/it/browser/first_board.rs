@@ -9,19 +9,41 @@ use crate::server::support::Site;
 #[ignore = "needs Chromium and ../shared/corpora"]
 fn from_set_up_through_gold_and_uploads_to_the_ranked_board() {
     let corpus = Path::new(env!("CARGO_MANIFEST_DIR")).join("../shared/corpora/drugprot");
-    let development = |name: &str| corpus.join(format!("development/drugprot_development_{name}.tsv"));
+    let development =
+        |name: &str| corpus.join(format!("development/drugprot_development_{name}.tsv"));
     let mut site = Site::start(&[]);
     let organizer = Browser::open(&site, true);
-    organizer.set_up(&site).click("New competition").fill("Title", "DrugProt").tick("Full").click("Create draft");
+    organizer
+        .set_up(&site)
+        .click("New competition")
+        .fill("Title", "DrugProt")
+        .tick("Full")
+        .click("Create draft");
 
     // The wrong file in the wrong place is explained, and the chosen files stay chosen.
-    organizer.choose("Gold relations", &development("abstracs")).choose("Entities", &development("entities"));
-    organizer.choose("Scored documents", &corpus.join("development/pmids.txt")).choose("Abstracts", &development("abstracs"));
-    organizer.click("Check the files").sees("There is a problem");
-    organizer.choose("Gold relations", &development("relations")).click("Check the files").sees("Does this look right?");
+    organizer
+        .choose("Gold relations", &development("abstracs"))
+        .choose("Entities", &development("entities"));
+    organizer
+        .choose("Scored documents", &corpus.join("development/pmids.txt"))
+        .choose("Abstracts", &development("abstracs"));
+    organizer
+        .click("Check the files")
+        .sees("There is a problem");
+    organizer
+        .choose("Gold relations", &development("relations"))
+        .click("Check the files")
+        .sees("Does this look right?");
     assert_eq!(organizer.texts(".figures dd")[..3], ["3761", "750", "750"]);
-    assert!(organizer.texts("#labels tr").contains(&"INHIBITOR 1150".to_owned()));
-    organizer.click("Use this version").click("Go live").sees("The competition is live");
+    assert!(
+        organizer
+            .texts("#labels tr")
+            .contains(&"INHIBITOR 1150".to_owned())
+    );
+    organizer
+        .click("Use this version")
+        .click("Go live")
+        .sees("The competition is live");
 
     let (scripted, plain) = (Browser::open(&site, true), Browser::open(&site, false));
     let teams = [
@@ -31,10 +53,18 @@ fn from_set_up_through_gold_and_uploads_to_the_ranked_board() {
         ("boe_main_ents_updated", &scripted, "1680 2108 2081"),
     ];
     for (name, browser, counts) in teams {
-        browser.go("/c/drugprot/team").click("Create an account").sign_up(name).fill("Team name", name).click("Create team").click("Submit a run");
+        browser
+            .go("/c/drugprot/team")
+            .click("Create an account")
+            .sign_up(name)
+            .fill("Team name", name)
+            .click("Create team")
+            .click("Submit a run");
         let file = corpus.join(format!("runs/{name}.tsv"));
         match name {
-            "boe_baseline" => browser.drop_file("dropped.tsv", &std::fs::read_to_string(file).unwrap()),
+            "boe_baseline" => {
+                browser.drop_file("dropped.tsv", &std::fs::read_to_string(file).unwrap())
+            }
             _ => browser.choose("Your run", &file),
         };
         browser.click("Submit run").sees("negative-rows");
@@ -43,16 +73,37 @@ fn from_set_up_through_gold_and_uploads_to_the_ranked_board() {
         browser.click("Sign out");
     }
 
-    plain.sign_in("boe_baseline").go("/c/drugprot/t/main/test/submit").choose("Your run", &corpus.join("runs/wrong_split.tsv"));
-    plain.click("Submit run").sees("Rejected").sees("another split").click("Leaderboard");
-    assert_eq!(plain.texts(".name"), ["boe_main_ents_updated", "boe_main_ents", "boe_extra_sents", "boe_baseline"]);
-    assert_eq!(plain.texts("td.value"), ["0.4451", "0.2640", "0.1893", "0.1675"]);
+    plain
+        .sign_in("boe_baseline")
+        .go("/c/drugprot/t/main/test/submit")
+        .choose("Your run", &corpus.join("runs/wrong_split.tsv"));
+    plain
+        .click("Submit run")
+        .sees("Rejected")
+        .sees("another split")
+        .click("Leaderboard");
+    assert_eq!(
+        plain.texts(".name"),
+        [
+            "boe_main_ents_updated",
+            "boe_main_ents",
+            "boe_extra_sents",
+            "boe_baseline"
+        ]
+    );
+    assert_eq!(
+        plain.texts("td.value"),
+        ["0.4451", "0.2640", "0.1893", "0.1675"]
+    );
     assert_eq!(plain.click("Precision").texts(".name")[0], "boe_baseline");
 
     // A score that takes a while appears without a reload.
     site.restart(&["--workers", "0"]);
     let waiting = Browser::open(&site, true);
-    waiting.sign_in("boe_baseline").go("/c/drugprot/t/main/test/submit").choose("Your run", &development("relations"));
+    waiting
+        .sign_in("boe_baseline")
+        .go("/c/drugprot/t/main/test/submit")
+        .choose("Your run", &development("relations"));
     assert_eq!(waiting.click("Submit run").texts("#status"), ["Queued"]);
     site.spawn(&["worker"]);
     assert_eq!(waiting.texts(".figures dd")[0], "1.0000");

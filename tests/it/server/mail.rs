@@ -19,42 +19,97 @@ fn invitations_receipts_announcements_results_and_resets_are_mailed() {
 
     let receipt = team.score(run(BEST))["receipt"].clone();
     let body = smtp.wait_for_one(&team.email, "run accepted").body;
-    assert!(["sha256", "received_at"].iter().all(|key| body.contains(receipt[key].as_str().unwrap())), "{body}");
+    assert!(
+        ["sha256", "received_at"]
+            .iter()
+            .all(|key| body.contains(receipt[key].as_str().unwrap())),
+        "{body}"
+    );
 
-    admin.post(&format!("{C}/announcements"), json!({"title": "News\r\nBcc: x@example.org"})).refused(422, "invalid");
-    admin.post(&format!("{C}/announcements"), json!({"title": "News", "body": "One\n.\nBcc: x@example.org"})).expect(201);
-    assert!(smtp.wait_for_one(&colleague.email, "News").body.starts_with("One\n.\nBcc: x@example.org"));
+    admin
+        .post(
+            &format!("{C}/announcements"),
+            json!({"title": "News\r\nBcc: x@example.org"}),
+        )
+        .refused(422, "invalid");
+    admin
+        .post(
+            &format!("{C}/announcements"),
+            json!({"title": "News", "body": "One\n.\nBcc: x@example.org"}),
+        )
+        .expect(201);
+    assert!(
+        smtp.wait_for_one(&colleague.email, "News")
+            .body
+            .starts_with("One\n.\nBcc: x@example.org")
+    );
 
     super::results::publish(&admin, "total");
-    assert!(smtp.wait_for_one(&colleague.email, "official results").body.contains("rank 1, with 0.8508."));
+    assert!(
+        smtp.wait_for_one(&colleague.email, "official results")
+            .body
+            .contains("rank 1, with 0.8508.")
+    );
 
     let visitor = site.visitor();
-    let [unknown, known] = ["nobody@example.org", &team.email].map(|email| visitor.form("/forgot", &[("email", email)]).expect(303));
+    let [unknown, known] = ["nobody@example.org", &team.email]
+        .map(|email| visitor.form("/forgot", &[("email", email)]).expect(303));
     assert_eq!(unknown.header("set-cookie"), known.header("set-cookie"));
-    visitor.form(&smtp.wait_for_one(&team.email, "Reset").link(), &[("password", "a new password")]).expect(303);
-    visitor.try_sign_in(&team.email, "a new password").expect(303);
+    visitor
+        .form(
+            &smtp.wait_for_one(&team.email, "Reset").link(),
+            &[("password", "a new password")],
+        )
+        .expect(303);
+    visitor
+        .try_sign_in(&team.email, "a new password")
+        .expect(303);
     assert_eq!(smtp.wait_for(7).len(), 7);
 }
 
 #[test]
 #[ignore = "needs aiosmtpd"]
 fn mail_waits_for_a_server_that_is_down_and_holds_nothing_up() {
-    let mut site = Site::start(&["--smtp-url", &format!("smtp://127.0.0.1:{}", free_port()), "--mail-from", "board@example.org"]);
+    let mut site = Site::start(&[
+        "--smtp-url",
+        &format!("smtp://127.0.0.1:{}", free_port()),
+        "--mail-from",
+        "board@example.org",
+    ]);
     let admin = site.import("", "disclosure = 'total'");
     let team = site.team("a");
     assert_eq!(team.score(run(BEST))["status"], "scored");
-    eventually("a failed attempt", || admin.read(&format!("{C}/jobs")).to_string().contains("did not take the message").then_some(()));
+    eventually("a failed attempt", || {
+        admin
+            .read(&format!("{C}/jobs"))
+            .to_string()
+            .contains("did not take the message")
+            .then_some(())
+    });
 
     let smtp = Smtp::start();
     site.restart(&smtp.flags());
-    assert!(smtp.wait_for_one(&team.email, "run accepted").body.contains("SHA-256"));
+    assert!(
+        smtp.wait_for_one(&team.email, "run accepted")
+            .body
+            .contains("SHA-256")
+    );
 }
 
 #[test]
 fn without_smtp_links_are_passed_on_by_hand() {
     let (site, admin) = Site::with_phase("");
-    let page = site.team("a").signed_in().form("/c/c/team/invitations", &[("email", "b@example.org")]).expect(200);
+    let page = site
+        .team("a")
+        .signed_in()
+        .form("/c/c/team/invitations", &[("email", "b@example.org")])
+        .expect(200);
     assert!(page.select(".secret")[0].starts_with(&format!("{}/invitations/", site.url())));
-    assert!(site.visitor().get("/forgot").text().contains("Ask one of its administrators"));
+    assert!(
+        site.visitor()
+            .get("/forgot")
+            .text()
+            .contains("Ask one of its administrators")
+    );
     assert_eq!(admin.read(&format!("{C}/jobs"))["total"], 0);
 }

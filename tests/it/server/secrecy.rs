@@ -23,61 +23,144 @@ impl World {
         let mail = smtp.map(Smtp::flags);
         let workers = ["--workers", if other { "0" } else { "2" }];
         let site = Site::start(&[&workers[..], mail.as_ref().map_or(&[], |flags| flags)].concat());
-        let folder = site.write_competition("", &format!("closes = {FUTURE}\nruns = 6\nprivate_percent = 30\ncounted_run = 'primary'"));
+        let folder = site.write_competition(
+            "",
+            &format!("closes = {FUTURE}\nruns = 6\nprivate_percent = 30\ncounted_run = 'primary'"),
+        );
         if other {
-            let documents: String = demo_text("test/abstracts.tsv").lines().take(12).map(|line| format!("{}\n", &line[..9])).collect();
+            let documents: String = demo_text("test/abstracts.tsv")
+                .lines()
+                .take(12)
+                .map(|line| format!("{}\n", &line[..9]))
+                .collect();
             std::fs::write(folder.join("test/pmids.txt"), documents).unwrap();
             std::fs::write(folder.join("test/relations.tsv"), run(POOR)).unwrap();
         }
         site.admin(&["import", folder.to_str().unwrap()]);
         let admin = site.person_with("admin", &["--admin"]);
         if other {
-            admin.upload(super::gold::VERSIONS, "gold", run(GOOD), &[]).expect(201);
+            admin
+                .upload(super::gold::VERSIONS, "gold", run(GOOD), &[])
+                .expect(201);
         }
         site.team("rival").submit(run(GOOD)).expect(201);
         let team = site.team("a").signed_in();
-        Self { site, admin, team, transcript: Vec::new() }
+        Self {
+            site,
+            admin,
+            team,
+            transcript: Vec::new(),
+        }
     }
 
     fn note(&mut self, asked: &str, answer: Answer) {
-        let headers = answer.headers.iter().filter(|(name, _)| !["date", "content-length", "set-cookie"].contains(&name.as_str()));
+        let headers = answer
+            .headers
+            .iter()
+            .filter(|(name, _)| !["date", "content-length", "set-cookie"].contains(&name.as_str()));
         let mut headers: Vec<_> = headers.map(|header| format!("{header:?}")).collect();
         headers.sort();
-        self.transcript.push((asked.to_owned(), format!("{} {headers:?}\n{}", answer.status, answer.text())));
+        self.transcript.push((
+            asked.to_owned(),
+            format!("{} {headers:?}\n{}", answer.status, answer.text()),
+        ));
     }
 
     fn play(&mut self) {
         let team = self.team.clone();
         // A row for every released document, scored or background, each with something to remark on.
-        let probe: String = demo_text("test/abstracts.tsv").lines().map(|line| format!("{}\tINHIBITOR\tT1\tT999\n", &line[..9]).repeat(2)).collect();
+        let probe: String = demo_text("test/abstracts.tsv")
+            .lines()
+            .map(|line| format!("{}\tINHIBITOR\tT1\tT999\n", &line[..9]).repeat(2))
+            .collect();
         let unreleased = "1\tINHIBITOR\tT1\tT2\n".to_owned();
-        for contents in [run(BEST), run(POOR), probe.clone(), probe[probe.len() / 2..].to_owned(), unreleased, BROKEN.to_owned()] {
-            self.note("check", team.upload(&format!("{P}/checks"), "file", &contents, &[]));
-            self.note("check page", team.upload("/c/c/t/t/p/check", "file", &contents, &[]));
+        for contents in [
+            run(BEST),
+            run(POOR),
+            probe.clone(),
+            probe[probe.len() / 2..].to_owned(),
+            unreleased,
+            BROKEN.to_owned(),
+        ] {
+            self.note(
+                "check",
+                team.upload(&format!("{P}/checks"), "file", &contents, &[]),
+            );
+            self.note(
+                "check page",
+                team.upload("/c/c/t/t/p/check", "file", &contents, &[]),
+            );
             self.note("submit", team.submit(&contents));
         }
-        self.note("archive", team.upload("/c/c/t/t/p/submit", "file", zip([("a.tsv", run(BEST)), ("b.tsv", probe)]), &[]));
-        self.note("confirm", team.post("/api/v1/batches/1/submissions", json!({})));
+        self.note(
+            "archive",
+            team.upload(
+                "/c/c/t/t/p/submit",
+                "file",
+                zip([("a.tsv", run(BEST)), ("b.tsv", probe)]),
+                &[],
+            ),
+        );
+        self.note(
+            "confirm",
+            team.post("/api/v1/batches/1/submissions", json!({})),
+        );
         self.note("over quota", team.submit(run(GOOD)));
-        self.note("withdraw", team.post("/api/v1/submissions/3/withdraw", json!({})));
-        self.note("primary", team.post("/api/v1/submissions/2/primary", json!({})));
-        self.note("submit page", team.upload("/c/c/t/t/p/submit", "file", run(GOOD), &[]));
-        self.admin.post(&format!("{C}/announcements"), json!({"title": "News"})).expect(201);
+        self.note(
+            "withdraw",
+            team.post("/api/v1/submissions/3/withdraw", json!({})),
+        );
+        self.note(
+            "primary",
+            team.post("/api/v1/submissions/2/primary", json!({})),
+        );
+        self.note(
+            "submit page",
+            team.upload("/c/c/t/t/p/submit", "file", run(GOOD), &[]),
+        );
+        self.admin
+            .post(&format!("{C}/announcements"), json!({"title": "News"}))
+            .expect(201);
     }
 
     /// Every GET route, with every plausible id and sort order.
     fn look_everywhere(&mut self) {
-        let routes = self.site.admin(&["routes"]);
+        let routes = routes();
         for person in [self.team.clone(), self.site.visitor()] {
-            for route in routes.lines().filter_map(|route| route.strip_prefix("GET ")) {
-                let fixed = [("{c}", "c"), ("{t}", "t"), ("{p}", "p"), ("{g}", "test"), ("{secret}", "0"), ("{role}", "gold"), ("{number}", "1")];
-                let route = fixed.iter().fold(route.to_owned(), |route, (name, value)| route.replace(name, value));
-                let mut paths: Vec<_> = (1..=11).map(|id| route.replace("{id}", &id.to_string())).collect();
+            for route in routes
+                .lines()
+                .filter_map(|route| route.strip_prefix("GET "))
+            {
+                let fixed = [
+                    ("{c}", "c"),
+                    ("{t}", "t"),
+                    ("{p}", "p"),
+                    ("{g}", "test"),
+                    ("{secret}", "0"),
+                    ("{role}", "gold"),
+                    ("{number}", "1"),
+                ];
+                let route = fixed.iter().fold(route.to_owned(), |route, (name, value)| {
+                    route.replace(name, value)
+                });
+                let mut paths: Vec<_> = (1..=11)
+                    .map(|id| route.replace("{id}", &id.to_string()))
+                    .collect();
                 paths.dedup();
                 if route.ends_with("{name}") {
-                    paths = ["entities.tsv", "abstracts.tsv", "relations.tsv", "pmids.txt"].map(|name| route.replace("{name}", name)).into();
+                    paths = [
+                        "entities.tsv",
+                        "abstracts.tsv",
+                        "relations.tsv",
+                        "pmids.txt",
+                    ]
+                    .map(|name| route.replace("{name}", name))
+                    .into();
                 }
-                for path in paths.iter().flat_map(|path| [path.clone(), format!("{path}?sort=value&types=1&edition=1")]) {
+                for path in paths
+                    .iter()
+                    .flat_map(|path| [path.clone(), format!("{path}?sort=value&types=1&edition=1")])
+                {
                     self.note(&path, person.get(&path));
                 }
             }
@@ -85,28 +168,46 @@ impl World {
     }
 
     fn told(&self) -> Transcript {
-        let commitment = self.admin.read(P)["commitments"][0]["sha256"].as_str().unwrap().to_owned();
-        let times = Regex::new(r"\d{4}-\d\d-\d\dT[\d:.]+Z|\d+ [A-Z][a-z]{2} \d{4}, [\d:]+|in \d+ days").unwrap();
+        let commitment = self.admin.read(P)["commitments"][0]["sha256"]
+            .as_str()
+            .unwrap()
+            .to_owned();
+        let times =
+            Regex::new(r"\d{4}-\d\d-\d\dT[\d:.]+Z|\d+ [A-Z][a-z]{2} \d{4}, [\d:]+|in \d+ days")
+                .unwrap();
         let nonces = Regex::new(r#"name="(csrf|request_key)" value="\w+""#).unwrap();
         let plain = |text: &str| {
-            let text = text.replace(&commitment, "COMMITMENT").replace(&self.site.url(), "SITE");
-            nonces.replace_all(&times.replace_all(&text, "TIME"), "NONCE").into_owned()
+            let text = text
+                .replace(&commitment, "COMMITMENT")
+                .replace(&self.site.url(), "SITE");
+            nonces
+                .replace_all(&times.replace_all(&text, "TIME"), "NONCE")
+                .into_owned()
         };
-        self.transcript.iter().map(|(asked, answer)| (asked.clone(), plain(answer))).collect()
+        self.transcript
+            .iter()
+            .map(|(asked, answer)| (asked.clone(), plain(answer)))
+            .collect()
     }
 }
 
 fn compare(mail: Option<[Smtp; 2]>) {
-    let mut worlds = [0, 1].map(|index| World::new(index == 1, mail.as_ref().map(|servers| &servers[index])));
+    let mut worlds =
+        [0, 1].map(|index| World::new(index == 1, mail.as_ref().map(|servers| &servers[index])));
     for world in &mut worlds {
         world.play();
     }
-    eventually("scoring in the first world", || (worlds[0].admin.read(&format!("{C}/jobs"))["total"] == 0).then_some(()));
+    eventually("scoring in the first world", || {
+        (worlds[0].admin.read(&format!("{C}/jobs"))["total"] == 0).then_some(())
+    });
     for (index, world) in worlds.iter_mut().enumerate() {
         world.look_everywhere();
         if let Some(servers) = &mail {
             // Ten receipts, and the announcement to two people.
-            let letters = servers[index].wait_for(12).into_iter().map(|letter| ("mail".to_owned(), format!("{letter:?}")));
+            let letters = servers[index]
+                .wait_for(12)
+                .into_iter()
+                .map(|letter| ("mail".to_owned(), format!("{letter:?}")));
             world.transcript.extend(letters);
         }
     }
@@ -115,17 +216,29 @@ fn compare(mail: Option<[Smtp; 2]>) {
     assert_eq!(first.len(), second.len());
     for told in [&mut first, &mut second] {
         // Letters arrive in any order.
-        let letters = told.iter().position(|(asked, _)| asked == "mail").unwrap_or(told.len());
+        let letters = told
+            .iter()
+            .position(|(asked, _)| asked == "mail")
+            .unwrap_or(told.len());
         told[letters..].sort();
     }
     for (one, other) in first.iter().zip(&second) {
         assert_eq!(one, other);
     }
-    assert!(first.iter().filter(|(_, answer)| answer.starts_with("200")).count() > 60);
+    assert!(
+        first
+            .iter()
+            .filter(|(_, answer)| answer.starts_with("200"))
+            .count()
+            > 60
+    );
 
     // The worlds do differ, and the comparison can tell: it fails as soon as scores show.
     for world in &mut worlds {
-        world.admin.patch(P, json!({"disclosure": "total"})).expect(200);
+        world
+            .admin
+            .patch(P, json!({"disclosure": "total"}))
+            .expect(200);
         world.transcript.clear();
         world.note("board", world.team.get(&format!("{P}/leaderboard")));
     }

@@ -6,8 +6,17 @@ use super::support::*;
 
 /// The API path of a new invitation.
 pub fn invite(sender: &Person, email: &str, role: &str) -> String {
-    let sent = sender.post(&format!("{C}/invitations"), json!({"email": email, "as": role})).expect(201).json();
-    format!("/api/v1/invitations/{}", sent["link"].as_str().unwrap().rsplit('/').next().unwrap())
+    let sent = sender
+        .post(
+            &format!("{C}/invitations"),
+            json!({"email": email, "as": role}),
+        )
+        .expect(201)
+        .json();
+    format!(
+        "/api/v1/invitations/{}",
+        sent["link"].as_str().unwrap().rsplit('/').next().unwrap()
+    )
 }
 
 fn create_team(person: &Person, name: &str) -> Answer {
@@ -15,7 +24,12 @@ fn create_team(person: &Person, name: &str) -> Answer {
 }
 
 fn decide(admin: &Person, person: &Person, status: &str) {
-    admin.put(&format!("{C}/registrations/{}", person.read("/api/v1/me")["id"]), json!({"status": status})).expect(204);
+    admin
+        .put(
+            &format!("{C}/registrations/{}", person.read("/api/v1/me")["id"]),
+            json!({"status": status}),
+        )
+        .expect(204);
 }
 
 #[test]
@@ -25,17 +39,28 @@ fn approval_and_terms_come_before_files_teams_and_runs() {
     let ada = site.person("ada");
     let file = format!("{P}/files/entities.tsv");
 
-    ada.post(&format!("{C}/registrations"), json!({})).refused(422, "invalid");
-    assert_eq!(ada.post(&format!("{C}/registrations"), json!({"accept_terms": true})).expect(201).json()["registration"], "pending");
+    ada.post(&format!("{C}/registrations"), json!({}))
+        .refused(422, "invalid");
+    assert_eq!(
+        ada.post(&format!("{C}/registrations"), json!({"accept_terms": true}))
+            .expect(201)
+            .json()["registration"],
+        "pending"
+    );
     ada.get(&file).refused(403, "forbidden");
     create_team(&ada, "a").refused(403, "forbidden");
 
-    admin.patch(C, json!({"terms": "Be fair and kind."})).expect(200);
+    admin
+        .patch(C, json!({"terms": "Be fair and kind."}))
+        .expect(200);
     let recorded = admin.read(&format!("{C}/registrations"))["items"][0].clone();
     assert!(recorded["accepted_terms"] == "Be fair." && recorded["terms_accepted_at"].is_string());
 
     decide(&admin, &ada, "approved");
-    assert_eq!(ada.get(&file).expect(200).text(), demo_text("test/entities.tsv"));
+    assert_eq!(
+        ada.get(&file).expect(200).text(),
+        demo_text("test/entities.tsv")
+    );
     create_team(&ada, "a").expect(201);
     ada.submit(run(BEST)).expect(201);
     decide(&admin, &ada, "declined");
@@ -46,23 +71,45 @@ fn approval_and_terms_come_before_files_teams_and_runs() {
 fn released_files_appear_when_their_phase_opens() {
     let (site, admin) = Site::with_phase(&format!("opens = {FUTURE}\ndownloads = 'anyone'"));
     let (visitor, team) = (site.visitor(), site.team("a"));
-    admin.upload(&format!("{P}/files"), "file", "guidelines", &[]).expect(201);
+    admin
+        .upload(&format!("{P}/files"), "file", "guidelines", &[])
+        .expect(201);
     let before = team.read(P);
-    assert_eq!((&before["files"], &before["commitments"], &before["run_format"]), (&json!([]), &json!([]), &Value::Null));
+    assert_eq!(
+        (
+            &before["files"],
+            &before["commitments"],
+            &before["run_format"]
+        ),
+        (&json!([]), &json!([]), &Value::Null)
+    );
     team.get(&format!("{P}/files/upload.tsv")).expect(403);
-    team.upload(&format!("{P}/checks"), "file", run(BEST), &[]).expect(403);
+    team.upload(&format!("{P}/checks"), "file", run(BEST), &[])
+        .expect(403);
     team.submit(run(BEST)).refused(409, "phase-not-open");
 
     admin.patch(P, json!({"opens": PAST})).expect(200);
     let after = visitor.read(P);
-    let names: Vec<_> = after["files"].as_array().unwrap().iter().map(|file| file["name"].as_str().unwrap()).collect();
+    let names: Vec<_> = after["files"]
+        .as_array()
+        .unwrap()
+        .iter()
+        .map(|file| file["name"].as_str().unwrap())
+        .collect();
     assert_eq!(names, ["entities.tsv", "abstracts.tsv", "upload.tsv"]);
-    assert_eq!(visitor.get(&format!("{P}/files/upload.tsv")).text(), "guidelines");
+    assert_eq!(
+        visitor.get(&format!("{P}/files/upload.tsv")).text(),
+        "guidelines"
+    );
     for hidden in ["relations.tsv", "pmids.txt", "gold", "..%2Fgold"] {
         team.get(&format!("{P}/files/{hidden}")).expect(404);
     }
     let example = after["run_format"]["examples"][0][1].as_str().unwrap();
-    assert_eq!(team.upload(&format!("{P}/checks"), "file", example, &[]).json()["valid"], true);
+    assert_eq!(
+        team.upload(&format!("{P}/checks"), "file", example, &[])
+            .json()["valid"],
+        true
+    );
 }
 
 #[test]
@@ -75,7 +122,13 @@ fn an_invitation_binds_to_whoever_accepts_it_once_and_signs_nobody_in() {
     let link = invite(&admin, &bob.email, "participant");
     let page = link.trim_start_matches("/api/v1");
     visitor.get(page).expect(200);
-    assert!(visitor.form(page, &[]).expect(303).header("location").starts_with("/signin"));
+    assert!(
+        visitor
+            .form(page, &[])
+            .expect(303)
+            .header("location")
+            .starts_with("/signin")
+    );
     visitor.get("/account").expect(303);
 
     ada.post(&link, json!({})).expect(201);
@@ -88,12 +141,24 @@ fn an_invitation_binds_to_whoever_accepts_it_once_and_signs_nobody_in() {
 fn a_team_has_a_cap_and_a_person_has_one_team() {
     let site = Site::start(&[]);
     let admin = site.import("team_size = 3", "runs = 1");
-    let (a, b, carl, dora) = (site.team("a"), site.team("b"), site.person("carl"), site.person("dora"));
+    let (a, b, carl, dora) = (
+        site.team("a"),
+        site.team("b"),
+        site.person("carl"),
+        site.person("dora"),
+    );
     create_team(&a, "second").refused(409, "already-in-team");
     create_team(&carl, " A ").refused(422, "invalid");
 
-    let links = [invite(&a, &carl.email, "member"), invite(&a, &dora.email, "member")];
-    a.post(&format!("{C}/invitations"), json!({"email": "e@example.org", "as": "member"})).refused(409, "team-full");
+    let links = [
+        invite(&a, &carl.email, "member"),
+        invite(&a, &dora.email, "member"),
+    ];
+    a.post(
+        &format!("{C}/invitations"),
+        json!({"email": "e@example.org", "as": "member"}),
+    )
+    .refused(409, "team-full");
     b.post(&links[0], json!({})).refused(409, "already-in-team");
     carl.post(&links[0], json!({})).expect(201);
     admin.patch(C, json!({"team_size": 2})).expect(200);
@@ -102,7 +167,8 @@ fn a_team_has_a_cap_and_a_person_has_one_team() {
     // The quota is the team's, and nobody leaves it for a fresh one.
     a.submit(run(BEST)).expect(201);
     carl.submit(run(GOOD)).refused(409, "quota-used");
-    carl.post(&format!("{C}/team/leave"), json!({})).refused(409, "team-has-runs");
+    carl.post(&format!("{C}/team/leave"), json!({}))
+        .refused(409, "team-has-runs");
     b.post(&format!("{C}/team/leave"), json!({})).expect(204);
     assert_eq!(admin.read(&format!("{C}/teams"))["total"], 1);
 }
@@ -111,12 +177,19 @@ fn a_team_has_a_cap_and_a_person_has_one_team() {
 fn a_co_organizer_comes_by_invitation_and_cannot_keep_a_way_back() {
     let (site, admin) = Site::with_phase("");
     let ada = site.person("ada");
-    ada.post(&format!("{C}/invitations"), json!({"email": ada.email, "as": "organizer"})).expect(403);
-    ada.post(&invite(&admin, &ada.email, "organizer"), json!({})).expect(201);
+    ada.post(
+        &format!("{C}/invitations"),
+        json!({"email": ada.email, "as": "organizer"}),
+    )
+    .expect(403);
+    ada.post(&invite(&admin, &ada.email, "organizer"), json!({}))
+        .expect(201);
     ada.get(&format!("{C}/dashboard")).expect(200);
 
     let spare = invite(&ada, &ada.email, "organizer");
-    admin.delete(&format!("{C}/organizers/{}", ada.read("/api/v1/me")["id"])).expect(204);
+    admin
+        .delete(&format!("{C}/organizers/{}", ada.read("/api/v1/me")["id"]))
+        .expect(204);
     ada.post(&spare, json!({})).expect(404);
     ada.get(&format!("{C}/dashboard")).expect(403);
 }
@@ -124,10 +197,20 @@ fn a_co_organizer_comes_by_invitation_and_cannot_keep_a_way_back() {
 #[test]
 fn a_phase_with_open_registration_admits_newcomers_to_itself_only() {
     let site = Site::start(&[]);
-    site.import("registration = 'invitation'", "open_registration = true\n[[tracks.phases]]\nslug = 'inner'\ntask = 'practice'");
+    site.import(
+        "registration = 'invitation'",
+        "open_registration = true\n[[tracks.phases]]\nslug = 'inner'\ntask = 'practice'",
+    );
     let guest = site.team("guest");
     guest.submit(run(BEST)).expect(201);
-    guest.upload(&format!("{C}/tracks/t/phases/inner/submissions"), "file", run(BEST), &[]).expect(403);
+    guest
+        .upload(
+            &format!("{C}/tracks/t/phases/inner/submissions"),
+            "file",
+            run(BEST),
+            &[],
+        )
+        .expect(403);
 }
 
 #[test]
@@ -141,12 +224,40 @@ fn answers_can_be_given_after_the_deadline_and_reach_the_downloads() {
     admin.patch(P, json!({"closes": PAST})).expect(200);
 
     let submission = format!("/api/v1/submissions/{}", sent["id"]);
-    team.patch(&submission, json!({"fields": {"share": "perhaps"}})).refused(422, "invalid");
-    assert_eq!(team.patch(&submission, json!({"name": "BERT", "fields": {"share": "yes"}})).expect(200).json()["missing_fields"], json!([]));
-    team.patch(&format!("{C}/team"), json!({"affiliation": "Lab", "fields": {"country": "Peru"}})).expect(200);
+    team.patch(&submission, json!({"fields": {"share": "perhaps"}}))
+        .refused(422, "invalid");
+    assert_eq!(
+        team.patch(
+            &submission,
+            json!({"name": "BERT", "fields": {"share": "yes"}})
+        )
+        .expect(200)
+        .json()["missing_fields"],
+        json!([])
+    );
+    team.patch(
+        &format!("{C}/team"),
+        json!({"affiliation": "Lab", "fields": {"country": "Peru"}}),
+    )
+    .expect(200);
 
-    assert!(admin.get(&format!("{C}/contacts.csv")).text().ends_with("a,a@example.org,approved,,a,Anonymous 1,Lab,Peru\n"));
+    assert!(
+        admin
+            .get(&format!("{C}/contacts.csv"))
+            .text()
+            .ends_with("a,a@example.org,approved,,a,Anonymous 1,Lab,Peru\n")
+    );
     let files = unzip(&admin.get(&format!("{C}/runs.zip")).bytes);
     assert!(files["runs.csv"].contains(",BERT,") && files["runs.csv"].ends_with(",yes\n"));
     assert_eq!(files["t/p/team-1/1-upload.tsv"], run(BEST));
+}
+
+#[test]
+fn a_team_left_after_a_rejected_upload_frees_its_name_and_aliases_are_reserved() {
+    let (site, _) = Site::with_phase("");
+    let a = site.team("a");
+    a.score(BROKEN);
+    a.post(&format!("{C}/team/leave"), json!({})).expect(204);
+    create_team(&a, "anonymous  1").refused(422, "invalid");
+    create_team(&a, "a").expect(201);
 }

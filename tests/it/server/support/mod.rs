@@ -9,7 +9,7 @@ use std::path::{Path, PathBuf};
 use std::time::{Duration, Instant};
 
 pub use person::{Answer, Person};
-pub use site::{PASSWORD, Site, binary, free_port};
+pub use site::{PASSWORD, Site, binary, free_port, routes};
 pub use smtp::Smtp;
 
 /// The competition that [`Site::import`] makes, its track, and the phase named `p`.
@@ -19,7 +19,9 @@ pub const PAST: &str = "2020-01-01T00:00:00Z";
 pub const FUTURE: &str = "2099-01-01T00:00:00Z";
 
 pub fn demo_path(path: &str) -> PathBuf {
-    Path::new(env!("CARGO_MANIFEST_DIR")).join("gold/demo").join(path)
+    Path::new(env!("CARGO_MANIFEST_DIR"))
+        .join("gold/demo")
+        .join(path)
 }
 
 pub fn demo_text(path: &str) -> String {
@@ -47,7 +49,8 @@ pub fn rounded(value: f64) -> f64 {
 pub fn zip<N: AsRef<str>, B: AsRef<[u8]>>(files: impl IntoIterator<Item = (N, B)>) -> Vec<u8> {
     let mut zip = zip::ZipWriter::new(Cursor::new(Vec::new()));
     for (name, bytes) in files {
-        zip.start_file(name.as_ref(), zip::write::SimpleFileOptions::default()).unwrap();
+        zip.start_file(name.as_ref(), zip::write::SimpleFileOptions::default())
+            .unwrap();
         zip.write_all(bytes.as_ref()).unwrap();
     }
     zip.finish().unwrap().into_inner()
@@ -58,9 +61,14 @@ pub fn unzip(bytes: &[u8]) -> std::collections::BTreeMap<String, String> {
     let read = |index| {
         let (mut entry, mut text) = (zip.by_index(index).unwrap(), String::new());
         entry.read_to_string(&mut text).unwrap();
-        (entry.enclosed_name().unwrap().to_str().unwrap().to_owned(), text)
+        (
+            entry.enclosed_name().unwrap().to_str().unwrap().to_owned(),
+            text,
+        )
     };
-    (0..zip::ZipArchive::new(Cursor::new(bytes)).unwrap().len()).map(read).collect()
+    (0..zip::ZipArchive::new(Cursor::new(bytes)).unwrap().len())
+        .map(read)
+        .collect()
 }
 
 /// Waits for something that happens in the background. The limit only keeps a failure from hanging.
@@ -71,7 +79,10 @@ pub fn eventually<T>(what: &str, mut attempt: impl FnMut() -> Option<T>) -> T {
         if let Some(found) = attempt() {
             return found;
         }
-        assert!(start.elapsed() < Duration::from_secs(60), "gave up waiting for {what}");
+        assert!(
+            start.elapsed() < Duration::from_secs(60),
+            "gave up waiting for {what}"
+        );
         std::thread::sleep(Duration::from_millis(25));
     }
 }

@@ -29,30 +29,70 @@ pub struct Answer {
 
 impl Person {
     pub(super) fn new(url: Arc<Mutex<String>>, email: String, token: Option<String>) -> Self {
-        #[allow(deprecated, reason = "the tests use no TLS, but the client wants a provider")]
+        #[allow(
+            deprecated,
+            reason = "the tests use no TLS, but the client wants a provider"
+        )]
         let _ = rustls::crypto::ring::default_provider().install_default();
-        let client = Client::builder().no_proxy().tls_certs_only([]).redirect(reqwest::redirect::Policy::none());
-        Self { url, email, token, cookies: Arc::default(), client: client.pool_max_idle_per_host(0).build().unwrap() }
+        let client = Client::builder()
+            .no_proxy()
+            .tls_certs_only([])
+            .redirect(reqwest::redirect::Policy::none());
+        Self {
+            url,
+            email,
+            token,
+            cookies: Arc::default(),
+            client: client.pool_max_idle_per_host(0).build().unwrap(),
+        }
     }
 
     /// The same person at another server of the site.
     pub fn at(&self, url: &str) -> Self {
-        Self { url: Arc::new(Mutex::new(url.to_owned())), ..self.clone() }
+        Self {
+            url: Arc::new(Mutex::new(url.to_owned())),
+            ..self.clone()
+        }
     }
 
     pub fn request(&self, method: Method, path: &str) -> RequestBuilder {
-        let cookies: Vec<_> = self.cookies.lock().unwrap().iter().map(|(name, value)| format!("{name}={value}")).collect();
-        let request = self.client.request(method, format!("{}{path}", self.url.lock().unwrap())).header("cookie", cookies.join("; "));
-        self.token.iter().fold(request, |request, token| request.bearer_auth(token))
+        let cookies: Vec<_> = self
+            .cookies
+            .lock()
+            .unwrap()
+            .iter()
+            .map(|(name, value)| format!("{name}={value}"))
+            .collect();
+        let request = self
+            .client
+            .request(method, format!("{}{path}", self.url.lock().unwrap()))
+            .header("cookie", cookies.join("; "));
+        self.token
+            .iter()
+            .fold(request, |request, token| request.bearer_auth(token))
     }
 
     pub fn send(&self, request: RequestBuilder) -> Answer {
         let response = request.send().unwrap();
         for cookie in response.headers().get_all("set-cookie") {
-            let (name, value) = cookie.to_str().unwrap().split(';').next().unwrap().split_once('=').unwrap();
-            self.cookies.lock().unwrap().insert(name.to_owned(), value.to_owned());
+            let (name, value) = cookie
+                .to_str()
+                .unwrap()
+                .split(';')
+                .next()
+                .unwrap()
+                .split_once('=')
+                .unwrap();
+            self.cookies
+                .lock()
+                .unwrap()
+                .insert(name.to_owned(), value.to_owned());
         }
-        Answer { status: response.status().as_u16(), headers: response.headers().clone(), bytes: response.bytes().unwrap().into() }
+        Answer {
+            status: response.status().as_u16(),
+            headers: response.headers().clone(),
+            bytes: response.bytes().unwrap().into(),
+        }
     }
 
     pub fn get(&self, path: &str) -> Answer {
@@ -81,12 +121,24 @@ impl Person {
     }
 
     /// A multipart request with one file, which carries a CSRF token if it goes to a page.
-    pub fn upload(&self, path: &str, field: &str, contents: impl AsRef<[u8]>, texts: &[(&str, &str)]) -> Answer {
+    pub fn upload(
+        &self,
+        path: &str,
+        field: &str,
+        contents: impl AsRef<[u8]>,
+        texts: &[(&str, &str)],
+    ) -> Answer {
         let csrf = (!path.starts_with("/api/")).then(|| ("csrf".to_owned(), self.csrf()));
-        let texts = texts.iter().map(|(name, value)| (name.to_string(), value.to_string())).chain(csrf);
+        let texts = texts
+            .iter()
+            .map(|(name, value)| (name.to_string(), value.to_string()))
+            .chain(csrf);
         let form = texts.fold(Form::new(), |form, (name, value)| form.text(name, value));
         let file = Part::bytes(contents.as_ref().to_vec()).file_name("upload.tsv");
-        self.send(self.request(Method::POST, path).multipart(form.part(field.to_owned(), file)))
+        self.send(
+            self.request(Method::POST, path)
+                .multipart(form.part(field.to_owned(), file)),
+        )
     }
 
     /// Sends a run to the phase `p`.
@@ -109,7 +161,12 @@ impl Person {
     #[track_caller]
     pub fn board(&self) -> Value {
         let board = self.read(&format!("{P}/leaderboard"));
-        board["rows"].as_array().unwrap().iter().map(|row| Value::from(["rank", "team", "value"].map(|key| row[key].clone()))).collect()
+        board["rows"]
+            .as_array()
+            .unwrap()
+            .iter()
+            .map(|row| Value::from(["rank", "team", "value"].map(|key| row[key].clone())))
+            .collect()
     }
 
     #[track_caller]
@@ -119,7 +176,12 @@ impl Person {
 
     fn csrf(&self) -> String {
         let page = Html::parse_document(&self.get("/signin").text());
-        page.select(&Selector::parse("[name=csrf]").unwrap()).next().unwrap().attr("value").unwrap().to_owned()
+        page.select(&Selector::parse("[name=csrf]").unwrap())
+            .next()
+            .unwrap()
+            .attr("value")
+            .unwrap()
+            .to_owned()
     }
 
     pub fn form(&self, path: &str, fields: &[(&str, &str)]) -> Answer {
@@ -127,7 +189,9 @@ impl Person {
     }
 
     pub fn form_as_is(&self, path: &str, fields: &[(&str, &str)]) -> Answer {
-        let request = self.request(Method::POST, path).header("content-type", "application/x-www-form-urlencoded");
+        let request = self
+            .request(Method::POST, path)
+            .header("content-type", "application/x-www-form-urlencoded");
         self.send(request.body(serde_urlencoded::to_string(fields).unwrap()))
     }
 
@@ -167,13 +231,21 @@ impl Answer {
     }
 
     pub fn header(&self, name: &str) -> &str {
-        self.headers.get(name).map_or("", |value| value.to_str().unwrap())
+        self.headers
+            .get(name)
+            .map_or("", |value| value.to_str().unwrap())
     }
 
     /// The text of each element that `css` selects.
     pub fn select(&self, css: &str) -> Vec<String> {
         let page = Html::parse_document(&self.text());
-        let texts = page.select(&Selector::parse(css).unwrap()).map(|element| element.text().collect::<String>()).collect::<Vec<_>>();
-        texts.iter().map(|text| text.split_whitespace().collect::<Vec<_>>().join(" ")).collect()
+        let texts = page
+            .select(&Selector::parse(css).unwrap())
+            .map(|element| element.text().collect::<String>())
+            .collect::<Vec<_>>();
+        texts
+            .iter()
+            .map(|text| text.split_whitespace().collect::<Vec<_>>().join(" "))
+            .collect()
     }
 }

@@ -28,33 +28,62 @@ pub struct Site {
 /// The binary, unaffected by the settings of whoever runs the tests.
 pub fn binary() -> Command {
     let mut command = Command::new(env!("CARGO_BIN_EXE_goldboard"));
-    for (name, _) in std::env::vars_os().filter(|(name, _)| name.to_string_lossy().starts_with("GOLDBOARD_")) {
+    for (name, _) in
+        std::env::vars_os().filter(|(name, _)| name.to_string_lossy().starts_with("GOLDBOARD_"))
+    {
         command.env_remove(name);
     }
-    command.env_remove("DATABASE_URL").env("NO_COLOR", "1").env("NO_PROXY", "*");
+    command
+        .env_remove("DATABASE_URL")
+        .env("NO_COLOR", "1")
+        .env("NO_PROXY", "*");
     command
 }
 
+/// Every route of the server, a line each.
+pub fn routes() -> String {
+    String::from_utf8(binary().args(["admin", "routes"]).output().unwrap().stdout).unwrap()
+}
+
 pub fn free_port() -> u16 {
-    std::net::TcpListener::bind("127.0.0.1:0").unwrap().local_addr().unwrap().port()
+    std::net::TcpListener::bind("127.0.0.1:0")
+        .unwrap()
+        .local_addr()
+        .unwrap()
+        .port()
 }
 
 impl Site {
     /// On SQLite, unless `GOLDBOARD_TEST_ALL_ON_POSTGRES` is set.
     pub fn start(flags: &[&str]) -> Self {
-        Self::on(std::env::var_os("GOLDBOARD_TEST_ALL_ON_POSTGRES").is_some(), flags)
+        Self::on(
+            std::env::var_os("GOLDBOARD_TEST_ALL_ON_POSTGRES").is_some(),
+            flags,
+        )
     }
 
     pub fn on(postgres: bool, flags: &[&str]) -> Self {
         let folder = tempfile::tempdir().unwrap();
         let database_url = postgres.then(|| {
-            let server = std::env::var("GOLDBOARD_TEST_POSTGRES").expect("GOLDBOARD_TEST_POSTGRES must be postgres://USER@HOST:PORT");
-            let name = format!("goldboard_{}", hex::encode(folder.path().file_name().unwrap().as_encoded_bytes()));
+            let server = std::env::var("GOLDBOARD_TEST_POSTGRES")
+                .expect("GOLDBOARD_TEST_POSTGRES must be postgres://USER@HOST:PORT");
+            let name = format!(
+                "goldboard_{}",
+                hex::encode(folder.path().file_name().unwrap().as_encoded_bytes())
+            );
             let mut admin = PgConnection::establish(&format!("{server}/postgres")).unwrap();
-            admin.batch_execute(&format!("CREATE DATABASE {name}")).unwrap();
+            admin
+                .batch_execute(&format!("CREATE DATABASE {name}"))
+                .unwrap();
             format!("{server}/{name}")
         });
-        let mut site = Self { folder, database_url, processes: Vec::new(), url: Arc::default(), greeting: String::new() };
+        let mut site = Self {
+            folder,
+            database_url,
+            processes: Vec::new(),
+            url: Arc::default(),
+            greeting: String::new(),
+        };
         site.restart(flags);
         site
     }
@@ -75,12 +104,19 @@ impl Site {
     }
 
     pub fn stored_files(&self) -> usize {
-        ["files", "scratch"].iter().map(|folder| fs::read_dir(self.data().join(folder)).unwrap().count()).sum()
+        ["files", "scratch"]
+            .iter()
+            .map(|folder| fs::read_dir(self.data().join(folder)).unwrap().count())
+            .sum()
     }
 
     fn command(&self, arguments: &[&str]) -> Command {
         let mut command = binary();
-        command.args(arguments).arg("--data").arg(self.data()).env("GOLDBOARD_PASSWORD", PASSWORD);
+        command
+            .args(arguments)
+            .arg("--data")
+            .arg(self.data())
+            .env("GOLDBOARD_PASSWORD", PASSWORD);
         command.envs(self.database_url.iter().map(|url| ("DATABASE_URL", url)));
         command
     }
@@ -107,8 +143,15 @@ impl Site {
 
     /// Returns the line with which the process says that it is ready.
     pub fn spawn(&mut self, arguments: &[&str]) -> String {
-        let mut process = self.command(arguments).stdout(Stdio::piped()).stderr(Stdio::null()).spawn().unwrap();
-        let mut lines = BufReader::new(process.stdout.take().unwrap()).lines().map(Result::unwrap);
+        let mut process = self
+            .command(arguments)
+            .stdout(Stdio::piped())
+            .stderr(Stdio::null())
+            .spawn()
+            .unwrap();
+        let mut lines = BufReader::new(process.stdout.take().unwrap())
+            .lines()
+            .map(Result::unwrap);
         self.processes.push(process);
         self.greeting.clear();
         let ready = lines.find(|line| {
@@ -119,13 +162,19 @@ impl Site {
     }
 
     pub fn try_admin(&self, arguments: &[&str]) -> Output {
-        self.command(&[&["admin"], arguments].concat()).output().unwrap()
+        self.command(&[&["admin"], arguments].concat())
+            .output()
+            .unwrap()
     }
 
     #[track_caller]
     pub fn admin(&self, arguments: &[&str]) -> String {
         let output = self.try_admin(arguments);
-        assert!(output.status.success(), "{}", String::from_utf8_lossy(&output.stderr));
+        assert!(
+            output.status.success(),
+            "{}",
+            String::from_utf8_lossy(&output.stderr)
+        );
         String::from_utf8(output.stdout).unwrap()
     }
 
@@ -146,7 +195,10 @@ impl Site {
 
     /// Imports that competition, and returns an administrator.
     pub fn import(&self, top: &str, rest: &str) -> Person {
-        self.admin(&["import", self.write_competition(top, rest).to_str().unwrap()]);
+        self.admin(&[
+            "import",
+            self.write_competition(top, rest).to_str().unwrap(),
+        ]);
         self.person_with("admin", &["--admin"])
     }
 
@@ -168,7 +220,9 @@ impl Site {
     /// Someone with a team of the same name in `c`.
     pub fn team(&self, name: &str) -> Person {
         let person = self.person(name);
-        person.post(&format!("{C}/teams"), json!({"name": name})).expect(201);
+        person
+            .post(&format!("{C}/teams"), json!({"name": name}))
+            .expect(201);
         person
     }
 }
