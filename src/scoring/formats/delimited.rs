@@ -3,7 +3,7 @@
 use std::io::Read;
 
 use super::fields::{SEPARATORS, is_blank, is_comment, plain_text, split};
-use super::layout::survey;
+use super::layout::{is_numbering, survey};
 use super::schema::Values;
 use super::{Blocks, Layout, Row, RowSink, Schema, split_line};
 use crate::scoring::input::Stop;
@@ -105,7 +105,7 @@ impl<'a> LineReader<'a> {
             fields.values = resplit;
         }
         let values = layout.pick(&fields.values);
-        if schema.is_header(&values) {
+        if schema.is_header(&values) || (schema.required > 1 && is_numbering(&fields.values)) {
             log.add(&SKIPPED, line);
         } else if fields
             .values

@@ -103,8 +103,8 @@ fn find(text: &str, separator: Separator) -> Option<usize> {
     }
 }
 
-/// Takes off spaces of all kinds, stray byte-order marks, the end-of-file mark of DOS, and the
-/// single quotes of Python and SQL.
+/// Takes off spaces of all kinds, stray byte-order marks, the end-of-file mark of DOS, the single
+/// quotes of Python and SQL, and the apostrophe with which a spreadsheet keeps a number as text.
 #[inline]
 pub(super) fn trim(value: &str) -> &str {
     let is_plain = |byte: Option<&u8>| byte.is_none_or(|byte| (b'('..=b'~').contains(byte));
@@ -114,10 +114,13 @@ pub(super) fn trim(value: &str) -> &str {
     let value = value.trim_matches(|c: char| {
         c.is_whitespace() || matches!(c, '\u{feff}' | '\u{200b}' | '\u{1a}')
     });
-    value
-        .strip_prefix('\'')
-        .and_then(|inner| inner.strip_suffix('\''))
-        .unwrap_or(value)
+    let Some(inner) = value.strip_prefix('\'') else {
+        return value;
+    };
+    let is_number = !inner.is_empty() && inner.bytes().all(|byte| byte.is_ascii_digit());
+    inner
+        .strip_suffix('\'')
+        .unwrap_or(if is_number { inner } else { value })
 }
 
 /// Decodes a line, with the full-width letters and digits of East Asian keyboards as ASCII.

@@ -67,8 +67,7 @@ impl Layout {
     pub(super) fn resembles_a_row(&self, line: &str) -> bool {
         let fields = split(line, self.separator).values;
         let is_argument = |word: &str| word.contains(':') && EntityId::parse(word).is_some();
-        let is_pmid =
-            |word: &str| matches!(DocumentId::parse(word), Some(DocumentId::Number(10_000..)));
+
         let mut words = line
             .split([' ', '\t', ',', ';', '|', '"'])
             .filter(|word| !word.is_empty());
@@ -82,7 +81,11 @@ impl Layout {
                 .count()
                 > 1
                 || words.clone().next().is_some_and(is_pmid)
-                || words.any(is_argument))
+                || words.any(is_argument)
+                || (self.schema.columns.len() == 1
+                    && line
+                        .rsplit_once([':', '='])
+                        .is_some_and(|(_, last)| is_pmid(last.trim()))))
     }
 
     #[cfg(test)]
@@ -245,15 +248,28 @@ fn likeliest_separator(lines: &[Sampled<'_>]) -> Separator {
         .unwrap_or(SEPARATORS[0])
 }
 
-/// Whether the first field counts the rows from 0 or 1, and a numeric id follows it.
+/// Whether the first field is a row number and a numeric id follows it. The numbers count up from
+/// 0 or 1 or, in a frame that was filtered or shuffled, are all far smaller than the ids.
 fn starts_with_index(lines: &[Sampled<'_>], layout: &Layout) -> bool {
+    const MOST_ROWS: u64 = 100_000;
     let rows = lines
         .iter()
         .map(|line| split(&line.text, layout.separator).values);
-    let indexes: Vec<_> = rows
-        .filter_map(|fields| whole_number(fields.get(1)?).and(whole_number(fields[0])))
+    let pairs: Vec<_> = rows
+        .filter(|fields| !is_numbering(fields))
+        .filter_map(|fields| whole_number(fields[0]).zip(whole_number(fields.get(1)?)))
         .collect();
-    indexes.first().is_some_and(|&first| first <= 1) && indexes.is_sorted_by(|a, b| a < b)
+    let counts_up =
+        pairs.first().is_some_and(|first| first.0 <= 1) && pairs.is_sorted_by(|a, b| a.0 < b.0);
+    counts_up
+        || (!pairs.is_empty()
+            && pairs
+                .iter()
+                .all(|&(index, id)| index < MOST_ROWS && id >= MOST_ROWS))
+}
+
+fn is_pmid(word: &str) -> bool {
+    matches!(DocumentId::parse(word), Some(DocumentId::Number(10_000..)))
 }
 
 fn names_columns(line: &str, layout: &Layout) -> bool {
@@ -268,7 +284,9 @@ fn header_layouts(line: &Sampled<'_>, schema: &'static Schema) -> Result<Vec<Lay
     let mut layouts = Vec::new();
     for separator in SEPARATORS {
         let names = split(line.text.trim_start_matches('#'), separator).values;
-        if separator == Separator::Blanks && line.text.len() > TITLE_BYTES {
+        // `PMIDs: 12488248` names a column, but taking it for a header would lose the id.
+        let holds_an_id = schema.columns.len() == 1 && names.iter().any(|name| is_pmid(name));
+        if holds_an_id || (separator == Separator::Blanks && line.text.len() > TITLE_BYTES) {
             continue;
         }
         match schema.positions(&names) {
@@ -302,7 +320,7 @@ fn header_layouts(line: &Sampled<'_>, schema: &'static Schema) -> Result<Vec<Lay
 }
 
 /// The header that pandas (`0 1 2 3`) and R (`V1 V2 V3 V4`) write for unnamed columns.
-fn is_numbering(fields: &[&str]) -> bool {
+pub(super) fn is_numbering(fields: &[&str]) -> bool {
     let names = || fields.iter().filter(|field| !field.is_empty());
     let counts = |prefix: &str, from: u64| {
         names()

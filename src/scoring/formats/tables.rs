@@ -70,7 +70,7 @@ pub(in crate::scoring) static RELATIONS: Schema = Schema {
     },
     hides_a_row: |rest| {
         rest.windows(3)
-            .any(|three| !is_entity(three[0]) && is_entity(three[1]) && is_entity(three[2]))
+            .any(|three| could_be_label(three[0]) && is_entity(three[1]) && is_entity(three[2]))
     },
     has_prose: false,
 };
@@ -143,14 +143,21 @@ pub(in crate::scoring) static DOCUMENTS: Schema = Schema {
     required: 1,
     fits: |[document, ..]| is_document(document),
     hides_a_row: |rest| {
-        rest.first()
-            .is_some_and(|field| whole_number(field).is_some_and(|number| number > 99))
+        // Further on, a year or a count is not taken for an id.
+        let is_id = |field: &&str, least: u64| matches!(DocumentId::parse(field), Some(DocumentId::Number(number)) if number >= least);
+        rest.first().is_some_and(|field| is_id(field, 100))
+            || rest.iter().any(|field| is_id(field, 10_000))
     },
     has_prose: false,
 };
 
 fn is_entity(field: &str) -> bool {
     EntityId::parse(field).is_some_and(EntityId::is_regular)
+}
+
+/// Not a confidence or a sentence, which may be followed by entity texts such as `E2` and `P450`.
+fn could_be_label(field: &str) -> bool {
+    field.starts_with(char::is_alphabetic) && !field.contains(' ') && !is_entity(field)
 }
 
 fn is_number(field: &str) -> bool {

@@ -142,8 +142,15 @@ pub(super) fn is_junk(path: &str) -> bool {
     path.split('/')
         .any(|part| part == "__macosx" || (part.starts_with('.') && part != ".."))
         || ["thumbs.db", "desktop.ini", "_success"].contains(&name)
-        || ["readme", "read_me", "license", "licence", "~$"]
+        || name.starts_with("~$")
+        || ["readme", "read_me", "license", "licence"]
             .iter()
-            .any(|start| name.starts_with(start))
+            .any(|word| {
+                // A run may be called license_b.tsv.
+                let is_prose = [".md", ".pdf", ".rst"]
+                    .iter()
+                    .any(|end| name.ends_with(end));
+                name.split('.').next() == Some(word) || (name.starts_with(word) && is_prose)
+            })
         || name.ends_with('~')
 }

@@ -41,7 +41,15 @@ pub(super) fn each_sheet(
         budget.limits.unpacked_too_large(),
     );
     for sheet in workbook.sheets_metadata().to_vec() {
-        if sheet.typ != SheetType::WorkSheet || sheet.visible != SheetVisible::Visible {
+        if sheet.typ != SheetType::WorkSheet {
+            continue;
+        }
+        if sheet.visible != SheetVisible::Visible {
+            // Its cells are not read, but it must be named among the files that were ignored.
+            visit(
+                &format!("{} (a hidden sheet)", sheet.name),
+                &mut "hidden".as_bytes(),
+            )?;
             continue;
         }
         let mut cells = workbook

@@ -4,6 +4,7 @@ pub mod fixture;
 mod forms;
 mod json;
 mod limits;
+mod near_misses;
 mod pack;
 mod packaging;
 mod properties;
