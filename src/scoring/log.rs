@@ -11,12 +11,24 @@ const BROKEN_ROWS: u64 = 10_000_000;
 /// Enough bytes for any excerpt.
 pub(super) const EXCERPT_BYTES: usize = 700;
 
+/// What a message can count: the placeholder, and its singular.
+const NOUNS: [(&str, &str); 7] = [
+    ("{rows}", "row"),
+    ("{lines}", "line"),
+    ("{records}", "record"),
+    ("{values}", "value"),
+    ("{keys}", "key"),
+    ("{fields}", "field"),
+    ("{answers}", "answer"),
+];
+
 /// A kind of problem that rows can have.
 #[derive(Debug)]
 pub(super) struct Kind {
     pub severity: Severity,
     pub code: &'static str,
-    /// `{rows}` and `{lines}` stand for the count, `{details}` for the first distinct details.
+    /// `{rows}` and the other [`NOUNS`] stand for the count, `{details}` for the first distinct
+    /// details.
     pub message: &'static str,
     pub fix: &'static str,
 }
@@ -227,10 +239,11 @@ impl Group {
         if seen.details.len() == DETAILS && seen.count > DETAILS as u64 {
             details.push_str(", …");
         }
-        let message = kind
-            .message
-            .replace("{rows}", &counted(seen.count, "row"))
-            .replace("{lines}", &counted(seen.count, "line"))
+        let message = NOUNS
+            .iter()
+            .fold(kind.message.to_owned(), |message, (mark, noun)| {
+                message.replace(mark, &counted(seen.count, noun))
+            })
             .replace("{details}", &details);
         Problem {
             count: seen.count,

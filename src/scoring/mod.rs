@@ -1,8 +1,8 @@
 //! Files in, report out. Nothing here knows a database, a network or a clock.
 //!
 //! ```text
-//! bytes -> input (unpack, decode) -> formats (rows) -> relations (check, collect)
-//!       -> measures (outcomes) -> tallies -> report
+//! bytes -> input (unpack, decode) -> formats (rows, records)
+//!       -> the task's kind (check, match) -> tallies -> report
 //! ```
 //!
 //! [`Released`] holds what participants were given and can validate a run. [`Task`] adds the
@@ -34,6 +34,8 @@ mod input;
 mod limits;
 mod log;
 mod measures;
+#[allow(dead_code)]
+mod outcome;
 mod preset;
 mod problem;
 mod relations;
@@ -47,7 +49,7 @@ mod wording;
 
 pub use limits::Limits;
 pub use problem::{Example, Problem, Severity};
-pub use report::{Counted, Measure, Measures, Rates, Report, Scoring, Validation};
+pub use report::{Counted, Measure, Measures, Rates, Report, Scoring, Share, Validation};
 pub use source::{ReadOptions, Source};
 pub use task::{FileRole, Released, Rules, Settings, Task, TaskError, TaskSpec};
 
@@ -55,7 +57,8 @@ pub use task::{FileRole, Released, Rules, Settings, Task, TaskError, TaskSpec};
 pub(crate) use {
     formats::{extract_run, list_runs},
     limits::human_bytes,
-    measures::LibraryScores,
+    measures::{LibraryScores, MeasureInfo, describe_measure},
+    outcome::{Difference, Item, Mark, Outcome, OutcomeKind, Outcomes, Prediction},
     preset::{Preset, PresetFile},
     tallies::Tallies,
     task::{GoldChanges, RunFormat, Summary},

@@ -59,8 +59,11 @@ pub type Measures = IndexMap<String, Measure>;
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 #[non_exhaustive]
 pub struct Measure {
-    /// The headline figure: micro F1 for a counted measure.
+    /// The headline figure: micro F1 for a counted measure, and right / total for a share.
     pub value: f64,
+    /// The counts of a measure of accuracy.
+    #[serde(flatten)]
+    pub share: Option<Share>,
     /// Counts summed over all labels.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub micro: Option<Counted>,
@@ -70,6 +73,16 @@ pub struct Measure {
     /// Every label of the task, in the task's order.
     #[serde(default, skip_serializing_if = "IndexMap::is_empty")]
     pub labels: IndexMap<String, Counted>,
+}
+
+/// How many of the scored documents are wholly right.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[non_exhaustive]
+pub struct Share {
+    /// Those that are right.
+    pub right: u64,
+    /// All of them, answered or not.
+    pub total: u64,
 }
 
 /// Counts and the rates that follow from them. 0/0 is 0.

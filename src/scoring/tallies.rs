@@ -1,12 +1,11 @@
 //! Per-document counts, from which every score follows.
 
-use std::collections::BTreeMap;
 use std::sync::Arc;
 
 use serde::{Deserialize, Serialize};
 
-use super::measures::{Outcome, Verdict};
-use super::{Counted, Measure, Measures, Rates};
+use super::measures::Verdict;
+use super::{Counted, Measure, Measures, Rates, Share};
 
 /// The sufficient statistics of one run: any sum of documents gives that subset's scores.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
@@ -19,6 +18,7 @@ pub(crate) struct Tallies {
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 struct MeasureTallies {
     name: String,
+    /// Empty for a measure that is a share, whose cells count gold as the total and matched as right.
     labels: Arc<[String]>,
     /// Document, label and counts, sorted. Cells with nothing in them are left out.
     cells: Vec<(u32, u32, Tally)>,
@@ -37,33 +37,47 @@ impl Tallies {
         }
     }
 
-    /// Folds outcomes into a measure. `row_of` gives a document's place among `documents`.
-    pub(super) fn with_measure(
+    /// Adds a measure of precision and recall. An outcome is a document's place among
+    /// `documents`, a label and a verdict.
+    pub(super) fn with_counted(
         mut self,
         name: &str,
         labels: Arc<[String]>,
-        outcomes: &[Outcome],
-        row_of: impl Fn(u32) -> u32,
+        outcomes: impl Iterator<Item = (u32, u32, Verdict)>,
     ) -> Self {
-        let mut cells = BTreeMap::<(u32, u32), Tally>::new();
-        for Outcome { item, verdict } in outcomes {
-            cells
-                .entry((row_of(item.document), item.label))
-                .or_default()
-                .add(match verdict {
-                    Verdict::Found => Tally(1, 1, 1, 1),
-                    Verdict::Missed => Tally(1, 0, 0, 0),
-                    Verdict::Spurious => Tally(0, 0, 1, 0),
-                });
-        }
-        let cells = cells
-            .into_iter()
-            .map(|((row, label), tally)| (row, label, tally))
-            .collect();
+        let mut outcomes: Vec<_> = outcomes.collect();
+        outcomes.sort_unstable_by_key(|&(row, label, _)| (row, label));
+        let cells = outcomes
+            .chunk_by(|a, b| (a.0, a.1) == (b.0, b.1))
+            .map(|cell| {
+                let mut tally = Tally::default();
+                for (.., verdict) in cell {
+                    tally.add(match verdict {
+                        Verdict::Found => Tally(1, 1, 1, 1),
+                        Verdict::Missed => Tally(1, 0, 0, 0),
+                        Verdict::Spurious => Tally(0, 0, 1, 0),
+                    });
+                }
+                (cell[0].0, cell[0].1, tally)
+            });
         self.measures.push(MeasureTallies {
             name: name.to_owned(),
             labels,
-            cells,
+            cells: cells.collect(),
+        });
+        self
+    }
+
+    /// Adds a measure of accuracy, from whether each of `documents` is right.
+    #[allow(dead_code)]
+    pub(super) fn with_share(mut self, name: &str, right: impl Iterator<Item = bool>) -> Self {
+        let cells = (0..)
+            .zip(right)
+            .map(|(row, right)| (row, 0, Tally(1, right.into(), 0, 0)));
+        self.measures.push(MeasureTallies {
+            name: name.to_owned(),
+            labels: Arc::default(),
+            cells: cells.collect(),
         });
         self
     }
@@ -87,12 +101,24 @@ impl MeasureTallies {
         let mut by_label = vec![Tally::default(); self.labels.len()];
         let mut total = Tally::default();
         for &(row, label, tally) in &self.cells {
-            if let (Some(true), Some(sum)) =
-                (included.get(row as usize), by_label.get_mut(label as usize))
-            {
-                sum.add(tally);
+            if included.get(row as usize) == Some(&true) {
                 total.add(tally);
+                if let Some(sum) = by_label.get_mut(label as usize) {
+                    sum.add(tally);
+                }
             }
+        }
+        if self.labels.is_empty() {
+            return Measure {
+                value: total.counted().recall,
+                share: Some(Share {
+                    right: total.1,
+                    total: total.0,
+                }),
+                micro: None,
+                macro_average: None,
+                labels: Default::default(),
+            };
         }
         let in_gold: Vec<_> = by_label
             .iter()
@@ -106,6 +132,7 @@ impl MeasureTallies {
         let micro = total.counted();
         Measure {
             value: micro.f1,
+            share: None,
             micro: Some(micro),
             macro_average: Some(Rates {
                 precision: mean(|label| label.precision),

@@ -110,6 +110,7 @@ fn a_summary_counts_what_is_scored_and_the_released_one_knows_none_of_it() {
         released.summary(),
         Summary {
             released_documents: Some(3),
+            measures: vec!["relations".to_owned()],
             ..Summary::default()
         }
     );

@@ -66,9 +66,17 @@ pub(super) fn listed<S: AsRef<str>>(names: &[S]) -> String {
     }
 }
 
-fn shortened(text: &str, chars: usize) -> String {
+pub(super) fn shortened(text: &str, chars: usize) -> String {
     match text.char_indices().nth(chars) {
         Some((end, _)) => printable(&text[..end]) + "…",
         None => printable(text),
+    }
+}
+
+/// Markdown for a name that is the organizer's text, and may itself hold backticks.
+pub(super) fn code_span(text: &str) -> String {
+    match text.matches('`').count() {
+        0 => format!("`{text}`"),
+        ticks => format!("{0} {text} {0}", "`".repeat(ticks + 1)),
     }
 }

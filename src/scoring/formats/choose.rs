@@ -8,20 +8,67 @@ use super::{RowSink, Schema, delimited, json};
 use crate::scoring::input::{Depth, Leaf, Peeked, Stop, spool, walk};
 use crate::scoring::log::Log;
 use crate::scoring::wording::{counted, listed};
-use crate::scoring::{Problem, ReadOptions, Severity, Source};
+use crate::scoring::{Limits, Problem, ReadOptions, Severity, Source};
 
-/// Gives `sink` the rows of `source`. Whatever is wrong with the bytes ends up in the log.
+/// Recognises and reads one kind of file.
+pub(super) trait Reader {
+    /// What the file holds, in the plural.
+    fn noun(&self) -> &'static str;
+
+    /// What such a file is, as in "a table with the columns ...".
+    fn shape(&self) -> String;
+
+    fn is_plausible(&self, leaf: &Leaf<'_>) -> bool;
+
+    fn read(&mut self, text: &mut Peeked<'_>, limits: Limits, log: &mut Log) -> Result<(), Stop>;
+}
+
+struct Rows<'a> {
+    schema: &'static Schema,
+    sink: &'a mut dyn RowSink,
+}
+
+impl Reader for Rows<'_> {
+    fn noun(&self) -> &'static str {
+        self.schema.noun
+    }
+
+    fn shape(&self) -> String {
+        format!("a table with the columns {}", self.schema.column_list())
+    }
+
+    fn is_plausible(&self, leaf: &Leaf<'_>) -> bool {
+        is_plausible(leaf, self.schema)
+    }
+
+    fn read(&mut self, text: &mut Peeked<'_>, limits: Limits, log: &mut Log) -> Result<(), Stop> {
+        match json::start(text.head()) {
+            Some(_) => json::read(text, self.schema, limits, self.sink, log),
+            None => delimited::read(text, self.schema, limits, self.sink, log),
+        }
+    }
+}
+
+/// Gives `sink` the rows of `source`.
 pub(in crate::scoring) fn read_rows(
     source: &Source,
     schema: &'static Schema,
     options: &ReadOptions,
     sink: &mut dyn RowSink,
 ) -> io::Result<Log> {
+    read_source(source, options, &mut Rows { schema, sink })
+}
+
+/// Whatever is wrong with the bytes ends up in the log.
+pub(super) fn read_source(
+    source: &Source,
+    options: &ReadOptions,
+    reader: &mut dyn Reader,
+) -> io::Result<Log> {
     let mut reading = Reading {
         source,
-        schema,
         options,
-        sink,
+        reader,
         log: Log::default(),
         chosen: Vec::new(),
         passed_over: Vec::new(),
@@ -50,7 +97,7 @@ pub(in crate::scoring) fn holds(
     Ok(Stop::split(walked)?.is_ok() && found)
 }
 
-pub(super) fn is_plausible(leaf: &Leaf<'_>, schema: &'static Schema) -> bool {
+pub(in crate::scoring) fn is_plausible(leaf: &Leaf<'_>, schema: &'static Schema) -> bool {
     leaf.content
         .as_ref()
         .is_ok_and(|text| match json::start(text.head()) {
@@ -61,9 +108,8 @@ pub(super) fn is_plausible(leaf: &Leaf<'_>, schema: &'static Schema) -> bool {
 
 struct Reading<'a> {
     source: &'a Source,
-    schema: &'static Schema,
     options: &'a ReadOptions,
-    sink: &'a mut dyn RowSink,
+    reader: &'a mut dyn Reader,
     log: Log,
     chosen: Vec<String>,
     passed_over: Vec<String>,
@@ -78,7 +124,7 @@ impl Reading<'_> {
             .get(self.source.name().len() + 1..)
             .unwrap_or(name)
             .to_owned();
-        if !leaf.place.is_packed || is_plausible(&leaf, self.schema) {
+        if !leaf.place.is_packed || self.reader.is_plausible(&leaf) {
             self.chosen.push(inner_name);
             if self.chosen.len() == 1 || self.options.parts {
                 self.read(name, leaf.content.map_err(|foreign| foreign.problem())?)?;
@@ -102,15 +148,12 @@ impl Reading<'_> {
 
     fn read(&mut self, name: &str, mut text: Peeked<'_>) -> Result<(), Stop> {
         self.log.enter(name);
-        let limits = self.options.limits;
-        match json::start(text.head()) {
-            Some(_) => json::read(&mut text, self.schema, limits, self.sink, &mut self.log),
-            None => delimited::read(&mut text, self.schema, limits, self.sink, &mut self.log),
-        }
+        self.reader
+            .read(&mut text, self.options.limits, &mut self.log)
     }
 
     fn finish(&mut self) -> Result<(), Stop> {
-        let noun = self.schema.noun;
+        let noun = self.reader.noun();
         match (
             self.chosen.len(),
             self.passed_over.len(),
@@ -141,8 +184,8 @@ impl Reading<'_> {
                     listed(&self.passed_over)
                 );
                 let fix = format!(
-                    "Pack a table with the columns {}, or send it unpacked to see what is wrong with it.",
-                    self.schema.column_list()
+                    "Pack {}, or send it unpacked to see what is wrong with it.",
+                    self.reader.shape()
                 );
                 Err(Problem::error("no-usable-file", message, fix).into())
             }

@@ -8,13 +8,15 @@ use serde_json::value::RawValue;
 
 use super::delimited::{MISSING_COLUMN, SKIPPED};
 use super::fields::{is_blank, is_comment, plain_text, trim};
-use super::json_split::{Brackets, Piece, Splitter, cut_off};
+use super::json_records::{Records, wrapped_list};
+use super::json_split::{Piece, Splitter};
+use super::json_value::Key;
 use super::schema::{Unnamed, Values};
 use super::{Row, RowSink, Schema, split_line};
 use crate::scoring::input::{Peeked, Stop, decode_line};
 use crate::scoring::log::{Kind, Line, Log};
 use crate::scoring::wording::excerpt;
-use crate::scoring::{Limits, Problem, Severity};
+use crate::scoring::{Limits, Severity};
 
 const SAMPLED_RECORDS: usize = 16;
 
@@ -25,7 +27,7 @@ static BAD_JSON: Kind = Kind {
     fix: "Write an array of flat objects, or one object a line, with a JSON library. NaN and single quotes are not JSON.",
 };
 
-static AMBIGUOUS_KEY: Kind = Kind {
+pub(super) static AMBIGUOUS_KEY: Kind = Kind {
     severity: Severity::Error,
     code: "ambiguous-column",
     message: "Found {rows} in which {details}.",
@@ -55,14 +57,15 @@ pub(super) fn start(head: &[u8]) -> Option<usize> {
 
 /// Whether one of the first records is a row of the schema.
 pub(super) fn is_plausible(head: &[u8], schema: &'static Schema) -> bool {
-    let mut rest = &head[wrapped_list(head, schema).unwrap_or(0)..];
+    let mut rest = &head[wrapped_list(head, &|list| holds_rows(list, schema)).unwrap_or(0)..];
     let mut splitter = Splitter::new(&mut rest, Limits::default(), schema.columns.len() == 1);
     let mut reader = RecordReader::new(schema);
     let (mut fits, mut tried) = (false, 0);
     while !fits
         && tried < SAMPLED_RECORDS
-        && let Ok(Piece::Record(line)) = splitter.next()
+        && let Ok(Piece::Record) = splitter.next()
     {
+        let line = splitter.record();
         tried += 1;
         let mut check = |row: &Row<'_>, _: &mut Log| fits = (schema.fits)(&row.values);
         if reader.read(line, &mut check, &mut Log::default()).is_err() {
@@ -79,71 +82,20 @@ pub(super) fn read(
     sink: &mut dyn RowSink,
     log: &mut Log,
 ) -> Result<(), Stop> {
-    let wrapper_bytes = wrapped_list(text.head(), schema);
-    let mut splitter = Splitter::new(text, limits, schema.columns.len() == 1);
+    let bare_values = schema.columns.len() == 1;
+    let is_list = |list: &[u8]| holds_rows(list, schema);
+    let mut records = Records::new(text, limits, bare_values, &is_list)?;
     let mut reader = RecordReader::new(schema);
-    splitter.take(wrapper_bytes.unwrap_or(0) as u64)?;
-    loop {
+    while let Some(line) = records.next()? {
+        reader.read(line, sink, log)?;
         log.check_patience()?;
-        match splitter.next()? {
-            Piece::Record(line) => reader.read(line, sink, log)?,
-            Piece::ListEnd if wrapper_bytes.is_some() => {
-                return finish_wrapper(splitter, schema, limits).and_then(|()| sink.flush(log));
-            }
-            Piece::ListEnd => {}
-            Piece::End => return sink.flush(log),
-        }
     }
+    sink.flush(log)
 }
 
-/// Where the rows start in a file like `{"team": "a", "predictions": [{...}, ...]}`.
-fn wrapped_list(head: &[u8], schema: &'static Schema) -> Option<usize> {
-    let start = start(head).filter(|&start| head[start] == b'{')?;
-    let mut brackets = Brackets::default();
-    for (position, &byte) in head.iter().enumerate().skip(start) {
-        let holds_rows = || {
-            let first = head[position + 1..].trim_ascii_start().first();
-            (schema.columns.len() == 1 || matches!(first, Some(b'{' | b'[')))
-                && is_plausible(&head[position..], schema)
-        };
-        if byte == b'[' && brackets.depth == 1 && !brackets.in_string && holds_rows() {
-            return Some(position);
-        }
-        brackets.pass(byte);
-        if brackets.depth == 0 {
-            break;
-        }
-    }
-    None
-}
-
-/// The object around the rows must close, and hold no second list of them.
-fn finish_wrapper(
-    mut splitter: Splitter<'_>,
-    schema: &'static Schema,
-    limits: Limits,
-) -> Result<(), Stop> {
-    let line = splitter.line();
-    let rest = splitter.take(limits.line_bytes.saturating_add(1))?;
-    let object = [b"{\"rows\": 0", rest.as_slice()].concat();
-    let fits = rest.len() as u64 <= limits.line_bytes;
-    match serde_json::from_str::<&RawValue>(&decode_line(&object)) {
-        Ok(_) if fits && wrapped_list(&object[..object.len().min(1 << 16)], schema).is_none() => {
-            Ok(())
-        }
-        Err(error) if fits && error.is_eof() => Err(cut_off(line, b"")),
-        _ => {
-            let message = format!(
-                "More follows the list of {} than the end of the object around it.",
-                schema.noun
-            );
-            Err(Problem {
-                line: Some(line),
-                ..Problem::error(BAD_JSON.code, message, BAD_JSON.fix)
-            }
-            .into())
-        }
-    }
+fn holds_rows(list: &[u8], schema: &'static Schema) -> bool {
+    let first = list[1..].trim_ascii_start().first();
+    (schema.columns.len() == 1 || matches!(first, Some(b'{' | b'['))) && is_plausible(list, schema)
 }
 
 struct RecordReader {
@@ -253,7 +205,7 @@ fn text_of(value: &RawValue) -> Result<Cow<'_, str>, Flaw> {
 }
 
 /// The parser's reason without its position, which is relative to the record.
-fn reason(error: &serde_json::Error) -> String {
+pub(super) fn reason(error: &serde_json::Error) -> String {
     let text = error.to_string();
     excerpt(text.split(" at line ").next().unwrap_or_default())
 }
@@ -263,9 +215,6 @@ struct Record<'a> {
     keys: Option<Vec<Key<'a>>>,
     values: Vec<&'a RawValue>,
 }
-
-#[derive(serde::Deserialize)]
-struct Key<'a>(#[serde(borrow)] Cow<'a, str>);
 
 impl<'de> Deserialize<'de> for Record<'de> {
     fn deserialize<D: Deserializer<'de>>(deserializer: D) -> Result<Self, D::Error> {

@@ -16,10 +16,12 @@ pub(super) struct Splitter<'a> {
     in_list: bool,
     lines: LineCount,
     record: Vec<u8>,
+    record_line: u64,
 }
 
-pub(super) enum Piece<'a> {
-    Record(Line<'a>),
+pub(super) enum Piece {
+    /// [`Splitter::record`] has it.
+    Record,
     ListEnd,
     End,
 }
@@ -73,19 +75,18 @@ impl<'a> Splitter<'a> {
             in_list: false,
             lines: LineCount::default(),
             record: Vec::new(),
+            record_line: 0,
         }
     }
 
-    pub fn next(&mut self) -> Result<Piece<'_>, Stop> {
+    pub fn next(&mut self) -> Result<Piece, Stop> {
         self.record.clear();
         loop {
             let last_line = self.line();
             let next = self.skip_while(is_between_records)?;
+            self.record_line = self.line();
             if next == Some(b'{') && self.take_flat_object() {
-                return Ok(Piece::Record(Line {
-                    number: self.line(),
-                    text: &self.record,
-                }));
+                return Ok(Piece::Record);
             }
             match next {
                 None if self.in_list => return Err(cut_off(last_line, b"")),
@@ -109,6 +110,13 @@ impl<'a> Splitter<'a> {
 
                 Some(_) => return self.finish_record(),
             }
+        }
+    }
+
+    pub fn record(&self) -> Line<'_> {
+        Line {
+            number: self.record_line,
+            text: self.record.trim_ascii_end(),
         }
     }
 
@@ -161,8 +169,9 @@ impl<'a> Splitter<'a> {
         is_flat
     }
 
-    fn finish_record(&mut self) -> Result<Piece<'_>, Stop> {
+    fn finish_record(&mut self) -> Result<Piece, Stop> {
         let number = self.line();
+        self.record_line = number;
         let mut brackets = Brackets {
             depth: self.record.len() as u32,
             ..Brackets::default()
@@ -221,10 +230,7 @@ impl<'a> Splitter<'a> {
                 return Err(located(self.limits.line_too_long(), number, &self.record));
             }
         }
-        Ok(Piece::Record(Line {
-            number,
-            text: self.record.trim_ascii_end(),
-        }))
+        Ok(Piece::Record)
     }
 }
 

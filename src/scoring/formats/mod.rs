@@ -6,7 +6,10 @@ mod choose;
 mod delimited;
 mod fields;
 mod json;
+mod json_records;
 mod json_split;
+#[allow(dead_code)]
+mod json_value;
 mod layout;
 mod parallel;
 mod runs;
@@ -14,7 +17,7 @@ mod schema;
 pub(super) mod tables;
 
 pub(super) use blocks::{Blocks, split_line};
-pub(super) use choose::{holds, read_rows};
+pub(super) use choose::{holds, is_plausible, read_rows};
 pub(super) use delimited::LineReader;
 pub(super) use layout::Layout;
 pub(super) use parallel::map_blocks;

@@ -1,24 +1,24 @@
-//! Works on the blocks of a table on several cores, and takes the results in file order.
+//! Works on the blocks of a file on several cores, and takes the results in file order.
 
 use std::sync::mpsc::{Receiver, Sender, channel};
 use std::thread;
 
-use super::Blocks;
 use crate::scoring::input::Stop;
 
 /// One thread reads for all of them, and cannot feed more.
 const MOST_WORKERS: usize = 8;
 const BLOCKS_PER_WORKER: usize = 8;
 
-/// Calls `take` with `work` of each block. Short files never start a thread.
-pub(in crate::scoring) fn map_blocks<T: Send>(
-    blocks: &mut Blocks<'_>,
-    work: impl Fn(&[u8]) -> T + Sync,
+/// Calls `take` with `work` of each block. `next` refills a block, and says whether there was
+/// more. Short files never start a thread.
+pub(in crate::scoring) fn map_blocks<B: Default + Send, T: Send>(
+    mut next: impl FnMut(&mut B) -> Result<bool, Stop>,
+    work: impl Fn(&B) -> T + Sync,
     mut take: impl FnMut(T) -> Result<(), Stop>,
 ) -> Result<(), Stop> {
-    let mut block = Vec::new();
+    let mut block = B::default();
     for _ in 0..BLOCKS_PER_WORKER {
-        if !blocks.next(&mut block)? {
+        if !next(&mut block)? {
             return Ok(());
         }
         take(work(&block))?;
@@ -27,7 +27,7 @@ pub(in crate::scoring) fn map_blocks<T: Send>(
     thread::scope(|scope| {
         let mut workers = Vec::new();
         for _ in 0..cores.min(MOST_WORKERS) {
-            let (blocks, inbox) = channel::<Vec<u8>>();
+            let (blocks, inbox) = channel::<B>();
             let (outbox, results) = channel();
             let work = &work;
             let run = move || {
@@ -40,19 +40,19 @@ pub(in crate::scoring) fn map_blocks<T: Send>(
                 .map_err(Stop::Failed)?;
             workers.push(Worker { blocks, results });
         }
-        deal(blocks, &workers, take)
+        deal(next, &workers, take)
     })
 }
 
-struct Worker<T> {
-    blocks: Sender<Vec<u8>>,
-    results: Receiver<(T, Vec<u8>)>,
+struct Worker<B, T> {
+    blocks: Sender<B>,
+    results: Receiver<(T, B)>,
 }
 
 /// Deals blocks out in turn, so that collecting in turn restores their order.
-fn deal<T>(
-    blocks: &mut Blocks<'_>,
-    workers: &[Worker<T>],
+fn deal<B: Default, T>(
+    mut next: impl FnMut(&mut B) -> Result<bool, Stop>,
+    workers: &[Worker<B, T>],
     mut take: impl FnMut(T) -> Result<(), Stop>,
 ) -> Result<(), Stop> {
     // A worker only hangs up by panicking, and the scope passes that panic on.
@@ -66,12 +66,12 @@ fn deal<T>(
     };
     let (mut dealt, mut collected) = (0, 0);
     let end = loop {
-        let mut block = Vec::new();
+        let mut block = B::default();
         if dealt - collected == workers.len() * BLOCKS_PER_WORKER {
             block = collect(collected)?;
             collected += 1;
         }
-        match blocks.next(&mut block) {
+        match next(&mut block) {
             Ok(true) => workers[dealt % workers.len()]
                 .blocks
                 .send(block)

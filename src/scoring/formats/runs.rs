@@ -2,11 +2,9 @@
 
 use std::io::{self, Write};
 
-use super::choose::is_plausible;
-use super::tables::RELATIONS;
 use crate::scoring::input::{Depth, Stop, walk};
 use crate::scoring::wording::quoted;
-use crate::scoring::{Limits, Problem, ReadOptions, Source};
+use crate::scoring::{Limits, Preset, Problem, ReadOptions, Source};
 
 /// The paths of the files in an archive that look like runs. None if it is no archive.
 #[allow(dead_code)]
@@ -20,7 +18,12 @@ pub(crate) fn list_runs(
         &ReadOptions::new(*limits),
         Depth::Text,
         &mut |leaf| {
-            if leaf.place.member.is_some() && is_plausible(&leaf, &RELATIONS) {
+            let is_run = || {
+                Preset::all()
+                    .iter()
+                    .any(|preset| preset.kind.looks_like_run(&leaf))
+            };
+            if leaf.place.member.is_some() && is_run() {
                 runs.extend(leaf.place.member);
             }
             Ok(())

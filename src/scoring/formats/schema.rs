@@ -105,7 +105,7 @@ impl Schema {
     }
 }
 
-fn key(name: &str) -> String {
+pub(super) fn key(name: &str) -> String {
     name.chars()
         .take(64)
         .filter(|c| c.is_alphanumeric())

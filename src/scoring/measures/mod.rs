@@ -1,9 +1,12 @@
 //! Matching: gives each gold and predicted item an outcome, which tallies then count.
 
 pub(super) mod drugprot_official;
+#[allow(dead_code)]
+mod names;
 pub(super) mod relations;
 
 pub(crate) use drugprot_official::LibraryScores;
+pub(crate) use names::{MeasureInfo, describe_measure};
 
 use super::relations::Relation;
 

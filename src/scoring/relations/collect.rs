@@ -62,8 +62,8 @@ impl RowSink for Collector<'_> {
             .map(|separator| PlainRows::new(&screen.released.labels, separator));
         let mut lines_before = blocks.lines_skipped();
         map_blocks(
-            blocks,
-            |block| screen.block(block, layout, plain.as_ref()),
+            |block| blocks.next(block),
+            |block: &Vec<u8>| screen.block(block, layout, plain.as_ref()),
             |screened| {
                 let lines = screened.lines;
                 self.absorb(screened, lines_before, log)?;
@@ -140,7 +140,7 @@ impl<'a> Collector<'a> {
         let Relation {
             document, entities, ..
         } = relation;
-        let arguments = &released.preset.arguments;
+        let arguments = &released.kind.arguments;
         match entities.map(|id| released.entities.side_of(document, id)) {
             [Some(Side::First), Some(Side::Second)] | [Some(Side::Second), Some(Side::First)] => {}
             [Some(a), Some(b)] => log.add_with(&kinds.impossible_pair, line, || match (a, b) {

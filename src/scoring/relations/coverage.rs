@@ -3,14 +3,15 @@
 //! Many documents have no relation, so a complete run leaves many out. What gives a cut-off run
 //! away is how few it covers, or a long gap at the end of some natural order.
 
+use super::Corpus;
 use crate::scoring::index::DocumentId;
 use crate::scoring::wording::thousands;
-use crate::scoring::{Problem, Released, Severity};
+use crate::scoring::{Problem, Severity};
 
 /// A final gap this unlikely, given the coverage before it, is no accident.
 const CHANCE: f64 = 1e-6;
 
-pub(super) fn check(released: &Released, covered: &[bool]) -> Option<Problem> {
+pub(super) fn check(released: &Corpus, covered: &[bool]) -> Option<Problem> {
     let is_covered = |document: &u32| covered[*document as usize];
     let mut possible: Vec<u32> = (0..released.documents.len())
         .filter(|&document| released.entities.has_pair(document))

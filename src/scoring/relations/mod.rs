@@ -1,12 +1,17 @@
-//! Reads a file of relations, gold or run, and checks it against released material.
+//! Relation tasks. A file of relations, gold or run, is checked against released material.
 //!
 //! Each row passes two stages. `screen` needs no other row and runs on any core: it checks the
 //! syntax and drops what cannot count. `collect` sees what is left, in order.
 
 mod collect;
+mod corpus;
 mod coverage;
+mod files;
+mod gold;
 mod kinds;
 mod plain;
+mod presets;
+mod run_format;
 mod screen;
 #[cfg(test)]
 mod tests;
@@ -14,12 +19,15 @@ mod tests;
 use std::io;
 
 use collect::Collector;
-pub(super) use kinds::Purpose;
+use corpus::Corpus;
+pub(super) use gold::Gold;
+use kinds::Purpose;
+pub(super) use presets::PRESETS;
 use screen::Screen;
 
 use super::formats::{read_rows, tables};
 use super::index::{Documents, EntityId};
-use super::{Problem, ReadOptions, Released, Source};
+use super::{Problem, ReadOptions, Source};
 
 /// A label on an unordered pair of entities.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
@@ -31,7 +39,7 @@ pub(super) struct Relation {
     pub entities: [EntityId; 2],
 }
 
-pub(super) struct Relations {
+struct Relations {
     /// Each once, in no order.
     pub items: foldhash::HashSet<Relation>,
     pub problems: Vec<Problem>,
@@ -39,10 +47,10 @@ pub(super) struct Relations {
 
 /// Rows of the `unreleased` documents are kept too, but leave no trace in the problems: that
 /// list is hidden.
-pub(super) fn read(
+fn read(
     source: &Source,
     purpose: Purpose,
-    released: &Released,
+    released: &Corpus,
     unreleased: &Documents,
     options: &ReadOptions,
 ) -> io::Result<Relations> {

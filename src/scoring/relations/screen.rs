@@ -2,9 +2,9 @@
 
 use std::ops::Range;
 
+use super::Corpus;
 use super::kinds::UNKNOWN_LABEL;
 use super::plain::PlainRows;
-use crate::scoring::Released;
 use crate::scoring::formats::tables::{BAD_ENTITY, ROUNDED_DOCUMENT, document_id};
 use crate::scoring::formats::{Layout, LineReader, Row, split_line};
 use crate::scoring::index::{DocumentId, Documents, EntityId, Label};
@@ -13,7 +13,7 @@ use crate::scoring::wording::quoted;
 
 #[derive(Clone, Copy)]
 pub(super) struct Screen<'a> {
-    pub released: &'a Released,
+    pub released: &'a Corpus,
     pub unreleased: &'a Documents,
 }
 

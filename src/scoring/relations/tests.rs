@@ -4,18 +4,27 @@ use proptest::prelude::*;
 use proptest::sample::{Index, select};
 use proptest::test_runner::{Config, RngSeed};
 
+use super::Corpus;
 use super::Purpose;
 use super::collect::Collector;
 use super::plain::PlainRows;
+use super::presets::RELATIONS as DRUGPROT;
 use super::screen::Screen;
+use crate::scoring::ReadOptions;
 use crate::scoring::formats::{Layout, tables};
 use crate::scoring::index::Documents;
 use crate::scoring::log::Log;
+use crate::scoring::task::Loader;
 use crate::scoring::tests::Scratch;
-use crate::scoring::{Limits, Released};
 
-static RELEASED: std::sync::LazyLock<Released> = std::sync::LazyLock::new(|| {
-    Released::load(&Scratch::new().spec(), &Limits::default()).unwrap()
+static RELEASED: std::sync::LazyLock<Corpus> = std::sync::LazyLock::new(|| {
+    let kind = &DRUGPROT;
+    let labels = kind.labels.iter().map(|&label| label.into()).collect();
+    let mut loader = Loader {
+        options: ReadOptions::default(),
+        problems: Vec::new(),
+    };
+    Corpus::load(kind, labels, &Scratch::new().spec(), &mut loader).unwrap()
 });
 
 /// Rows at and just beyond the edges of what counts as plain.

@@ -6,7 +6,6 @@ use std::path::Path;
 
 use super::folder::{TASK_FILE, read_task_file};
 use super::{FileRole, Settings, TaskError, TaskSpec};
-use crate::scoring::formats::{holds, tables};
 use crate::scoring::input::{Depth, Stop, walk};
 use crate::scoring::wording::{listed, quoted};
 use crate::scoring::{Limits, Problem, ReadOptions, Source};
@@ -18,7 +17,7 @@ const NAME_HINTS: [(FileRole, &[&str]); 4] = [
     (FileRole::Documents, &["pmid", "documents"]),
     (FileRole::Gold, &["gold", "relation"]),
 ];
-/// Words that mark a file of relations as someone's output.
+/// Words that mark a file of answers as someone's output.
 const RUN_HINTS: [&str; 4] = ["pred", "run", "submission", "baseline"];
 
 impl TaskSpec {
@@ -39,7 +38,9 @@ impl TaskSpec {
             .filter(|member| base_name(member) == TASK_FILE)
             .collect();
         let spec = match task_files[..] {
-            [] => assign_roles(&members, &options).map(|files| Self::new(settings, files)),
+            [] => {
+                assign_roles(&settings, &members, &options).map(|files| Self::new(settings, files))
+            }
             [task_file] => follow_task_file(task_file, &members),
             _ => Err(ambiguous("task.toml", &task_files)),
         };
@@ -96,15 +97,18 @@ fn follow_task_file(task_file: &Source, members: &[Source]) -> Result<TaskSpec, 
 }
 
 fn assign_roles(
+    settings: &Settings,
     members: &[Source],
     options: &ReadOptions,
 ) -> Result<BTreeMap<FileRole, Source>, TaskError> {
+    let preset = settings.resolve()?;
     let mut roles = Vec::new();
     for member in members {
-        roles.push(role_by_content(member, options)?);
+        let role = preset.kind.role_of(member, role_by_name(member), options);
+        roles.push(role.map_err(|error| TaskError::unreadable(member.name(), &error))?);
     }
     let mut files = BTreeMap::new();
-    for &role in FileRole::ALL {
+    for role in preset.files.iter().map(|file| file.role) {
         let with = |wanted| {
             members
                 .iter()
@@ -130,7 +134,12 @@ fn assign_roles(
         files.extend(only(role, &candidates)?.map(|member| (role, member)));
     }
     if files.is_empty() {
-        let fix = "Pack the gold and the entities, and if you have them the texts and the list of scored documents.";
+        let titles: Vec<_> = preset.files.iter().map(|file| file.title).collect();
+        let fix = format!(
+            "Pack the files of a {} task: {}.",
+            preset.title,
+            listed(&titles).to_lowercase()
+        );
         return Err(Problem::error(
             "no-usable-file",
             "The archive holds none of a task's files.",
@@ -139,35 +148,6 @@ fn assign_roles(
         .into());
     }
     Ok(files)
-}
-
-/// The narrowest schema first: every file starts with a document id.
-fn role_by_content(member: &Source, options: &ReadOptions) -> Result<Option<FileRole>, TaskError> {
-    let by_name = role_by_name(member);
-    for (role, schema) in [
-        (FileRole::Gold, &tables::RELATIONS),
-        (FileRole::Entities, &tables::ENTITIES),
-        (FileRole::Texts, &tables::TEXTS),
-        (FileRole::Documents, &tables::DOCUMENTS),
-    ] {
-        // Broken gold looks like texts, which are released. So texts must be named as such.
-        let name_agrees = match role {
-            FileRole::Texts => by_name == Some(role),
-            FileRole::Documents => by_name.is_none_or(|named| named == role),
-            _ => true,
-        };
-        if holds(member, schema, options)
-            .map_err(|error| TaskError::unreadable(member.name(), &error))?
-        {
-            if name_agrees {
-                return Ok(Some(role));
-            }
-            if by_name != Some(FileRole::Documents) {
-                break;
-            }
-        }
-    }
-    Ok(None)
 }
 
 fn role_by_name(member: &Source) -> Option<FileRole> {

@@ -17,7 +17,7 @@ impl TaskError {
     }
 
     /// Passes problems on unless one of them is an error.
-    pub(super) fn check(mut problems: Vec<Problem>) -> Result<Vec<Problem>, Self> {
+    pub(in crate::scoring) fn check(mut problems: Vec<Problem>) -> Result<Vec<Problem>, Self> {
         problems.sort_by_key(|problem| problem.severity);
         if problems.iter().any(Problem::is_error) {
             Err(Self { problems })
@@ -26,7 +26,7 @@ impl TaskError {
         }
     }
 
-    pub(super) fn unreadable(name: &str, error: &io::Error) -> Self {
+    pub(in crate::scoring) fn unreadable(name: &str, error: &io::Error) -> Self {
         let fix = "Check that the file is there and may be read.";
         Problem::error(
             "unreadable-file",

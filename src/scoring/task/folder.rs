@@ -5,9 +5,11 @@ use std::fs::File;
 use std::io::{self, Read};
 use std::path::{Component, Path};
 
+use serde::de::IntoDeserializer;
 use serde::{Deserialize, Serialize};
+use toml::de::DeTable;
 
-use super::{FileRole, Rules, Settings, TaskError, TaskSpec};
+use super::{FileRole, Settings, TaskError, TaskSpec};
 use crate::scoring::input::{Peeked, decode_line, to_utf8};
 use crate::scoring::wording::{printable, quoted};
 use crate::scoring::{Problem, Source};
@@ -15,16 +17,13 @@ use crate::scoring::{Problem, Source};
 pub(super) const TASK_FILE: &str = "task.toml";
 const MOST_BYTES: u64 = 1_000_000;
 
-#[derive(Serialize, Deserialize)]
-#[serde(deny_unknown_fields)]
-struct TaskFile {
-    preset: String,
-    #[serde(default)]
-    rules: Rules,
-    #[serde(skip_serializing_if = "Option::is_none")]
-    labels: Option<Vec<String>>,
-    #[serde(default)]
-    files: BTreeMap<FileRole, String>,
+type Paths = BTreeMap<FileRole, String>;
+
+#[derive(Serialize)]
+struct TaskFile<'a> {
+    #[serde(flatten)]
+    settings: &'a Settings,
+    files: &'a Paths,
 }
 
 impl TaskSpec {
@@ -58,16 +57,9 @@ impl Settings {
     /// A `task.toml` with these settings and files.
     #[allow(dead_code)]
     pub(crate) fn to_task_toml(&self, files: &BTreeMap<FileRole, String>) -> String {
-        let Self {
-            preset,
-            rules,
-            labels,
-        } = self.clone();
         toml::to_string(&TaskFile {
-            preset,
-            rules,
-            labels,
-            files: files.clone(),
+            settings: self,
+            files,
         })
         .expect("TOML can hold any strings")
     }
@@ -79,19 +71,14 @@ pub(super) fn read_task_file(
 ) -> Result<(Settings, BTreeMap<FileRole, String>), TaskError> {
     let text =
         read_text(source.path()).map_err(|error| TaskError::unreadable(source.name(), &error))?;
-    let TaskFile { preset, rules, labels, files } = toml::from_str(&text).map_err(|error| {
+    let (settings, files) = parse(&text).map_err(|error| {
         let message = format!("The settings cannot be read: {}.", printable(error.message().trim_end()));
-        let fix = "A task.toml has preset, optionally rules and labels, and paths in quotes under [files].";
+        let fix = "A task.toml has preset, optionally rules and the settings of that preset, and paths in quotes under [files].";
         let problem = Problem::error("bad-settings", message, fix).in_file(source.name());
         let Some(before) = error.span().and_then(|span| text.get(..span.start)) else { return problem };
         let index = before.matches('\n').count();
         problem.at(index as u64 + 1, text.lines().nth(index).unwrap_or_default())
     })?;
-    let settings = Settings {
-        preset,
-        rules,
-        labels,
-    };
     settings
         .resolve()
         .map_err(|error| error.problems().remove(0).in_file(source.name()))?;
@@ -103,6 +90,14 @@ pub(super) fn read_task_file(
         settings,
         files.into_iter().map(tidy).collect::<Result<_, _>>()?,
     ))
+}
+
+fn parse(text: &str) -> Result<(Settings, Paths), toml::de::Error> {
+    let mut table = DeTable::parse(text)?;
+    let files = table.get_mut().remove("files");
+    let settings = Settings::deserialize(table.into_deserializer())?;
+    let files = files.map(|files| Paths::deserialize(files.into_deserializer()));
+    Ok((settings, files.transpose()?.unwrap_or_default()))
 }
 
 fn read_text(path: &Path) -> io::Result<String> {

@@ -1,37 +1,22 @@
 //! A whole task, hidden material included.
 
-use std::collections::hash_map::Entry;
-use std::io;
+use std::any::Any;
+use std::fs;
+use std::io::{self, Write};
+use std::path::Path;
 use std::sync::Arc;
 
-use foldhash::HashMap;
-
-use super::files::Loader;
-use super::{FileRole, Released, Rules, TaskError, TaskSpec};
-use crate::scoring::index::{DocumentId, Documents};
-use crate::scoring::measures::drugprot_official::{Slots, labels_present};
-use crate::scoring::measures::relations::outcomes;
-use crate::scoring::measures::{LibraryScores, Outcome};
-use crate::scoring::relations::{self, Purpose, Relation};
-use crate::scoring::wording::{counted, listed};
-use crate::scoring::{Limits, Problem, ReadOptions, Report, Scoring, Severity, Source, Tallies};
+use super::{FileRole, HiddenHalf, Loader, Released, TaskError, TaskSpec};
+use crate::scoring::measures::LibraryScores;
+use crate::scoring::{
+    Limits, Outcomes, Prediction, Problem, ReadOptions, Report, Scoring, Source, relations,
+};
 
 /// A task that can score runs.
 #[derive(Clone, Debug)]
 pub struct Task {
-    pub(super) released: Released,
     signature: String,
-    /// Scored documents that were never released. Their indexes follow the released ones.
-    unreleased: Documents,
-    /// The ids of the scored documents, then of others whose gold counts under official rules.
-    pub(super) tallied: Arc<[String]>,
-    pub(super) scored_count: usize,
-    /// Each of those documents' place in `tallied`.
-    rows: HashMap<u32, u32>,
-    /// Sorted, and for all documents, scored or not.
-    gold: Vec<Relation>,
-    /// Present under official rules.
-    slots: Option<Slots>,
+    pub(super) half: Arc<dyn HiddenHalf>,
     /// Warnings and notes about all the task's files.
     pub(super) problems: Vec<Problem>,
 }
@@ -40,70 +25,78 @@ impl Task {
     /// Reads and checks all the files of a task.
     pub fn load(spec: &TaskSpec, limits: &Limits) -> Result<Self, TaskError> {
         let signature = spec.settings.signature()?;
-        let gold_file = spec.required(FileRole::Gold)?;
+        spec.required(FileRole::Gold)?;
         let released = Released::load(spec, limits)?;
         let mut loader = Loader {
             options: ReadOptions::new(*limits),
-            problems: released.problems.clone(),
+            problems: released.problems,
         };
-        let (scored, unreleased) = match spec.files.get(&FileRole::Documents) {
-            Some(list) => read_scored(list, &released, &mut loader)?,
-            None => (
-                (0..released.documents.len()).collect(),
-                Documents::default(),
-            ),
-        };
-        let read = relations::read(
-            gold_file,
-            Purpose::Gold,
-            &released,
-            &unreleased,
-            &loader.options,
-        )
-        .map_err(|error| TaskError::unreadable(gold_file.name(), &error))?;
-        loader.problems.extend(read.problems);
-        let mut gold: Vec<_> = read.items.into_iter().collect();
-        gold.sort_unstable();
-
-        let is_official = spec.settings.rules == Rules::Official;
-        let mut task = Self {
-            slots: is_official.then(|| Slots::new(&released.documents, &released.entities)),
-            released,
+        Ok(Self {
             signature,
-            unreleased,
-            tallied: Arc::default(),
-            scored_count: scored.len(),
-            rows: HashMap::default(),
-            gold,
-            problems: Vec::new(),
-        };
-        task.assign_rows(scored);
-        loader.problems.extend(
-            task.unscored_gold()
-                .map(|problem| problem.in_file(gold_file.name())),
-        );
-        task.problems = TaskError::check(loader.problems)?;
-        Ok(task)
+            half: released.half.with_gold(spec, &mut loader)?,
+            problems: TaskError::check(loader.problems)?,
+        })
     }
 
-    /// Validates and scores a run in one pass. The problems are exactly those of
-    /// [`Released::validate`], so they say nothing about hidden material.
+    /// Validates and scores a run in one pass. The problems are those of [`Released::validate`],
+    /// so they say nothing about hidden material. Where the gold holds the questions and no texts
+    /// are given, those questions count as released.
     ///
     /// # Errors
     /// Only when the machine cannot read the file. Whatever is wrong with its bytes is a problem.
     pub fn score(&self, run: &Source, options: &ReadOptions) -> io::Result<Scoring> {
-        let (predicted, problems) = self.read_run(run, options)?;
-        let Some(predicted) = predicted else {
+        let (tallies, problems) = self.half.tally(run, options)?;
+        let Some(tallies) = tallies else {
             return Ok(Scoring::Rejected(problems));
         };
-        let tallies = self.tally(&self.outcomes(&predicted));
+        let measures = tallies.measures();
         Ok(Scoring::Scored(Report {
             signature: self.signature.clone(),
-            primary: self.released.preset.measures[0].to_owned(),
-            measures: tallies.measures(),
+            primary: measures.keys().next().cloned().unwrap_or_default(),
+            measures,
             problems,
             tallies: Box::new(tallies),
         }))
+    }
+
+    /// What became of each item under a measure. This shows the gold. None if the run is
+    /// rejected, or the measure has no items.
+    #[allow(dead_code)]
+    pub(crate) fn outcomes(
+        &self,
+        run: &Source,
+        options: &ReadOptions,
+        measure: &str,
+    ) -> io::Result<Option<Outcomes>> {
+        self.half.outcomes(run, options, measure)
+    }
+
+    /// The released text that a document's marks index, if there is one.
+    #[allow(dead_code)]
+    pub(crate) fn text(&self, document: &str) -> io::Result<Option<String>> {
+        self.half.released().text(document)
+    }
+
+    /// A run's valid claims under the primary measure, on all released documents, each once.
+    #[allow(dead_code)]
+    pub(crate) fn predictions(
+        &self,
+        run: &Source,
+        options: &ReadOptions,
+        sink: &mut dyn FnMut(Prediction),
+    ) -> io::Result<()> {
+        self.half.released().predictions(run, options, sink)
+    }
+
+    /// Writes sorted predictions as a valid run, and gives its file extension. Of claims that
+    /// exclude each other, the one with the most votes is written.
+    #[allow(dead_code)]
+    pub(crate) fn write_run(
+        &self,
+        votes: &[(Prediction, u32)],
+        out: &mut dyn Write,
+    ) -> io::Result<&'static str> {
+        self.half.released().write_run(votes, out)
     }
 
     /// Scores a run for `goldboard drugprot`, which loads the task under official rules.
@@ -112,173 +105,38 @@ impl Task {
         run: &Source,
         options: &ReadOptions,
     ) -> io::Result<Result<LibraryScores, Vec<Problem>>> {
-        let (predicted, problems) = self.read_run(run, options)?;
-        let Some(predicted) = predicted else {
-            return Ok(Err(problems));
-        };
-        let measure = |outcomes: Vec<Outcome>| self.tally(&outcomes).measures()[0].clone();
-        let present = |items| {
-            labels_present(
-                items,
-                &self.released.entities,
-                self.released.labels.names().len(),
-            )
-        };
-        Ok(Ok(LibraryScores {
-            official: measure(self.outcomes(&predicted)),
-            exact: measure(self.exact_outcomes(&predicted)),
-            in_gold: present(&self.gold),
-            in_run: present(&predicted),
-            problems,
-        }))
-    }
-
-    /// The sorted predictions for scored documents, unless the run is rejected.
-    fn read_run(
-        &self,
-        run: &Source,
-        options: &ReadOptions,
-    ) -> io::Result<(Option<Vec<Relation>>, Vec<Problem>)> {
-        let read = relations::read(run, Purpose::Run, &self.released, &self.unreleased, options)?;
-        if read.problems.iter().any(Problem::is_error) {
-            return Ok((None, read.problems));
-        }
-        let mut predicted: Vec<_> = read
-            .items
-            .into_iter()
-            .filter(|item| self.is_scored(item))
-            .collect();
-        predicted.sort_unstable();
-        Ok((Some(predicted), read.problems))
-    }
-
-    /// With no predictions, these are the gold items that count.
-    pub(super) fn outcomes(&self, predicted: &[Relation]) -> Vec<Outcome> {
-        let Some(slots) = &self.slots else {
-            return self.exact_outcomes(predicted);
-        };
-        outcomes(
-            self.gold.iter().copied(),
-            predicted.iter().copied(),
-            |item| slots.key(item, &self.released.entities),
-        )
-    }
-
-    fn exact_outcomes(&self, predicted: &[Relation]) -> Vec<Outcome> {
-        outcomes(self.scored_gold(), predicted.iter().copied(), |item| {
-            Some(*item)
-        })
-    }
-
-    fn scored_gold(&self) -> impl Iterator<Item = Relation> {
-        self.gold
-            .iter()
-            .copied()
-            .filter(|item| self.is_scored(item))
-    }
-
-    /// The gold of every document that has a tally.
-    pub(super) fn counted_gold(&self) -> impl Iterator<Item = &Relation> {
-        self.gold
-            .iter()
-            .filter(|item| self.rows.contains_key(&item.document))
-    }
-
-    fn tally(&self, outcomes: &[Outcome]) -> Tallies {
-        let (name, labels) = (
-            self.released.preset.measures[0],
-            self.released.labels.names().clone(),
-        );
-        Tallies::new(self.tallied.clone())
-            .with_measure(name, labels, outcomes, |document| self.rows[&document])
-    }
-
-    fn is_scored(&self, item: &Relation) -> bool {
-        self.rows
-            .get(&item.document)
-            .is_some_and(|&row| (row as usize) < self.scored_count)
-    }
-
-    pub(super) fn document_id(&self, document: u32) -> &DocumentId<'static> {
-        match document.checked_sub(self.released.documents.len()) {
-            Some(index) => self.unreleased.id(index),
-            None => self.released.documents.id(document),
-        }
-    }
-
-    /// Rows go by id, so that tallies do not depend on the order of any file.
-    fn assign_rows(&mut self, mut scored: Vec<u32>) {
-        scored.sort_by_cached_key(|&document| self.document_id(document).to_string());
-        let with_gold = self
-            .gold
-            .iter()
-            .map(|item| item.document)
-            .filter(|_| self.slots.is_some());
-        let mut ids = Vec::new();
-        for document in scored.into_iter().chain(with_gold) {
-            if let Entry::Vacant(row) = self.rows.entry(document) {
-                row.insert(ids.len() as u32);
-                ids.push(self.document_id(document).to_string());
-            }
-        }
-        self.tallied = ids.into();
-    }
-
-    fn unscored_gold(&self) -> Option<Problem> {
-        let count = self.gold.len() - self.scored_gold().count();
-        let (severity, effect) = match self.slots {
-            Some(_) => (
-                Severity::Warning,
-                "Official rules count them as missed by every run.",
-            ),
-            None if count == self.gold.len() => (
-                Severity::Warning,
-                "That is all of them, so every score is 0.",
-            ),
-            None => (Severity::Note, "They are ignored."),
-        };
-        let message = format!(
-            "Found {} in documents that are not scored. {effect}",
-            counted(count as u64, "gold relation")
-        );
-        let fix = "If those documents should be scored, add them to the list of scored documents.";
-        (count > 0 && self.scored_count > 0)
-            .then(|| Problem::new(severity, "unscored-gold", message, fix).times(count))
+        let half: &dyn Any = &*self.half;
+        half.downcast_ref::<relations::Gold>()
+            .ok_or_else(|| io::Error::other("the DrugProt library scores only relations"))?
+            .score_as_library(run, options)
     }
 }
 
-/// The indexes of the listed documents, and those among them that were never released.
-fn read_scored(
-    source: &Source,
-    released: &Released,
-    loader: &mut Loader,
-) -> Result<(Vec<u32>, Documents), TaskError> {
-    let list = loader.document_list(source, &released.documents)?;
-    let mut unreleased = Documents::default();
-    let index = |id: &DocumentId<'static>| {
-        released
-            .documents
-            .find(id)
-            .unwrap_or_else(|| released.documents.len() + unreleased.insert(id.clone()))
-    };
-    let scored: Vec<_> = list.ids().iter().map(index).collect();
-    let ids: Vec<_> = unreleased.ids().iter().map(ToString::to_string).collect();
-    if !ids.is_empty() {
-        let (severity, code) = match ids.len() == scored.len() {
-            true => (Severity::Error, "wrong-split"),
-            false => (Severity::Warning, "unreleased-documents"),
+impl TaskSpec {
+    /// Where the gold holds the questions too and no texts are given, writes the questions into
+    /// `scratch` as the file for participants.
+    #[allow(dead_code)]
+    pub(crate) fn derive_released(
+        &self,
+        scratch: &Path,
+        limits: &Limits,
+    ) -> Result<Vec<(FileRole, Source)>, TaskError> {
+        let has = |role| self.files.contains_key(&role);
+        let preset = self.settings.resolve()?;
+        if !preset.gold_holds_texts || has(FileRole::Texts) || !has(FileRole::Gold) {
+            return Ok(Vec::new());
+        }
+        let Some((name, bytes)) = Task::load(self, limits)?.half.derived_texts() else {
+            return Ok(Vec::new());
         };
-        let message = format!(
-            "Found {} with no released entities or text: {}.",
-            counted(ids.len() as u64, "scored document"),
-            listed(&ids)
-        );
-        let fix = "Check that the list and the entities are of the same split.";
-        loader.problems.push(
-            Problem::new(severity, code, message, fix)
-                .times(ids.len())
-                .in_file(source.name()),
-        );
+        let path = scratch.join(format!("derived-{name}"));
+        fs::create_dir_all(scratch)
+            .and_then(|()| fs::write(&path, bytes))
+            .map_err(|error| {
+                let message = format!("The file for participants cannot be written: {error}.");
+                Problem::error("unwritable-file", message, "Check that the disk has room.")
+                    .in_file(name)
+            })?;
+        Ok(vec![(FileRole::Texts, Source::new(path).named(name))])
     }
-    Ok((scored, unreleased))
 }

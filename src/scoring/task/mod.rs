@@ -2,19 +2,21 @@
 
 mod archive;
 mod error;
-mod files;
 mod folder;
 mod hidden;
+mod kind;
 mod released;
-mod run_format;
 mod settings;
 mod spec;
 mod summary;
 
 pub use error::TaskError;
 pub use hidden::Task;
+pub(super) use kind::{HiddenHalf, Loader, ReleasedHalf, TaskKind};
 pub use released::Released;
-pub(crate) use run_format::RunFormat;
+pub(crate) use released::RunFormat;
+#[allow(unused_imports)]
+pub(super) use settings::bad_settings;
 pub use settings::{Rules, Settings};
 pub use spec::{FileRole, TaskSpec};
 pub(crate) use summary::{GoldChanges, Summary};

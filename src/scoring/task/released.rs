@@ -1,63 +1,42 @@
 //! The half of a task that participants have.
 
 use std::io;
+use std::sync::Arc;
 
-use super::files::Loader;
-use super::{FileRole, TaskError, TaskSpec};
-use crate::scoring::index::{Documents, Entities, Labels};
-use crate::scoring::relations::{self, Purpose};
-use crate::scoring::{Limits, Preset, Problem, ReadOptions, Severity, Source, Validation};
+use serde::{Deserialize, Serialize};
+
+use super::{Loader, ReleasedHalf, TaskError, TaskSpec};
+use crate::scoring::{Limits, Problem, ReadOptions, Source, Validation};
 
 /// A task's released material. It validates runs, and knows nothing of the gold.
 #[derive(Clone, Debug)]
 pub struct Released {
-    pub(in crate::scoring) preset: &'static Preset,
-    pub(in crate::scoring) labels: Labels,
-    /// Those with entities, then those with only a text.
-    pub(in crate::scoring) documents: Documents,
-    pub(in crate::scoring) entities: Entities,
+    pub(super) half: Arc<dyn ReleasedHalf>,
     /// Warnings and notes about the released files.
     pub(super) problems: Vec<Problem>,
+}
+
+/// Tells participants how to write a run, from released material alone.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub(crate) struct RunFormat {
+    /// Markdown.
+    pub description: String,
+    /// The name of a format, and a short valid run in it.
+    pub examples: Vec<(String, String)>,
 }
 
 impl Released {
     /// Reads the released files of a task. Hidden files are not opened and need not exist.
     pub fn load(spec: &TaskSpec, limits: &Limits) -> Result<Self, TaskError> {
-        let (preset, labels) = spec.settings.resolve()?;
+        let preset = spec.settings.resolve()?;
+        spec.check_roles(preset)?;
         let mut loader = Loader {
             options: ReadOptions::new(*limits),
-            problems: Vec::new(),
+            problems: spec.settings.warning(preset).into_iter().collect(),
         };
-        let mut documents = Documents::default();
-        let entities_file = spec.required(FileRole::Entities)?;
-        let entities = loader.entities(entities_file, preset, &mut documents)?;
-        let with_entities = documents.len();
-        if let Some(texts_file) = spec.files.get(&FileRole::Texts) {
-            let mut with_texts = Documents::default();
-            loader.texts(texts_file, &mut with_texts)?;
-            let shared = with_texts
-                .ids()
-                .iter()
-                .filter(|id| documents.insert((*id).clone()) < with_entities)
-                .count();
-            if shared == 0 && with_entities > 0 && with_texts.len() > 0 {
-                let message = "No document of the texts has entities. They are probably of another split of the corpus.";
-                let problem = Problem::new(
-                    Severity::Error,
-                    "wrong-split",
-                    message,
-                    "Use the texts and entities of one split.",
-                );
-                loader.problems.push(problem.in_file(texts_file.name()));
-            }
-        }
-        let problems = TaskError::check(loader.problems)?;
         Ok(Self {
-            preset,
-            labels: Labels::new(labels, preset.negative_labels),
-            documents,
-            entities,
-            problems,
+            half: preset.kind.load(spec, &mut loader)?,
+            problems: TaskError::check(loader.problems)?,
         })
     }
 
@@ -66,9 +45,11 @@ impl Released {
     /// # Errors
     /// Only when the machine cannot read the file. Whatever is wrong with its bytes is a problem.
     pub fn validate(&self, run: &Source, options: &ReadOptions) -> io::Result<Validation> {
-        let read = relations::read(run, Purpose::Run, self, &Documents::default(), options)?;
-        Ok(Validation {
-            problems: read.problems,
-        })
+        let problems = self.half.validate(run, options)?;
+        Ok(Validation { problems })
+    }
+
+    pub(crate) fn run_format(&self) -> RunFormat {
+        self.half.run_format()
     }
 }

@@ -9,7 +9,7 @@ use sha2::{Digest, Sha256};
 use super::TaskError;
 use crate::scoring::index::same_label;
 use crate::scoring::wording::{listed, quoted};
-use crate::scoring::{Preset, Problem};
+use crate::scoring::{Preset, Problem, Severity};
 
 /// Raised only when the same files and settings could give other scores.
 const SCORING_VERSION: u32 = 1;
@@ -53,6 +53,7 @@ impl FromStr for Rules {
 
 /// A `task.toml` without its `[files]`.
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(deny_unknown_fields)]
 #[non_exhaustive]
 pub struct Settings {
     /// The kind of task, such as `drugprot`.
@@ -78,19 +79,34 @@ impl Settings {
     /// Names everything but the files that a score depends on, as in
     /// `drugprot|rules:exact|settings:3f9a1c|v:1`.
     pub fn signature(&self) -> Result<String, TaskError> {
-        let (preset, mut labels) = self.resolve()?;
-        labels.sort();
-        let digest = Sha256::digest(format!("labels={}", labels.join("\n")));
+        let preset = self.resolve()?;
+        let digest = Sha256::digest(preset.kind.fingerprint(self)?);
+        let rules = if preset.has_official_rules {
+            self.rules
+        } else {
+            Rules::Exact
+        };
         Ok(format!(
-            "{}|rules:{}|settings:{}|v:{SCORING_VERSION}",
+            "{}|rules:{rules}|settings:{}|v:{SCORING_VERSION}",
             preset.name,
-            self.rules,
             hex::encode(&digest[..3])
         ))
     }
 
-    /// The preset, and the labels in force.
-    pub(super) fn resolve(&self) -> Result<(&'static Preset, Vec<String>), TaskError> {
+    /// What is asked for and cannot be given.
+    pub(super) fn warning(&self, preset: &Preset) -> Option<Problem> {
+        (self.rules == Rules::Official && !preset.has_official_rules).then(|| {
+            let message = format!(
+                "The {} preset reproduces no original scorer, so exact rules are used.",
+                preset.name
+            );
+            let fix = "Choose exact rules, and do not report these scores as official ones.";
+            Problem::new(Severity::Warning, "no-official-rules", message, fix)
+        })
+    }
+
+    /// The preset, if the other settings suit it.
+    pub(super) fn resolve(&self) -> Result<&'static Preset, TaskError> {
         let preset = Preset::named(&self.preset).ok_or_else(|| {
             let names: Vec<_> = Preset::all().iter().map(|preset| preset.name).collect();
             bad_settings(
@@ -98,15 +114,23 @@ impl Settings {
                 format!("Choose one of: {}.", listed(&names)),
             )
         })?;
-        let Some(labels) = &self.labels else {
-            return Ok((
-                preset,
-                preset
-                    .labels
-                    .iter()
-                    .map(|&label| label.to_owned())
-                    .collect(),
+        let known = [&["preset", "rules"], preset.kind.settings()].concat();
+        // A setting that was left out is not serialised.
+        let given = serde_json::to_value(self).unwrap_or_default();
+        let mut keys = given.as_object().into_iter().flat_map(|given| given.keys());
+        if let Some(foreign) = keys.find(|key| !known.contains(&key.as_str())) {
+            return Err(bad_settings(
+                format!("The {} preset has no setting {foreign}.", preset.name),
+                format!("Leave it out. Its settings are: {}.", listed(&known)),
             ));
+        }
+        preset.kind.fingerprint(self)?;
+        Ok(preset)
+    }
+
+    pub(in crate::scoring) fn labels_or(&self, default: &[&str]) -> Result<Vec<String>, TaskError> {
+        let Some(labels) = &self.labels else {
+            return Ok(default.iter().map(|&label| label.to_owned()).collect());
         };
         if labels.is_empty() || labels.len() > MOST_LABELS {
             let message = format!(
@@ -145,10 +169,13 @@ impl Settings {
                 ));
             }
         }
-        Ok((preset, labels.clone()))
+        Ok(labels.clone())
     }
 }
 
-pub(super) fn bad_settings(message: impl Into<String>, fix: impl Into<String>) -> TaskError {
+pub(in crate::scoring) fn bad_settings(
+    message: impl Into<String>,
+    fix: impl Into<String>,
+) -> TaskError {
     Problem::error("bad-settings", message, fix).into()
 }

@@ -7,8 +7,8 @@ use serde::{Deserialize, Serialize};
 
 use super::settings::bad_settings;
 use super::{Settings, TaskError};
-use crate::scoring::wording::quoted;
-use crate::scoring::{Problem, Source};
+use crate::scoring::wording::{listed, quoted};
+use crate::scoring::{Preset, Problem, Source};
 
 /// What a file is to its task.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize)]
@@ -79,7 +79,23 @@ impl TaskSpec {
         Self { settings, files }
     }
 
-    pub(super) fn required(&self, role: FileRole) -> Result<&Source, TaskError> {
+    /// A file that the preset never reads would be ignored without a word.
+    pub(super) fn check_roles(&self, preset: &Preset) -> Result<(), TaskError> {
+        let Some(role) = self.files.keys().find(|&&role| !preset.takes(role)) else {
+            return Ok(());
+        };
+        let roles: Vec<_> = preset.files.iter().map(|file| file.role.as_str()).collect();
+        Err(bad_settings(
+            format!(
+                "The {} preset takes no {} file.",
+                preset.name,
+                role.as_str()
+            ),
+            format!("Leave it out. Its files are: {}.", listed(&roles)),
+        ))
+    }
+
+    pub(in crate::scoring) fn required(&self, role: FileRole) -> Result<&Source, TaskError> {
         self.files.get(&role).ok_or_else(|| {
             let role = role.as_str();
             let fix = format!("Add it: in a task.toml, that is {role} = \"FILE\" under [files].");

@@ -13,15 +13,18 @@ use crate::scoring::Problem;
 pub(crate) struct Summary {
     pub released_documents: Option<u64>,
     pub scored_documents: Option<u64>,
-    /// Those that count under the task's rules: any run's TP + FN.
+    /// Those that count under the task's rules: for the primary measure, any run's TP + FN or total.
     pub gold_items: Option<u64>,
-    /// The same for each label, in the task's order.
+    /// Any run's TP + FN for each label, in the task's order.
     pub labels: Vec<(String, u64)>,
+    /// The primary one first. The gold can add to those that [`Released`] knows of.
+    #[serde(default)]
+    pub measures: Vec<String>,
     /// Warnings and notes about the task's own files.
     pub problems: Vec<Problem>,
 }
 
-/// Sorted lines: `12488248 INHIBITOR Arg1:T1 Arg2:T52` for an item, its id for a document.
+/// Sorted lines: one for each item, such as `12488248 INHIBITOR Arg1:T1 Arg2:T52`, or document id.
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
 pub(crate) struct GoldChanges {
     pub added: Vec<String>,
@@ -32,9 +35,9 @@ pub(crate) struct GoldChanges {
 
 impl Released {
     pub(crate) fn summary(&self) -> Summary {
-        let released_documents = Some(self.documents.len().into());
         Summary {
-            released_documents,
+            released_documents: self.half.document_count(),
+            measures: self.half.measures(),
             problems: self.problems.clone(),
             ..Summary::default()
         }
@@ -43,23 +46,14 @@ impl Released {
 
 impl Task {
     pub(crate) fn summary(&self) -> Summary {
-        let gold = self.outcomes(&[]);
-        let mut labels: Vec<_> = self
-            .released
-            .labels
-            .names()
-            .iter()
-            .map(|name| (name.clone(), 0))
-            .collect();
-        for outcome in &gold {
-            labels[outcome.item.label as usize].1 += 1;
-        }
+        let (gold_items, labels) = self.half.gold_counts();
         Summary {
-            scored_documents: Some(self.scored_count as u64),
-            gold_items: Some(gold.len() as u64),
+            released_documents: self.half.released().document_count(),
+            scored_documents: Some(self.half.scored_documents().len() as u64),
+            gold_items: Some(gold_items),
             labels,
+            measures: self.half.measures(),
             problems: self.problems.clone(),
-            ..self.released.summary()
         }
     }
 
@@ -70,13 +64,13 @@ impl Task {
 
     /// Sorted as strings.
     pub(crate) fn scored_documents(&self) -> impl Iterator<Item = &str> {
-        self.tallied[..self.scored_count].iter().map(String::as_str)
+        self.half.scored_documents().iter().map(String::as_str)
     }
 
     pub(crate) fn changes_from(&self, old: &Task) -> GoldChanges {
         let only_in =
             |a: &BTreeSet<String>, b: &BTreeSet<String>| a.difference(b).cloned().collect();
-        let [items, old_items] = [self, old].map(Task::gold_lines);
+        let [items, old_items] = [self, old].map(|task| task.half.gold_lines());
         let [documents, old_documents] =
             [self, old].map(|task| task.scored_documents().map(str::to_owned).collect());
         GoldChanges {
@@ -85,21 +79,5 @@ impl Task {
             documents_added: only_in(&documents, &old_documents),
             documents_removed: only_in(&old_documents, &documents),
         }
-    }
-
-    fn gold_lines(&self) -> BTreeSet<String> {
-        let lines = self.counted_gold().map(|item| {
-            let [a, b] = self
-                .released
-                .entities
-                .pair(item.document, item.entities)
-                .unwrap_or(item.entities);
-            let label = &self.released.labels.names()[item.label as usize];
-            format!(
-                "{} {label} Arg1:{a} Arg2:{b}",
-                self.document_id(item.document)
-            )
-        });
-        lines.collect()
     }
 }

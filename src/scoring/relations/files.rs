@@ -1,14 +1,15 @@
 //! Reads a task's entities, texts and list of scored documents.
 
-use super::TaskError;
+use super::presets::RelationKind;
 use crate::scoring::formats::tables::{self, BAD_ENTITY, ROUNDED_DOCUMENT, document_id};
 use crate::scoring::formats::{Row, Schema, holds, read_rows};
 use crate::scoring::index::{
     DocumentId, Documents, Entities, EntitiesBuilder, EntityId, Side, same_label, whole_number,
 };
 use crate::scoring::log::{Kind, Log};
+use crate::scoring::task::Loader;
 use crate::scoring::wording::{counted, listed, quoted};
-use crate::scoring::{Preset, Problem, ReadOptions, Severity, Source};
+use crate::scoring::{Problem, Severity, Source, TaskError};
 
 static BAD_OFFSETS: Kind = Kind {
     severity: Severity::Error,
@@ -31,17 +32,11 @@ static REPEATED_DOCUMENT: Kind = Kind {
     fix: "Nothing to do, unless another id was meant.",
 };
 
-/// Reads files one after the other, so that one attempt shows the problems of them all.
-pub(super) struct Loader {
-    pub options: ReadOptions,
-    pub problems: Vec<Problem>,
-}
-
 impl Loader {
-    pub fn entities(
+    pub(super) fn entities(
         &mut self,
         source: &Source,
-        preset: &Preset,
+        preset: &RelationKind,
         documents: &mut Documents,
     ) -> Result<Entities, TaskError> {
         let mut builder = EntitiesBuilder::default();
@@ -109,7 +104,11 @@ impl Loader {
     }
 
     /// Adds the documents that have a text.
-    pub fn texts(&mut self, source: &Source, documents: &mut Documents) -> Result<(), TaskError> {
+    pub(super) fn texts(
+        &mut self,
+        source: &Source,
+        documents: &mut Documents,
+    ) -> Result<(), TaskError> {
         // Texts are handed to participants, and a file of relations would pass for texts.
         if source.path().is_file()
             && holds(source, &tables::RELATIONS, &self.options).unwrap_or(false)
@@ -130,7 +129,7 @@ impl Loader {
         })
     }
 
-    pub fn document_list(
+    pub(super) fn document_list(
         &mut self,
         source: &Source,
         released: &Documents,
@@ -176,7 +175,7 @@ impl Loader {
     }
 }
 
-fn side_of(kind: &str, preset: &Preset) -> Side {
+fn side_of(kind: &str, preset: &RelationKind) -> Side {
     let [first, second] = &preset.arguments;
     let find = |same: fn(&str, &str) -> bool| {
         let sides = [(first, Side::First), (second, Side::Second)];

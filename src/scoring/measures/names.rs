@@ -1,0 +1,64 @@
+//! What people are told about each measure.
+
+/// The words that go with a measure's figures.
+#[derive(Clone, Debug, PartialEq)]
+pub(crate) struct MeasureInfo {
+    /// Such as "Relations".
+    pub title: String,
+    /// What its headline figure is, such as "F1".
+    pub value_title: &'static str,
+    /// One sentence. Empty for an unknown measure.
+    pub help: &'static str,
+    /// What a row of its per-label table is, such as "relation type".
+    pub label_noun: &'static str,
+}
+
+/// Name, title, title of the value, noun of a label, help.
+const MEASURES: &[[&str; 5]] = &[
+    [
+        "relations",
+        "Relations",
+        "F1",
+        "relation type",
+        "A relation is right if the gold has the same document, type and pair of entities.",
+    ],
+    [
+        "queries",
+        "Queries",
+        "Accuracy",
+        "field",
+        "A query is right only if every field of its answer is.",
+    ],
+    [
+        "queries_without_quotes",
+        "Queries, without quoting fields",
+        "Accuracy",
+        "field",
+        "A query is right if every field is, apart from those that copy words from the query.",
+    ],
+    [
+        "fields",
+        "Fields",
+        "F1",
+        "field",
+        "Each filled field counts once, after the parts of an answer are paired with the gold's.",
+    ],
+];
+
+pub(crate) fn describe_measure(name: &str) -> MeasureInfo {
+    let found = MEASURES.iter().find(|[known, ..]| *known == name);
+    match found {
+        Some(&[_, title, value_title, label_noun, help]) => MeasureInfo {
+            title: title.to_owned(),
+            value_title,
+            help,
+            label_noun,
+        },
+        None => MeasureInfo {
+            title: name.replace('_', " "),
+            value_title: "Score",
+            help: "",
+            label_noun: "label",
+        },
+    }
+}

@@ -1,0 +1,80 @@
+//! What became of each gold and predicted item. All of it shows the gold.
+
+use std::ops::Range;
+
+use serde::{Deserialize, Serialize};
+
+/// A run against the gold, item by item, under one measure.
+#[derive(Clone, Debug, Default, PartialEq)]
+pub(crate) struct Outcomes {
+    pub measure: String,
+    /// In the order of the scored documents. Every counted item is in exactly one.
+    pub items: Vec<Outcome>,
+}
+
+/// A gold item, a predicted one, or a pair that belongs together.
+#[derive(Clone, Debug, PartialEq, Serialize)]
+pub(crate) struct Outcome {
+    /// Its id in the tallies.
+    pub document: String,
+    pub kind: OutcomeKind,
+    pub gold: Option<Item>,
+    pub predicted: Option<Item>,
+    /// For structured answers: the fields that differ.
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    pub differences: Vec<Difference>,
+    /// A sentence, where the rest does not explain it.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub reason: Option<String>,
+}
+
+/// The `Wrong` kinds pair a missed item with the spurious one that was meant for it.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize)]
+#[serde(rename_all = "kebab-case")]
+pub(crate) enum OutcomeKind {
+    Right,
+    WrongType,
+    WrongBoundary,
+    WrongIdentifier,
+    WrongFields,
+    Missed,
+    Spurious,
+}
+
+/// A relation, a mention, a concept, a label or an answer.
+#[derive(Clone, Debug, PartialEq, Eq, Serialize)]
+pub(crate) struct Item {
+    /// Equal for equal items of one document, in the gold and in any run.
+    pub key: String,
+    /// Its row of the per-label table. Empty if it has none.
+    pub label: String,
+    /// For people, as in `aspirin (T1) → COX-1 (T2)`.
+    pub text: String,
+    /// Where it stands in the document's text.
+    pub marks: Vec<Mark>,
+}
+
+/// A stretch of a document's text.
+#[derive(Clone, Debug, PartialEq, Eq, Serialize)]
+pub(crate) struct Mark {
+    /// In characters, not bytes.
+    pub span: Range<u32>,
+    /// The type of the entity there.
+    pub entity_type: String,
+}
+
+/// One place where a prediction departs from the gold. Long values are cut.
+#[derive(Clone, Debug, PartialEq, Serialize)]
+pub(crate) struct Difference {
+    pub path: String,
+    pub gold: Option<String>,
+    pub predicted: Option<String>,
+}
+
+/// One thing that a run claims, on any released document. Runs vote with these.
+#[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
+pub(crate) struct Prediction {
+    pub document: String,
+    /// Equal for equal claims, and enough for the task's kind to write the claim out again.
+    pub key: String,
+}
