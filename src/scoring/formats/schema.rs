@@ -3,7 +3,7 @@
 use crate::scoring::log::Line;
 use crate::scoring::wording::quoted;
 
-const MOST_COLUMNS: usize = 5;
+const MOST_COLUMNS: usize = 6;
 /// The position of an optional column that is not there.
 const ABSENT: usize = usize::MAX;
 

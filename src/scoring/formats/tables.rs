@@ -65,7 +65,7 @@ pub(in crate::scoring) static RELATIONS: Schema = Schema {
         ],
     ],
     required: 4,
-    fits: |[document, label, a, b, _]| {
+    fits: |[document, label, a, b, ..]| {
         !document.is_empty() && !label.is_empty() && is_entity(a) && is_entity(b)
     },
     hides_a_row: |rest| {
@@ -115,7 +115,7 @@ pub(in crate::scoring) static ENTITIES: Schema = Schema {
         ],
     ],
     required: 5,
-    fits: |[document, id, _, start, end]| {
+    fits: |[document, id, _, start, end, ..]| {
         !document.is_empty() && is_entity(id) && is_number(start) && is_number(end)
     },
     hides_a_row: |rest| {

@@ -43,7 +43,7 @@ impl Loader {
         self.read(source, &tables::ENTITIES, |row, log| {
             let Row {
                 line,
-                values: [document, id, kind, start, end],
+                values: [document, id, kind, start, end, ..],
             } = *row;
             let Some(document) = document_id(document, line, log) else {
                 return;

@@ -92,7 +92,7 @@ impl Screen<'_> {
     pub fn row(&self, row: &Row<'_>, out: &mut Screened, log: &mut Log) {
         let Row {
             line,
-            values: [document, label, a, b, _],
+            values: [document, label, a, b, ..],
         } = *row;
         let id = document_id(document, line, log);
         let entities = match [a, b].map(EntityId::parse) {

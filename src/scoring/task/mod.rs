@@ -9,6 +9,8 @@ mod released;
 mod settings;
 mod spec;
 mod summary;
+#[allow(dead_code)]
+pub(super) mod switches;
 
 pub use error::TaskError;
 pub use hidden::Task;

@@ -7,6 +7,7 @@ use serde::{Deserialize, Serialize};
 use sha2::{Digest, Sha256};
 
 use super::TaskError;
+use super::switches::{Counting, Duplicates, Threshold};
 use crate::scoring::index::same_label;
 use crate::scoring::wording::{listed, quoted};
 use crate::scoring::{Preset, Problem, Severity};
@@ -64,6 +65,33 @@ pub struct Settings {
     /// Replaces the preset's labels.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub labels: Option<Vec<String>>,
+    /// Labels that say that there is no relation.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub(crate) negative_labels: Option<Vec<String>>,
+    /// The entity types that can stand at each end of a relation.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub(crate) arguments: Option<[Vec<String>; 2]>,
+    /// Whether the order of the two ends matters.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub(crate) directed: Option<bool>,
+    /// A repeated prediction.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub(crate) duplicates: Option<Duplicates>,
+    /// Relations of entities that do not exist or cannot be joined.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub(crate) impossible_pairs: Option<Counting>,
+    /// Predictions for documents that are not scored.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub(crate) unknown_documents: Option<Counting>,
+    /// Scored documents with no gold item.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub(crate) empty_documents: Option<Counting>,
+    /// Scored documents with no prediction.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub(crate) unanswered_documents: Option<Counting>,
+    /// For labels that come with probabilities.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub(crate) threshold: Option<Threshold>,
 }
 
 impl Settings {
@@ -73,6 +101,15 @@ impl Settings {
             preset: preset.into(),
             rules: Rules::default(),
             labels: None,
+            negative_labels: None,
+            arguments: None,
+            directed: None,
+            duplicates: None,
+            impossible_pairs: None,
+            unknown_documents: None,
+            empty_documents: None,
+            unanswered_documents: None,
+            threshold: None,
         }
     }
 
