@@ -3,7 +3,7 @@
 use goldboard::scoring::ReadOptions;
 
 use super::fixture::*;
-use crate::server::support::zip;
+use super::pack::zip;
 
 #[test]
 fn no_id_of_a_list_of_documents_is_lost() {
@@ -62,7 +62,7 @@ fn marks_extra_columns_and_repeated_headers_change_nothing() {
 fn no_part_is_dropped_in_silence() {
     let (first, second) = RUN.split_at(RUN.find("30000004").unwrap());
     let parts = ReadOptions::default().parts(true);
-    let archive = zip([
+    let archive = zip(&[
         ("a.tsv", first),
         ("license_b.tsv", second),
         ("LICENSE.txt", second),
