@@ -3,6 +3,7 @@
 mod admin;
 mod drugprot;
 mod limits;
+mod posology;
 mod render;
 mod run_args;
 mod score;
@@ -33,6 +34,7 @@ enum Command {
     Score(score::Args),
     Validate(validate::Args),
     Drugprot(drugprot::Args),
+    Posology(posology::Args),
     Submit(submit::Args),
     Verify(verify::Args),
     Serve(serve::ServeArgs),
@@ -46,6 +48,7 @@ pub fn main() -> ExitCode {
         Command::Score(args) => score::run(args),
         Command::Validate(args) => validate::run(args),
         Command::Drugprot(args) => drugprot::run(args),
+        Command::Posology(args) => posology::run(args),
         Command::Submit(args) => submit::run(args),
         Command::Verify(args) => verify::run(args),
         Command::Serve(args) => serve::serve(args),

@@ -76,7 +76,7 @@ impl RunArgs {
                 self.first.display()
             ),
             Some(_) => TaskSpec::from_folder(&self.first)?,
-            None if self.entities.is_none() => bail!(
+            None if self.entities.is_none() && self.preset.is_none() => bail!(
                 "give a task folder and a run, or a run and the task's files as flags (see --help)"
             ),
             None => TaskSpec::new(Settings::new("drugprot"), BTreeMap::new()),

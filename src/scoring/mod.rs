@@ -28,6 +28,7 @@
 //! # }
 //! ```
 
+mod extraction;
 mod formats;
 mod index;
 mod input;

@@ -42,6 +42,7 @@ static PRESETS: LazyLock<Vec<Preset>> = LazyLock::new(|| {
     let kinds = [
         // One line a kind.
         super::relations::PRESETS,
+        super::extraction::PRESETS,
     ];
     kinds.concat()
 });

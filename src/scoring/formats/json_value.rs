@@ -17,6 +17,25 @@ pub(in crate::scoring) enum Json<'a> {
 }
 
 impl Json<'_> {
+    pub fn into_owned(self) -> Json<'static> {
+        let own = |text: Cow<'_, str>| Cow::Owned(text.into_owned());
+        match self {
+            Self::Null => Json::Null,
+            Self::Boolean(truth) => Json::Boolean(truth),
+            Self::Number(number) => Json::Number(number),
+            Self::Text(text) => Json::Text(own(text)),
+            Self::List(values) => Json::List(values.into_iter().map(Self::into_owned).collect()),
+            Self::Object(entries) => {
+                let entries = entries.into_iter();
+                Json::Object(
+                    entries
+                        .map(|(key, value)| (own(key), value.into_owned()))
+                        .collect(),
+                )
+            }
+        }
+    }
+
     /// Null, a blank string, or a list or object of nothing else.
     pub fn is_empty(&self) -> bool {
         match self {

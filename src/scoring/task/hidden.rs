@@ -9,7 +9,8 @@ use std::sync::Arc;
 use super::{FileRole, HiddenHalf, Loader, Released, TaskError, TaskSpec};
 use crate::scoring::measures::LibraryScores;
 use crate::scoring::{
-    Limits, Outcomes, Prediction, Problem, ReadOptions, Report, Scoring, Source, relations,
+    Limits, Outcomes, Prediction, Problem, ReadOptions, Report, Scoring, Source, Tallies,
+    extraction, relations,
 };
 
 /// A task that can score runs.
@@ -46,17 +47,35 @@ impl Task {
     /// Only when the machine cannot read the file. Whatever is wrong with its bytes is a problem.
     pub fn score(&self, run: &Source, options: &ReadOptions) -> io::Result<Scoring> {
         let (tallies, problems) = self.half.tally(run, options)?;
+        Ok(self.scoring(tallies, problems))
+    }
+
+    /// Scores a run for `goldboard posology`, with a report on its wrong queries.
+    pub(crate) fn score_and_explain(
+        &self,
+        run: &Source,
+        options: &ReadOptions,
+    ) -> io::Result<(Scoring, String)> {
+        let half: &dyn Any = &*self.half;
+        let (tallies, problems, errors) = half
+            .downcast_ref::<extraction::Gold>()
+            .ok_or_else(|| io::Error::other("only answers in JSON have this report"))?
+            .tally_and_explain(run, options)?;
+        Ok((self.scoring(tallies, problems), errors))
+    }
+
+    fn scoring(&self, tallies: Option<Tallies>, problems: Vec<Problem>) -> Scoring {
         let Some(tallies) = tallies else {
-            return Ok(Scoring::Rejected(problems));
+            return Scoring::Rejected(problems);
         };
         let measures = tallies.measures();
-        Ok(Scoring::Scored(Report {
+        Scoring::Scored(Report {
             signature: self.signature.clone(),
             primary: measures.keys().next().cloned().unwrap_or_default(),
             measures,
             problems,
             tallies: Box::new(tallies),
-        }))
+        })
     }
 
     /// What became of each item under a measure. This shows the gold. None if the run is

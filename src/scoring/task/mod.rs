@@ -17,7 +17,6 @@ pub use hidden::Task;
 pub(super) use kind::{HiddenHalf, Loader, ReleasedHalf, TaskKind};
 pub use released::Released;
 pub(crate) use released::RunFormat;
-#[allow(unused_imports)]
 pub(super) use settings::bad_settings;
 pub use settings::{Rules, Settings};
 pub use spec::{FileRole, TaskSpec};

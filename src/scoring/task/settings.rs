@@ -8,6 +8,7 @@ use sha2::{Digest, Sha256};
 
 use super::TaskError;
 use super::switches::{Counting, Duplicates, Threshold};
+use crate::scoring::extraction::Field;
 use crate::scoring::index::same_label;
 use crate::scoring::wording::{listed, quoted};
 use crate::scoring::{Preset, Problem, Severity};
@@ -92,6 +93,12 @@ pub struct Settings {
     /// For labels that come with probabilities.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub(crate) threshold: Option<Threshold>,
+    /// The fields of an answer in JSON.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub(crate) schema: Option<Vec<Field>>,
+    /// The paths of those fields that are neither checked nor compared.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub(crate) ignore_fields: Option<Vec<String>>,
 }
 
 impl Settings {
@@ -110,6 +117,8 @@ impl Settings {
             empty_documents: None,
             unanswered_documents: None,
             threshold: None,
+            schema: None,
+            ignore_fields: None,
         }
     }
 

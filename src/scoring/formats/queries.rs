@@ -1,0 +1,281 @@
+//! Files of `{query, entities}` records, whose answers nest and so are no rows.
+
+use std::borrow::Cow;
+use std::io;
+use std::ops::Range;
+
+use super::choose::{Reader, read_source};
+use super::delimited::SKIPPED;
+use super::fields::is_comment;
+use super::json::{self, reason};
+use super::json_records::{Records, wrapped_list};
+use super::json_split::Brackets;
+use super::query_table::{self, Table};
+use super::schema::key;
+use super::{Json, map_blocks};
+use crate::scoring::input::{Leaf, Peeked, Stop, decode_line};
+use crate::scoring::log::{Kind, Line, Log};
+use crate::scoring::wording::quoted;
+use crate::scoring::{Limits, ReadOptions, Severity, Source};
+
+/// The proper name first; all are lower case without punctuation.
+pub(super) const QUERY: &[&str] = &["query", "text", "input", "sentence"];
+pub(super) const ENTITIES: &[&str] = &[
+    "entities",
+    "prediction",
+    "predictions",
+    "output",
+    "response",
+    "reply",
+    "answer",
+];
+
+const BATCH_BYTES: usize = 64 * 1024;
+
+static BAD_JSON: Kind = Kind {
+    severity: Severity::Error,
+    code: "bad-json",
+    message: "Found {records} of JSON that cannot be read: {details}.",
+    fix: "Write the file with a JSON library, and give a model's raw reply as a string. NaN and single quotes are not JSON.",
+};
+
+static AMBIGUOUS_KEY: Kind = Kind {
+    severity: Severity::Error,
+    code: "ambiguous-column",
+    message: "Found {records} in which {details}.",
+    fix: "Keep one of the two keys, or give the one to read its proper name.",
+};
+
+static NO_QUERY: Kind = Kind {
+    severity: Severity::Error,
+    code: "missing-query",
+    message: "Found {records} with no query: {details}.",
+    fix: "Write each record as {\"query\": \"the text\", \"entities\": [...]}.",
+};
+
+pub(in crate::scoring) struct Record<'a> {
+    /// Its place in its file, from 1.
+    pub number: u64,
+    pub line: u64,
+    pub query: &'a str,
+    pub entities: Option<&'a Json<'a>>,
+    /// The keys other than those two, and their values.
+    pub others: &'a [(Cow<'a, str>, Json<'a>)],
+}
+
+impl Record<'_> {
+    /// The query stands for the record, whose own first line may be a lone bracket.
+    pub fn place(&self) -> Line<'_> {
+        Line {
+            number: self.line,
+            text: self.query.as_bytes(),
+        }
+    }
+}
+
+/// Calls `work` with each record, on any core, and `take` with its results in file order.
+pub(in crate::scoring) fn read<T: Send>(
+    source: &Source,
+    options: &ReadOptions,
+    work: impl Fn(&Record<'_>, &mut Log) -> T + Sync,
+    take: impl FnMut(T, &mut Log),
+) -> io::Result<Log> {
+    read_source(source, options, &mut QueryReader { work, take })
+}
+
+/// Whether the file starts like one of queries.
+pub(in crate::scoring) fn is_plausible(leaf: &Leaf<'_>) -> bool {
+    leaf.content.as_ref().is_ok_and(|text| {
+        let head = text.head();
+        match json::start(head) {
+            Some(start) => has_query(&head[start..]) || wrapped_list(head, &has_query).is_some(),
+            None => query_table::is_plausible(head),
+        }
+    })
+}
+
+/// Whether an object, or the first in a list, has a query. Its end may be missing.
+fn has_query(text: &[u8]) -> bool {
+    let object = text.strip_prefix(b"[").unwrap_or(text).trim_ascii_start();
+    if !object.starts_with(b"{") {
+        return false;
+    }
+    let (mut brackets, mut opened) = (Brackets::default(), 0);
+    for (position, &byte) in object.iter().enumerate() {
+        let was_in_string = brackets.in_string;
+        brackets.pass(byte);
+        match (brackets.depth, was_in_string, brackets.in_string) {
+            (0, ..) => break,
+            (1, false, true) => opened = position,
+            (1, true, false)
+                if object[position + 1..].trim_ascii_start().starts_with(b":")
+                    && QUERY.contains(&key(&decode_line(&object[opened..position])).as_str()) =>
+            {
+                return true;
+            }
+            _ => {}
+        }
+    }
+    false
+}
+
+/// Which of `keys` bears one of `names`. The proper name wins; two others are an error.
+pub(super) fn position_of<'k>(
+    names: &[&str],
+    keys: impl Iterator<Item = &'k str> + Clone,
+) -> Result<Option<usize>, String> {
+    let tests: [&dyn Fn(&str) -> bool; 3] = [
+        &|written| written == names[0],
+        &|written| key(written) == names[0],
+        &|written| names.contains(&key(written).as_str()),
+    ];
+    for test in tests {
+        let mut found = keys.clone().enumerate().filter(|(_, key)| test(key));
+        match (found.next(), found.next()) {
+            (Some((position, _)), None) => return Ok(Some(position)),
+            (Some((_, a)), Some((_, b))) => {
+                let [a, b] = [a, b].map(quoted);
+                return Err(format!("{a} and {b} could both be {}", names[0]));
+            }
+            _ => {}
+        }
+    }
+    Ok(None)
+}
+
+/// Records as JSON text, for one core to work on.
+#[derive(Default)]
+struct Batch {
+    bytes: Vec<u8>,
+    /// Each one's number, line and bytes.
+    records: Vec<(u64, u64, Range<usize>)>,
+}
+
+struct QueryReader<W, K> {
+    work: W,
+    take: K,
+}
+
+impl<T: Send, W, K> Reader for QueryReader<W, K>
+where
+    W: Fn(&Record<'_>, &mut Log) -> T + Sync,
+    K: FnMut(T, &mut Log),
+{
+    fn noun(&self) -> &'static str {
+        "queries"
+    }
+
+    fn shape(&self) -> String {
+        "a JSON list of objects with query and entities".to_owned()
+    }
+
+    fn is_plausible(&self, leaf: &Leaf<'_>) -> bool {
+        is_plausible(leaf)
+    }
+
+    fn read(&mut self, text: &mut Peeked<'_>, limits: Limits, log: &mut Log) -> Result<(), Stop> {
+        let Some(start) = json::start(text.head()) else {
+            return match Table::new(text, limits, log)? {
+                Some(mut table) => self.batches(&mut |bytes| table.next(bytes), log),
+                None => Ok(()),
+            };
+        };
+        // The answer in a first line of JSON Lines is no list of records, whatever its keys.
+        let is_record = has_query(&text.head()[start..]);
+        let is_list = |list: &[u8]| !is_record && has_query(list);
+        let mut records = Records::new(text, limits, true, &is_list)?;
+        let mut next = |bytes: &mut Vec<u8>| {
+            Ok(records.next()?.map(|line| {
+                bytes.extend_from_slice(line.text);
+                line.number
+            }))
+        };
+        self.batches(&mut next, log)
+    }
+}
+
+/// Appends a record's JSON, and gives its line.
+type NextRecord<'a> = dyn FnMut(&mut Vec<u8>) -> Result<Option<u64>, Stop> + 'a;
+
+impl<T: Send, W, K> QueryReader<W, K>
+where
+    W: Fn(&Record<'_>, &mut Log) -> T + Sync,
+    K: FnMut(T, &mut Log),
+{
+    fn batches(&mut self, next: &mut NextRecord<'_>, log: &mut Log) -> Result<(), Stop> {
+        let Self { work, take } = self;
+        let mut count = 0;
+        let fill = |batch: &mut Batch| {
+            batch.bytes.clear();
+            batch.records.clear();
+            while batch.bytes.len() < BATCH_BYTES {
+                let start = batch.bytes.len();
+                let Some(line) = next(&mut batch.bytes)? else {
+                    break;
+                };
+                count += u64::from(!matches!(batch.bytes.get(start), Some(b'#' | b'/' | b'`')));
+                batch.records.push((count, line, start..batch.bytes.len()));
+            }
+            Ok(!batch.records.is_empty())
+        };
+        let work_on = |batch: &Batch| {
+            let mut log = Log::default();
+            let results = batch.records.iter().filter_map(|(number, line, range)| {
+                let line = Line {
+                    number: *line,
+                    text: &batch.bytes[range.clone()],
+                };
+                parse(*number, line, &mut log, &*work)
+            });
+            (results.collect::<Vec<_>>(), log)
+        };
+        map_blocks(fill, work_on, |(results, batch_log)| {
+            log.absorb(batch_log, 0);
+            results.into_iter().for_each(|result| take(result, log));
+            log.check_patience()
+        })
+    }
+}
+
+fn parse<T>(
+    number: u64,
+    line: Line<'_>,
+    log: &mut Log,
+    work: impl Fn(&Record<'_>, &mut Log) -> T,
+) -> Option<T> {
+    let text = decode_line(line.text);
+    if !text.starts_with('{') && is_comment(&text) {
+        log.add(&SKIPPED, line);
+        return None;
+    }
+    let parts = serde_json::from_str(&text)
+        .map_err(|error| (&BAD_JSON, format!("record {number} ({})", reason(&error))))
+        .and_then(|record| match record {
+            Json::Object(mut entries) => {
+                let mut take = |names| {
+                    let position = position_of(names, entries.iter().map(|(key, _)| &**key));
+                    let position = position.map_err(|why| (&AMBIGUOUS_KEY, why))?;
+                    Ok(position.map(|position| entries.swap_remove(position).1))
+                };
+                Ok((take(QUERY)?, take(ENTITIES)?, entries))
+            }
+            // A list of queries alone may be a list of strings.
+            other => Ok((Some(other), None, Vec::new())),
+        });
+    let (kind, detail) = match parts {
+        Ok((Some(Json::Text(query)), entities, others)) if !query.trim().is_empty() => {
+            let record = Record {
+                number,
+                line: line.number,
+                query: &query,
+                entities: entities.as_ref(),
+                others: &others,
+            };
+            return Some(work(&record, log));
+        }
+        Ok(_) => (&NO_QUERY, format!("record {number}")),
+        Err(flaw) => flaw,
+    };
+    log.add_with(kind, line, || detail);
+    None
+}
