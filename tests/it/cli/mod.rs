@@ -2,6 +2,7 @@
 
 mod corpus;
 mod drugprot;
+mod posology;
 mod score;
 
 use std::path::Path;

@@ -7,6 +7,7 @@ mod limits;
 mod near_misses;
 mod pack;
 mod packaging;
+pub mod posology;
 mod properties;
 mod rows;
 mod rules;
