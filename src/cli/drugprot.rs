@@ -157,6 +157,7 @@ fn difference(scores: &LibraryScores) -> Option<String> {
             precision,
             recall,
             f1,
+            ..
         } = micro;
         format!(
             "TP {tp}, FP {fp}, FN {fn_}; precision {precision:.4}, recall {recall:.4}, F1 {f1:.4}"

@@ -50,7 +50,10 @@ mod wording;
 
 pub use limits::Limits;
 pub use problem::{Example, Problem, Severity};
-pub use report::{Counted, Measure, Measures, Rates, Report, Scoring, Share, Validation};
+pub use report::{
+    Counted, Interval, Measure, Measures, Part, RateIntervals, Rates, Report, Scoring, Share,
+    Validation,
+};
 pub use source::{ReadOptions, Source};
 pub use task::{FileRole, Released, Rules, Settings, Task, TaskError, TaskSpec};
 
@@ -61,7 +64,8 @@ pub(crate) use {
     measures::{LibraryScores, MeasureInfo, describe_measure},
     outcome::{Difference, Item, Mark, Outcome, OutcomeKind, Outcomes, Prediction},
     preset::{Preset, PresetFile},
-    tallies::Tallies,
+    report::Statistic,
+    tallies::{Curve, Formula, Model, Over, Rate, Tallies, Tally},
     task::{GoldChanges, RunFormat, Summary},
     wording::{printable, thousands},
 };

@@ -61,9 +61,15 @@ pub type Measures = IndexMap<String, Measure>;
 pub struct Measure {
     /// The headline figure: micro F1 for a counted measure, and right / total for a share.
     pub value: f64,
+    /// That of `value`, if intervals were asked for.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub interval: Option<Interval>,
     /// The counts of a measure of accuracy.
     #[serde(flatten)]
     pub share: Option<Share>,
+    /// For a mean, the number of values in it.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub count: Option<u64>,
     /// Counts summed over all labels.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub micro: Option<Counted>,
@@ -73,9 +79,51 @@ pub struct Measure {
     /// Every label of the task, in the task's order.
     #[serde(default, skip_serializing_if = "IndexMap::is_empty")]
     pub labels: IndexMap<String, Counted>,
+    /// The value for each label, where a measure has no precision and recall.
+    #[serde(default, skip_serializing_if = "IndexMap::is_empty")]
+    pub parts: IndexMap<String, Part>,
 }
 
-/// How many of the scored documents are wholly right.
+/// A measure's value for one label.
+#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
+#[non_exhaustive]
+pub struct Part {
+    /// As [`Measure::value`].
+    pub value: f64,
+    /// As [`Measure::interval`].
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub interval: Option<Interval>,
+    /// As [`Measure::share`].
+    #[serde(flatten)]
+    pub share: Option<Share>,
+    /// As [`Measure::count`].
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub count: Option<u64>,
+}
+
+/// A 95% bootstrap interval over documents.
+#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
+#[non_exhaustive]
+pub struct Interval {
+    /// The 2.5th percentile.
+    pub low: f64,
+    /// The 97.5th percentile.
+    pub high: f64,
+}
+
+/// The intervals of three rates.
+#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
+#[non_exhaustive]
+pub struct RateIntervals {
+    /// That of precision.
+    pub precision: Interval,
+    /// That of recall.
+    pub recall: Interval,
+    /// That of F1.
+    pub f1: Interval,
+}
+
+/// How many documents, or other things that are scored, are right.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
 #[non_exhaustive]
 pub struct Share {
@@ -91,6 +139,9 @@ pub struct Share {
 pub struct Counted {
     /// Gold items that were found.
     pub tp: u64,
+    /// Predictions that match a gold item, where many-to-many matching makes that another number.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub tp_predicted: Option<u64>,
     /// Predictions that match no gold item.
     pub fp: u64,
     /// Gold items that were missed.
@@ -102,6 +153,9 @@ pub struct Counted {
     pub recall: f64,
     /// The harmonic mean of the two. Equal ratios give identical floats.
     pub f1: f64,
+    /// If intervals were asked for.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub intervals: Option<RateIntervals>,
 }
 
 /// Rates without counts.
@@ -114,4 +168,65 @@ pub struct Rates {
     pub recall: f64,
     /// Mean F1, which is not the harmonic mean of the other two.
     pub f1: f64,
+    /// If intervals were asked for.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub intervals: Option<RateIntervals>,
+}
+
+/// A figure of a measure that can rank runs.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "kebab-case")]
+pub(crate) enum Statistic {
+    #[default]
+    Value,
+    Precision,
+    Recall,
+    MacroF1,
+}
+
+#[allow(dead_code)]
+impl Measure {
+    pub(crate) fn statistic(&self, statistic: Statistic) -> Option<f64> {
+        Some(match statistic {
+            Statistic::Value => self.value,
+            Statistic::Precision => self.micro?.precision,
+            Statistic::Recall => self.micro?.recall,
+            Statistic::MacroF1 => self.macro_average?.f1,
+        })
+    }
+
+    pub(crate) fn interval_of(&self, statistic: Statistic) -> Option<Interval> {
+        Some(match statistic {
+            Statistic::Value => self.interval?,
+            Statistic::Precision => self.micro?.intervals?.precision,
+            Statistic::Recall => self.micro?.intervals?.recall,
+            Statistic::MacroF1 => self.macro_average?.intervals?.f1,
+        })
+    }
+}
+
+impl Part {
+    pub(super) fn new(value: f64) -> Self {
+        Self {
+            value,
+            interval: None,
+            share: None,
+            count: None,
+        }
+    }
+}
+
+impl Measure {
+    pub(super) fn new(whole: Part) -> Self {
+        Self {
+            value: whole.value,
+            interval: whole.interval,
+            share: whole.share,
+            count: whole.count,
+            micro: None,
+            macro_average: None,
+            labels: IndexMap::new(),
+            parts: IndexMap::new(),
+        }
+    }
 }

@@ -1,0 +1,281 @@
+//! Per-document counts, from which every score follows.
+//!
+//! Their JSON is stored for good: add shapes and optional keys, and change none.
+#![allow(dead_code)]
+
+mod curve;
+mod formula;
+mod model;
+mod summed;
+
+use std::ops::AddAssign;
+use std::sync::Arc;
+
+use serde::{Deserialize, Serialize};
+
+use super::measures::Verdict;
+
+pub(crate) use curve::Curve;
+pub(crate) use formula::Formula;
+pub(crate) use model::{Model, Over, Rate};
+
+/// The label of what counts in the total only.
+pub(super) const NO_LABEL: u32 = u32::MAX;
+
+/// The sufficient statistics of one run: any sum of documents gives that subset's scores.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub(crate) struct Tallies {
+    /// Every document that counts, with or without items. A *row* is a place among them.
+    documents: Arc<[String]>,
+    measures: Vec<MeasureTallies>,
+}
+
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+struct MeasureTallies {
+    name: String,
+    #[serde(default, skip_serializing_if = "<[_]>::is_empty")]
+    labels: Arc<[String]>,
+    #[serde(default, skip_serializing_if = "std::ops::Not::not")]
+    macro_over_all_labels: bool,
+    #[serde(flatten)]
+    shape: Shape,
+}
+
+/// Row, label and amount, sorted. Cells with nothing in them are left out.
+type Cells<T> = Vec<(u32, u32, T)>;
+
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[serde(rename_all = "snake_case")]
+enum Shape {
+    #[serde(rename = "cells")]
+    Counts(Cells<Tally>),
+    /// Right and total.
+    Shares(Cells<Fraction<u64>>),
+    /// The sum of some values, and their number.
+    Means(Cells<Fraction<f64>>),
+    Ranking {
+        curve: Curve,
+        lists: Vec<RankedList>,
+    },
+    F1Of {
+        measures: [String; 2],
+        round_to: Option<u8>,
+    },
+    MeanOf(Vec<String>),
+    WeightedF1(String),
+}
+
+/// The counts of one document and label. `found` and `right` differ only under many-to-many
+/// matching.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Serialize, Deserialize)]
+#[serde(from = "[u64; 4]", into = "[u64; 4]")]
+pub(crate) struct Tally {
+    pub gold: u64,
+    /// Gold items that a prediction matches.
+    pub found: u64,
+    pub predicted: u64,
+    /// Predictions that match a gold item.
+    pub right: u64,
+}
+
+#[derive(Clone, Copy, Debug, Default, PartialEq, Serialize, Deserialize)]
+struct Fraction<T>(T, u64);
+
+/// Row, number of gold items, length of the list, and the places of its hits, from 0.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+struct RankedList(u32, u64, u32, Vec<u32>);
+
+impl Tallies {
+    /// Measures are then added one by one, the primary one first.
+    pub fn new(documents: Arc<[String]>) -> Self {
+        Self {
+            documents,
+            measures: Vec::new(),
+        }
+    }
+
+    pub fn documents(&self) -> &[String] {
+        &self.documents
+    }
+
+    /// The primary one first.
+    pub fn measure_names(&self) -> impl Iterator<Item = &str> {
+        self.measures.iter().map(|measure| measure.name.as_str())
+    }
+
+    /// Adds a measure of precision and recall, from each item's row, label and verdict.
+    pub(super) fn with_counted(
+        self,
+        name: &str,
+        labels: Arc<[String]>,
+        outcomes: impl Iterator<Item = (u32, u32, Verdict)>,
+    ) -> Self {
+        let cells = outcomes.map(|(row, label, verdict)| (row, label, verdict.into()));
+        self.with_counts(name, labels, cells)
+    }
+
+    /// Adds a measure of precision and recall. Cells of one row and label are summed.
+    pub fn with_counts(
+        self,
+        name: &str,
+        labels: Arc<[String]>,
+        cells: impl Iterator<Item = (u32, u32, Tally)>,
+    ) -> Self {
+        let shape = Shape::Counts(merged(cells, &labels));
+        self.with(name, labels, shape)
+    }
+
+    /// Makes the macro averages of the measure just added count a label with no gold as 0.
+    pub fn with_macro_over_all_labels(mut self) -> Self {
+        if let Some(measure) = self.measures.last_mut() {
+            measure.macro_over_all_labels = true;
+        }
+        self
+    }
+
+    /// Adds a measure of accuracy, from whether each document is right.
+    pub fn with_share(self, name: &str, right: impl Iterator<Item = bool>) -> Self {
+        let cells = (0..).zip(right);
+        let cells = cells.map(|(row, right)| (row, NO_LABEL, right.into(), 1));
+        self.with_shares(name, Arc::default(), cells)
+    }
+
+    /// Adds a pooled share, from row, label, right and total.
+    pub fn with_shares(
+        self,
+        name: &str,
+        labels: Arc<[String]>,
+        cells: impl Iterator<Item = (u32, u32, u64, u64)>,
+    ) -> Self {
+        let cells = cells.map(|(row, label, right, total)| (row, label, Fraction(right, total)));
+        let shape = Shape::Shares(merged(cells, &labels));
+        self.with(name, labels, shape)
+    }
+
+    /// Adds the mean of values, each with its row and label. A value that is left out, or is not
+    /// finite, is undefined and does not count.
+    pub fn with_mean(
+        self,
+        name: &str,
+        labels: Arc<[String]>,
+        values: impl Iterator<Item = (u32, u32, f64)>,
+    ) -> Self {
+        let cells = values
+            .filter(|(.., value)| value.is_finite())
+            .map(|(row, label, value)| (row, label, Fraction(value, 1)));
+        let shape = Shape::Means(merged(cells, &labels));
+        self.with(name, labels, shape)
+    }
+
+    /// Adds a curve that pools the documents rank by rank, from each one's row, number of gold
+    /// items, and hits from the top of its list down.
+    pub fn with_ranking(
+        self,
+        name: &str,
+        curve: Curve,
+        lists: impl Iterator<Item = (u32, u64, Vec<bool>)>,
+    ) -> Self {
+        let lists = lists.map(|(row, gold, hits)| {
+            let places = (0..).zip(&hits).filter(|(_, hit)| **hit);
+            let places = places.map(|(place, _)| place).collect();
+            RankedList(row, gold, hits.len() as u32, places)
+        });
+        let mut lists: Vec<_> = lists.collect();
+        lists.sort_by_key(|list| list.0);
+        self.with(name, Arc::default(), Shape::Ranking { curve, lists })
+    }
+
+    /// Adds the harmonic mean of two other measures, each first rounded if `round_to` says so.
+    pub fn with_f1_of(self, name: &str, measures: [&str; 2], round_to: Option<u8>) -> Self {
+        let measures = measures.map(str::to_owned);
+        self.with(name, Arc::default(), Shape::F1Of { measures, round_to })
+    }
+
+    /// Adds the plain mean of other measures.
+    pub fn with_mean_of(self, name: &str, measures: &[impl AsRef<str>]) -> Self {
+        let measures = measures.iter().map(|name| name.as_ref().to_owned());
+        self.with(name, Arc::default(), Shape::MeanOf(measures.collect()))
+    }
+
+    /// Adds the mean F1 of another measure's labels, each weighted by its number of gold items.
+    pub fn with_weighted_f1(self, name: &str, measure: &str) -> Self {
+        self.with(name, Arc::default(), Shape::WeightedF1(measure.to_owned()))
+    }
+
+    fn with(mut self, name: &str, labels: Arc<[String]>, shape: Shape) -> Self {
+        self.measures.push(MeasureTallies {
+            name: name.to_owned(),
+            labels,
+            macro_over_all_labels: false,
+            shape,
+        });
+        self
+    }
+
+    fn measure(&self, name: &str) -> Option<&MeasureTallies> {
+        self.measures.iter().find(|measure| measure.name == name)
+    }
+}
+
+fn merged<T: AddAssign + Copy + Default + PartialEq>(
+    cells: impl Iterator<Item = (u32, u32, T)>,
+    labels: &[String],
+) -> Cells<T> {
+    let mut cells: Cells<T> = cells
+        .map(|(row, label, amount)| (row, label.min(labels.len() as u32), amount))
+        .filter(|(.., amount)| *amount != T::default())
+        .collect();
+    cells.sort_by_key(|&(row, label, _)| (row, label));
+    cells.dedup_by(|later, kept| {
+        let is_same_cell = (later.0, later.1) == (kept.0, kept.1);
+        if is_same_cell {
+            kept.2 += later.2;
+        }
+        is_same_cell
+    });
+    cells.shrink_to_fit();
+    cells
+}
+
+impl From<Verdict> for Tally {
+    fn from(verdict: Verdict) -> Self {
+        Self::from(match verdict {
+            Verdict::Found => [1, 1, 1, 1],
+            Verdict::Missed => [1, 0, 0, 0],
+            Verdict::Spurious => [0, 0, 1, 0],
+        })
+    }
+}
+
+impl From<[u64; 4]> for Tally {
+    fn from([gold, found, predicted, right]: [u64; 4]) -> Self {
+        Self {
+            gold,
+            found,
+            predicted,
+            right,
+        }
+    }
+}
+
+impl From<Tally> for [u64; 4] {
+    fn from(tally: Tally) -> Self {
+        [tally.gold, tally.found, tally.predicted, tally.right]
+    }
+}
+
+impl AddAssign for Tally {
+    fn add_assign(&mut self, other: Self) {
+        self.gold += other.gold;
+        self.found += other.found;
+        self.predicted += other.predicted;
+        self.right += other.right;
+    }
+}
+
+impl<T: AddAssign> AddAssign for Fraction<T> {
+    fn add_assign(&mut self, other: Self) {
+        self.0 += other.0;
+        self.1 += other.1;
+    }
+}
