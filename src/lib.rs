@@ -2,6 +2,7 @@
 //!
 //! The library is [`scoring`].
 
+mod analysis;
 mod cli;
 mod domain;
 pub mod scoring;
@@ -11,4 +12,4 @@ mod web;
 mod worker;
 
 #[doc(hidden)]
-pub use cli::main;
+pub use {analysis::bench, cli::main};

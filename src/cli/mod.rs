@@ -1,6 +1,8 @@
 //! The command line: flags in, a call to the library, text out.
 
 mod admin;
+mod compare;
+mod details;
 mod drugprot;
 mod limits;
 mod posology;
@@ -33,6 +35,7 @@ struct Cli {
 enum Command {
     Score(score::Args),
     Validate(validate::Args),
+    Compare(compare::Args),
     Drugprot(drugprot::Args),
     Posology(posology::Args),
     Submit(submit::Args),
@@ -47,6 +50,7 @@ pub fn main() -> ExitCode {
     let outcome = match Cli::parse().command {
         Command::Score(args) => score::run(args),
         Command::Validate(args) => validate::run(args),
+        Command::Compare(args) => compare::run(args),
         Command::Drugprot(args) => drugprot::run(args),
         Command::Posology(args) => posology::run(args),
         Command::Submit(args) => submit::run(args),

@@ -2,13 +2,18 @@
 
 use anstyle::{AnsiColor, Style};
 
-use crate::scoring::{Counted, Measure, Measures, Problem, Severity, printable, thousands};
+use crate::analysis::{Comparison, Contrast, figures};
+use crate::scoring::{
+    Counted, Interval, Measure, Measures, Problem, RateIntervals, Severity, Share, printable,
+    thousands,
+};
 
 pub(super) const ERROR: Style = AnsiColor::Red.on_default().bold();
 const WARNING: Style = AnsiColor::Yellow.on_default().bold();
 const NOTE: Style = AnsiColor::Cyan.on_default().bold();
 const GUTTER: Style = AnsiColor::Blue.on_default().bold();
 const BOLD: Style = Style::new().bold();
+const DECIMALS: u8 = 4;
 
 /// Everything is made printable again here, because problems can also come from a server.
 pub(super) fn problems(problems: &[Problem]) -> String {
@@ -111,49 +116,95 @@ pub(super) fn measures(measures: &Measures) -> String {
     tables.join("\n")
 }
 
+pub(super) fn comparison(comparison: &Comparison, names: [&str; 2]) -> String {
+    let row = |name: &str, contrast: &Contrast| {
+        let texts = contrast.texts(DECIMALS).map(|text| text.replace('−', "-"));
+        [&[printable(name)], &texts[..]].concat()
+    };
+    let header = [&comparison.measure, "A", "B", "A - B", "95% interval", "p"];
+    let labels = comparison.labels.iter();
+    let table = aligned(
+        header.map(printable).into(),
+        labels
+            .map(|(label, contrast)| row(label, contrast))
+            .collect(),
+        vec![row(comparison.title(), &comparison.whole)],
+    );
+    let [a, b] = names.map(printable);
+    let verdict = comparison.sentence();
+    format!("A: {a}\nB: {b}\n\n{table}\n{BOLD}{verdict}{BOLD:#}\n")
+}
+
 fn table(name: &str, measure: &Measure) -> String {
     let Some(micro) = &measure.micro else {
-        return format!("{BOLD}{name}{BOLD:#}  {:.4}\n", measure.value);
+        let whole = plain(measure.value, measure.share, measure.interval);
+        let width = measure
+            .parts
+            .keys()
+            .map(|label| label.chars().count())
+            .max();
+        let parts = measure.parts.iter().map(|(label, part)| {
+            let (label, width) = (printable(label), width.unwrap_or(0));
+            format!(
+                "  {label:<width$}  {}\n",
+                plain(part.value, part.share, part.interval)
+            )
+        });
+        return format!(
+            "{BOLD}{name}{BOLD:#}  {whole}\n{}",
+            parts.collect::<String>()
+        );
     };
-    let mut rows = vec![[name, "TP", "FP", "FN", "Precision", "Recall", "F1"].map(str::to_owned)];
-    rows.extend(
-        measure
-            .labels
-            .iter()
-            .map(|(label, counted)| counted_row(&printable(label), counted)),
-    );
-    let micro_row = rows.len();
-    rows.push(counted_row("micro average", micro));
-    rows.extend(measure.macro_average.map(|mean| {
-        row(
-            "macro average",
-            Default::default(),
-            [mean.precision, mean.recall, mean.f1],
-        )
+    let mut header = vec![name, "TP", "FP", "FN", "Precision", "Recall", "F1"];
+    header.extend(micro.intervals.map(|_| "95% interval"));
+    let labels = measure.labels.iter();
+    let labels = labels.map(|(label, counted)| counted_row(&printable(label), counted));
+    let mut averages = vec![counted_row("micro average", micro)];
+    averages.extend(measure.macro_average.map(|mean| {
+        let rates = [mean.precision, mean.recall, mean.f1];
+        row("macro average", Default::default(), rates, mean.intervals)
     }));
+    aligned(
+        header.into_iter().map(str::to_owned).collect(),
+        labels.collect(),
+        averages,
+    )
+}
 
-    let widths: [usize; 7] = std::array::from_fn(|column| {
-        rows.iter()
-            .map(|row| row[column].chars().count())
-            .max()
-            .unwrap_or(0)
-    });
+/// A value that has no precision and recall.
+fn plain(value: f64, share: Option<Share>, interval: Option<Interval>) -> String {
+    let mut text = score(value);
+    if let Some(Share { right, total }) = share {
+        text += &format!("  ({} of {})", thousands(right), thousands(total));
+    }
+    if interval.is_some() {
+        text += &format!("  95% interval {}", figures::range(interval, score));
+    }
+    text
+}
+
+/// Names to the left and numbers to the right. The first of `totals` is the headline.
+fn aligned(header: Vec<String>, rows: Vec<Vec<String>>, totals: Vec<Vec<String>>) -> String {
+    let headline = 1 + rows.len();
+    let rows = [vec![header], rows, totals].concat();
+    let width = |column: usize| {
+        let cells = rows.iter().filter_map(|row| row.get(column));
+        cells.map(|cell| cell.chars().count()).max().unwrap_or(0)
+    };
+    let widths: Vec<_> = (0..rows[0].len()).map(width).collect();
     let rule = "-".repeat(widths.iter().sum::<usize>() + 2 * (widths.len() - 1)) + "\n";
     let mut text = String::new();
     for (index, row) in rows.iter().enumerate() {
-        if index == 1 || index == micro_row {
+        if index == 1 || index == headline {
             text += &rule;
         }
-        let numbers: String = row
-            .iter()
-            .zip(widths)
-            .skip(1)
+        let numbers = row.iter().zip(&widths).skip(1);
+        let numbers: String = numbers
             .map(|(cell, width)| format!("  {cell:>width$}"))
             .collect();
-        let style = if index == 0 || index == micro_row {
-            BOLD
-        } else {
-            Style::new()
+        let style = match index == 0 || index == headline {
+            true => BOLD,
+            false => Style::new(),
         };
         text += &format!(
             "{style}{:<width$}{numbers}{style:#}\n",
@@ -164,16 +215,23 @@ fn table(name: &str, measure: &Measure) -> String {
     text
 }
 
-fn counted_row(name: &str, counted: &Counted) -> [String; 7] {
+fn counted_row(name: &str, counted: &Counted) -> Vec<String> {
     let counts = [counted.tp, counted.fp, counted.fn_].map(|count| count.to_string());
-    row(
-        name,
-        counts,
-        [counted.precision, counted.recall, counted.f1],
-    )
+    let rates = [counted.precision, counted.recall, counted.f1];
+    row(name, counts, rates, counted.intervals)
 }
 
-fn row(name: &str, [tp, fp, fn_]: [String; 3], rates: [f64; 3]) -> [String; 7] {
-    let [precision, recall, f1] = rates.map(|rate| format!("{rate:.4}"));
-    [name.to_owned(), tp, fp, fn_, precision, recall, f1]
+fn row(
+    name: &str,
+    counts: [String; 3],
+    rates: [f64; 3],
+    intervals: Option<RateIntervals>,
+) -> Vec<String> {
+    let mut row = [&[name.to_owned()][..], &counts, &rates.map(score)].concat();
+    row.extend(intervals.map(|intervals| figures::range(Some(intervals.f1), score)));
+    row
+}
+
+fn score(value: f64) -> String {
+    figures::score(value, DECIMALS)
 }

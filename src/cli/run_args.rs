@@ -116,8 +116,13 @@ impl RunArgs {
         &self,
         read: impl FnOnce(&Source, &ReadOptions) -> io::Result<T>,
     ) -> anyhow::Result<T> {
-        let run = self.second.as_ref().unwrap_or(&self.first);
-        with_progress(run, ReadOptions::new(self.limits()).parts(self.parts), read)
+        let options = ReadOptions::new(self.limits()).parts(self.parts);
+        with_progress(self.path(), options, read)
+    }
+
+    /// The run's.
+    pub fn path(&self) -> &Path {
+        self.second.as_ref().unwrap_or(&self.first)
     }
 }
 

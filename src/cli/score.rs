@@ -2,21 +2,25 @@
 
 use std::process::ExitCode;
 
-use clap::builder::{PossibleValuesParser, TypedValueParser};
 use serde_json::json;
 
+use super::details::DetailArgs;
 use super::run_args::{HiddenFileArgs, RunArgs};
 use super::terminal;
-use crate::scoring::{Rules, Scoring, Task};
+use crate::analysis::{Heading, errors_table, run_page, with_intervals};
+use crate::scoring::Scoring;
 
 /// Check a run and score it against the gold
 #[derive(clap::Args)]
 #[command(override_usage = "goldboard score [OPTIONS] TASK_DIR RUN\n       \
                             goldboard score [OPTIONS] --gold FILE --entities FILE RUN")]
 pub(super) struct Args {
-    /// Plain set arithmetic, or that of the task's original scorer [default: the task's, else exact]
-    #[arg(long, value_parser = PossibleValuesParser::new(["exact", "official"]).try_map(|name| name.parse::<Rules>()))]
-    rules: Option<Rules>,
+    /// Give each score a 95% bootstrap interval
+    #[arg(long)]
+    intervals: bool,
+
+    #[command(flatten)]
+    details: DetailArgs,
 
     #[command(flatten)]
     hidden: HiddenFileArgs,
@@ -26,23 +30,46 @@ pub(super) struct Args {
 }
 
 pub(super) fn run(args: Args) -> anyhow::Result<ExitCode> {
-    let mut spec = args.run.spec(Some(&args.hidden))?;
-    spec.settings.rules = args.rules.unwrap_or(spec.settings.rules);
-    let task = Task::load(&spec, &args.run.limits())?;
-    terminal::print_problems(task.problems());
-
-    match args.run.read(|run, options| task.score(run, options))? {
-        Scoring::Scored(report) if args.run.json => terminal::print_json(&report)?,
-        Scoring::Scored(report) => {
-            terminal::print_problems(&report.problems);
-            terminal::print_measures(&report.measures)?;
-            terminal::print(&format!("\nsignature: {}\n", report.signature))?;
-        }
+    let details = &args.details;
+    let spec = args.run.spec(Some(&args.hidden))?;
+    let task = details.load(spec, &[args.run.path()], &args.run.limits())?;
+    let (scoring, outcomes) = args.run.read(|run, options| match details.wants_files() {
+        true => details.score_with_items(&task, run, options),
+        false => Ok((task.score(run, options)?, None)),
+    })?;
+    let mut report = match scoring {
+        Scoring::Scored(report) => report,
         Scoring::Rejected(problems) if args.run.json => {
             terminal::print_json(&json!({ "problems": problems }))?;
             return Ok(terminal::verdict(false));
         }
         Scoring::Rejected(problems) => return Ok(terminal::reject(&problems)),
+    };
+    details.check_measure(&report)?;
+    if args.intervals {
+        report.measures = with_intervals(report.tallies(), |_| true);
+    }
+    details.write(
+        |delimiter| Some(errors_table(outcomes.as_ref()?, delimiter)),
+        || {
+            let path = args.run.path();
+            let heading = Heading {
+                title: &path
+                    .file_name()
+                    .unwrap_or(path.as_os_str())
+                    .to_string_lossy(),
+                signature: &report.signature,
+            };
+            let measures = with_intervals(report.tallies(), |_| true);
+            run_page(&heading, &measures, outcomes.as_ref(), |id| task.text(id))
+        },
+    )?;
+    if args.run.json {
+        terminal::print_json(&report)?;
+    } else {
+        terminal::print_problems(&report.problems);
+        terminal::print_measures(&report.measures)?;
+        terminal::print(&format!("\nsignature: {}\n", report.signature))?;
     }
     Ok(ExitCode::SUCCESS)
 }

@@ -65,7 +65,7 @@ pub(crate) use {
     outcome::{Difference, Item, Mark, Outcome, OutcomeKind, Outcomes, Prediction},
     preset::{Preset, PresetFile},
     report::Statistic,
-    tallies::{Curve, Formula, Model, Over, Rate, Tallies, Tally},
+    tallies::{Curve, Formula, Model, Over, Rate, Record, Tallies, Tally},
     task::{GoldChanges, RunFormat, Summary},
     wording::{printable, thousands},
 };

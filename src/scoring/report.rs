@@ -230,3 +230,13 @@ impl Measure {
         }
     }
 }
+
+impl Interval {
+    /// Applies `change`, such as rounding, to both ends.
+    pub(crate) fn map(self, change: impl Fn(f64) -> f64) -> Self {
+        Self {
+            low: change(self.low),
+            high: change(self.high),
+        }
+    }
+}

@@ -6,6 +6,7 @@
 mod curve;
 mod formula;
 mod model;
+mod records;
 mod summed;
 
 use std::ops::AddAssign;
@@ -18,6 +19,7 @@ use super::measures::Verdict;
 pub(crate) use curve::Curve;
 pub(crate) use formula::Formula;
 pub(crate) use model::{Model, Over, Rate};
+pub(crate) use records::Record;
 
 /// The label of what counts in the total only.
 pub(super) const NO_LABEL: u32 = u32::MAX;

@@ -1,5 +1,6 @@
 //! The scoring commands, through the real binary.
 
+mod analysis;
 mod corpus;
 mod drugprot;
 mod posology;

@@ -1,0 +1,128 @@
+//! Whether two runs differ.
+
+use indexmap::IndexMap;
+use serde::{Deserialize, Serialize};
+
+use super::intervals::MOST_LABELS;
+use super::resampling::{RESAMPLES, SEED, Sample, interval};
+use super::target::figure_title;
+use super::{AnalysisError, Target, figures};
+use crate::scoring::{Interval, Model, Over, Statistic, Tallies};
+
+/// Runs whose p-value is at most this are said to differ.
+pub(super) const LEVEL: f64 = 0.05;
+
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub(crate) struct Comparison {
+    pub measure: String,
+    pub statistic: Statistic,
+    #[serde(flatten)]
+    pub whole: Contrast,
+    /// Their p-values are corrected for the number of labels.
+    pub labels: IndexMap<String, Contrast>,
+    pub documents: usize,
+    pub resamples: usize,
+    pub seed: u64,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
+pub(crate) struct Contrast {
+    pub a: f64,
+    pub b: f64,
+    /// `a` minus `b`.
+    pub difference: f64,
+    /// That of the difference. None with fewer than two documents.
+    pub interval: Option<Interval>,
+    pub p_value: f64,
+}
+
+/// Compares two runs over the documents that `wanted` accepts.
+pub(crate) fn compare(
+    a: &Tallies,
+    b: &Tallies,
+    target: &Target,
+    wanted: impl Fn(&str) -> bool,
+) -> Result<Comparison, AnalysisError> {
+    let mut model = Model::new(&[a, b]);
+    let (measure, whole) = target.resolve(&mut model)?;
+    let (mut labels, mut formulas) = (Vec::new(), vec![whole]);
+    for label in model.labels(&measure).into_iter().take(MOST_LABELS) {
+        if let Some(formula) = model.formula(&measure, Over::Label(label), target.rate()) {
+            labels.push(label.to_owned());
+            formulas.push(formula);
+        }
+    }
+    let sample = Sample::new(&model, wanted);
+    let resampled = sample.bootstrap(&formulas, RESAMPLES);
+    let contrast = |at: usize, p_value| {
+        let [a, b] = [0, 1].map(|run| sample.value(run, &formulas[at]));
+        let differences = resampled.as_ref().map(|resampled| {
+            let pairs = resampled.of(0, at).into_iter().zip(resampled.of(1, at));
+            pairs.map(|(a, b)| a - b).collect()
+        });
+        Contrast {
+            a,
+            b,
+            difference: a - b,
+            interval: differences.map(interval),
+            p_value,
+        }
+    };
+    let test = |formulas| sample.randomise(&[[0, 1]], formulas, RESAMPLES);
+    let by_label = (1..).zip(test(&formulas[1..]));
+    let by_label = by_label.map(|(at, p_values)| contrast(at, p_values.corrected));
+    Ok(Comparison {
+        measure,
+        statistic: target.statistic,
+        whole: contrast(0, test(&formulas[..1])[0].alone),
+        labels: labels.into_iter().zip(by_label).collect(),
+        documents: sample.documents(),
+        resamples: RESAMPLES,
+        seed: SEED,
+    })
+}
+
+impl Comparison {
+    /// Such as "F1".
+    pub fn title(&self) -> &'static str {
+        figure_title(&self.measure, self.statistic)
+    }
+
+    /// The verdict, for runs that are called A and B.
+    pub fn sentence(&self) -> &'static str {
+        match (self.whole.is_significant(), self.whole.difference > 0.0) {
+            (true, true) => "A scores higher than B, by more than chance would explain.",
+            (true, false) => "B scores higher than A, by more than chance would explain.",
+            (false, _) => "A and B cannot be told apart on these documents.",
+        }
+    }
+}
+
+impl Contrast {
+    pub fn is_significant(&self) -> bool {
+        self.p_value <= LEVEL
+    }
+
+    /// A, B, the difference, its interval and the p-value.
+    pub fn texts(&self, decimals: u8) -> [String; 5] {
+        let signed = |value| figures::signed(value, decimals);
+        [
+            figures::score(self.a, decimals),
+            figures::score(self.b, decimals),
+            signed(self.difference),
+            figures::range(self.interval, signed),
+            figures::p_value(self.p_value),
+        ]
+    }
+
+    /// Applies `round` to all but the p-value.
+    pub fn rounded(self, round: impl Fn(f64) -> f64) -> Self {
+        Self {
+            a: round(self.a),
+            b: round(self.b),
+            difference: round(self.difference),
+            interval: self.interval.map(|interval| interval.map(&round)),
+            ..self
+        }
+    }
+}

@@ -1,0 +1,213 @@
+//! The paired randomisation test: swaps two runs' results on a random half of the units.
+
+use std::array::from_fn;
+
+use rayon::prelude::*;
+
+use super::random::{Random, Stream};
+use super::table::Weights;
+use super::{LANES, Lanes, Sample, lanes_in, vectorised};
+use crate::scoring::Formula;
+
+/// These trials estimate each test's spread, which puts all tests on one scale.
+const PILOT_TRIALS: usize = 1024;
+/// Differences this close, relative to the scores, are tied.
+const TOLERANCE: f64 = 1e-12;
+
+/// Both are two-sided.
+#[derive(Clone, Copy, Debug)]
+pub(in crate::analysis) struct PValues {
+    pub alone: f64,
+    /// For all the tests that were made with it.
+    pub corrected: f64,
+}
+
+/// Each formula for each pair of runs is one test. All see the same swaps.
+struct Tests<'a> {
+    sample: &'a Sample,
+    pairs: &'a [[usize; 2]],
+    formulas: &'a [Formula],
+    /// There are no more ways to swap than trials, so each is tried once.
+    is_exhaustive: bool,
+}
+
+impl Sample {
+    /// One result for each pair and, within it, each formula. The correction is Westfall and
+    /// Young's step-down test of the largest standardised difference.
+    pub fn randomise(
+        &self,
+        pairs: &[[usize; 2]],
+        formulas: &[Formula],
+        trials: usize,
+    ) -> Vec<PValues> {
+        let tests = Tests {
+            sample: self,
+            pairs,
+            formulas,
+            is_exhaustive: self.units <= trials.ilog2() as usize,
+        };
+        // Random trials are joined by the one that was observed.
+        let (trials, pilot, observed) = match tests.is_exhaustive {
+            true => (1 << self.units, 1 << self.units, 0),
+            false => (trials, PILOT_TRIALS, 1),
+        };
+        let thresholds = tests.thresholds();
+        let scales = tests.scales(pilot);
+        let mut weakest_first: Vec<_> = (0..thresholds.len()).collect();
+        let strength = |test: usize| thresholds[test] * scales[test];
+        weakest_first.sort_by(|&a, &b| strength(a).total_cmp(&strength(b)));
+
+        let count = |block| {
+            let differences = tests.differences(Stream::Swaps, block);
+            let lanes = lanes_in(block, trials);
+            let mut counts = vec![[0; 2]; differences.len()];
+            let mut largest = [0.0; LANES];
+            vectorised(
+                #[inline(always)]
+                || {
+                    for &test in &weakest_first {
+                        raise(&mut largest, &differences[test], scales[test]);
+                        counts[test] = [
+                            at_least(&differences[test][..lanes], thresholds[test]),
+                            at_least(&largest[..lanes], strength(test)),
+                        ];
+                    }
+                },
+            );
+            counts
+        };
+        let blocks = (0..trials.div_ceil(LANES)).into_par_iter();
+        let counts = blocks.map(count).reduce_with(|mut sums, counts| {
+            let pairs = sums
+                .as_flattened_mut()
+                .iter_mut()
+                .zip(counts.as_flattened());
+            pairs.for_each(|(sum, count)| *sum += count);
+            sums
+        });
+
+        let share = |count: usize| (count + observed) as f64 / (trials + observed) as f64;
+        let results = counts.into_iter().flatten();
+        let mut results: Vec<_> = results
+            .map(|[alone, corrected]| PValues {
+                alone: share(alone),
+                corrected: share(corrected),
+            })
+            .collect();
+        let mut floor = 0.0_f64;
+        for &test in weakest_first.iter().rev() {
+            floor = floor.max(results[test].corrected);
+            results[test].corrected = floor;
+        }
+        results
+    }
+}
+
+impl Tests<'_> {
+    /// The least difference that counts as being as large as the observed one.
+    fn thresholds(&self) -> Vec<f64> {
+        let threshold = |pair: [usize; 2], formula| {
+            let [a, b] = pair.map(|run| self.sample.value(run, formula));
+            (a - b).abs() - TOLERANCE * a.abs().max(b.abs())
+        };
+        let of_pair = |&pair| self.formulas.iter().map(move |it| threshold(pair, it));
+        self.pairs.iter().flat_map(of_pair).collect()
+    }
+
+    /// One over the root mean square of each test's differences, or 0 if swaps change nothing.
+    fn scales(&self, trials: usize) -> Vec<f64> {
+        let squares = |block| -> Vec<f64> {
+            let lanes = lanes_in(block, trials);
+            let sum = |values: &Lanes| values[..lanes].iter().map(|it| it * it).sum();
+            let differences = self.differences(Stream::PilotSwaps, block);
+            differences.iter().map(sum).collect()
+        };
+        let blocks = (0..trials.div_ceil(LANES)).into_par_iter();
+        let blocks: Vec<_> = blocks.map(squares).collect();
+        let scale = |test: usize| {
+            let sum: f64 = blocks.iter().map(|squares| squares[test]).sum();
+            let spread = (sum / trials as f64).sqrt();
+            if spread > TOLERANCE {
+                1.0 / spread
+            } else {
+                0.0
+            }
+        };
+        (0..blocks[0].len()).map(scale).collect()
+    }
+
+    /// Each test's absolute difference after the swaps of one block.
+    fn differences(&self, stream: Stream, block: usize) -> Vec<Lanes> {
+        let swaps = self.swaps(stream, block);
+        let tables = &self.sample.tables;
+        let mut swapped = vec![Vec::new(); tables.len()];
+        let width = tables.first().map_or(0, |table| table.totals.len());
+        let (mut first, mut second) = (vec![[0.0; LANES]; width], vec![[0.0; LANES]; width]);
+        let mut differences = vec![[0.0; LANES]; self.pairs.len() * self.formulas.len()];
+        let mut places = differences.iter_mut();
+        vectorised(
+            #[inline(always)]
+            || {
+                for &[a, b] in self.pairs {
+                    for run in [a, b] {
+                        if swapped[run].is_empty() {
+                            tables[run].sum(&swaps, &mut swapped[run]);
+                        }
+                    }
+                    for column in 0..width {
+                        let totals = [tables[a].totals[column], tables[b].totals[column]];
+                        let given = [&swapped[a][column], &swapped[b][column]];
+                        exchange(totals, given, &mut first[column], &mut second[column]);
+                    }
+                    for (formula, place) in self.formulas.iter().zip(&mut places) {
+                        let (a, b) = (formula.values(&first), formula.values(&second));
+                        for lane in 0..LANES {
+                            place[lane] = (a[lane] - b[lane]).abs();
+                        }
+                    }
+                }
+            },
+        );
+        differences
+    }
+
+    fn swaps(&self, stream: Stream, block: usize) -> Vec<Weights> {
+        let mut random = Random::new(stream, block);
+        let of_unit = |unit: usize| {
+            if self.is_exhaustive {
+                return Weights(from_fn(|lane| ((block * LANES + lane) >> unit) as u8 & 1));
+            }
+            let bits = random.bits();
+            Weights(from_fn(|lane| (bits >> lane) as u8 & 1))
+        };
+        (0..self.sample.units).map(of_unit).collect()
+    }
+}
+
+/// Two runs' sums after each has handed the other the sums `given`.
+#[inline(always)]
+fn exchange(totals: [f64; 2], given: [&Lanes; 2], first: &mut Lanes, second: &mut Lanes) {
+    for lane in 0..LANES {
+        // Exactly 0 for identical runs, which adding one and taking the other away need not be.
+        let gain = given[1][lane] - given[0][lane];
+        first[lane] = totals[0] + gain;
+        second[lane] = totals[1] - gain;
+    }
+}
+
+#[inline(always)]
+fn raise(largest: &mut Lanes, differences: &Lanes, scale: f64) {
+    for lane in 0..LANES {
+        let (held, standardised) = (largest[lane], differences[lane] * scale);
+        largest[lane] = if standardised > held {
+            standardised
+        } else {
+            held
+        };
+    }
+}
+
+#[inline(always)]
+fn at_least(values: &[f64], threshold: f64) -> usize {
+    values.iter().filter(|&&value| value >= threshold).count()
+}

@@ -1,0 +1,30 @@
+//! Text files that a spreadsheet can open safely.
+
+/// Puts an apostrophe before whatever a spreadsheet would run as a formula: at the start, and after
+/// the separators at which other locales split a cell.
+pub(crate) fn defused(text: &str) -> String {
+    let mut safe = String::with_capacity(text.len() + 1);
+    for piece in text.split_inclusive([';', '\t', '\n', '\r']) {
+        if piece
+            .trim_start_matches([' ', '"'])
+            .starts_with(['=', '+', '-', '@', '＝', '＋', '－', '＠'])
+        {
+            safe.push('\'');
+        }
+        safe.push_str(piece);
+    }
+    safe
+}
+
+/// Users' text in `rows` must have been defused.
+pub(super) fn delimited(rows: impl Iterator<Item = Vec<String>>, delimiter: u8) -> Vec<u8> {
+    let mut builder = csv::WriterBuilder::new();
+    let mut writer = builder
+        .delimiter(delimiter)
+        .flexible(true)
+        .from_writer(Vec::new());
+    for row in rows {
+        writer.write_record(row).expect("memory takes any bytes");
+    }
+    writer.into_inner().expect("memory takes any bytes")
+}
