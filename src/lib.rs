@@ -8,6 +8,7 @@ mod domain;
 pub mod scoring;
 mod service;
 mod store;
+mod tls;
 mod web;
 mod worker;
 

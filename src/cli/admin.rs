@@ -6,7 +6,7 @@ use std::process::ExitCode;
 use anyhow::{Context as _, ensure};
 
 use super::site_args::{SiteArgs, explained};
-use super::terminal;
+use super::{terminal, upkeep};
 use crate::service::accounts::NewAccount;
 use crate::service::accounts::admin::{self, Roles};
 use crate::service::transfer::import;
@@ -56,6 +56,19 @@ enum Command {
         /// The account to make its organizer [default: none; administrators organize everything]
         #[arg(long, value_name = "EMAIL")]
         organizer: Option<String>,
+        #[command(flatten)]
+        site: SiteArgs,
+    },
+    /// Verify the hash of every stored file; the exit status is 1 if one is missing or damaged
+    Check {
+        #[command(flatten)]
+        site: SiteArgs,
+    },
+    /// Set unused files aside, and delete those set aside earlier, as a server does every hour
+    Sweep {
+        /// Leave younger files alone. It must be longer than any upload under way
+        #[arg(long, default_value_t = 24)]
+        hours: u32,
         #[command(flatten)]
         site: SiteArgs,
     },
@@ -120,6 +133,8 @@ pub(super) fn run(args: Args) -> anyhow::Result<ExitCode> {
             let imported = import::from_folder(&cx, &folder).map_err(explained);
             report(&imported.with_context(|| format!("cannot import {}", folder.display()))?)?;
         }
+        Command::Check { site } => return upkeep::check(site),
+        Command::Sweep { hours, site } => return upkeep::sweep(site, hours),
         Command::Routes => terminal::print(&(web::route_names().join("\n") + "\n"))?,
     }
     Ok(ExitCode::SUCCESS)

@@ -5,20 +5,23 @@ mod compare;
 mod details;
 mod drugprot;
 mod limits;
+mod logging;
 mod posology;
 mod render;
 mod run_args;
 mod score;
 mod serve;
+mod signals;
 mod site_args;
 mod submit;
 mod terminal;
+mod upkeep;
 mod validate;
 mod verify;
 
 use std::process::ExitCode;
 
-use clap::{Parser, Subcommand};
+use clap::{CommandFactory, Parser, Subcommand};
 
 /// Scores BioCreative-style shared tasks.
 #[derive(Parser)]
@@ -43,6 +46,12 @@ enum Command {
     Serve(serve::ServeArgs),
     Worker(serve::WorkerArgs),
     Admin(admin::Args),
+    Backup(upkeep::BackupArgs),
+    Restore(upkeep::RestoreArgs),
+    /// Print a script that completes these commands in a shell
+    Completions {
+        shell: clap_complete::Shell,
+    },
 }
 
 /// Runs the command that the process's arguments name.
@@ -58,6 +67,16 @@ pub fn main() -> ExitCode {
         Command::Serve(args) => serve::serve(args),
         Command::Worker(args) => serve::work(args),
         Command::Admin(args) => admin::run(args),
+        Command::Backup(args) => upkeep::backup(args),
+        Command::Restore(args) => upkeep::restore(args),
+        Command::Completions { shell } => completions(shell),
     };
     outcome.unwrap_or_else(|error| terminal::fail(&error))
+}
+
+fn completions(shell: clap_complete::Shell) -> anyhow::Result<ExitCode> {
+    let mut script = Vec::new();
+    clap_complete::generate(shell, &mut Cli::command(), "goldboard", &mut script);
+    terminal::print(&String::from_utf8(script)?)?;
+    Ok(ExitCode::SUCCESS)
 }

@@ -1,20 +1,21 @@
 //! `goldboard serve` and `goldboard worker`.
 
-use std::io::IsTerminal;
-use std::net::{SocketAddr, TcpListener};
+use std::net::{IpAddr, SocketAddr, TcpListener};
 use std::process::ExitCode;
+use std::sync::Arc;
 
 use anyhow::Context as _;
-use tracing::Level;
-use tracing_subscriber::filter::Targets;
-use tracing_subscriber::prelude::*;
+use ipnet::IpNet;
 
+use super::logging::LogArgs;
 use super::site_args::{MailArgs, SiteArgs, explained};
-use super::terminal;
+use super::{signals, terminal};
 use crate::service::accounts::sessions;
+use crate::service::capacity::cores;
 use crate::service::gold::switching;
-use crate::service::{Context, demo};
-use crate::web;
+use crate::service::operation::upkeep;
+use crate::service::{App, Context, demo};
+use crate::web::{self, Peers};
 use crate::worker::Workers;
 
 /// Run the site
@@ -37,6 +38,14 @@ pub(super) struct ServeArgs {
     #[arg(long, env = "GOLDBOARD_PUBLIC_URL", value_name = "URL", value_parser = site_address)]
     public_url: Option<String>,
 
+    /// Addresses or networks of proxies whose X-Forwarded-For is believed, with commas
+    #[arg(long, env = "GOLDBOARD_TRUSTED_PROXIES", value_name = "LIST", value_delimiter = ',', value_parser = network)]
+    trusted_proxies: Vec<IpNet>,
+
+    /// Connections that one network address, other than a trusted proxy, may hold at once
+    #[arg(long, env = "GOLDBOARD_CONNECTIONS_PER_ADDRESS", value_name = "COUNT", default_value_t = 512, value_parser = clap::value_parser!(u32).range(1..))]
+    connections_per_address: u32,
+
     #[command(flatten)]
     worker: WorkerArgs,
 }
@@ -47,6 +56,13 @@ pub(super) struct WorkerArgs {
     /// Threads that score runs; 0 leaves scoring to other processes [default: one per core, at least 2]
     #[arg(long, env = "GOLDBOARD_WORKERS", value_name = "COUNT")]
     workers: Option<usize>,
+
+    /// A private address and port on which to serve /metrics for Prometheus [default: none]
+    #[arg(long, env = "GOLDBOARD_METRICS_LISTEN", value_name = "ADDR")]
+    metrics_listen: Option<String>,
+
+    #[command(flatten)]
+    log: LogArgs,
 
     #[command(flatten)]
     mail: MailArgs,
@@ -63,35 +79,35 @@ fn site_address(text: &str) -> Result<String, &'static str> {
         .ok_or("expected an address with no path, such as https://board.example.org")
 }
 
-fn scorers(asked: Option<usize>) -> usize {
-    asked.unwrap_or_else(|| {
-        std::thread::available_parallelism().map_or(2, |cores| cores.get().max(2))
-    })
+fn network(text: &str) -> Result<IpNet, &'static str> {
+    let text = text.trim();
+    text.parse()
+        .or_else(|_| text.parse::<IpAddr>().map(IpNet::from))
+        .map_err(|_| "expected an address or a network, such as 127.0.0.1 or 10.0.0.0/8")
 }
 
-fn start_logging() {
-    let stderr = std::io::stderr;
-    let lines = tracing_subscriber::fmt::layer()
-        .with_writer(stderr)
-        .with_ansi(stderr().is_terminal())
-        .with_target(false);
-    let wanted = Targets::new()
-        .with_target("goldboard", Level::INFO)
-        .with_default(Level::WARN);
-    tracing_subscriber::registry()
-        .with(lines)
-        .with(wanted)
-        .init();
+fn listen(address: &str, flag: &str) -> anyhow::Result<TcpListener> {
+    TcpListener::bind(address)
+        .with_context(|| format!("cannot listen on {address}; choose another address with {flag}"))
+}
+
+/// Checks the site's files, and starts its metrics if they are asked for.
+fn prepare(app: &Arc<App>, metrics_listen: Option<&str>) -> anyhow::Result<()> {
+    upkeep::require_own_files(app)?;
+    if let Some(address) = metrics_listen {
+        let listener = listen(address, "--metrics-listen")?;
+        terminal::print(&format!(
+            "Metrics are at http://{}/metrics\n",
+            listener.local_addr()?
+        ))?;
+        web::serve_metrics(Arc::clone(app), listener)?;
+    }
+    Ok(())
 }
 
 pub(super) fn serve(args: ServeArgs) -> anyhow::Result<ExitCode> {
-    start_logging();
-    let listener = TcpListener::bind(&args.listen).with_context(|| {
-        format!(
-            "cannot listen on {}; choose another address with --listen",
-            args.listen
-        )
-    })?;
+    args.worker.log.start();
+    let listener = listen(&args.listen, "--listen")?;
     let address = listener.local_addr()?;
     let public_url = args.public_url.unwrap_or_else(|| local_url(address));
     let mailer = args.worker.mail.mailer()?;
@@ -100,6 +116,7 @@ pub(super) fn serve(args: ServeArgs) -> anyhow::Result<ExitCode> {
         .site
         .open(public_url.clone(), mailer.is_some())?;
 
+    prepare(&app, args.worker.metrics_listen.as_deref())?;
     let cx = Context::operator(app.clone());
     switching::follow_scorer(&cx)?;
     let mut greeting = String::new();
@@ -119,12 +136,14 @@ pub(super) fn serve(args: ServeArgs) -> anyhow::Result<ExitCode> {
             "This site has no administrator yet. To become it, open this one-time link:\n  {link}\n\n"
         );
     }
-    let workers = Workers::start(&app, scorers(args.worker.workers), mailer)?;
+    let stop = signals::told_to_stop()?;
+    let workers = Workers::start(&app, args.worker.workers.unwrap_or_else(cores), mailer)?;
     terminal::print(&format!(
         "{greeting}Goldboard is listening on http://{address}\n"
     ))?;
 
-    let served = web::serve(app, listener);
+    let peers = Peers::new(args.trusted_proxies, args.connections_per_address as usize);
+    let served = web::serve(app, peers, listener, async { drop(stop.await) });
     workers.stop();
     served.context("the server stopped")?;
     Ok(ExitCode::SUCCESS)
@@ -140,29 +159,14 @@ fn local_url(address: SocketAddr) -> String {
 }
 
 pub(super) fn work(args: WorkerArgs) -> anyhow::Result<ExitCode> {
-    start_logging();
+    args.log.start();
     let mailer = args.mail.mailer()?;
     let app = args.site.open(String::new(), false)?;
-    let workers = Workers::start(&app, scorers(args.workers), mailer)?;
+    prepare(&app, args.metrics_listen.as_deref())?;
+    let stop = signals::told_to_stop()?;
+    let workers = Workers::start(&app, args.workers.unwrap_or_else(cores), mailer)?;
     terminal::print("Goldboard is waiting for jobs\n")?;
-    tokio::runtime::Builder::new_current_thread()
-        .enable_all()
-        .build()?
-        .block_on(told_to_stop())?;
+    stop.blocking_recv()?;
     workers.stop();
     Ok(ExitCode::SUCCESS)
-}
-
-#[cfg(unix)]
-async fn told_to_stop() -> std::io::Result<()> {
-    let mut terminated = tokio::signal::unix::signal(tokio::signal::unix::SignalKind::terminate())?;
-    tokio::select! {
-        interrupted = tokio::signal::ctrl_c() => interrupted,
-        _ = terminated.recv() => Ok(()),
-    }
-}
-
-#[cfg(not(unix))]
-async fn told_to_stop() -> std::io::Result<()> {
-    tokio::signal::ctrl_c().await
 }

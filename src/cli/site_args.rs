@@ -7,6 +7,7 @@ use anyhow::Context as _;
 
 use super::limits::LimitArgs;
 use super::terminal;
+use crate::service::operation::backup;
 use crate::service::{self, App, Config};
 use crate::worker::Mailer;
 
@@ -24,6 +25,10 @@ pub(super) struct SiteArgs {
     /// A postgres:// URL, to use PostgreSQL in place of SQLite
     #[arg(long, env = "DATABASE_URL", value_name = "URL", hide_env_values = true)]
     database_url: Option<String>,
+
+    /// s3://NAME or s3://NAME/PREFIX, to keep files in a bucket that the AWS_ variables lead to
+    #[arg(long, env = "GOLDBOARD_BUCKET", value_name = "URL")]
+    bucket: Option<String>,
 
     #[command(flatten)]
     limits: LimitArgs,
@@ -47,15 +52,30 @@ pub(super) struct MailArgs {
 }
 
 impl SiteArgs {
-    pub(super) fn open(self, public_url: String, sends_mail: bool) -> anyhow::Result<Arc<App>> {
-        let limits = self.limits.limits();
-        App::open(Config {
+    pub(super) fn config(self) -> Config {
+        Config {
             data: self.data,
             database_url: self.database_url,
+            bucket: self.bucket,
+            public_url: String::new(),
+            sends_mail: false,
+            limits: self.limits.limits(),
+        }
+    }
+
+    pub(super) fn open(self, public_url: String, sends_mail: bool) -> anyhow::Result<Arc<App>> {
+        App::open(Config {
             public_url,
             sends_mail,
-            limits,
+            ..self.config()
         })
+    }
+
+    /// For commands to which a new, empty site would be a mistake.
+    pub(super) fn open_existing(self) -> anyhow::Result<Arc<App>> {
+        let config = self.config();
+        backup::require_site(&config)?;
+        App::open(config)
     }
 }
 

@@ -16,3 +16,4 @@ pub mod results;
 pub mod split;
 #[cfg(test)]
 pub mod testing;
+pub mod uncertainty;

@@ -5,17 +5,19 @@ use std::collections::BTreeMap;
 use serde::{Deserialize, Serialize};
 use utoipa::ToSchema;
 
-use super::choice::choices;
-use super::disclosure::{Lens, rounded};
-use super::ids::SubmissionId;
+use super::choice::{Choice, choices};
+use super::disclosure::{IntervalView, Lens, Scores, rounded};
+use super::ids::{SubmissionId, TeamId};
+use super::moment::Moment;
 use super::results::ScoredRun;
+use crate::scoring::{self, Measure, describe_measure};
 
 choices! {
     /// The number of a measure that ranks the board.
     #[derive(Default)]
     Statistic {
         #[default]
-        Value = "value", "Micro F1";
+        Value = "value", "The main figure, such as micro F1 or accuracy";
         Precision = "precision", "Precision";
         Recall = "recall", "Recall";
         MacroF1 = "macro-f1", "Macro F1";
@@ -56,6 +58,27 @@ choices! {
     }
 }
 
+impl Statistic {
+    /// What this number of `measure` is called.
+    pub fn title_in(self, measure: &str) -> &'static str {
+        match self {
+            Self::Value => describe_measure(measure).value_title,
+            other => other.title(),
+        }
+    }
+}
+
+impl From<Statistic> for scoring::Statistic {
+    fn from(statistic: Statistic) -> Self {
+        match statistic {
+            Statistic::Value => Self::Value,
+            Statistic::Precision => Self::Precision,
+            Statistic::Recall => Self::Recall,
+            Statistic::MacroF1 => Self::MacroF1,
+        }
+    }
+}
+
 impl Standing {
     pub fn is_on_board(self) -> bool {
         self < Self::Hidden
@@ -78,22 +101,55 @@ pub struct Placing {
     pub submission: SubmissionId,
 }
 
+/// What ranking needs to know of a run.
+#[derive(Clone, Copy, Debug)]
+pub struct Contender {
+    pub submission: SubmissionId,
+    pub team: TeamId,
+    pub received_at: Moment,
+    /// The run's own standing or its team's, whichever is more severe.
+    pub standing: Standing,
+    pub withdrawn: bool,
+    pub primary: bool,
+    pub value: Exact,
+}
+
+/// A ranking number before rounding. It can be ranked, and not read.
+#[derive(Clone, Copy, Debug)]
+pub struct Exact(f64);
+
+impl Contender {
+    pub fn is_in_play(&self) -> bool {
+        self.standing.is_on_board() && !self.withdrawn
+    }
+}
+
 impl RankingRules {
     /// The board's lines from top to bottom: none in a blind phase.
     pub fn rank(&self, runs: &[ScoredRun], lens: Lens) -> Vec<Placing> {
-        let mut contenders = BTreeMap::<_, Vec<(&ScoredRun, f64)>>::new();
-        for run in runs
-            .iter()
-            .filter(|run| run.standing.is_on_board() && !run.withdrawn)
-        {
-            if let Some(value) = self.exact_value(run, lens) {
-                // Every baseline has a line of its own, even when one team uploaded them all.
-                let alone = (run.standing == Standing::Baseline).then_some(run.submission);
-                contenders
-                    .entry((run.team, run.standing, alone))
-                    .or_default()
-                    .push((run, value));
-            }
+        let contender = |run: &ScoredRun| {
+            Some(Contender {
+                submission: run.submission,
+                team: run.team,
+                received_at: run.received_at,
+                standing: run.standing,
+                withdrawn: run.withdrawn,
+                primary: run.primary,
+                value: self.exact_value(&run.scores, lens)?,
+            })
+        };
+        self.place(&runs.iter().filter_map(contender).collect::<Vec<_>>())
+    }
+
+    pub fn place(&self, runs: &[Contender]) -> Vec<Placing> {
+        let mut contenders = BTreeMap::<_, Vec<(&Contender, f64)>>::new();
+        for run in runs.iter().filter(|run| run.is_in_play()) {
+            // Every baseline has a line of its own, even when one team uploaded them all.
+            let alone = (run.standing == Standing::Baseline).then_some(run.submission);
+            contenders
+                .entry((run.team, run.standing, alone))
+                .or_default()
+                .push((run, run.value.0));
         }
         let mut lines: Vec<_> = contenders
             .into_values()
@@ -105,7 +161,7 @@ impl RankingRules {
         });
 
         let (mut ranked, mut above) = (0, None::<(u32, f64)>);
-        let place = |(run, value): (&ScoredRun, f64)| {
+        let place = |(run, value): (&Contender, f64)| {
             let rank = (run.standing == Standing::Regular).then(|| {
                 ranked += 1;
                 let tied = above.filter(|&(_, higher)| self.tied(higher, value));
@@ -121,26 +177,46 @@ impl RankingRules {
         lines.into_iter().map(place).collect()
     }
 
-    /// The ranking number of `run` as `lens` shows it.
-    pub fn value(&self, run: &ScoredRun, lens: Lens) -> Option<f64> {
-        self.exact_value(run, lens).map(|value| lens.number(value))
-    }
-
-    fn exact_value(&self, run: &ScoredRun, lens: Lens) -> Option<f64> {
-        let measures = run.scores.through(lens)?;
-        let measure = match &self.measure {
-            Some(name) => measures.get(name)?,
-            None => measures.first()?.1,
-        };
-        match self.rank_by {
-            Statistic::Value => Some(measure.value),
-            Statistic::Precision => measure.micro.map(|micro| micro.precision),
-            Statistic::Recall => measure.micro.map(|micro| micro.recall),
-            Statistic::MacroF1 => measure.macro_average.map(|average| average.f1),
+    /// The number that ranks, in words. `primary` is the task's primary measure, if it is known.
+    pub fn title(&self, primary: Option<&str>) -> String {
+        match self.measure.as_deref().or(primary) {
+            Some(name) => {
+                let measure = describe_measure(name).title;
+                format!("{measure}: {}", self.rank_by.title_in(name))
+            }
+            None if self.rank_by == Statistic::Value => "The task’s main score".to_owned(),
+            None => self.rank_by.title().to_owned(),
         }
     }
 
-    fn counted<'a>(&self, runs: Vec<(&'a ScoredRun, f64)>) -> Option<(&'a ScoredRun, f64)> {
+    /// The ranking number of a run as `lens` shows it.
+    pub fn value(&self, scores: &Scores, lens: Lens) -> Option<f64> {
+        let exact = self.exact_value(scores, lens)?;
+        Some(lens.number(exact.0))
+    }
+
+    /// The 95% interval of that number.
+    pub fn interval(&self, scores: &Scores, lens: Lens) -> Option<IntervalView> {
+        let interval = self
+            .measure_in(scores, lens)?
+            .interval_of(self.rank_by.into())?;
+        Some(lens.interval(interval))
+    }
+
+    pub fn exact_value(&self, scores: &Scores, lens: Lens) -> Option<Exact> {
+        let measure = self.measure_in(scores, lens)?;
+        measure.statistic(self.rank_by.into()).map(Exact)
+    }
+
+    fn measure_in<'a>(&self, scores: &'a Scores, lens: Lens) -> Option<&'a Measure> {
+        let measures = scores.through(lens)?;
+        match &self.measure {
+            Some(name) => measures.get(name),
+            None => measures.values().next(),
+        }
+    }
+
+    fn counted<'a>(&self, runs: Vec<(&'a Contender, f64)>) -> Option<(&'a Contender, f64)> {
         runs.into_iter().max_by(|(a, a_value), (b, b_value)| {
             let later = upload_order(a).cmp(&upload_order(b));
             match self.counted_run {
@@ -160,7 +236,7 @@ impl RankingRules {
     }
 }
 
-fn upload_order(run: &ScoredRun) -> impl Ord {
+fn upload_order(run: &Contender) -> impl Ord {
     (run.received_at, run.submission)
 }
 

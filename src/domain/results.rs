@@ -103,7 +103,7 @@ mod tests {
 
         let (mean, median) = (results.mean(lens).unwrap(), results.median(lens).unwrap());
         assert_eq!(
-            (mean["relations"].value, median["relations"].value),
+            (mean["relations"].main.value, median["relations"].main.value),
             (0.625, 0.5833)
         );
         assert!(mean["relations"].labels.is_empty());

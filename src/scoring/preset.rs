@@ -56,6 +56,11 @@ impl Preset {
         PRESETS.iter().find(|preset| preset.name == name)
     }
 
+    /// The keys of `task.toml` that it reads, other than `preset` and `rules`.
+    pub fn settings(&self) -> &'static [&'static str] {
+        self.kind.settings()
+    }
+
     pub fn takes(&self, role: FileRole) -> bool {
         self.files.iter().any(|file| file.role == role)
     }

@@ -1,5 +1,7 @@
 //! What one caller is to one competition, and what follows from that.
 
+use std::sync::Arc;
+
 use super::{Context, Error, Result};
 use crate::domain::competition::{Admission, RegistrationStatus};
 use crate::domain::disclosure::Lens;
@@ -44,7 +46,7 @@ pub struct Preview {
 }
 
 pub struct Access {
-    pub competition: Competition,
+    pub competition: Arc<Competition>,
     pub user: Option<UserId>,
     /// False during a preview, so that the same code serves the team and the organizer who looks.
     pub organizer: bool,
@@ -65,7 +67,7 @@ impl Access {
 
     /// `None` for a draft that the caller does not organize.
     pub fn by_id(db: &mut Db, cx: &Context, id: CompetitionId) -> Result<Option<Self>> {
-        let competition = db.competition(id)?;
+        let competition = cx.app.competition(db, id)?;
         let user = cx.user.as_ref().map(|user| user.id);
         let organizer =
             cx.is_admin() || user.map_or(Ok(false), |user| db.is_organizer(id, user))?;

@@ -3,22 +3,28 @@
 use std::path::PathBuf;
 use std::sync::Arc;
 
-use anyhow::Context as _;
-
-use super::gate::{Bell, Gate};
+use super::capacity::Capacity;
+use super::gate::Bell;
 use super::gold::Tasks;
+use super::operation::metrics::Metrics;
+use super::operation::readiness::Readiness;
+use super::recent::Recent;
+use super::results::standings::Boards;
+use crate::domain::ids::{CompetitionId, SubmissionId};
 use crate::domain::moment::Moment;
 use crate::scoring::Limits;
-use crate::store::Store;
+use crate::store::competitions::Competition;
 use crate::store::files::Files;
+use crate::store::signals::Signal;
+use crate::store::{Db, Store};
 
-/// Each hash takes 19 MB.
-const PASSWORD_HASHES_AT_ONCE: usize = 4;
-const VALIDATIONS_AT_ONCE: usize = 8;
+/// Submissions share this many bells, so that a score wakes few of those who wait for another.
+const BELLS: usize = 64;
 
 pub struct Config {
     pub data: PathBuf,
     pub database_url: Option<String>,
+    pub bucket: Option<String>,
     /// The site's address in links that leave it, without a final slash. Never taken from a
     /// request, whose sender could then redirect other people's reset links.
     pub public_url: String,
@@ -29,28 +35,34 @@ pub struct Config {
 pub struct App {
     pub config: Config,
     pub files: Files,
+    pub metrics: Metrics,
     pub(super) store: Store,
     pub(super) tasks: Tasks,
-    pub(super) hashing: Gate,
-    pub(super) validating: Gate,
+    pub(super) boards: Boards,
+    pub(super) capacity: Capacity,
+    pub(super) readiness: Readiness,
     pub(super) job_queued: Bell,
-    pub(super) job_finished: Bell,
+    settled: [Bell; BELLS],
+    /// Each with the revision that it was read at.
+    competitions: Recent<CompetitionId, Option<(i64, Arc<Competition>)>>,
 }
 
 impl App {
     pub fn open(config: Config) -> anyhow::Result<Arc<Self>> {
-        let files = Files::open(&config.data)
-            .with_context(|| format!("cannot use {} as the data folder", config.data.display()))?;
+        let files = Files::open(&config.data, config.bucket.as_deref())?;
         let store = Store::open(&config.data, config.database_url.as_deref())?;
         Ok(Arc::new(Self {
             config,
             files,
+            metrics: Metrics::default(),
             store,
             tasks: Tasks::default(),
-            hashing: Gate::new(PASSWORD_HASHES_AT_ONCE),
-            validating: Gate::new(VALIDATIONS_AT_ONCE),
+            boards: Boards::default(),
+            capacity: Capacity::default(),
+            readiness: Readiness::default(),
             job_queued: Bell::default(),
-            job_finished: Bell::default(),
+            settled: std::array::from_fn(|_| Bell::default()),
+            competitions: Recent::new(256),
         }))
     }
 
@@ -58,8 +70,31 @@ impl App {
         format!("{}{path}", self.config.public_url)
     }
 
-    pub fn check_health(&self) -> anyhow::Result<()> {
-        self.store.read(|db| db.admin_count().map(drop))
+    /// What [`Db::competition`] would give, without reading it again while nothing has changed.
+    pub(super) fn competition(
+        &self,
+        db: &mut Db,
+        id: CompetitionId,
+    ) -> anyhow::Result<Arc<Competition>> {
+        let revision = db.structure_revision()?;
+        self.competitions.with(id, |held| match held {
+            Some((read_at, competition)) if *read_at == revision => Ok(Arc::clone(competition)),
+            _ => Ok(Arc::clone(
+                &held.insert((revision, Arc::new(db.competition(id)?))).1,
+            )),
+        })
+    }
+
+    /// Rung when an attempt to score the submission ends.
+    pub(super) fn settled(&self, submission: SubmissionId) -> &Bell {
+        &self.settled[submission.0.unsigned_abs() as usize % BELLS]
+    }
+
+    pub(super) fn hear(&self, signal: Signal) {
+        match signal {
+            Signal::JobQueued => self.job_queued.ring(),
+            Signal::Settled(submission) => self.settled(submission).ring(),
+        }
     }
 }
 

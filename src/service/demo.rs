@@ -110,11 +110,48 @@ fn account(cx: &Context, key: &str, name: &str) -> Result<User> {
     }
 }
 
-fn phase(slug: &str) -> PhasePath {
-    PhasePath {
-        competition: SLUG.into(),
-        track: "main".into(),
-        phase: slug.into(),
+/// The phases in which the teams have played.
+struct Round {
+    track: &'static str,
+    phase: &'static str,
+    /// The folder of its run files.
+    runs: &'static str,
+    /// In days before today.
+    opens: u32,
+    closes: Option<u32>,
+    days_between_runs: u32,
+}
+
+const PRACTICE: Round = Round {
+    track: "main",
+    phase: "practice",
+    runs: "practice",
+    opens: 35,
+    closes: None,
+    days_between_runs: 6,
+};
+const TEST: Round = Round {
+    phase: "test",
+    runs: "test",
+    opens: 14,
+    closes: Some(7),
+    days_between_runs: 2,
+    ..PRACTICE
+};
+const POSOLOGY: Round = Round {
+    track: "posology",
+    runs: "posology",
+    ..PRACTICE
+};
+const ROUNDS: [Round; 3] = [PRACTICE, TEST, POSOLOGY];
+
+impl Round {
+    fn path(&self) -> PhasePath {
+        PhasePath {
+            competition: SLUG.into(),
+            track: self.track.into(),
+            phase: self.phase.into(),
+        }
     }
 }
 
@@ -133,8 +170,8 @@ fn play(cx: &Context) -> Result<()> {
     let scratch = cx.app.files.scratch_folder()?;
     FILES.extract(scratch.path())?;
     import::from_folder(&organizing(40), scratch.path())?;
-    for (slug, opens, closes) in [("practice", 35, None), ("test", 14, Some(7))] {
-        structure::update_phase(&organizing(40), &phase(slug), |settings| {
+    for round @ &Round { opens, closes, .. } in &ROUNDS {
+        structure::update_phase(&organizing(40), &round.path(), |settings| {
             settings.opens = Some(days_ago(opens).plus(HOUR * 12));
             settings.closes = closes.map(|days| days_ago(days).plus(HOUR * 12).minus(MINUTE));
             Ok(())
@@ -146,15 +183,15 @@ fn play(cx: &Context) -> Result<()> {
         ..Default::default()
     };
     let baselines = roster::add_team(&organizing(40), SLUG, &baselines)?.id;
-    for (slug, days) in [("practice", 34), ("test", 13)] {
-        for run in runs(cx, slug, "baseline")? {
+    for round in &ROUNDS {
+        for run in runs(cx, round.runs, "baseline")? {
             let run = RunUpload {
-                name: "Same sentence, INHIBITOR".into(),
+                name: "Simple rules".into(),
                 ..run
             };
             upload::submit_for(
-                &organizing(days),
-                &phase(slug),
+                &organizing(round.opens - 1),
+                &round.path(),
                 baselines,
                 run,
                 Standing::Baseline,
@@ -171,13 +208,14 @@ fn play(cx: &Context) -> Result<()> {
         };
         teams::create(&acting(&member, days_ago(36)), SLUG, &team)?;
         let time_of_day = HOUR * 13 + Duration::from_secs(4_620) * position;
-        for (slug, first_day, days_between) in [("practice", 30 - position, 6), ("test", 12, 2)] {
-            for (number, run) in (0..).zip(runs(cx, slug, key)?) {
-                let sender = acting(
-                    &member,
-                    days_ago(first_day - number * days_between).plus(time_of_day),
-                );
-                upload::submit(&sender, &phase(slug), run)?;
+        for round in &ROUNDS {
+            let first_day = round.opens - 2 - round.closes.map_or(3 + position, |_| 0);
+            for (number, run) in (0..).zip(runs(cx, round.runs, key)?) {
+                let day = first_day
+                    .saturating_sub(number * round.days_between_runs)
+                    .max(1);
+                let sender = acting(&member, days_ago(day).plus(time_of_day));
+                upload::submit(&sender, &round.path(), run)?;
             }
         }
     }
@@ -191,14 +229,11 @@ fn play(cx: &Context) -> Result<()> {
             evaluation::run(&cx.app, &job, submission, version)?;
         }
     }
-    finals::finalise(&organizing(5), &phase("test"), &Reasoned::default())?;
-    finals::publish(
-        &organizing(5),
-        &phase("test"),
-        &Publication {
-            disclosure: Disclosure::Labels,
-        },
-    )?;
+    finals::finalise(&organizing(5), &TEST.path(), &Reasoned::default())?;
+    let publication = Publication {
+        disclosure: Disclosure::Labels,
+    };
+    finals::publish(&organizing(5), &TEST.path(), &publication)?;
     let body = "The official results of the test phase are on its leaderboard, and each team has its own results sheet. \
                 The practice phase stays open.";
     announcements::post(

@@ -1,6 +1,8 @@
 //! Coordination between the threads of one process.
 
-use std::sync::{Condvar, Mutex, MutexGuard, PoisonError};
+use std::collections::HashMap;
+use std::hash::Hash;
+use std::sync::{Arc, Condvar, Mutex, MutexGuard, PoisonError};
 use std::time::Duration;
 
 /// The guarded values stay valid whatever a panicking holder did.
@@ -8,32 +10,74 @@ pub fn lock<T>(mutex: &Mutex<T>) -> MutexGuard<'_, T> {
     mutex.lock().unwrap_or_else(PoisonError::into_inner)
 }
 
-/// Bounds how many threads do something memory-hungry at once.
-pub struct Gate {
-    free: Mutex<usize>,
-    freed: Condvar,
+/// Bounds how many do something at once, for each key.
+pub struct Gate<K = ()> {
+    pub places: usize,
+    rooms: Rooms<K>,
 }
 
-impl Gate {
+type Rooms<K> = Arc<Mutex<HashMap<K, Room>>>;
+
+#[derive(Default)]
+struct Room {
+    inside: usize,
+    waiting: usize,
+    freed: Arc<Condvar>,
+}
+
+/// Held for as long as its owner is inside.
+pub struct Place<K: Eq + Hash = ()> {
+    key: K,
+    rooms: Rooms<K>,
+}
+
+impl<K: Clone + Eq + Hash> Gate<K> {
     pub fn new(places: usize) -> Self {
         Self {
-            free: Mutex::new(places),
-            freed: Condvar::new(),
+            places,
+            rooms: Arc::default(),
         }
     }
 
-    pub fn pass<T>(&self, work: impl FnOnce() -> T) -> T {
-        struct Place<'a>(&'a Gate);
-        impl Drop for Place<'_> {
-            fn drop(&mut self) {
-                *lock(&self.0.free) += 1;
-                self.0.freed.notify_one();
+    pub fn try_enter(&self, key: K) -> Option<Place<K>> {
+        let mut rooms = lock(&self.rooms);
+        let room = rooms.entry(key.clone()).or_default();
+        (room.inside < self.places).then(|| self.admit(room, key))
+    }
+
+    pub fn enter(&self, key: K) -> Place<K> {
+        let mut rooms = lock(&self.rooms);
+        loop {
+            let room = rooms.entry(key.clone()).or_default();
+            if room.inside < self.places {
+                return self.admit(room, key);
+            }
+            room.waiting += 1;
+            let freed = Arc::clone(&room.freed);
+            rooms = freed.wait(rooms).unwrap_or_else(PoisonError::into_inner);
+            rooms
+                .entry(key.clone())
+                .and_modify(|room| room.waiting -= 1);
+        }
+    }
+
+    fn admit(&self, room: &mut Room, key: K) -> Place<K> {
+        room.inside += 1;
+        let rooms = Arc::clone(&self.rooms);
+        Place { key, rooms }
+    }
+}
+
+impl<K: Eq + Hash> Drop for Place<K> {
+    fn drop(&mut self) {
+        let mut rooms = lock(&self.rooms);
+        if let Some(room) = rooms.get_mut(&self.key) {
+            room.inside -= 1;
+            room.freed.notify_one();
+            if room.inside + room.waiting == 0 {
+                rooms.remove(&self.key);
             }
         }
-        let waited = self.freed.wait_while(lock(&self.free), |free| *free == 0);
-        *waited.unwrap_or_else(PoisonError::into_inner) -= 1;
-        let _place = Place(self);
-        work()
     }
 }
 

@@ -4,48 +4,54 @@ use std::time::Duration;
 
 use serde::Serialize;
 
-use super::{App, Context, Error, Paged, Paging, Result, clock};
+use super::{App, Context, Error, Paged, Paging, Result};
 use crate::domain::ids::{JobId, SubmissionId};
 use crate::domain::moment::Moment;
-use crate::store::Db;
 use crate::store::evaluations::EvaluationState;
 pub use crate::store::jobs::{Job, LEASE, Letter, Queue, Work};
-use crate::store::jobs::{JobState, Priority};
+use crate::store::jobs::{JobState, NewJob, Priority};
+use crate::store::signals::Signal;
+use crate::store::{Db, Outage};
 
 /// The pause before each further attempt. After the last, the job waits for an organizer.
 fn pauses(work: &Work) -> &'static [u64] {
     match work {
-        Work::Score { .. } => &[1, 3],
+        Work::Score { .. } | Work::Analyse { .. } => &[1, 3],
         Work::Mail(_) => &[5, 60, 600, 3600],
     }
 }
 
+/// The pause before a job goes on after an outage. Such attempts are not counted.
+const OUTAGE_PAUSE: Duration = Duration::from_secs(2);
+
 pub fn claim(app: &App, queue: Queue) -> anyhow::Result<Option<Job>> {
     // Looking first keeps idle workers out of the writers' way.
-    while app.store.read(|db| db.next_job(queue, clock()))?.is_some() {
-        let claimed = app.store.write(|db| {
-            let Some(job) = db.claim_job(queue, clock())? else {
-                return anyhow::Ok(None);
-            };
-            if job.attempts as usize > pauses(&job.work).len() + 1 {
-                record_failure(
-                    db,
-                    &job,
-                    "Every worker that took this job stopped before finishing it.",
-                )?;
-                return Ok(None);
-            }
-            mark(db, &job.work, EvaluationState::Running, "")?;
-            Ok(Some(job))
-        })?;
-        if claimed.is_some() {
-            return Ok(claimed);
-        }
+    let has_work = |db: &mut Db| {
+        let now = db.now()?;
+        let gives_way = queue == Queue::Analysis && db.has_due_job(Queue::Scoring, now)?;
+        anyhow::Ok(!gives_way && db.has_due_job(queue, now)?)
+    };
+    if !app.store.read(has_work)? {
+        return Ok(None);
     }
-    Ok(None)
+    app.store.lease(|db| {
+        let now = db.now()?;
+        while let Some(job) = db.claim_job(queue, now)? {
+            if job.strikes() <= pauses(&job.work).len() + 1 {
+                mark(db, &job.work, EvaluationState::Running, "")?;
+                return Ok(Some(job));
+            }
+            record_failure(
+                db,
+                &job,
+                "Every worker that took this job stopped before finishing it.",
+            )?;
+        }
+        Ok(None)
+    })
 }
 
-/// Claims a job, waiting up to `patience` for one. Jobs queued by this process end the wait at once.
+/// Claims a job, waiting up to `patience` for one. A new job ends the wait at once.
 pub fn claim_or_wait(app: &App, queue: Queue, patience: Duration) -> anyhow::Result<Option<Job>> {
     let seen = app.job_queued.rings();
     let job = claim(app, queue)?;
@@ -56,7 +62,26 @@ pub fn claim_or_wait(app: &App, queue: Queue, patience: Duration) -> anyhow::Res
 }
 
 pub fn renew(app: &App, job: &Job) -> anyhow::Result<()> {
-    app.store.write(|db| db.hold_job(job, clock()).map(drop))
+    app.store.lease(|db| holds(db, job).map(drop))
+}
+
+fn holds(db: &mut Db, job: &Job) -> anyhow::Result<bool> {
+    let now = db.now()?;
+    db.hold_job(job, now)
+}
+
+/// Passes on other processes' signals until `stop` says so, or the connection is lost.
+pub fn relay_signals(app: &App, stop: impl Fn() -> bool) -> anyhow::Result<()> {
+    if let Some(mut listener) = app.store.listen()? {
+        while !stop() {
+            listener
+                .take()?
+                .into_iter()
+                .for_each(|signal| app.hear(signal));
+            std::thread::sleep(Duration::from_millis(10));
+        }
+    }
+    Ok(())
 }
 
 pub fn complete(app: &App, job: &Job) -> anyhow::Result<()> {
@@ -72,9 +97,18 @@ pub(super) fn complete_with(
     settle(app, job, |db| save(db).and_then(|()| db.delete_job(job.id)))
 }
 
-pub fn fail(app: &App, job: &Job, error: &str) -> anyhow::Result<()> {
-    settle(app, job, |db| {
-        record_failure(db, job, &error.replace('\0', ""))
+pub fn fail(app: &App, job: &Job, error: &anyhow::Error) -> anyhow::Result<()> {
+    settle(app, job, |db| match Outage::of(error) {
+        Some(outage) => {
+            let (reason, again) = (
+                format!("Waiting, since {outage}."),
+                db.now()?.plus(OUTAGE_PAUSE),
+            );
+            db.excuse_attempt(job.id)?;
+            db.fail_job(job.id, &reason, Some(again))?;
+            mark(db, &job.work, EvaluationState::Queued, &reason)
+        }
+        None => record_failure(db, job, &format!("{error:#}").replace('\0', "")),
     })
 }
 
@@ -83,23 +117,26 @@ fn settle(
     job: &Job,
     outcome: impl FnOnce(&mut Db) -> anyhow::Result<()>,
 ) -> anyhow::Result<()> {
+    let signal = job.work.submission().map(Signal::Settled);
     app.store.write(|db| {
-        if db.hold_job(job, clock())? {
-            outcome(db)
-        } else {
-            Ok(())
+        if holds(db, job)? {
+            outcome(db)?;
         }
+        signal.map_or(Ok(()), |signal| db.signal(signal))
     })?;
-    app.job_finished.ring();
+    signal.into_iter().for_each(|signal| app.hear(signal));
     Ok(())
 }
 
 fn record_failure(db: &mut Db, job: &Job, error: &str) -> anyhow::Result<()> {
-    let pause = pauses(&job.work).get(job.attempts as usize - 1);
+    let (pause, now) = (
+        pauses(&job.work).get(job.strikes().saturating_sub(1)),
+        db.now()?,
+    );
     db.fail_job(
         job.id,
         error,
-        pause.map(|&seconds| clock().plus(Duration::from_secs(seconds))),
+        pause.map(|&seconds| now.plus(Duration::from_secs(seconds))),
     )?;
     let state = if pause.is_some() {
         EvaluationState::Queued
@@ -115,7 +152,7 @@ fn mark(db: &mut Db, work: &Work, state: EvaluationState, error: &str) -> anyhow
             submission,
             version,
         } => db.set_evaluation_state(submission, version, state, error),
-        Work::Mail(_) => Ok(()),
+        Work::Analyse { .. } | Work::Mail(_) => Ok(()),
     }
 }
 
@@ -132,11 +169,11 @@ pub struct JobView {
 }
 
 fn view(job: Job) -> JobView {
-    let (description, submission) = match job.work {
-        Work::Score { submission, .. } => {
-            (format!("Score submission {submission}"), Some(submission))
-        }
-        Work::Mail(letter) => (format!("Mail “{}” to {}", letter.subject, letter.to), None),
+    let submission = job.work.submission();
+    let description = match &job.work {
+        Work::Score { submission, .. } => format!("Score submission {submission}"),
+        Work::Analyse { .. } => "Find a board’s rank ranges and groups".to_owned(),
+        Work::Mail(letter) => format!("Mail “{}” to {}", letter.subject, letter.to),
     };
     let Job {
         id,
@@ -174,7 +211,14 @@ pub fn retry(cx: &Context, competition: &str, id: JobId) -> Result<()> {
             .ok_or(Error::NotFound("failed job"))?;
         // A new row, so that no worker's old claim can match the restarted count of attempts.
         db.delete_job(job.id)?;
-        db.enqueue(&job.work, Priority::Now, job.competition_id, cx.now)?;
+        let again = NewJob {
+            work: &job.work,
+            queue: job.queue,
+            priority: Priority::Now,
+            competition: job.competition_id,
+            team: None,
+        };
+        db.enqueue(again, cx.now)?;
         mark(db, &job.work, EvaluationState::Queued, "")?;
         Ok(((), view(job).description))
     })

@@ -3,7 +3,7 @@
 use super::{Context, Result};
 use crate::domain::ids::CompetitionId;
 use crate::store::Db;
-use crate::store::jobs::{Letter, Priority, Work};
+use crate::store::jobs::{Letter, NewJob, Priority, Queue, Work};
 
 /// Queues a letter in the caller's transaction. Without SMTP it does nothing.
 pub fn post(
@@ -14,7 +14,14 @@ pub fn post(
     letter: Letter,
 ) -> Result<()> {
     if cx.app.config.sends_mail {
-        db.enqueue(&Work::Mail(letter), priority, about, cx.now)?;
+        let job = NewJob {
+            work: &Work::Mail(letter),
+            queue: Queue::Mail,
+            priority,
+            competition: about,
+            team: None,
+        };
+        db.enqueue(job, cx.now)?;
     }
     Ok(())
 }

@@ -4,17 +4,20 @@
 mod access;
 pub mod accounts;
 mod app;
+pub mod capacity;
 pub mod competitions;
 mod context;
 pub mod demo;
 mod error;
-mod gate;
+pub mod gate;
 pub mod gold;
 mod guarded;
 pub mod jobs;
 mod letters;
+pub mod operation;
 mod paging;
 pub mod people;
+mod recent;
 pub mod results;
 pub mod runs;
 mod throttle;
@@ -48,7 +51,7 @@ pub enum Contents {
 
 impl Download {
     fn stored(app: &App, file: &crate::store::files::StoredFile) -> Result<Self> {
-        let contents = Contents::File(std::fs::File::open(app.files.path(&file.sha256))?);
+        let contents = Contents::File(std::fs::File::open(app.files.path(&file.sha256)?)?);
         Ok(Self {
             name: file.name.clone(),
             contents,

@@ -59,6 +59,22 @@ impl Paging {
 }
 
 impl<T> Paged<T> {
+    pub fn map<U>(self, convert: impl FnMut(T) -> U) -> Paged<U> {
+        let Self {
+            items,
+            page,
+            per_page,
+            total,
+        } = self;
+        let items = items.into_iter().map(convert).collect();
+        Paged {
+            items,
+            page,
+            per_page,
+            total,
+        }
+    }
+
     pub fn pages(&self) -> u32 {
         (self.total as u32).div_ceil(self.per_page.max(1)).max(1)
     }

@@ -11,7 +11,7 @@ use super::batches::BatchContents;
 use super::competitions::Attachments;
 use super::evaluations::EvaluationState;
 use super::gold::{Material, VersionState};
-use super::jobs::{JobState, Work};
+use super::jobs::{JobState, Queue, Work};
 use super::submissions::{Charge, Problems};
 use crate::domain::choice::Choice;
 use crate::domain::competition::{
@@ -23,6 +23,8 @@ use crate::domain::ids::*;
 use crate::domain::moment::Moment;
 use crate::domain::phase::PhaseSettings;
 use crate::domain::ranking::Standing;
+use crate::domain::uncertainty::Uncertainty;
+use crate::scoring::Tallies;
 
 pub fn json(value: &impl Serialize) -> serde_json::Result<String> {
     serde_json::to_string(value)
@@ -66,11 +68,11 @@ read_from! {
 
 read_from! {
     Text, |word: String| Self::from_word(&word).ok_or_else(|| format!("unknown value {word:?}").into()),
-    Charge, EvaluationState, InvitedAs, JobState, RegistrationStatus, Standing, VersionState
+    Charge, EvaluationState, InvitedAs, JobState, Queue, RegistrationStatus, Standing, VersionState
 }
 
 read_from! {
     Text, |text: String| Ok(serde_json::from_str(&text)?),
     Answers, Attachments, BatchContents, CompetitionSettings, Material, PhaseSettings, Problems,
-    Scores, TrackSettings, Work
+    Scores, Tallies, TrackSettings, Uncertainty, Work
 }

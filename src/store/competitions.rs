@@ -12,9 +12,11 @@ use super::gold::{GoldSet, Version};
 use super::schema::{competitions, organizers, phases, tracks, users};
 use super::users::User;
 use crate::domain::competition::{CompetitionSettings, TrackSettings};
+use crate::domain::disclosure::Lens;
 use crate::domain::ids::{CompetitionId, PhaseId, TrackId, UserId};
 use crate::domain::moment::Moment;
 use crate::domain::phase::PhaseSettings;
+use crate::domain::split::is_private;
 
 /// A competition with everything that shapes it, read in one snapshot.
 #[derive(Clone, Debug)]
@@ -59,6 +61,25 @@ impl Competition {
     /// The version that new runs of `phase` are checked and scored against.
     pub fn active_version(&self, phase: &Phase) -> Option<&Version> {
         self.gold_set(&phase.settings.task)?.active()
+    }
+
+    /// Tells which scored documents `lens` takes in.
+    pub fn documents_through(
+        &self,
+        phase: &Phase,
+        lens: Lens,
+    ) -> impl Fn(&str) -> bool + Sync + use<> {
+        let set = self.gold_set(&phase.settings.task);
+        let (seed, percent) = (
+            set.map(|set| set.split_seed.clone()),
+            phase.settings.private_percent,
+        );
+        move |document| {
+            !lens.public_only
+                || seed
+                    .as_ref()
+                    .is_some_and(|seed| !is_private(seed, document, percent))
+        }
     }
 
     pub fn phases_using(&self, set: &GoldSet) -> Vec<PhaseId> {
@@ -111,7 +132,12 @@ impl Db {
         let phase_rows: Vec<(PhaseId, TrackId, PhaseSettings, Attachments)> = own_tracks
             .inner_join(phases::table)
             .order(phases::id)
-            .select(phases::all_columns)
+            .select((
+                phases::id,
+                phases::track_id,
+                phases::settings,
+                phases::attachments,
+            ))
             .load(self)?;
         let editions = self.editions(phase_rows.iter().map(|row| row.0))?;
 

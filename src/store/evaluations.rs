@@ -8,11 +8,11 @@ use diesel::prelude::*;
 use super::Db;
 use super::columns::json;
 use super::schema::{evaluations, submissions, teams};
-use super::submissions::{Charge, numbers};
+use super::standings::IDS_AT_ONCE;
+use super::submissions::{Submission, numbers};
 use crate::domain::choice::{Choice, choices};
 use crate::domain::disclosure::Scores;
 use crate::domain::ids::{CompetitionId, PhaseId, SubmissionId, TeamId, VersionId};
-use crate::domain::moment::Moment;
 use crate::domain::ranking::Standing;
 use crate::domain::results::ScoredRun;
 use crate::scoring::Tallies;
@@ -39,16 +39,21 @@ pub struct Evaluation {
     pub scores: Option<Scores>,
 }
 
-#[derive(Queryable, Selectable)]
-#[diesel(table_name = submissions)]
-struct RunColumns {
-    id: SubmissionId,
-    team_id: TeamId,
-    name: String,
-    received_at: Moment,
-    standing: Standing,
-    withdrawn_at: Option<Moment>,
-    is_primary: bool,
+/// A result, written out before the transaction that saves it so that the transaction is short.
+pub struct Scored {
+    scores: String,
+    fingerprint: Option<String>,
+    tallies: String,
+}
+
+impl Scored {
+    pub fn new(scores: &Scores, tallies: &Tallies) -> Result<Self> {
+        Ok(Self {
+            scores: json(scores)?,
+            fingerprint: None,
+            tallies: json(tallies)?,
+        })
+    }
 }
 
 impl Db {
@@ -88,28 +93,52 @@ impl Db {
 
     pub fn save_scores(
         &mut self,
-        submission: SubmissionId,
+        submission: &Submission,
         version: VersionId,
-        scores: &Scores,
-        tallies: &Tallies,
+        scored: &Scored,
     ) -> Result<()> {
         let row = (
             evaluations::state.eq(EvaluationState::Scored.word()),
             evaluations::error.eq(""),
-            evaluations::scores.eq(json(scores)?),
-            evaluations::tallies.eq(json(tallies)?),
+            evaluations::scores.eq(&scored.scores),
+            evaluations::fingerprint.eq(&scored.fingerprint),
+            evaluations::tallies.eq(&scored.tallies),
         );
-        diesel::update(evaluations::table.find((submission.0, version.0)))
+        diesel::update(evaluations::table.find((submission.id.0, version.0)))
             .set(row)
             .execute(self)?;
+        let revision = self.revise_board(submission.phase_id)?;
+        diesel::update(submissions::table.find(submission.id.0))
+            .set(submissions::revision.eq(revision))
+            .execute(self)?;
         Ok(())
+    }
+
+    /// The per-document counts of those of `ids` that have been scored under `version`.
+    pub fn tallies(
+        &mut self,
+        ids: &[SubmissionId],
+        version: VersionId,
+    ) -> Result<HashMap<SubmissionId, Tallies>> {
+        let mut found = HashMap::new();
+        for chunk in ids.chunks(IDS_AT_ONCE) {
+            let rows: Vec<(SubmissionId, Option<Tallies>)> = evaluations::table
+                .filter(evaluations::submission_id.eq_any(chunk.iter().map(|id| id.0)))
+                .filter(evaluations::version_id.eq(version.0))
+                .select((evaluations::submission_id, evaluations::tallies))
+                .load(self)?;
+            found.extend(
+                rows.into_iter()
+                    .filter_map(|(id, tallies)| Some((id, tallies?))),
+            );
+        }
+        Ok(found)
     }
 
     /// The evaluations of these submissions under every version.
     pub fn evaluations(&mut self, ids: &[SubmissionId]) -> Result<Vec<Evaluation>> {
         let mut found = Vec::new();
-        // SQLite takes a bounded number of parameters.
-        for chunk in ids.chunks(5000) {
+        for chunk in ids.chunks(IDS_AT_ONCE) {
             let own = evaluations::table
                 .filter(evaluations::submission_id.eq_any(chunk.iter().map(|id| id.0)));
             found.extend(
@@ -171,17 +200,9 @@ impl Db {
             .into_iter()
             .map(|team| (team.id, team))
             .collect();
-        let rows: Vec<(RunColumns, Option<Scores>)> = submissions::table
-            .inner_join(evaluations::table)
-            .filter(submissions::phase_id.eq(phase.0))
-            .filter(submissions::charge.ne(Charge::Refunded.word()))
-            .filter(evaluations::version_id.eq(version.0))
-            .order(submissions::id)
-            .select((RunColumns::as_select(), evaluations::scores))
-            .load(self)?;
-        let scored = |(run, scores): (RunColumns, Option<Scores>)| {
-            let team = teams.get(&run.team_id)?;
-            Some(ScoredRun {
+        let (ids, mut runs) = (self.runs_changed(phase, None)?, Vec::new());
+        self.each_scored(&ids, version, |run, scores| {
+            runs.extend(teams.get(&run.team_id).map(|team| ScoredRun {
                 submission: run.id,
                 name: run.name,
                 team: team.id,
@@ -192,9 +213,9 @@ impl Db {
                 standing: run.standing.max(team.standing),
                 withdrawn: run.withdrawn_at.is_some(),
                 primary: run.is_primary,
-                scores: scores?,
-            })
-        };
-        Ok(rows.into_iter().filter_map(scored).collect())
+                scores,
+            }));
+        })?;
+        Ok(runs)
     }
 }

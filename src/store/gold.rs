@@ -53,6 +53,8 @@ pub struct Material {
     pub settings: Settings,
     pub signature: String,
     pub files: BTreeMap<FileRole, StoredFile>,
+    /// The roles in `files` that were made from the gold, for participants.
+    pub derived: Vec<FileRole>,
     pub salt: String,
     pub summary: Summary,
     pub format: RunFormat,
@@ -61,6 +63,12 @@ pub struct Material {
 impl Material {
     pub fn has_gold(&self) -> bool {
         self.files.contains_key(&FileRole::Gold)
+    }
+
+    /// The files that the organizers gave, from which the rest follow.
+    pub fn supplied_files(&self) -> impl Iterator<Item = (FileRole, &StoredFile)> {
+        let files = self.files.iter().map(|(role, file)| (*role, file));
+        files.filter(|(role, _)| !self.derived.contains(role))
     }
 
     pub fn commitment(&self) -> Option<String> {

@@ -3,23 +3,28 @@
 use std::time::Duration;
 
 use anyhow::Result;
+use diesel::dsl::{count_star, min, sql};
 use diesel::prelude::*;
+use diesel::sql_types::BigInt;
 use serde::{Deserialize, Serialize};
 
 use super::columns::{json, returned};
 use super::schema::jobs;
+use super::signals::Signal;
 use super::{Counted, Db, Window};
 use crate::domain::choice::{Choice, choices};
-use crate::domain::ids::{CompetitionId, JobId, SubmissionId, VersionId};
+use crate::domain::ids::{CompetitionId, JobId, PhaseId, SubmissionId, TeamId, VersionId};
 use crate::domain::moment::Moment;
 
 /// How long a claim lasts unless it is renewed.
 pub const LEASE: Duration = Duration::from_secs(10);
 
 choices! {
-    /// Each queue has its own workers, so a slow mail server never holds up scoring.
+    /// Each queue has its own workers, so nothing slow ever holds up an ordinary run.
     Queue {
         Scoring = "scoring", "Scoring";
+        LargeRuns = "large-runs", "Scoring large runs";
+        Analysis = "analysis", "Analysing boards";
         Mail = "mail", "Mail";
     }
 }
@@ -46,6 +51,10 @@ pub enum Work {
         submission: SubmissionId,
         version: VersionId,
     },
+    /// Rank ranges and groups for a phase's boards.
+    Analyse {
+        phase: PhaseId,
+    },
     Mail(Letter),
 }
 
@@ -60,26 +69,90 @@ pub struct Letter {
 #[diesel(table_name = jobs)]
 pub struct Job {
     pub id: JobId,
+    pub queue: Queue,
     pub competition_id: Option<CompetitionId>,
     pub work: Work,
     pub state: JobState,
     /// Counted at each claim, so it also tells the current claim from an expired one.
     pub attempts: i32,
+    /// The attempts that ended through no fault of the job's.
+    pub excused: i32,
     pub error: String,
     pub created_at: Moment,
 }
 
+pub struct NewJob<'a> {
+    pub work: &'a Work,
+    pub queue: Queue,
+    pub priority: Priority,
+    pub competition: Option<CompetitionId>,
+    /// Teams take turns: a team's second waiting job comes after every other team's first.
+    pub team: Option<TeamId>,
+}
+
+/// The jobs of one queue in one state.
+#[derive(Debug, Queryable)]
+pub struct Backlog {
+    pub queue: Queue,
+    pub state: JobState,
+    pub jobs: i64,
+    pub oldest: Option<Moment>,
+}
+
+impl Work {
+    pub fn submission(&self) -> Option<SubmissionId> {
+        match self {
+            Self::Score { submission, .. } => Some(*submission),
+            Self::Analyse { .. } | Self::Mail(_) => None,
+        }
+    }
+}
+
+impl Job {
+    /// The attempts that count against it.
+    pub fn strikes(&self) -> usize {
+        usize::try_from(self.attempts - self.excused).unwrap_or(0)
+    }
+}
+
+/// The jobs that are queued and due, or whose lease has run out, in the order to take them.
+macro_rules! due_jobs {
+    ($queue:expr, $now:expr) => {
+        jobs::table
+            .filter(jobs::queue.eq($queue.word()))
+            .filter(jobs::state.ne(JobState::Failed.word()))
+            .filter(jobs::due_at.le($now.0))
+            .order((jobs::priority, jobs::turn, jobs::id))
+            .select(jobs::id)
+            .limit(1)
+    };
+}
+
 impl Db {
-    pub fn enqueue(
-        &mut self,
-        work: &Work,
-        priority: Priority,
-        competition: Option<CompetitionId>,
-        now: Moment,
-    ) -> Result<()> {
-        let queue = match work {
-            Work::Score { .. } => Queue::Scoring,
-            Work::Mail(_) => Queue::Mail,
+    /// The clock that leases go by: with several machines, the database's.
+    pub fn now(&mut self) -> Result<Moment> {
+        const NOW: &str = "(extract(epoch FROM clock_timestamp()) * 1000)::bigint";
+        Ok(match self {
+            Self::Postgres(db) => Moment(diesel::select(sql::<BigInt>(NOW)).get_result(db)?),
+            Self::Sqlite(_) => jiff::Timestamp::now().into(),
+        })
+    }
+
+    pub fn enqueue(&mut self, job: NewJob, now: Moment) -> Result<()> {
+        let NewJob {
+            work,
+            queue,
+            priority,
+            competition,
+            team,
+        } = job;
+        let turn: i64 = match team {
+            Some(team) => jobs::table
+                .filter(jobs::team_id.eq(team.0))
+                .filter(jobs::state.ne(JobState::Failed.word()))
+                .count()
+                .get_result(self)?,
+            None => 0,
         };
         let row = (
             jobs::queue.eq(queue.word()),
@@ -87,29 +160,37 @@ impl Db {
             jobs::competition_id.eq(competition.map(|id| id.0)),
             jobs::work.eq(json(work)?),
             jobs::state.eq(JobState::Queued.word()),
+            jobs::team_id.eq(team.map(|id| id.0)),
+            jobs::turn.eq(turn),
             jobs::attempts.eq(0),
+            jobs::excused.eq(0),
             jobs::due_at.eq(0),
             jobs::error.eq(""),
             jobs::created_at.eq(now.0),
         );
         diesel::insert_into(jobs::table).values(row).execute(self)?;
-        Ok(())
+        self.signal(Signal::JobQueued)
     }
 
-    /// The first job that is queued and due, or whose lease has run out.
-    pub fn next_job(&mut self, queue: Queue, now: Moment) -> Result<Option<JobId>> {
-        Ok(jobs::table
+    /// The state of each job that has this work.
+    pub fn states_of(&mut self, queue: Queue, work: &Work) -> Result<Vec<JobState>> {
+        let same = jobs::table
             .filter(jobs::queue.eq(queue.word()))
-            .filter(jobs::state.ne(JobState::Failed.word()))
-            .filter(jobs::due_at.le(now.0))
-            .order((jobs::priority, jobs::id))
-            .select(jobs::id)
-            .first(self)
-            .optional()?)
+            .filter(jobs::work.eq(json(work)?));
+        Ok(same.select(jobs::state).load(self)?)
+    }
+
+    pub fn has_due_job(&mut self, queue: Queue, now: Moment) -> Result<bool> {
+        Ok(!due_jobs!(queue, now).load::<JobId>(self)?.is_empty())
     }
 
     pub fn claim_job(&mut self, queue: Queue, now: Moment) -> Result<Option<Job>> {
-        let Some(id) = self.next_job(queue, now)? else {
+        let due = due_jobs!(queue, now);
+        let first: Option<JobId> = match self {
+            Self::Postgres(db) => due.for_update().skip_locked().get_result(db).optional()?,
+            Self::Sqlite(db) => due.get_result(db).optional()?,
+        };
+        let Some(id) = first else {
             return Ok(None);
         };
         let claim = (
@@ -158,6 +239,25 @@ impl Db {
             .set(row)
             .execute(self)?;
         Ok(())
+    }
+
+    pub fn excuse_attempt(&mut self, id: JobId) -> Result<()> {
+        diesel::update(jobs::table.find(id.0))
+            .set(jobs::excused.eq(jobs::excused + 1))
+            .execute(self)?;
+        Ok(())
+    }
+
+    pub fn backlog(&mut self) -> Result<Vec<Backlog>> {
+        Ok(jobs::table
+            .group_by((jobs::queue, jobs::state))
+            .select((
+                jobs::queue,
+                jobs::state,
+                count_star(),
+                min(jobs::created_at),
+            ))
+            .load(self)?)
     }
 
     pub fn job(&mut self, id: JobId) -> Result<Option<Job>> {

@@ -1,5 +1,6 @@
 //! The database and the stored files. Each query is written once and runs on SQLite and PostgreSQL.
 
+pub mod analyses;
 pub mod announcements;
 pub mod attempts;
 pub mod audit;
@@ -7,14 +8,20 @@ pub mod batches;
 mod columns;
 pub mod competitions;
 mod connection;
+pub mod dump;
 pub mod editions;
 pub mod evaluations;
 pub mod files;
 pub mod gold;
 pub mod invitations;
 pub mod jobs;
+mod migrations;
+mod outage;
 pub mod registrations;
 mod schema;
+pub mod signals;
+mod site;
+pub mod standings;
 pub mod submissions;
 pub mod teams;
 #[cfg(test)]
@@ -23,6 +30,8 @@ pub mod tokens;
 pub mod users;
 
 pub use connection::{Db, Store};
+pub use outage::Outage;
+pub use site::NamedFiles;
 
 /// A window on a long list.
 #[derive(Clone, Copy, Debug)]

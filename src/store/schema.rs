@@ -1,6 +1,13 @@
 //! The tables, as both databases have them.
 
 diesel::table! {
+    site (identity) {
+        identity -> Text,
+        revision -> BigInt,
+    }
+}
+
+diesel::table! {
     users (id) {
         id -> BigInt,
         email -> Text,
@@ -63,6 +70,7 @@ diesel::table! {
         track_id -> BigInt,
         settings -> Text,
         attachments -> Text,
+        revision -> BigInt,
     }
 }
 
@@ -179,6 +187,7 @@ diesel::table! {
         request_key -> Nullable<Text>,
         answers -> Text,
         problems -> Text,
+        revision -> BigInt,
     }
 }
 
@@ -189,6 +198,7 @@ diesel::table! {
         state -> Text,
         error -> Text,
         scores -> Nullable<Text>,
+        fingerprint -> Nullable<Text>,
         tallies -> Nullable<Text>,
     }
 }
@@ -211,14 +221,25 @@ diesel::table! {
 }
 
 diesel::table! {
+    board_analyses (phase_id, subject) {
+        phase_id -> BigInt,
+        subject -> Text,
+        analysis -> Text,
+    }
+}
+
+diesel::table! {
     jobs (id) {
         id -> BigInt,
         queue -> Text,
         priority -> Integer,
         competition_id -> Nullable<BigInt>,
+        team_id -> Nullable<BigInt>,
+        turn -> BigInt,
         work -> Text,
         state -> Text,
         attempts -> Integer,
+        excused -> Integer,
         due_at -> BigInt,
         error -> Text,
         created_at -> BigInt,

@@ -116,6 +116,7 @@ impl Db {
             submissions::standing.eq(submission.standing.word()),
             submissions::standing_reason.eq(&submission.standing_reason),
             submissions::answers.eq(json(&submission.answers)?),
+            submissions::revision.eq(self.revise_board(submission.phase_id)?),
         );
         let stored = submissions::table.find(submission.id.0);
         diesel::update(stored).set(row).execute(self)?;
@@ -131,9 +132,14 @@ impl Db {
     pub fn clear_primary(&mut self, phase: PhaseId, team: TeamId) -> Result<()> {
         let own = submissions::table
             .filter(submissions::phase_id.eq(phase.0))
-            .filter(submissions::team_id.eq(team.0));
+            .filter(submissions::team_id.eq(team.0))
+            .filter(submissions::is_primary.eq(true));
+        let revision = self.revise_board(phase)?;
         diesel::update(own)
-            .set(submissions::is_primary.eq(false))
+            .set((
+                submissions::is_primary.eq(false),
+                submissions::revision.eq(revision),
+            ))
             .execute(self)?;
         Ok(())
     }
@@ -206,12 +212,13 @@ impl Db {
             .load(self)?)
     }
 
-    pub fn valid_submission_ids(&mut self, phases: &[PhaseId]) -> Result<Vec<SubmissionId>> {
+    /// Oldest first, each with its size in bytes.
+    pub fn valid_runs(&mut self, phases: &[PhaseId]) -> Result<Vec<(SubmissionId, i64)>> {
         let own = submissions::table.filter(submissions::phase_id.eq_any(numbers(phases)));
         Ok(own
             .filter(submissions::valid.eq(true))
             .order(submissions::id)
-            .select(submissions::id)
+            .select((submissions::id, submissions::size))
             .load(self)?)
     }
 

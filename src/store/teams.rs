@@ -92,7 +92,7 @@ impl Db {
         diesel::update(teams::table.find(team.id.0))
             .set(row)
             .execute(self)?;
-        Ok(())
+        self.revise_boards(team.competition_id)
     }
 
     pub fn delete_team(&mut self, id: TeamId) -> Result<()> {

@@ -7,11 +7,11 @@ use diesel::connection::SimpleConnection;
 use diesel::{Connection, PgConnection};
 
 use super::competitions::Attachments;
-use super::jobs::{LEASE, Letter, Priority, Queue, Work};
+use super::jobs::{LEASE, Letter, NewJob, Priority, Queue, Work};
 use super::tokens::{NewToken, Secret, TokenKind};
 use super::{Store, Window};
 use crate::domain::competition::{CompetitionSettings, TrackSettings};
-use crate::domain::ids::CompetitionId;
+use crate::domain::ids::{CompetitionId, TeamId};
 use crate::domain::moment::Moment;
 use crate::domain::phase::PhaseSettings;
 
@@ -53,6 +53,9 @@ on_both!(
     an_error_undoes_the_whole_transaction,
     processes_that_start_and_write_together_take_turns,
     a_dead_workers_job_is_retaken_and_its_claim_is_void,
+    teams_take_turns_in_the_queue,
+    workers_that_claim_together_get_each_job_once,
+    a_backup_covers_every_table,
     tokens_hold_for_their_kind_until_they_expire,
     the_audit_log_cannot_be_changed,
     a_search_takes_its_text_literally
@@ -127,21 +130,79 @@ fn processes_that_start_and_write_together_take_turns(open: Open) {
     );
 }
 
+fn letter(subject: &str) -> Work {
+    Work::Mail(Letter {
+        to: String::new(),
+        subject: subject.into(),
+        body: String::new(),
+    })
+}
+
+fn enqueue(store: &Store, work: &Work, priority: Priority, team: Option<i64>) {
+    let job = NewJob {
+        work,
+        queue: Queue::Mail,
+        priority,
+        competition: None,
+        team: team.map(TeamId),
+    };
+    store.write(|db| db.enqueue(job, NOW)).unwrap();
+}
+
+fn teams_take_turns_in_the_queue(open: Open) {
+    let store = open();
+    for (name, team) in [
+        ("a1", 1),
+        ("a2", 1),
+        ("a3", 1),
+        ("b1", 2),
+        ("b2", 2),
+        ("c1", 3),
+    ] {
+        enqueue(&store, &letter(name), Priority::Now, Some(team));
+    }
+    let claim = || store.lease(|db| db.claim_job(Queue::Mail, NOW)).unwrap();
+    let order: Vec<_> = std::iter::from_fn(claim).map(|job| job.work).collect();
+    assert_eq!(order, ["a1", "b1", "c1", "a2", "b2", "a3"].map(letter));
+}
+
+fn workers_that_claim_together_get_each_job_once(open: Open) {
+    let store = open();
+    for number in 0..40 {
+        enqueue(&store, &letter(&number.to_string()), Priority::Now, None);
+    }
+    let work = || {
+        let store = open();
+        let claim = || store.lease(|db| db.claim_job(Queue::Mail, NOW)).unwrap();
+        std::iter::from_fn(claim)
+            .map(|job| job.id.0)
+            .collect::<Vec<_>>()
+    };
+    let mut claimed: Vec<_> = std::thread::scope(|scope| {
+        let workers = [(); 4].map(|()| scope.spawn(work));
+        workers
+            .into_iter()
+            .flat_map(|worker| worker.join().unwrap())
+            .collect()
+    });
+    claimed.sort();
+    assert_eq!(claimed, (1..=40).collect::<Vec<_>>());
+}
+
+fn a_backup_covers_every_table(open: Open) {
+    let (mut tables, mut covered) = (
+        open().read(|db| db.table_names()).unwrap(),
+        super::dump::TABLES,
+    );
+    tables.sort();
+    covered.sort();
+    assert_eq!(tables, covered);
+}
+
 fn a_dead_workers_job_is_retaken_and_its_claim_is_void(open: Open) {
     let store = open();
-    let letter = |subject: &str| {
-        Work::Mail(Letter {
-            to: String::new(),
-            subject: subject.into(),
-            body: String::new(),
-        })
-    };
-    store
-        .write(|db| db.enqueue(&letter("bulk"), Priority::Bulk, None, NOW))
-        .unwrap();
-    store
-        .write(|db| db.enqueue(&letter("urgent"), Priority::Now, None, NOW))
-        .unwrap();
+    enqueue(&store, &letter("bulk"), Priority::Bulk, None);
+    enqueue(&store, &letter("urgent"), Priority::Now, None);
     let claim = |queue, now| store.write(|db| db.claim_job(queue, now)).unwrap();
 
     assert!(claim(Queue::Scoring, NOW).is_none());

@@ -2,6 +2,7 @@
 
 mod api;
 mod http;
+mod metrics;
 mod pages;
 mod view;
 
@@ -10,7 +11,9 @@ use std::sync::Arc;
 
 use actix_web::{HttpServer, web};
 
+pub use self::http::Peers;
 use self::http::Route;
+pub use self::metrics::serve_metrics;
 use crate::service::App;
 
 fn routes() -> Vec<Route> {
@@ -25,18 +28,34 @@ pub fn route_names() -> Vec<String> {
         .collect()
 }
 
-/// Serves until the process is told to stop, and lets requests under way finish.
-pub fn serve(app: Arc<App>, listener: TcpListener) -> std::io::Result<()> {
+/// How long requests under way may take to finish, in seconds.
+const DRAIN_SECONDS: u64 = 60;
+/// A request has a thread while it waits for its turn, and the turns are what is bounded.
+const THREADS_PER_CORE: usize = 512;
+
+/// Serves until `stop` completes, and lets requests under way finish.
+pub fn serve(
+    app: Arc<App>,
+    peers: Peers,
+    listener: TcpListener,
+    stop: impl Future<Output = ()> + Send + 'static,
+) -> std::io::Result<()> {
     let routes: Vec<Arc<Route>> = routes().into_iter().map(Arc::new).collect();
-    let app = web::Data::from(app);
+    let (app, peers) = (web::Data::from(app), web::Data::new(peers));
+    let counting = peers.clone();
     let factory = move || {
         actix_web::App::new()
             .app_data(app.clone())
+            .app_data(peers.clone())
             .configure(|config| http::mount(config, &routes))
     };
     actix_web::rt::System::new().block_on(async {
         HttpServer::new(factory)
+            .on_connect(move |connection, data| counting.count(connection, data))
             .tcp_nodelay(true)
+            .worker_max_blocking_threads(THREADS_PER_CORE)
+            .shutdown_signal(stop)
+            .shutdown_timeout(DRAIN_SECONDS)
             .listen(listener)?
             .run()
             .await

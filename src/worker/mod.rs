@@ -1,59 +1,95 @@
-//! Threads that claim a job, run it, and finish it.
+//! The threads behind a site: those that run jobs, and those that keep house.
 
 mod mail;
+mod runner;
 
-use std::panic::{AssertUnwindSafe, catch_unwind};
+use std::sync::Arc;
 use std::sync::atomic::{AtomicBool, Ordering};
-use std::sync::{Arc, mpsc};
 use std::thread::{self, JoinHandle};
-use std::time::Duration;
+use std::time::{Duration, Instant};
 
-use anyhow::{Context, Result, anyhow};
+use anyhow::Result;
 
-pub use mail::Mailer;
-
+pub use self::mail::Mailer;
+use self::runner::Runner;
+use crate::domain::moment::{HOUR, MINUTE};
 use crate::service::App;
-use crate::service::jobs::{self, Job, LEASE, Queue, Work};
-use crate::service::runs::evaluation;
-
-/// How soon a job from another process, a retry, or a dead worker's job is noticed.
-const POLL: Duration = Duration::from_millis(250);
+use crate::service::jobs::{self, Queue};
+use crate::service::operation::upkeep;
 
 pub struct Workers {
-    stopping: Arc<AtomicBool>,
+    stop: Stop,
     threads: Vec<JoinHandle<()>>,
 }
 
+#[derive(Clone, Default)]
+struct Stop(Arc<AtomicBool>);
+
+impl Stop {
+    fn is_asked(&self) -> bool {
+        self.0.load(Ordering::Relaxed)
+    }
+
+    /// Returns false, and early, once it is time to stop.
+    fn rest(&self, pause: Duration) -> bool {
+        let end = Instant::now() + pause;
+        while let Some(left) = end
+            .checked_duration_since(Instant::now())
+            .filter(|_| !self.is_asked())
+        {
+            thread::park_timeout(left);
+        }
+        !self.is_asked()
+    }
+}
+
 impl Workers {
-    /// Starts `scorers` scoring threads, and one for mail if there is a mailer.
+    /// Starts `scorers` threads for ordinary runs and, unless that is 0, some for the slower work.
     pub fn start(app: &Arc<App>, scorers: usize, mailer: Option<Mailer>) -> Result<Self> {
-        let stopping = Arc::new(AtomicBool::new(false));
-        let posts = (0..scorers)
-            .map(|_| (Queue::Scoring, None))
-            .chain(mailer.map(|mailer| (Queue::Mail, Some(mailer))));
-        let threads = posts.map(|(queue, mailer)| {
-            let (worker, stopping) = (
-                Worker {
+        let mut workers = Self {
+            stop: Stop::default(),
+            threads: Vec::new(),
+        };
+        let mailer = mailer.map(Arc::new);
+        for (queue, threads) in [
+            (Queue::Scoring, scorers),
+            (Queue::LargeRuns, scorers.div_ceil(2)),
+            (Queue::Analysis, scorers.min(1)),
+            (Queue::Mail, usize::from(mailer.is_some())),
+        ] {
+            for _ in 0..threads {
+                let runner = Runner {
                     app: Arc::clone(app),
                     queue,
-                    mailer,
-                },
-                Arc::clone(&stopping),
-            );
-            thread::Builder::new()
-                .name(format!("{queue} worker"))
-                .spawn(move || worker.work_until(&stopping))
-        });
-        Ok(Self {
-            threads: threads.collect::<Result<_, _>>()?,
-            stopping,
-        })
+                    mailer: mailer.clone(),
+                };
+                workers.spawn(&queue.to_string(), move |stop| runner.work_until(stop))?;
+            }
+        }
+        let (listening, sweeping) = (Arc::clone(app), Arc::clone(app));
+        workers.spawn("signals", move |stop| {
+            while jobs::relay_signals(&listening, || stop.is_asked()).is_err()
+                && stop.rest(Duration::from_secs(1))
+            {}
+        })?;
+        workers.spawn("sweep", move |stop| sweep_until(&sweeping, stop))?;
+        Ok(workers)
+    }
+
+    fn spawn(&mut self, name: &str, work: impl FnOnce(&Stop) + Send + 'static) -> Result<()> {
+        let (builder, stop) = (
+            thread::Builder::new().name(name.to_owned()),
+            self.stop.clone(),
+        );
+        self.threads.push(builder.spawn(move || work(&stop))?);
+        Ok(())
     }
 
     /// Lets each thread finish the job it has.
     pub fn stop(self) {
-        self.stopping.store(true, Ordering::Relaxed);
+        self.stop.0.store(true, Ordering::Relaxed);
         for thread in self.threads {
+            thread.thread().unpark();
             if thread.join().is_err() {
                 tracing::error!("a worker thread panicked");
             }
@@ -61,56 +97,19 @@ impl Workers {
     }
 }
 
-struct Worker {
-    app: Arc<App>,
-    queue: Queue,
-    mailer: Option<Mailer>,
-}
-
-impl Worker {
-    fn work_until(&self, stopping: &AtomicBool) {
-        while !stopping.load(Ordering::Relaxed) {
-            let claimed = jobs::claim_or_wait(&self.app, self.queue, POLL);
-            if let Err(error) = claimed.and_then(|job| job.map_or(Ok(()), |job| self.attempt(&job)))
-            {
-                tracing::error!("the job queue is not available: {error:#}");
-                thread::sleep(Duration::from_secs(1));
-            }
+fn sweep_until(app: &App, stop: &Stop) {
+    let mut pause = MINUTE;
+    while stop.rest(pause) {
+        match upkeep::sweep(app, upkeep::GRACE) {
+            Ok(swept) if swept == Default::default() => {}
+            Ok(swept) => tracing::info!(
+                swept.set_aside,
+                swept.deleted,
+                swept.freed_bytes,
+                "swept unused files"
+            ),
+            Err(error) => tracing::warn!("cannot sweep unused files: {error:#}"),
         }
-    }
-
-    fn attempt(&self, job: &Job) -> Result<()> {
-        let outcome = thread::scope(|scope| {
-            let (_running, ended) = mpsc::channel::<()>();
-            scope.spawn(move || {
-                while ended.recv_timeout(LEASE / 4) == Err(mpsc::RecvTimeoutError::Timeout) {
-                    if let Err(error) = jobs::renew(&self.app, job) {
-                        tracing::warn!(job = %job.id, "cannot renew the lease: {error:#}");
-                    }
-                }
-            });
-            catch_unwind(AssertUnwindSafe(|| self.run(job)))
-                .unwrap_or_else(|_| Err(anyhow!("the job panicked")))
-        });
-        outcome.or_else(|error| {
-            tracing::warn!(job = %job.id, attempt = job.attempts, "a job failed: {error:#}");
-            jobs::fail(&self.app, job, &format!("{error:#}"))
-        })
-    }
-
-    fn run(&self, job: &Job) -> Result<()> {
-        match &job.work {
-            Work::Score {
-                submission,
-                version,
-            } => evaluation::run(&self.app, job, *submission, *version),
-            Work::Mail(letter) => {
-                self.mailer
-                    .as_ref()
-                    .context("this worker has no mail server")?
-                    .send(letter)?;
-                jobs::complete(&self.app, job)
-            }
-        }
+        pause = HOUR;
     }
 }

@@ -1,5 +1,12 @@
 -- Times are milliseconds since 1970 in UTC.
 
+-- One row.
+CREATE TABLE site (
+    identity TEXT NOT NULL PRIMARY KEY,
+    revision BIGINT NOT NULL
+);
+INSERT INTO site VALUES (lower(hex(randomblob(16))), 0);
+
 CREATE TABLE users (
     id INTEGER PRIMARY KEY AUTOINCREMENT,
     email TEXT NOT NULL UNIQUE,
@@ -28,6 +35,7 @@ CREATE TABLE attempts (
     expires_at BIGINT NOT NULL
 );
 CREATE INDEX attempts_by_bucket ON attempts (bucket, expires_at);
+CREATE INDEX attempts_by_expiry ON attempts (expires_at);
 
 CREATE TABLE competitions (
     id INTEGER PRIMARY KEY AUTOINCREMENT,
@@ -53,7 +61,8 @@ CREATE TABLE phases (
     id INTEGER PRIMARY KEY AUTOINCREMENT,
     track_id BIGINT NOT NULL REFERENCES tracks (id) ON DELETE CASCADE,
     settings TEXT NOT NULL, -- JSON
-    attachments TEXT NOT NULL -- JSON
+    attachments TEXT NOT NULL, -- JSON
+    revision BIGINT NOT NULL DEFAULT 0 -- counts the changes to its boards
 );
 CREATE INDEX phases_by_track ON phases (track_id);
 
@@ -162,9 +171,11 @@ CREATE TABLE submissions (
     request_key TEXT,
     answers TEXT NOT NULL, -- JSON
     problems TEXT NOT NULL, -- JSON
+    revision BIGINT NOT NULL DEFAULT 0, -- its phase's, when it last changed
     UNIQUE (team_id, request_key)
 );
 CREATE INDEX submissions_by_phase ON submissions (phase_id, team_id);
+CREATE INDEX submissions_by_revision ON submissions (phase_id, revision);
 
 CREATE TABLE evaluations (
     submission_id BIGINT NOT NULL REFERENCES submissions (id),
@@ -172,6 +183,7 @@ CREATE TABLE evaluations (
     state TEXT NOT NULL,
     error TEXT NOT NULL,
     scores TEXT, -- JSON
+    fingerprint TEXT, -- JSON
     tallies TEXT, -- JSON
     PRIMARY KEY (submission_id, version_id)
 );
@@ -193,19 +205,30 @@ CREATE TABLE editions (
     UNIQUE (phase_id, number)
 );
 
+CREATE TABLE board_analyses (
+    phase_id BIGINT NOT NULL REFERENCES phases (id) ON DELETE CASCADE,
+    subject TEXT NOT NULL, -- a hash of what was analysed
+    analysis TEXT NOT NULL, -- JSON
+    PRIMARY KEY (phase_id, subject)
+);
+
 CREATE TABLE jobs (
     id INTEGER PRIMARY KEY AUTOINCREMENT,
     queue TEXT NOT NULL,
     priority INTEGER NOT NULL,
     competition_id BIGINT REFERENCES competitions (id),
+    team_id BIGINT,
+    turn BIGINT NOT NULL,
     work TEXT NOT NULL, -- JSON
     state TEXT NOT NULL,
     attempts INTEGER NOT NULL,
+    excused INTEGER NOT NULL,
     due_at BIGINT NOT NULL,
     error TEXT NOT NULL,
     created_at BIGINT NOT NULL
 );
-CREATE INDEX jobs_in_order ON jobs (queue, priority, id);
+CREATE INDEX jobs_in_order ON jobs (queue, priority, turn, id);
+CREATE INDEX jobs_by_team ON jobs (team_id);
 
 CREATE TABLE audit_entries (
     id INTEGER PRIMARY KEY AUTOINCREMENT,
@@ -221,3 +244,41 @@ CREATE TRIGGER audit_entries_never_change BEFORE UPDATE ON audit_entries
 BEGIN SELECT RAISE(ABORT, 'the audit log is append-only'); END;
 CREATE TRIGGER audit_entries_never_go BEFORE DELETE ON audit_entries
 BEGIN SELECT RAISE(ABORT, 'the audit log is append-only'); END;
+
+-- Servers keep competitions in memory for as long as site.revision stays the same.
+CREATE TRIGGER competitions_added AFTER INSERT ON competitions
+BEGIN UPDATE site SET revision = random(); END;
+CREATE TRIGGER competitions_changed AFTER UPDATE ON competitions
+BEGIN UPDATE site SET revision = random(); END;
+CREATE TRIGGER competitions_removed AFTER DELETE ON competitions
+BEGIN UPDATE site SET revision = random(); END;
+CREATE TRIGGER tracks_added AFTER INSERT ON tracks
+BEGIN UPDATE site SET revision = random(); END;
+CREATE TRIGGER tracks_changed AFTER UPDATE ON tracks
+BEGIN UPDATE site SET revision = random(); END;
+CREATE TRIGGER tracks_removed AFTER DELETE ON tracks
+BEGIN UPDATE site SET revision = random(); END;
+CREATE TRIGGER phases_added AFTER INSERT ON phases
+BEGIN UPDATE site SET revision = random(); END;
+CREATE TRIGGER phases_changed AFTER UPDATE OF settings, attachments ON phases
+BEGIN UPDATE site SET revision = random(); END;
+CREATE TRIGGER phases_removed AFTER DELETE ON phases
+BEGIN UPDATE site SET revision = random(); END;
+CREATE TRIGGER gold_sets_added AFTER INSERT ON gold_sets
+BEGIN UPDATE site SET revision = random(); END;
+CREATE TRIGGER gold_sets_changed AFTER UPDATE ON gold_sets
+BEGIN UPDATE site SET revision = random(); END;
+CREATE TRIGGER gold_sets_removed AFTER DELETE ON gold_sets
+BEGIN UPDATE site SET revision = random(); END;
+CREATE TRIGGER gold_versions_added AFTER INSERT ON gold_versions
+BEGIN UPDATE site SET revision = random(); END;
+CREATE TRIGGER gold_versions_changed AFTER UPDATE ON gold_versions
+BEGIN UPDATE site SET revision = random(); END;
+CREATE TRIGGER gold_versions_removed AFTER DELETE ON gold_versions
+BEGIN UPDATE site SET revision = random(); END;
+CREATE TRIGGER editions_added AFTER INSERT ON editions
+BEGIN UPDATE site SET revision = random(); END;
+CREATE TRIGGER editions_changed AFTER UPDATE ON editions
+BEGIN UPDATE site SET revision = random(); END;
+CREATE TRIGGER editions_removed AFTER DELETE ON editions
+BEGIN UPDATE site SET revision = random(); END;

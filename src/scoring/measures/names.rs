@@ -5,7 +5,7 @@
 pub(crate) struct MeasureInfo {
     /// Such as "Relations".
     pub title: String,
-    /// What its headline figure is, such as "F1".
+    /// What its headline figure is, such as "Micro F1".
     pub value_title: &'static str,
     /// One sentence. Empty for an unknown measure.
     pub help: &'static str,
@@ -13,12 +13,22 @@ pub(crate) struct MeasureInfo {
     pub label_noun: &'static str,
 }
 
+/// The headline figure of every measure that has precision and recall.
+const MICRO_F1: &str = "Micro F1";
+
+impl MeasureInfo {
+    /// Whether it has micro and macro precision, recall and F1.
+    pub fn has_rates(&self) -> bool {
+        self.value_title == MICRO_F1
+    }
+}
+
 /// Name, title, title of the value, noun of a label, help.
 const MEASURES: &[[&str; 5]] = &[
     [
         "relations",
         "Relations",
-        "F1",
+        MICRO_F1,
         "relation type",
         "A relation is right if the gold has the same document, type and pair of entities.",
     ],
@@ -39,7 +49,7 @@ const MEASURES: &[[&str; 5]] = &[
     [
         "fields",
         "Fields",
-        "F1",
+        MICRO_F1,
         "field",
         "Each filled field counts once, after the parts of an answer are paired with the gold's.",
     ],

@@ -25,9 +25,13 @@ pub fn check(checks: &mut Checks, field: &str, password: &str) {
 }
 
 pub fn hash(app: &App, password: &str) -> Result<String> {
-    let hash = app
-        .hashing
-        .pass(|| Argon2::default().hash_password(password.as_bytes()));
+    let _admitted = app.capacity.admit_password()?;
+    hash_in_turn(app, password)
+}
+
+fn hash_in_turn(app: &App, password: &str) -> Result<String> {
+    let _turn = app.capacity.hashing.enter(());
+    let hash = Argon2::default().hash_password(password.as_bytes());
     Ok(hash
         .map_err(|error| anyhow!("cannot hash a password: {error}"))?
         .to_string())
@@ -50,6 +54,7 @@ pub fn replace(db: &mut Db, user: UserId, password_hash: &str) -> Result<()> {
 /// The account, if this is its password. The attempt is counted before the slow check, so that
 /// parallel guesses cannot outrun the limit.
 pub fn verify(cx: &Context, email: &str, password: &str) -> Result<Option<User>> {
+    let _admitted = cx.app.capacity.admit_password()?;
     let email = normal_email(email);
     let limits = [
         (SIGN_IN_PAIR, format!("{} {email}", cx.client)),
@@ -64,17 +69,15 @@ pub fn verify(cx: &Context, email: &str, password: &str) -> Result<Option<User>>
     })?;
     let Some((user, stored)) = account else {
         // As slow as a real check, so that timing does not tell which addresses have accounts.
-        hash(&cx.app, password)?;
+        hash_in_turn(&cx.app, password)?;
         return Ok(None);
     };
     let stored =
         PasswordHash::new(&stored).map_err(|error| anyhow!("unreadable password hash: {error}"))?;
-    if cx
-        .app
-        .hashing
-        .pass(|| Argon2::default().verify_password(password.as_bytes(), &stored))
-        .is_err()
-    {
+    let turn = cx.app.capacity.hashing.enter(());
+    let verdict = Argon2::default().verify_password(password.as_bytes(), &stored);
+    drop(turn);
+    if verdict.is_err() {
         return Ok(None);
     }
     cx.write(|db| {

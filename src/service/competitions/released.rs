@@ -123,8 +123,8 @@ pub fn download(cx: &Context, path: &PhasePath, name: &str) -> Result<Download> 
 }
 
 /// Releases one more file with a phase, in place of an attachment of the same name.
-pub fn attach(cx: &Context, path: &PhasePath, staged: Staged) -> Result<StoredFile> {
-    staged.sync()?;
+pub fn attach(cx: &Context, path: &PhasePath, mut staged: Staged) -> Result<StoredFile> {
+    cx.app.files.secure(&mut staged)?;
     cx.manage(&path.competition, "file.release", |db, access| {
         let phase = access.phase(path)?;
         if let Some(hiding) = access.phases_hiding(&staged.file.sha256).first() {

@@ -5,11 +5,13 @@ use crate::domain::check::Checks;
 use crate::domain::competition::TrackSettings;
 use crate::domain::ids::PhaseId;
 use crate::domain::phase::PhaseSettings;
-use crate::scoring::Preset;
+use crate::domain::ranking::Statistic;
+use crate::scoring::{Preset, describe_measure};
 use crate::service::access::Access;
 use crate::service::{Context, Error, PhasePath, Result, gold};
 use crate::store::Db;
 use crate::store::competitions::{Attachments, Competition, Phase, Track};
+use crate::store::gold::Material;
 
 pub fn add_track(cx: &Context, competition: &str, settings: &TrackSettings) -> Result<()> {
     cx.manage(competition, "track.add", |db, access| {
@@ -82,7 +84,7 @@ pub fn update_phase(
         let (old, mut settings) = (&phase.settings, phase.settings.clone());
         edit(&mut settings)?;
         check_phase(&access.competition, access.track(&path.track)?, &settings, Some(phase.id))?;
-        if !db.valid_submission_ids(&[phase.id])?.is_empty() || !phase.editions.is_empty() {
+        if !db.valid_runs(&[phase.id])?.is_empty() || !phase.editions.is_empty() {
             let mut checks = Checks::default();
             let gold = "Keep the gold set: the phase has runs. To change the gold, load a new version of it";
             checks.require(settings.task == old.task, "task", gold);
@@ -133,27 +135,59 @@ pub(in crate::service) fn check_phase(
         "slug",
         "Another phase of this track has this short name. Choose another",
     );
+    checks.finish()?;
+    let loaded = competition
+        .gold_set(&settings.task)
+        .and_then(|set| set.active());
+    check_ranking(settings, loaded.map(|version| &version.material))
+}
 
+/// Whether the task has the number that is to rank the phase. Before a task is loaded, any
+/// preset's will do; loading one checks again.
+pub(in crate::service) fn check_ranking(
+    settings: &PhaseSettings,
+    task: Option<&Material>,
+) -> Result<()> {
+    let known = possible_measures(task);
+    let mut checks = Checks::default();
     if let Some(measure) = &settings.measure {
-        let loaded = competition
-            .gold_set(&settings.task)
-            .and_then(|set| set.active());
-        let possible = |preset: &&Preset| {
-            loaded.is_none_or(|version| version.material.settings.preset == preset.name)
-        };
-        let known: Vec<&str> = Preset::all()
-            .iter()
-            .filter(possible)
-            .flat_map(|preset| preset.measures)
-            .copied()
-            .collect();
+        let choose = format!("Choose a measure from: {}", known.join(", "));
+        checks.require(known.contains(measure), "measure", choose);
+    }
+    let primary = task.and_then(|task| task.summary.measures.first());
+    if let Some(measure) = settings.measure.as_ref().or(primary) {
         checks.require(
-            known.contains(&measure.as_str()),
-            "measure",
-            format!("Choose a measure from: {}", known.join(", ")),
+            settings.rank_by == Statistic::Value || describe_measure(measure).has_rates(),
+            "rank_by",
+            format!("Rank by the main figure: {measure} has no precision, recall or macro F1"),
         );
     }
     Ok(checks.finish()?)
+}
+
+/// Until the gold is there, a task can turn out to have any measure of its preset.
+fn possible_measures(task: Option<&Material>) -> Vec<String> {
+    let mut names = task.map_or(Vec::new(), |task| task.summary.measures.clone());
+    let presets = Preset::all().iter().filter(|preset| {
+        task.is_none_or(|task| !task.has_gold() && task.settings.preset == preset.name)
+    });
+    for &name in presets.flat_map(|preset| preset.measures) {
+        if !names.iter().any(|known| known == name) {
+            names.push(name.to_owned());
+        }
+    }
+    names
+}
+
+/// The measures that a phase on this gold set can be ranked by.
+pub fn measures_for(cx: &Context, competition: &str, gold_set: &str) -> Result<Vec<String>> {
+    cx.inspect(competition, |_, access| {
+        let loaded = access
+            .competition
+            .gold_set(gold_set)
+            .and_then(|set| set.active());
+        Ok(possible_measures(loaded.map(|version| &version.material)))
+    })
 }
 
 fn require_unused(db: &mut Db, phases: &[Phase]) -> Result<()> {

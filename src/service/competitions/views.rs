@@ -11,6 +11,7 @@ use crate::domain::fields::{FieldDefinition, Subject};
 use crate::domain::ids::TeamId;
 use crate::domain::moment::Moment;
 use crate::domain::phase::{PhaseSettings, PhaseState};
+use crate::domain::ranking::RankingRules;
 use crate::service::access::Access;
 use crate::service::{Context, Error, PhasePath, Result};
 use crate::store::Db;
@@ -62,6 +63,8 @@ pub struct PhaseView {
     /// The title, with the track's where there are several tracks.
     #[serde(skip)]
     pub name: String,
+    /// Null until the phase has a task.
+    pub primary_measure: Option<String>,
     /// For the caller's team, whose extension counts.
     pub state: PhaseState,
     pub your_deadline: Option<Moment>,
@@ -77,6 +80,13 @@ pub struct Commitment {
     pub sha256: String,
     pub since: Moment,
     pub reason: String,
+}
+
+impl PhaseView {
+    /// The number that ranks a board of this phase under `rules`, in words.
+    pub fn ranked_by(&self, rules: &RankingRules) -> String {
+        rules.title(self.primary_measure.as_deref())
+    }
 }
 
 impl CompetitionView {
@@ -192,6 +202,8 @@ pub(super) fn phase_view(access: &Access, phase: &Phase) -> PhaseView {
         manage_url: path.manage_url(),
         path,
         name: access.name_of(phase),
+        primary_measure: (access.competition.active_version(phase))
+            .and_then(|version| version.material.summary.measures.first().cloned()),
         state,
         your_deadline: phase
             .settings

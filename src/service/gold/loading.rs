@@ -1,13 +1,16 @@
 //! Turning an organizer's files into a checked draft version.
 
 use std::collections::BTreeMap;
+use std::collections::btree_map::Entry;
 use std::fs::File;
 
 use anyhow::Context as _;
 
-use super::{VersionPath, find_or_create_set, switching};
+use super::{VersionPath, extra_settings, find_or_create_set, switching};
 use crate::domain::check::Checks;
-use crate::scoring::{FileRole, Preset, Released, Rules, Settings, Task, TaskSpec};
+use crate::scoring::{FileRole, Preset, Released, Rules, Settings, Source, Task, TaskSpec};
+use crate::service::competitions::structure::check_ranking;
+use crate::service::transfer::archive::zip_folder;
 use crate::service::{App, Context, Error, Result};
 use crate::store::files::Staged;
 use crate::store::gold::{Material, VersionState};
@@ -21,6 +24,8 @@ pub struct GoldUpload {
     pub rules: Option<Rules>,
     /// An empty list goes back to the preset's labels.
     pub labels: Option<Vec<String>>,
+    /// The other keys of a `task.toml`, as its text. An empty one goes back to the preset's own.
+    pub more_settings: Option<String>,
     pub files: BTreeMap<FileRole, Staged>,
     /// A zip or tar.gz of task files. A `task.toml` in it overrides the settings above.
     pub archive: Option<Staged>,
@@ -94,6 +99,17 @@ pub fn load(
                 "Another version is being put to use. Wait for it, or discard it.",
             ));
         }
+        for (_, phase) in access.competition.phases() {
+            if phase.settings.task == set.slug {
+                check_ranking(&phase.settings, Some(&task.material)).map_err(|error| {
+                    let message = format!(
+                        "This task cannot rank “{}” as that phase asks. Change the phase first ({error}).",
+                        access.name_of(phase)
+                    );
+                    Error::refused("ranking-impossible", message)
+                })?;
+            }
+        }
         let version = db.insert_version(&set, &task.keep(&cx.app)?, cx.now)?;
         switching::queue_rescoring(db, &access.competition, &set, &version, cx.now)?;
         let path = VersionPath {
@@ -125,6 +141,9 @@ fn assemble(
     if let Some(labels) = &upload.labels {
         settings.labels = Some(labels.clone()).filter(|labels| !labels.is_empty());
     }
+    if let Some(text) = &upload.more_settings {
+        settings = extra_settings::apply(&settings, text)?;
+    }
     let mut spec = match &upload.archive {
         Some(archive) => {
             TaskSpec::from_archive(settings, &archive.source(), scratch, &app.config.limits)?
@@ -139,12 +158,12 @@ fn assemble(
     );
     let carried = base
         .into_iter()
-        .flat_map(|base| &base.files)
+        .flat_map(Material::supplied_files)
         .filter(|(role, _)| !upload.without.contains(role));
     for (role, file) in carried {
-        spec.files
-            .entry(*role)
-            .or_insert_with(|| app.files.source(file));
+        if let Entry::Vacant(entry) = spec.files.entry(role) {
+            entry.insert(app.files.source(file)?);
+        }
     }
     Ok(spec)
 }
@@ -152,27 +171,21 @@ fn assemble(
 /// Without a gold file, the released files are checked alone: a blind phase can open on them.
 pub(in crate::service) fn check(app: &App, spec: &TaskSpec) -> Result<CheckedTask> {
     let limits = &app.config.limits;
-    let released = Released::load(spec, limits)?;
-    let has_gold = spec.files.contains_key(&FileRole::Gold);
-    let summary = if has_gold {
+    let scratch = app.files.scratch_folder()?;
+    let derived = spec.derive_released(scratch.path(), limits)?;
+    let mut with_derived = spec.clone();
+    with_derived.files.extend(derived.iter().cloned());
+    let released = Released::load(&with_derived, limits)?;
+    let summary = if spec.files.contains_key(&FileRole::Gold) {
         Task::load(spec, limits)?.summary()
     } else {
         released.summary()
     };
 
     let (mut files, mut staged) = (BTreeMap::new(), Vec::new());
-    for (role, source) in &spec.files {
-        let unreadable = |error| {
-            Error::invalid(
-                role.as_str(),
-                format!("Cannot read {}: {error}", source.name()),
-            )
-        };
-        let copy = app.files.stage_from(
-            source.name(),
-            File::open(source.path()).map_err(unreadable)?,
-        )?;
-        copy.sync()?;
+    for (role, source) in &with_derived.files {
+        let mut copy = copy_of(app, *role, source)?;
+        app.files.secure(&mut copy)?;
         files.insert(*role, copy.file.clone());
         staged.push(copy);
     }
@@ -180,11 +193,26 @@ pub(in crate::service) fn check(app: &App, spec: &TaskSpec) -> Result<CheckedTas
         settings: spec.settings.clone(),
         signature: spec.settings.signature()?,
         files,
+        derived: derived.into_iter().map(|(role, _)| role).collect(),
         salt: Secret::generate()?.0,
         summary,
         format: released.run_format(),
     };
     Ok(CheckedTask { material, staged })
+}
+
+/// A folder, such as one of brat files, is kept as a zip.
+fn copy_of(app: &App, role: FileRole, source: &Source) -> Result<Staged> {
+    let name = source.name();
+    let unreadable = |error| Error::invalid(role.as_str(), format!("Cannot read {name}: {error}"));
+    Ok(if source.path().is_dir() {
+        let zip = zip_folder(source.path(), app.files.scratch_file()?).map_err(unreadable)?;
+        let name = format!("{}.zip", name.trim_end_matches('/'));
+        app.files.stage_from(&name, zip)?
+    } else {
+        let file = File::open(source.path()).map_err(unreadable)?;
+        app.files.stage_from(name, file)?
+    })
 }
 
 impl CheckedTask {

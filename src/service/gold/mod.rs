@@ -1,6 +1,7 @@
 //! Gold sets: loading them, reviewing a version, and switching boards over to it.
 
 mod cache;
+pub mod extra_settings;
 pub mod loading;
 pub mod review;
 pub mod switching;

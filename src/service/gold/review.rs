@@ -40,6 +40,8 @@ pub struct VersionView {
     #[schema(value_type = Object)]
     pub settings: Settings,
     pub signature: String,
+    /// The primary one first.
+    pub measures: Vec<String>,
     pub files: Vec<TaskFile>,
     /// Null for a version that has no gold yet.
     pub commitment: Option<String>,
@@ -52,6 +54,8 @@ pub struct TaskFile {
     #[schema(value_type = String)]
     pub role: FileRole,
     pub hidden: bool,
+    /// Made from the gold, since the organizers gave none.
+    pub derived: bool,
     #[serde(flatten)]
     pub file: StoredFile,
 }
@@ -160,6 +164,7 @@ fn version_view(version: &Version) -> VersionView {
     let files = material.files.iter().map(|(&role, file)| TaskFile {
         role,
         hidden: role.is_hidden(),
+        derived: material.derived.contains(&role),
         file: file.clone(),
     });
     VersionView {
@@ -167,6 +172,7 @@ fn version_view(version: &Version) -> VersionView {
         state: version.state,
         settings: material.settings.clone(),
         signature: material.signature.clone(),
+        measures: material.summary.measures.clone(),
         files: files.collect(),
         commitment: material.commitment(),
         reason: version.reason.clone(),
@@ -284,7 +290,7 @@ fn board_moves(
         let ranked = results.lines().into_iter().filter_map(|(rank, run)| {
             let position = Position {
                 rank: rank?,
-                value: results.rules.value(run, lens)?,
+                value: results.rules.value(&run.scores, lens)?,
             };
             Some((run.team, (run.team_name.clone(), position)))
         });

@@ -4,12 +4,12 @@ use super::VersionPath;
 use crate::domain::check::Checks;
 use crate::domain::ids::CompetitionId;
 use crate::domain::moment::Moment;
+use crate::service::results::analysing;
 use crate::service::runs::evaluation;
 use crate::service::{Context, Error, Reasoned, Result};
 use crate::store::Db;
 use crate::store::competitions::Competition;
 use crate::store::gold::{GoldSet, Material, Version, VersionState};
-use crate::store::jobs::Priority;
 
 /// A correction needs a reason, which is published beside its new commitment.
 pub fn apply(cx: &Context, path: &VersionPath, input: &Reasoned) -> Result<()> {
@@ -57,8 +57,8 @@ pub(super) fn queue_rescoring(
     version: &Version,
     now: Moment,
 ) -> anyhow::Result<()> {
-    for submission in db.valid_submission_ids(&competition.phases_using(set))? {
-        evaluation::queue(db, competition.id, submission, version, Priority::Bulk, now)?;
+    for run in db.valid_runs(&competition.phases_using(set))? {
+        evaluation::queue(db, competition.id, run, version, None, now)?;
     }
     Ok(())
 }
@@ -78,6 +78,9 @@ pub(in crate::service) fn switch_if_ready(
             && db.unfinished_evaluations(version.id, &competition.phases_using(set))? == 0
         {
             db.activate_version(version, now)?;
+            for phase in competition.phases_using(set) {
+                analysing::queue(db, competition.id, phase, now)?;
+            }
             let detail = format!(
                 "Gold set {}, version {} is in use",
                 set.slug, version.number

@@ -1,12 +1,16 @@
 //! Leaderboards: live until a phase's results are published, frozen from then on.
 
-use std::collections::HashMap;
+use std::sync::Arc;
 
+use indexmap::IndexSet;
 use serde::Serialize;
 use utoipa::ToSchema;
 
-use crate::domain::disclosure::{Disclosed, Lens, MeasureView, disclose};
-use crate::domain::ids::{SubmissionId, TeamId};
+use super::analysing;
+use super::standings::{Basis, Line, Shown};
+use crate::domain::choice::choices;
+use crate::domain::disclosure::{Disclosed, IntervalView, Lens, MeasureView};
+use crate::domain::ids::SubmissionId;
 use crate::domain::moment::Moment;
 use crate::domain::phase::{PhaseKind, PhaseState};
 use crate::domain::ranking::{RankingRules, Standing};
@@ -21,7 +25,10 @@ use crate::store::gold::Version;
 #[derive(Debug, Serialize, ToSchema)]
 pub struct Board {
     /// Empty in a blind phase.
-    pub rows: Vec<Row>,
+    #[schema(value_type = Vec<Row>)]
+    pub rows: Vec<Arc<Row>>,
+    /// Whether the rows have their `ranks` and `groups`.
+    pub analysis: Analysis,
     #[serde(flatten)]
     pub lens: Lens,
     pub rules: RankingRules,
@@ -32,6 +39,15 @@ pub struct Board {
     pub references: Vec<Reference>,
 }
 
+choices! {
+    Analysis {
+        /// There are not two ranked teams to compare.
+        Needless = "needless", "Not needed";
+        Pending = "pending", "Being computed";
+        Ready = "ready", "Ready";
+    }
+}
+
 #[derive(Debug, Serialize, ToSchema)]
 pub struct Reference {
     pub phase: String,
@@ -40,7 +56,7 @@ pub struct Reference {
     pub board: Board,
 }
 
-#[derive(Debug, Serialize, ToSchema)]
+#[derive(Clone, Debug, Serialize, ToSchema)]
 pub struct Row {
     /// Null for baselines and late runs.
     pub rank: Option<u32>,
@@ -48,6 +64,12 @@ pub struct Row {
     pub team: String,
     /// The number that ranks the board.
     pub value: f64,
+    pub interval: Option<IntervalView>,
+    /// The best and the worst plausible rank.
+    #[schema(value_type = Option<Vec<u32>>)]
+    pub ranks: Option<[u32; 2]>,
+    /// Teams that share a letter cannot be told apart. Only the first 50 have any.
+    pub groups: Vec<String>,
     pub affiliation: String,
     /// The counted run's name.
     pub run: String,
@@ -58,32 +80,81 @@ pub struct Row {
     pub own: bool,
     /// For the team itself and for organizers.
     pub submission: Option<SubmissionId>,
+    /// Names the counted run in a comparison.
+    pub counted: SubmissionId,
     #[schema(value_type = HashMap<String, MeasureView>)]
-    pub measures: Disclosed,
+    pub measures: Arc<Disclosed>,
+}
+
+impl Row {
+    /// An insider's row with a run's scores, and nothing yet about its team.
+    pub(super) fn new(
+        id: SubmissionId,
+        received_at: Moment,
+        (value, interval, measures): Shown,
+    ) -> Self {
+        Self {
+            rank: None,
+            team: String::new(),
+            value,
+            interval,
+            ranks: None,
+            groups: Vec::new(),
+            affiliation: String::new(),
+            run: String::new(),
+            standing: Standing::Regular,
+            runs: 0,
+            received_at,
+            own: false,
+            submission: Some(id),
+            counted: id,
+            measures,
+        }
+    }
 }
 
 impl Board {
+    /// The name of the measure that ranks the board. Empty on a board without rows.
+    pub fn measure_name(&self) -> &str {
+        let primary = self.rows.first().and_then(|row| row.measures.keys().next());
+        (self.rules.measure.as_ref().or(primary)).map_or("", String::as_str)
+    }
+
     /// A row's scores in the measure that ranks the board.
     pub fn measure<'a>(&self, row: &'a Row) -> Option<&'a MeasureView> {
-        match &self.rules.measure {
-            Some(name) => row.measures.get(name),
-            None => row.measures.values().next(),
-        }
+        row.measures.get(self.measure_name())
+    }
+
+    /// The names of the task's other measures.
+    pub fn other_measures(&self) -> Vec<&String> {
+        let names = self.rows.iter().take(1).flat_map(|row| row.measures.keys());
+        names.filter(|name| *name != self.measure_name()).collect()
+    }
+
+    /// The labels of the ranking measure. Where a task takes any label, rows can differ in them.
+    pub fn labels(&self) -> IndexSet<&String> {
+        let measures = self.rows.iter().filter_map(|row| self.measure(row));
+        measures.flat_map(|measure| measure.label_names()).collect()
     }
 }
 
 /// The phase's board, or with `edition` an earlier published one.
 pub fn show(cx: &Context, path: &PhasePath, edition: Option<i32>) -> Result<Board> {
-    cx.visit(&path.competition, |db, access| {
+    let mut unanalysed = Vec::new();
+    let board = cx.visit(&path.competition, |db, access| {
+        let mut board_of = |phase: &Phase, edition: Option<&Edition>| -> Result<Board> {
+            let board = board(db, cx, access, phase, edition)?;
+            if board.analysis == Analysis::Pending && !analysing::has_job(db, phase.id)? {
+                unanalysed.push((access.competition.id, phase.id));
+            }
+            Ok(board)
+        };
         let phase = access.phase(path)?;
         let edition = match edition {
             Some(number) => Some(published_edition(phase, number)?),
             None => phase.published(),
         };
-        let mut board = match edition {
-            Some(edition) => frozen(db, access, phase, edition)?,
-            None => live(db, access, phase)?,
-        };
+        let mut board = board_of(phase, edition)?;
         if phase.settings.kind == PhaseKind::PostEvaluation {
             let same_gold = access
                 .track(&path.track)?
@@ -98,12 +169,19 @@ pub fn show(cx: &Context, path: &PhasePath, edition: Option<i32>) -> Result<Boar
                 board.references.push(Reference {
                     phase: slug,
                     title,
-                    board: frozen(db, access, other, edition)?,
+                    board: board_of(other, Some(edition))?,
                 });
             }
         }
         Ok(board)
-    })
+    })?;
+    // Scoring queues its own analysis. This catches every other change, such as a withdrawal.
+    for (competition, phase) in unanalysed {
+        if let Err(error) = cx.write(|db| Ok(analysing::queue(db, competition, phase, cx.now)?)) {
+            tracing::warn!("cannot queue a board's analysis: {error:#}");
+        }
+    }
+    Ok(board)
 }
 
 pub(super) fn published_edition(phase: &Phase, number: i32) -> Result<&Edition> {
@@ -132,82 +210,48 @@ pub(in crate::service) fn live_results(
     ))
 }
 
-fn live(db: &mut Db, access: &Access, phase: &Phase) -> Result<Board> {
-    let lens = access.lens(phase);
-    let shows =
-        !lens.is_blind() && (access.organizer || access.state(phase) != PhaseState::Upcoming);
-    match access.competition.active_version(phase).filter(|_| shows) {
-        Some(version) => Ok(board(
-            access,
-            &live_results(db, access, phase, version, lens)?,
-            lens,
-            None,
-        )),
-        None => Ok(Board {
-            rows: Vec::new(),
-            lens,
-            rules: phase.settings.ranking(),
-            signature: None,
-            edition: None,
-            references: Vec::new(),
-        }),
-    }
-}
-
-pub(super) fn frozen(
+/// The board of an edition, or else the live one.
+pub(in crate::service) fn board(
     db: &mut Db,
+    cx: &Context,
     access: &Access,
     phase: &Phase,
-    edition: &Edition,
+    edition: Option<&Edition>,
 ) -> Result<Board> {
-    let results = db.edition_results(edition.id)?;
-    Ok(board(
-        access,
-        &results,
-        access.lens_on(phase, Some(edition)),
-        Some(edition),
-    ))
-}
-
-fn board(access: &Access, results: &Results, lens: Lens, edition: Option<&Edition>) -> Board {
-    let mut in_play = HashMap::<TeamId, usize>::new();
-    for run in results
-        .runs
-        .iter()
-        .filter(|run| !run.withdrawn && run.standing.is_on_board())
-    {
-        *in_play.entry(run.team).or_default() += 1;
-    }
-    let rows = results.lines().into_iter().filter_map(|(rank, run)| {
-        let own = access.is_own(run.team);
-        let insider = own || access.organizer;
-        // An affiliation or a run's name would give an anonymous team away.
-        let named = insider || !access.competition.settings.aliases;
-        let if_named = |text: &String| if named { text.clone() } else { String::new() };
-        Some(Row {
-            rank,
-            team: if named {
-                run.team_name.clone()
-            } else {
-                run.team_alias.clone()
-            },
-            value: results.rules.value(run, lens)?,
-            affiliation: if_named(&run.affiliation),
-            run: if_named(&run.name),
-            standing: run.standing,
-            runs: in_play.get(&run.team).copied().unwrap_or(0),
-            received_at: run.received_at,
-            own,
-            submission: insider.then_some(run.submission),
-            measures: disclose(&run.scores, lens)?,
-        })
-    });
-    Board {
-        rows: rows.collect(),
+    let lens = access.lens_on(phase, edition);
+    let mut board = Board {
+        rows: Vec::new(),
+        analysis: Analysis::Needless,
         lens,
-        rules: results.rules.clone(),
-        signature: Some(results.signature.clone()),
+        rules: phase.settings.ranking(),
+        signature: None,
         edition: edition.cloned(),
         references: Vec::new(),
-    }
+    };
+    let shows =
+        !lens.is_blind() && (access.organizer || access.state(phase) != PhaseState::Upcoming);
+    let live = access.competition.active_version(phase).filter(|_| shows);
+    let Some(basis) = edition.map(Basis::Frozen).or(live.map(Basis::Live)) else {
+        return Ok(board);
+    };
+    let standings = cx
+        .app
+        .boards
+        .get(db, (&access.competition, phase), basis, lens)?;
+    let row = |line: &Line| match access.is_own(line.team) {
+        true => Arc::new(Row {
+            own: true,
+            ..Row::clone(&line.for_insiders)
+        }),
+        false if access.organizer => Arc::clone(&line.for_insiders),
+        false => Arc::clone(&line.for_others),
+    };
+    board.rows = standings.lines.iter().map(row).collect();
+    board.analysis = match (&standings.subject, standings.analysed) {
+        (None, _) => Analysis::Needless,
+        (_, false) => Analysis::Pending,
+        (_, true) => Analysis::Ready,
+    };
+    (board.rules, board.signature) = (standings.rules.clone(), Some(standings.signature.clone()));
+    Ok(board)
 }

@@ -4,7 +4,7 @@ use serde::{Deserialize, Serialize};
 use utoipa::ToSchema;
 
 use super::boards::{self, Board};
-use super::bundle;
+use super::{analysing, bundle};
 use crate::domain::check::Checks;
 use crate::domain::competition::RegistrationStatus;
 use crate::domain::disclosure::{Disclosure, Lens};
@@ -73,7 +73,7 @@ pub fn show(cx: &Context, path: &PhasePath) -> Result<Finals> {
         };
         let review = phase
             .under_review()
-            .map(|edition| boards::frozen(db, access, phase, edition))
+            .map(|edition| boards::board(db, cx, access, phase, Some(edition)))
             .transpose()?;
         Ok(Finals {
             obstacle,
@@ -122,6 +122,7 @@ pub fn finalise(cx: &Context, path: &PhasePath, input: &Reasoned) -> Result<Edit
             results: &results,
         };
         let edition = db.insert_edition(new, cx.now)?;
+        analysing::queue(db, access.competition.id, phase.id, cx.now)?;
         let detail = format!(
             "{}, edition {number}, seal {}. {reason}",
             access.name_of(phase),
@@ -289,7 +290,7 @@ fn tell_participants(
         };
         let placed = lines.iter().find_map(|(rank, run)| {
             rank.filter(|_| run.team == team)
-                .zip(results.rules.value(run, lens))
+                .zip(results.rules.value(&run.scores, lens))
         });
         let mut body = format!(
             "The official results are published.\n{}\n\n{link}\n",

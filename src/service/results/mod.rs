@@ -1,7 +1,9 @@
 //! Boards, official results, and the bundle that lets anyone recompute them.
 
+pub mod analysing;
 pub mod boards;
 pub mod bundle;
 pub mod finals;
 pub mod sheets;
+pub(super) mod standings;
 pub mod verify;

@@ -246,7 +246,7 @@ impl Check {
             return Ok(None);
         };
         let scores = Scores::new(report.measures, None);
-        if scores != run.scores {
+        if !scores.same_as(&run.scores) {
             self.report(format!(
                 "{who} does not get the scores that {RESULTS} states"
             ));

@@ -101,7 +101,7 @@ pub fn preview(cx: &Context, path: &PhasePath, archive: Staged) -> Result<BatchI
         paths.iter().map(target).collect::<Result<Vec<_>>>()
     })?;
 
-    let mut left_out = validate(&cx.app, &targets[0].1, &archive.source(), true)?.problems;
+    let mut left_out = validate(cx, &targets[0].1, &archive.source(), true)?.problems;
     left_out.retain(|problem| problem.code == "ignored-files");
     let (mut entries, mut staged) = (Vec::new(), Vec::new());
     for (path, (phase, version)) in paths.into_iter().zip(targets) {
@@ -110,7 +110,7 @@ pub fn preview(cx: &Context, path: &PhasePath, archive: Staged) -> Result<BatchI
         let run = staging.finish();
         // The limit is on the archive as a whole.
         limits.unpacked_bytes = limits.unpacked_bytes.saturating_sub(run.file.size);
-        let Verdict { valid, problems } = validate(&cx.app, &version, &run.source(), false)?;
+        let Verdict { valid, problems } = validate(cx, &version, &run.source(), false)?;
         entries.push(BatchEntry {
             path,
             phase,
@@ -252,7 +252,7 @@ pub fn confirm_as_parts(cx: &Context, id: BatchId) -> Result<SubmissionId> {
         Ok((batch, version))
     })?;
     let file = &batch.contents.archive;
-    let verdict = validate(&cx.app, &version, &cx.app.files.source(file), true)?;
+    let verdict = validate(cx, &version, &cx.app.files.source(file)?, true)?;
     cx.write(|db| {
         let (access, batch) = find(db, cx, id)?;
         let slot = Slot {

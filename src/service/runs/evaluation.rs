@@ -2,47 +2,58 @@
 
 use anyhow::{Context as _, Result};
 
+use crate::analysis::with_intervals;
 use crate::domain::disclosure::Scores;
-use crate::domain::ids::{CompetitionId, SubmissionId, VersionId};
+use crate::domain::ids::{CompetitionId, SubmissionId, TeamId, VersionId};
 use crate::domain::moment::Moment;
 use crate::domain::split::is_private;
 use crate::scoring::{ReadOptions, Scoring, Severity};
+use crate::service::capacity::LARGE_RUN_BYTES;
 use crate::service::gold::switching::switch_if_ready;
+use crate::service::results::analysing;
 use crate::service::{App, clock, jobs};
 use crate::store::Db;
-use crate::store::evaluations::EvaluationState;
+use crate::store::evaluations::{EvaluationState, Scored};
 use crate::store::gold::Version;
-use crate::store::jobs::{Job, Priority, Work};
+use crate::store::jobs::{Job, NewJob, Priority, Queue, Work};
 
-/// Does nothing for a version without gold: its runs are scored when the gold arrives.
+/// Does nothing for a version without gold: its runs are scored when the gold arrives. A run
+/// that no team is waiting for gives way to those that are.
 pub(in crate::service) fn queue(
     db: &mut Db,
     competition: CompetitionId,
-    submission: SubmissionId,
+    (submission, bytes): (SubmissionId, i64),
     version: &Version,
-    priority: Priority,
+    waiting: Option<TeamId>,
     now: Moment,
 ) -> Result<()> {
-    if version.material.has_gold() {
-        db.insert_evaluation(submission, version.id)?;
-        db.enqueue(
-            &Work::Score {
-                submission,
-                version: version.id,
-            },
-            priority,
-            Some(competition),
-            now,
-        )?;
+    if !version.material.has_gold() {
+        return Ok(());
     }
-    Ok(())
+    db.insert_evaluation(submission, version.id)?;
+    let large = bytes.unsigned_abs() > LARGE_RUN_BYTES;
+    let job = NewJob {
+        work: &Work::Score {
+            submission,
+            version: version.id,
+        },
+        queue: if large {
+            Queue::LargeRuns
+        } else {
+            Queue::Scoring
+        },
+        priority: waiting.map_or(Priority::Bulk, |_| Priority::Now),
+        competition: Some(competition),
+        team: waiting,
+    };
+    db.enqueue(job, now)
 }
 
 pub fn run(app: &App, job: &Job, submission: SubmissionId, version: VersionId) -> Result<()> {
     let competition = job.competition_id.context("the job names no competition")?;
     let (competition, submission) = app.store.read(|db| {
         anyhow::Ok((
-            db.competition(competition)?,
+            app.competition(db, competition)?,
             db.submission(submission)?
                 .context("the submission is gone")?,
         ))
@@ -62,7 +73,7 @@ pub fn run(app: &App, job: &Job, submission: SubmissionId, version: VersionId) -
     let options = ReadOptions::new(app.config.limits).parts(submission.parts);
     let scoring = app
         .task(version)?
-        .score(&app.files.source(&submission.file()), &options)
+        .score(&app.files.source(&submission.file())?, &options)
         .context("cannot read the run")?;
     let outcome = match &scoring {
         Scoring::Scored(report) if report.signature != version.material.signature => Err(format!(
@@ -72,11 +83,9 @@ pub fn run(app: &App, job: &Job, submission: SubmissionId, version: VersionId) -
         Scoring::Scored(report) => {
             let percent = phase.settings.private_percent;
             let is_public = |document: &str| !is_private(&set.split_seed, document, percent);
-            let public = (percent > 0).then(|| report.tallies().measures_where(is_public));
-            Ok((
-                Scores::new(report.measures.clone(), public),
-                report.tallies(),
-            ))
+            let public = (percent > 0).then(|| with_intervals(report.tallies(), is_public));
+            let whole = with_intervals(report.tallies(), |_| true);
+            Ok(Scored::new(&Scores::new(whole, public), report.tallies())?)
         }
         Scoring::Rejected(problems) => {
             let errors = problems
@@ -90,7 +99,7 @@ pub fn run(app: &App, job: &Job, submission: SubmissionId, version: VersionId) -
     };
     jobs::complete_with(app, job, |db| {
         match &outcome {
-            Ok((scores, tallies)) => db.save_scores(submission.id, version.id, scores, tallies)?,
+            Ok(scored) => db.save_scores(&submission, version.id, scored)?,
             Err(reason) => db.set_evaluation_state(
                 submission.id,
                 version.id,
@@ -101,7 +110,7 @@ pub fn run(app: &App, job: &Job, submission: SubmissionId, version: VersionId) -
         if version.activated_at.is_none() {
             switch_if_ready(db, competition.id, clock())
         } else {
-            Ok(())
+            analysing::queue(db, competition.id, phase.id, clock())
         }
     })
 }

@@ -5,6 +5,7 @@ pub mod batches;
 pub mod editing;
 pub mod evaluation;
 pub mod moderation;
+pub mod pieces;
 pub mod upload;
 pub mod views;
 

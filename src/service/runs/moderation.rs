@@ -43,7 +43,7 @@ impl Ruling {
 }
 
 pub fn rule_on_run(cx: &Context, id: SubmissionId, ruling: &Ruling) -> Result<()> {
-    let competition = cx.read(|db| Ok(find(db, cx, id)?.0.competition.settings.slug))?;
+    let competition = cx.read(|db| Ok(find(db, cx, id)?.0.competition.settings.slug.clone()))?;
     cx.manage(&competition, "run.standing", |db, access| {
         let (standing, standing_reason) = (ruling.standing, ruling.checked_reason()?);
         let submission = Submission {

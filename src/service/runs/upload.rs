@@ -15,7 +15,7 @@ use crate::scoring::{Problem, ReadOptions, Source};
 use crate::service::access::Access;
 use crate::service::competitions::released::require_released;
 use crate::service::throttle::{CHECKS, FREE_UPLOADS};
-use crate::service::{App, Context, Error, PhasePath, Result, letters};
+use crate::service::{Context, Error, PhasePath, Result, letters};
 use crate::store::Db;
 use crate::store::competitions::Phase;
 use crate::store::files::{Staged, StoredFile};
@@ -67,7 +67,7 @@ pub fn require_sender(cx: &Context, path: &PhasePath) -> Result<()> {
 
 pub fn submit(cx: &Context, path: &PhasePath, upload: RunUpload) -> Result<SubmissionId> {
     let RunUpload {
-        file,
+        mut file,
         name,
         parts,
         request_key,
@@ -101,8 +101,8 @@ pub fn submit(cx: &Context, path: &PhasePath, upload: RunUpload) -> Result<Submi
         Ok(version) => version,
         Err(earlier) => return Ok(earlier),
     };
-    let verdict = validate(&cx.app, &version, &file.source(), parts)?;
-    file.sync()?;
+    let verdict = validate(cx, &version, &file.source(), parts)?;
+    cx.app.files.secure(&mut file)?;
 
     cx.act(&path.competition, |db, access| {
         // Again, now that no other upload can take the last slot.
@@ -151,7 +151,7 @@ pub fn submit_for(
     checks.reason(reason);
     checks.finish()?;
     let RunUpload {
-        file,
+        mut file,
         name,
         parts,
         request_key,
@@ -160,8 +160,8 @@ pub fn submit_for(
     check_name(&name)?;
     let request_key =
         request_key.map(|key| sha256_hex(format!("{}\n{}\n{key}", path.url(), file.file.sha256)));
-    let verdict = validate(&cx.app, &version, &file.source(), parts)?;
-    file.sync()?;
+    let verdict = validate(cx, &version, &file.source(), parts)?;
+    cx.app.files.secure(&mut file)?;
 
     cx.manage(&path.competition, "run.upload-for-team", |db, access| {
         let (phase, team_name) = (access.phase(path)?, access.any_team(db, team)?.name);
@@ -206,7 +206,7 @@ pub fn require_checker(cx: &Context, path: &PhasePath) -> Result<()> {
 pub fn check(cx: &Context, path: &PhasePath, file: &Staged, parts: bool) -> Result<Verdict> {
     let (user, version) = (cx.signed_in()?, version_to_check(cx, path)?);
     cx.write(|db| CHECKS.spend(db, user.id, cx.now))?;
-    validate(&cx.app, &version, &file.source(), parts)
+    validate(cx, &version, &file.source(), parts)
 }
 
 fn version_to_check(cx: &Context, path: &PhasePath) -> Result<Version> {
@@ -218,10 +218,16 @@ fn version_to_check(cx: &Context, path: &PhasePath) -> Result<Version> {
     })
 }
 
-pub(super) fn validate(app: &App, version: &Version, run: &Source, parts: bool) -> Result<Verdict> {
-    let released = app.released(version)?;
-    let options = ReadOptions::new(app.config.limits).parts(parts);
-    let validation = app.validating.pass(|| released.validate(run, &options))?;
+pub(super) fn validate(
+    cx: &Context,
+    version: &Version,
+    run: &Source,
+    parts: bool,
+) -> Result<Verdict> {
+    let released = cx.app.released(version)?;
+    let options = ReadOptions::new(cx.app.config.limits).parts(parts);
+    let size = run.path().metadata()?.len();
+    let validation = cx.validating(size, || released.validate(run, &options))?;
     Ok(Verdict {
         valid: validation.is_valid(),
         problems: validation.problems,
@@ -263,12 +269,10 @@ pub(super) fn record(
         .gold_set(&phase.settings.task)
         .filter(|_| submission.valid)
     {
-        for (version, priority) in [
-            (set.active(), Priority::Now),
-            (set.pending(), Priority::Bulk),
-        ] {
+        let run = (submission.id, submission.size);
+        for (version, team) in [(set.active(), Some(arrival.team)), (set.pending(), None)] {
             if let Some(version) = version {
-                evaluation::queue(db, competition.id, submission.id, version, priority, cx.now)?;
+                evaluation::queue(db, competition.id, run, version, team, cx.now)?;
             }
         }
     }

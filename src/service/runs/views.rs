@@ -54,6 +54,11 @@ pub struct SubmissionView {
     pub receipt: Receipt,
     #[schema(value_type = Vec<ProblemSchema>)]
     pub problems: Vec<Problem>,
+    /// The number that ranks the phase's board; null without a score to show.
+    pub value: Option<f64>,
+    /// The measure that `value` is from.
+    #[serde(skip)]
+    pub ranking_measure: Option<String>,
     /// As far as disclosure allows; empty without a score to show.
     #[schema(value_type = HashMap<String, MeasureView>)]
     pub measures: Disclosed,
@@ -114,9 +119,9 @@ pub struct ProblemSchema {
 }
 
 impl SubmissionView {
-    /// The primary measure.
+    /// The measure that ranks the phase's board.
     pub fn headline(&self) -> Option<&MeasureView> {
-        self.measures.values().next()
+        self.measures.get(self.ranking_measure.as_ref()?)
     }
 }
 
@@ -128,18 +133,23 @@ pub fn show(cx: &Context, id: SubmissionId) -> Result<SubmissionView> {
     })
 }
 
-/// Waits up to `patience` for a score that this process is about to produce.
+/// Waits up to `patience` for a score. A server on which many wait already answers at once.
 pub fn show_when_settled(
     cx: &Context,
     id: SubmissionId,
     patience: Duration,
 ) -> Result<SubmissionView> {
-    let start = Instant::now();
+    /// On SQLite, no signal comes from a worker in another process.
+    const LOOK_AGAIN: Duration = Duration::from_millis(500);
+    let (start, bell) = (Instant::now(), cx.app.settled(id));
+    let place = cx.app.capacity.waiting.try_enter(());
     loop {
-        let seen = cx.app.job_finished.rings();
+        let seen = bell.rings();
         let view = show(cx, id)?;
         match patience.checked_sub(start.elapsed()) {
-            Some(left) if view.status.is_pending() => cx.app.job_finished.wait_past(seen, left),
+            Some(left) if view.status.is_pending() && place.is_some() => {
+                bell.wait_past(seen, left.min(LOOK_AGAIN))
+            }
             _ => return Ok(view),
         }
     }
@@ -229,7 +239,9 @@ fn view(
     let version = access.shown_version(phase).filter(|_| !withheld);
     let evaluation =
         version.and_then(|version| evaluations.iter().find(|it| it.version_id == version.id));
-    let measures = evaluation.and_then(|it| disclose(it.scores.as_ref()?, lens));
+    let scores = evaluation.and_then(|it| it.scores.as_ref());
+    let measures = scores.and_then(|scores| disclose(scores, lens));
+    let rules = phase.settings.ranking();
     let status = match evaluation.map(|it| it.state) {
         _ if !submission.valid => Status::Rejected,
         None => Status::Accepted,
@@ -262,6 +274,9 @@ fn view(
         signature: version
             .filter(|_| measures.is_some())
             .map(|version| version.material.signature.clone()),
+        value: scores.and_then(|scores| rules.value(scores, lens)),
+        ranking_measure: (measures.as_ref())
+            .and_then(|measures| rules.measure.or(measures.keys().next().cloned())),
         measures: measures.unwrap_or_default(),
         lens,
         failure: evaluation

@@ -31,19 +31,16 @@ impl<'a> Archive<'a> {
     }
 
     pub fn add_stored(&mut self, name: &str, sha256: &str) -> Result<()> {
-        let mut file = File::open(self.app.files.path(sha256))?;
+        let mut file = File::open(self.app.files.path(sha256)?)?;
         self.start(name, file.metadata()?.len())?;
         io::copy(&mut file, &mut self.zip)?;
         Ok(())
     }
 
     fn start(&mut self, name: &str, size: u64) -> Result<()> {
-        let options = SimpleFileOptions::default()
-            .compression_level(Some(1))
-            .large_file(size > u64::from(u32::MAX / 2));
         Ok(self
             .zip
-            .start_file(name, options)
+            .start_file(name, options(size))
             .context("cannot write a zip")?)
     }
 
@@ -60,6 +57,38 @@ impl<'a> Archive<'a> {
             contents: Contents::File(file),
         })
     }
+}
+
+/// Writes a folder's files into `out` as a zip, and rewinds it. Equal folders give equal bytes.
+pub fn zip_folder(folder: &Path, out: File) -> io::Result<File> {
+    let mut zip = ZipWriter::new(BufWriter::new(out));
+    let mut waiting = vec![(folder.to_owned(), String::new())];
+    while let Some((folder, prefix)) = waiting.pop() {
+        let mut entries = fs::read_dir(folder)?.collect::<io::Result<Vec<_>>>()?;
+        entries.sort_by_key(fs::DirEntry::file_name);
+        for entry in entries {
+            let name = format!("{prefix}{}", entry.file_name().to_string_lossy());
+            let kind = entry.file_type()?;
+            if kind.is_dir() {
+                waiting.push((entry.path(), name + "/"));
+            } else if kind.is_file() {
+                zip.start_file(name, options(entry.metadata()?.len()))?;
+                io::copy(&mut File::open(entry.path())?, &mut zip)?;
+            } else {
+                let reason = format!("{name} is a link or a device; put a copy in its place");
+                return Err(io::Error::other(reason));
+            }
+        }
+    }
+    let mut out = zip.finish()?.into_inner()?;
+    out.rewind()?;
+    Ok(out)
+}
+
+fn options(size: u64) -> SimpleFileOptions {
+    SimpleFileOptions::default()
+        .compression_level(Some(1))
+        .large_file(size > u64::from(u32::MAX / 2))
 }
 
 /// Unpacks a zip into plain files under `into`, and returns a line for each entry that is damaged.

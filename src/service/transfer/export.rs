@@ -7,6 +7,7 @@ use super::competition_file::{CompetitionFile, FILE_NAME, PhaseEntry, TrackEntry
 use super::tables;
 use crate::domain::fields::Subject;
 use crate::domain::phase::PhaseSettings;
+use crate::scoring::FileRole;
 use crate::service::runs::views::{self, Filter, Status};
 use crate::service::{Context, Download, Error, Paging, Result};
 use crate::store::files::StoredFile;
@@ -15,15 +16,12 @@ use crate::store::gold::Material;
 /// A version as a task folder: its `task.toml`, and its files by path. Each role has a folder, so
 /// that files keep their names and cannot collide.
 pub(in crate::service) fn task_folder(material: &Material) -> (String, Vec<(String, &StoredFile)>) {
-    let paths: BTreeMap<_, _> = material
-        .files
-        .iter()
-        .map(|(role, file)| (*role, format!("{}/{}", role.as_str(), file.name)))
-        .collect();
-    (
-        material.settings.to_task_toml(&paths),
-        paths.into_values().zip(material.files.values()).collect(),
-    )
+    let path = |role: FileRole, file: &StoredFile| format!("{}/{}", role.as_str(), file.name);
+    let (paths, files): (BTreeMap<_, _>, _) = material
+        .supplied_files()
+        .map(|(role, file)| ((role, path(role, file)), (path(role, file), file)))
+        .unzip();
+    (material.settings.to_task_toml(&paths), files)
 }
 
 /// A zip of the folder that `admin import` reads. It holds the gold, but no teams or runs.

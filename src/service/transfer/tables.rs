@@ -91,10 +91,7 @@ fn file_name(path: &PhasePath, what: &str) -> String {
 pub fn board(cx: &Context, path: &PhasePath, edition: Option<i32>) -> Result<Download> {
     let board = boards::show(cx, path, edition)?;
     let first = board.rows.first().and_then(|row| board.measure(row));
-    let labels: Vec<&String> = first
-        .into_iter()
-        .flat_map(|measure| measure.labels.keys())
-        .collect();
+    let (labels, others) = (board.labels(), board.other_measures());
     let has_macro = first.is_some_and(|measure| measure.macro_average.is_some());
 
     let mut table = Table::default();
@@ -112,7 +109,9 @@ pub fn board(cx: &Context, path: &PhasePath, edition: Option<i32>) -> Result<Dow
     table
         .texts(has_macro.then_some("macro_f1"))
         .texts(labels.iter().map(|label| format!("f1_{label}")));
+    table.texts(others.iter().map(|name| format!("value_{name}")));
     table.texts(["runs", "received_at", "signature"]);
+    table.texts(["low", "high", "best_rank", "worst_rank", "groups"]);
     for row in &board.rows {
         let measure = board.measure(row);
         table
@@ -126,12 +125,22 @@ pub fn board(cx: &Context, path: &PhasePath, edition: Option<i32>) -> Result<Dow
             table.maybe(measure.and_then(|it| it.macro_average).map(|it| it.f1));
         }
         for label in &labels {
-            table.maybe(measure.and_then(|it| it.labels.get(*label)).map(|it| it.f1));
+            table.maybe(measure.and_then(|it| it.of_label(label)));
+        }
+        for name in &others {
+            table.maybe(row.measures.get(*name).map(|it| it.main.value));
         }
         table
             .value(row.runs)
             .value(row.received_at)
             .maybe(board.signature.as_ref());
+        table
+            .maybe(row.interval.map(|it| it.low))
+            .maybe(row.interval.map(|it| it.high));
+        table
+            .maybe(row.ranks.map(|it| it[0]))
+            .maybe(row.ranks.map(|it| it[1]))
+            .value(row.groups.join(" "));
     }
     table.download(file_name(path, "leaderboard"))
 }
@@ -149,6 +158,7 @@ pub fn sheet(cx: &Context, path: &PhasePath) -> Result<Download> {
         "tp",
         "fp",
         "fn",
+        "value",
     ]);
     for (run, measures) in sheet.series() {
         for (name, measure) in measures {
@@ -158,7 +168,22 @@ pub fn sheet(cx: &Context, path: &PhasePath) -> Result<Download> {
                 table
                     .maybe(counts.map(|it| it.tp))
                     .maybe(counts.map(|it| it.fp))
-                    .maybe(counts.map(|it| it.fn_));
+                    .maybe(counts.map(|it| it.fn_))
+                    .value(rates.f1);
+            }
+            let parts = measure
+                .parts
+                .iter()
+                .map(|(label, part)| (label.as_str(), part));
+            for (label, figure) in
+                parts.chain(measure.micro.is_none().then_some(("All", &measure.main)))
+            {
+                let no_rates = [""; 6];
+                table
+                    .row()
+                    .texts([run, name, label])
+                    .texts(no_rates)
+                    .value(figure.value);
             }
         }
     }
@@ -225,6 +250,7 @@ pub(super) fn runs(
             "standing",
             "withdrawn",
             "primary",
+            "value",
             "precision",
             "recall",
             "f1",
@@ -245,7 +271,8 @@ pub(super) fn runs(
         table
             .value(run.standing)
             .value(run.withdrawn)
-            .value(run.primary);
+            .value(run.primary)
+            .maybe(run.value);
         table.rates(
             run.headline()
                 .and_then(|measure: &MeasureView| measure.micro),

@@ -23,6 +23,7 @@ const GOLD_SETTINGS: &[Described] = &[
     ("preset", "As in task.toml."),
     ("rules", "`exact` or `official`."),
     ("labels", "One to a line."),
+    ("more_settings", "The other keys of task.toml, as TOML."),
     (
         "without",
         "A role whose file in the version in use is not carried over. Can repeat.",

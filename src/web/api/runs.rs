@@ -10,7 +10,7 @@ use super::{COMPETITION as C, PHASE as P};
 use crate::domain::ids::SubmissionId;
 use crate::domain::ranking::Standing;
 use crate::service::runs::views::{self, Filter, SubmissionView};
-use crate::service::runs::{batches, editing, moderation, upload};
+use crate::service::runs::{batches, editing, moderation, pieces, upload};
 use crate::service::transfer::export;
 use crate::service::{PhasePath, Result};
 use crate::web::http::Request;
@@ -18,7 +18,7 @@ use crate::web::http::Request;
 const MOST_WAIT_SECONDS: u64 = 30;
 const RUN: &[Described] = &[(
     "file",
-    "The run: TSV, JSON or JSON Lines, plain or compressed.",
+    "The run, in the task's format, plain or compressed.",
 )];
 const NAME: Described = ("name", "The run's name; the file's by default.");
 const PARTS: Described = (
@@ -67,12 +67,35 @@ pub fn operations() -> Vec<Op> {
                         "replaces",
                         "In a blind phase, a submission to withdraw if this one is valid.",
                     ),
+                    (
+                        "pieces",
+                        "In place of `file`: the SHA-256 of each of its pieces, in order, with commas.",
+                    ),
+                    ("file_name", "With `pieces`."),
+                    ("sha256", "With `pieces`: that of the whole file."),
                 ],
             ),
             sender,
             |r| {
-                r.run_upload()
-                    .and_then(|run| shown(r, upload::submit(&r.cx, &r.phase(), run)?))
+                let run = r.run_upload()?;
+                let id = upload::submit(&r.cx, &r.phase(), run)?;
+                pieces::discard(&r.cx, &r.pieces())?;
+                shown(r, id)
+            },
+        ),
+        Op::get(
+            &format!("{P}/pieces"),
+            "The pieces of the caller's unfinished uploads",
+            |r| pieces::list(&r.cx, &r.phase()),
+        ),
+        Op::upload(
+            &format!("{P}/pieces"),
+            "Send one piece of a large run",
+            (&[("file", "Any stretch of the run's bytes.")], &[]),
+            sender,
+            |r| {
+                r.file()
+                    .and_then(|piece| pieces::add(&r.cx, &r.phase(), piece))
             },
         ),
         Op::upload(

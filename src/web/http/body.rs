@@ -1,17 +1,19 @@
 //! Reading request bodies. Files go to disk as they arrive.
 
-use std::io::Write;
-use std::time::Duration;
+use std::io::{ErrorKind, Write};
+use std::time::{Duration, Instant};
 
 use actix_multipart::{Field, Multipart, MultipartError};
 use actix_web::HttpRequest;
+use actix_web::error::PayloadError;
 use actix_web::http::header::CONTENT_LENGTH;
 use actix_web::web::{self, Bytes, Payload};
 use anyhow::Context as _;
-use futures_util::StreamExt;
+use futures_util::{Stream, StreamExt};
 
 use super::Request;
 use crate::scoring::human_bytes;
+use crate::service::runs::pieces::too_large;
 use crate::service::{Error, Result};
 use crate::store::files::{Staged, Staging};
 
@@ -20,15 +22,47 @@ const MOST_FORM_BYTES: usize = 4 << 20;
 const MOST_FIELD_BYTES: usize = 64 << 10;
 const MOST_FIELDS: usize = 64;
 /// How much is gathered before a blocking thread hashes and writes it.
-const WRITE_BYTES: usize = 1 << 20;
+const WRITE_BYTES: usize = 512 << 10;
 const MOST_DRAINED_BYTES: usize = 64 << 20;
 
-pub async fn read_small(mut payload: Payload) -> Result<Vec<u8>> {
-    let mut body = Vec::new();
+/// A sender has this long to start with, and earns more with each byte, up to three times as much.
+const PATIENCE: Duration = Duration::from_secs(20);
+const LEAST_BYTES_PER_SECOND: u32 = 1000;
+
+/// Ends a body that stalls or trickles, so that it holds no connection for long. Only the time
+/// spent waiting for the sender counts.
+fn paced(payload: Payload) -> impl Stream<Item = Result<Bytes, PayloadError>> + Unpin {
+    let next = async |(mut payload, credit): (Payload, Duration)| {
+        let start = Instant::now();
+        let chunk = match tokio::time::timeout(credit, payload.next()).await {
+            Ok(chunk) => chunk.transpose()?,
+            Err(_) => return Err(PayloadError::Io(ErrorKind::TimedOut.into())),
+        };
+        Ok(chunk.map(|chunk| {
+            let earned = Duration::from_secs(chunk.len() as u64) / LEAST_BYTES_PER_SECOND;
+            let credit = (credit.saturating_sub(start.elapsed()) + earned).min(PATIENCE * 3);
+            (chunk, (payload, credit))
+        }))
+    };
+    Box::pin(futures_util::stream::try_unfold((payload, PATIENCE), next).fuse())
+}
+
+fn cut_off(error: PayloadError) -> Error {
+    match error {
+        PayloadError::Io(error) if error.kind() == ErrorKind::TimedOut => Error::refused(
+            "too-slow",
+            format!(
+                "The request stalled, or came at under {LEAST_BYTES_PER_SECOND} bytes a second. Nothing was stored; send it again."
+            ),
+        ),
+        _ => Error::invalid("body", "The request was cut off. Send it again"),
+    }
+}
+
+pub async fn read_small(payload: Payload) -> Result<Vec<u8>> {
+    let (mut body, mut payload) = (Vec::new(), paced(payload));
     while let Some(chunk) = payload.next().await {
-        body.extend_from_slice(
-            &chunk.map_err(|_| Error::invalid("body", "The request was cut off. Send it again"))?,
-        );
+        body.extend_from_slice(&chunk.map_err(cut_off)?);
         if body.len() > MOST_FORM_BYTES {
             drain(payload).await;
             return Err(Error::TooLarge(format!(
@@ -41,7 +75,7 @@ pub async fn read_small(mut payload: Payload) -> Result<Vec<u8>> {
 }
 
 /// Reads on for a while after a refusal: many clients hear no answer until they have sent everything.
-pub async fn drain(mut payload: Payload) {
+pub async fn drain(mut payload: impl Stream<Item = Result<Bytes, PayloadError>> + Unpin) {
     let discard = async {
         let mut drained = 0;
         while let (Some(Ok(chunk)), true) = (payload.next().await, drained < MOST_DRAINED_BYTES) {
@@ -68,20 +102,13 @@ pub fn check_length(http: &HttpRequest, request: &Request, most_files: usize) ->
     }
 }
 
-fn too_large(limit: u64) -> Error {
-    Error::TooLarge(format!(
-        "The file is larger than the limit of {}. Compress it with gzip or zip.",
-        human_bytes(limit)
-    ))
-}
-
 pub async fn read_multipart(
     http: &HttpRequest,
     payload: Payload,
     request: &mut Request,
     most_files: usize,
 ) -> Result<()> {
-    let mut multipart = Multipart::new(http.headers(), payload);
+    let mut multipart = Multipart::new(http.headers(), paced(payload));
     for _ in 0..MOST_FIELDS {
         let Some(field) = multipart.next().await else {
             return Ok(());
@@ -134,7 +161,7 @@ pub async fn read_multipart(
 }
 
 async fn receive(mut field: Field, mut staging: Staging, limit: u64) -> Result<Staged> {
-    let (mut size, mut gathered) = (0, Vec::with_capacity(WRITE_BYTES));
+    let (mut size, mut gathered) = (0, Vec::new());
     loop {
         let chunk: Option<Bytes> = field.next().await.transpose().map_err(malformed)?;
         if let Some(chunk) = &chunk {
@@ -156,6 +183,9 @@ async fn receive(mut field: Field, mut staging: Staging, limit: u64) -> Result<S
 }
 
 fn malformed(error: MultipartError) -> Error {
+    if let MultipartError::Payload(error) = error {
+        return cut_off(error);
+    }
     Error::invalid(
         "file",
         format!("The upload did not arrive whole as multipart/form-data ({error}). Send it again"),

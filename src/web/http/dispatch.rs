@@ -2,21 +2,25 @@
 
 use std::collections::BTreeMap;
 use std::sync::Arc;
+use std::time::Instant;
 
-use actix_web::http::{Method, StatusCode, Uri, header};
+use actix_web::http::header::{self, HeaderName};
+use actix_web::http::{ConnectionType, Method, StatusCode, Uri};
 use actix_web::web::{self, Data, Payload, ServiceConfig};
 use actix_web::{HttpRequest, HttpResponse};
+use tracing::{Instrument, Span};
 
-use super::{Change, Fields, Reply, Request, Route, body, browser, failure};
+use super::{Change, Fields, Peers, Reply, Request, Route, body, browser, failure};
 use crate::service::accounts::{Secret, sessions};
 use crate::service::{App, Context, Error, Result, clock};
 
 /// Sent by the upload script, which wants to be told of a redirect, not to follow it.
 const SCRIPTED: &str = "x-goldboard-script";
+const REQUEST_ID: HeaderName = HeaderName::from_static("x-request-id");
 
 pub fn mount(config: &mut ServiceConfig, routes: &[Arc<Route>]) {
     let serve = |route: Arc<Route>| {
-        move |app, http, payload| dispatch(Arc::clone(&route), app, http, payload)
+        move |app, peers, http, payload| observe(Arc::clone(&route), app, peers, http, payload)
     };
     let refuse =
         |error: fn() -> Error| serve(Arc::new(Route::new(Method::GET, "", move |_| Err(error()))));
@@ -43,43 +47,84 @@ pub fn mount(config: &mut ServiceConfig, routes: &[Arc<Route>]) {
     config.default_service(web::to(refuse(|| Error::NotFound("page"))));
 }
 
-async fn dispatch(
+/// Gives a request its id, its line in the log and its place in the metrics. They name the route's
+/// pattern, since a path can hold a secret.
+async fn observe(
     route: Arc<Route>,
     app: Data<App>,
+    peers: Data<Peers>,
     http: HttpRequest,
     payload: Payload,
 ) -> actix_web::Result<HttpResponse> {
-    let cookie = browser::session(&http);
+    let (start, name) = (Instant::now(), format!("{} {}", route.method, route.path));
+    let id = format!("{:016x}", getrandom::u64().unwrap_or_default());
+    let span = tracing::error_span!("request", id, route = name);
+    let answering = dispatch(route, &app, &peers, &http, payload);
+    let reply = answering.instrument(span.clone()).await?;
+    let (status, took) = (reply.status.as_u16(), start.elapsed());
+    // Reading is most of the traffic, and changes nothing.
+    match http.method() == Method::GET && status < 500 {
+        true => tracing::debug!(parent: &span, status, ms = took.as_millis(), "answered"),
+        false => tracing::info!(parent: &span, status, ms = took.as_millis(), "answered"),
+    }
+    app.metrics.request_ended(name, status, took);
+    let mut response = reply.header(REQUEST_ID, id).into_response(&app);
+    if peers.admit(&http).is_err() || status == StatusCode::REQUEST_TIMEOUT {
+        response
+            .head_mut()
+            .set_connection_type(ConnectionType::Close);
+    }
+    Ok(response)
+}
+
+/// Runs `work` on a thread that may block, as part of the same request in the log.
+async fn blocking<T: Send + 'static>(
+    work: impl FnOnce() -> T + Send + 'static,
+) -> actix_web::Result<T> {
+    let span = Span::current();
+    Ok(web::block(move || span.in_scope(work)).await?)
+}
+
+async fn dispatch(
+    route: Arc<Route>,
+    app: &Data<App>,
+    peers: &Peers,
+    http: &HttpRequest,
+    payload: Payload,
+) -> actix_web::Result<Reply> {
+    let cookie = browser::session(http);
     let session = cookie
         .clone()
         .map_or_else(Secret::generate, Ok)
         .map_err(actix_web::error::ErrorInternalServerError)?;
-    let mut request = Request::from_head(&app, &http, session);
+    let mut request = Request::from_head(app, http, peers.client(http), session);
     let credential = if request.is_api {
-        bearer(&http)
+        bearer(http)
     } else {
         cookie.clone()
     };
 
-    let mut outcome = Ok(());
-    if let Some(upload) = route.upload {
+    let (mut outcome, mut place) = (peers.admit(http), None);
+    if let Some(upload) = route.upload.filter(|_| outcome.is_ok()) {
         let credential = credential.clone();
-        (request, outcome) = web::block(move || {
-            let allowed = request
+        let admitted;
+        (request, admitted) = blocking(move || {
+            let admitted = request
                 .identify(credential.as_ref())
-                .and_then(|()| (upload.guard)(&request));
-            (request, allowed)
+                .and_then(|()| (upload.guard)(&request))
+                .and_then(|()| request.cx.admit_upload());
+            (request, admitted)
         })
         .await?;
-        outcome = outcome.and_then(|()| body::check_length(&http, &request, upload.most_files));
+        outcome = admitted.map(|admitted| place = Some(admitted));
+        outcome = outcome.and_then(|()| body::check_length(http, &request, upload.most_files));
         match outcome {
             Ok(()) => {
-                outcome =
-                    body::read_multipart(&http, payload, &mut request, upload.most_files).await
+                outcome = body::read_multipart(http, payload, &mut request, upload.most_files).await
             }
             Err(_) => body::drain(payload).await,
         }
-    } else if route.method != Method::GET {
+    } else if route.method != Method::GET && outcome.is_ok() {
         outcome = body::read_small(payload)
             .await
             .map(|body| request.take_body(body));
@@ -88,12 +133,15 @@ async fn dispatch(
 
     // From here on the work finishes even if the client goes away.
     let is_new = cookie.is_none();
-    let mut reply =
-        web::block(move || answer(&route, request, credential.as_ref(), outcome, is_new)).await?;
+    let mut reply = blocking(move || {
+        let _place = place;
+        answer(&route, request, credential.as_ref(), outcome, is_new)
+    })
+    .await?;
     if reply.status == StatusCode::SEE_OTHER && http.headers().contains_key(SCRIPTED) {
         reply.status = StatusCode::NO_CONTENT;
     }
-    Ok(reply.into_response(&app))
+    Ok(reply)
 }
 
 fn answer(
@@ -103,7 +151,12 @@ fn answer(
     received: Result<()>,
     is_new: bool,
 ) -> Reply {
-    let handled = request.identify(credential).and(received).and_then(|()| {
+    // An upload that was turned away during an outage has no need to wait for the database again.
+    let identified = match &received {
+        Err(Error::Internal(_)) => Ok(()),
+        _ => request.identify(credential),
+    };
+    let handled = identified.and(received).and_then(|()| {
         if request.params.values().any(|value| value.contains('\0')) {
             return Err(Error::NotFound("page"));
         }
@@ -150,11 +203,7 @@ fn bearer(http: &HttpRequest) -> Option<Secret> {
 }
 
 impl Request {
-    fn from_head(app: &Data<App>, http: &HttpRequest, session: Secret) -> Self {
-        let client = http
-            .peer_addr()
-            .map(|address| address.ip().to_string())
-            .unwrap_or_default();
+    fn from_head(app: &Data<App>, http: &HttpRequest, client: String, session: Secret) -> Self {
         // Told by the matched route, not the path as sent, which may be percent-encoded.
         let is_api = http
             .match_pattern()

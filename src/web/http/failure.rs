@@ -10,6 +10,7 @@ use crate::domain::check::FieldError;
 use crate::scoring::Problem;
 use crate::service::runs::views::ProblemSchema;
 use crate::service::{Error, Result};
+use crate::store::Outage;
 use crate::web::view::Page;
 
 const OUR_FAULT: &str =
@@ -51,10 +52,17 @@ fn classify(error: &Error) -> (StatusCode, &'static str) {
             code: code @ "wrong-method",
             ..
         } => (StatusCode::METHOD_NOT_ALLOWED, code),
+        Error::Refused {
+            code: code @ "too-slow",
+            ..
+        } => (StatusCode::REQUEST_TIMEOUT, code),
         Error::Refused { code, .. } => (StatusCode::CONFLICT, code),
         Error::Limited { code, .. } => (StatusCode::TOO_MANY_REQUESTS, code),
         Error::TooLarge(_) => (StatusCode::PAYLOAD_TOO_LARGE, "too-large"),
-        Error::Internal(_) => (StatusCode::INTERNAL_SERVER_ERROR, "internal"),
+        Error::Internal(cause) => match Outage::of(cause) {
+            Some(_) => (StatusCode::SERVICE_UNAVAILABLE, "unavailable"),
+            None => (StatusCode::INTERNAL_SERVER_ERROR, "internal"),
+        },
     }
 }
 
@@ -63,13 +71,18 @@ pub fn reply(request: &mut Request, error: Error, form_page: Option<Handler>) ->
     let message = match &error {
         Error::Internal(cause) => {
             tracing::error!("a request failed: {cause:#}");
-            OUR_FAULT.to_owned()
+            Outage::of(cause).map_or(OUR_FAULT.to_owned(), |outage| {
+                format!("This cannot be done now, since {outage}. It has cost no run. Try again in a moment.")
+            })
         }
         other => other.to_string(),
     };
     let extra = match &error {
         Error::Limited { retry_after, .. } => {
             Some((header::RETRY_AFTER, (retry_after.as_secs() + 1).to_string()))
+        }
+        _ if status == StatusCode::SERVICE_UNAVAILABLE => {
+            Some((header::RETRY_AFTER, "5".to_owned()))
         }
         Error::Unauthenticated => Some((header::WWW_AUTHENTICATE, "Bearer".to_owned())),
         _ => None,
@@ -131,7 +144,7 @@ fn as_page(
     };
     if let Some(form_page) = form_page.filter(|_| !matches!(error, Error::NotFound(_))) {
         request.refusal = Some(if let Error::Internal(_) = error {
-            Error::refused("internal", OUR_FAULT)
+            Error::refused("internal", &message)
         } else {
             error
         });

@@ -8,6 +8,7 @@ use crate::scoring::{FileRole, Rules};
 use crate::service::accounts::Secret;
 use crate::service::gold::VersionPath;
 use crate::service::gold::loading::GoldUpload;
+use crate::service::runs::pieces;
 use crate::service::runs::upload::RunUpload;
 use crate::service::{Context, Error, Paging, PhasePath, Result};
 use crate::store::files::Staged;
@@ -120,6 +121,16 @@ impl Request {
         Some(self.files.remove(position).1)
     }
 
+    /// The hashes of the pieces that the form names in place of a file.
+    pub fn pieces(&self) -> Vec<String> {
+        let listed = self.form.raw("pieces").split([',', ' ', '\n']);
+        listed
+            .map(str::trim)
+            .filter(|it| !it.is_empty())
+            .map(str::to_owned)
+            .collect()
+    }
+
     pub fn file(&mut self) -> Result<Staged> {
         self.take_file("file")
             .ok_or_else(|| Error::invalid("file", "Choose a file to upload"))
@@ -127,8 +138,23 @@ impl Request {
 
     /// A run, as both the form and the API send it.
     pub fn run_upload(&mut self) -> Result<RunUpload> {
+        let file = match self.pieces().as_slice() {
+            [] => self.file()?,
+            _ if !self.files.is_empty() => {
+                return Err(Error::invalid(
+                    "pieces",
+                    "Send a file or name its pieces, not both",
+                ));
+            }
+            pieces => pieces::join(
+                &self.cx,
+                pieces,
+                self.form.raw("file_name"),
+                &self.form.text("sha256"),
+            )?,
+        };
         Ok(RunUpload {
-            file: self.file()?,
+            file,
             name: self.form.text("name"),
             parts: self.form.flag("parts"),
             request_key: self
@@ -150,10 +176,12 @@ impl Request {
                 .map_err(|_| Error::invalid("without", format!("No file has the role “{text}”")))
         };
         let has_labels = self.form.all("labels").next().is_some();
+        let more_settings = self.form.all("more_settings").next().map(str::to_owned);
         let upload = GoldUpload {
             preset: self.form.optional("preset"),
             rules: self.form.optional("rules").map(rules).transpose()?,
             labels: has_labels.then(|| self.form.lines("labels")),
+            more_settings,
             without: self.form.all("without").map(role).collect::<Result<_>>()?,
             archive: self.take_file("archive"),
             files: FileRole::ALL

@@ -7,7 +7,7 @@ use super::PHASE;
 use crate::domain::phase::PhaseState;
 use crate::domain::ranking::Standing;
 use crate::service::competitions::views::{self, CompetitionView, PhaseView};
-use crate::service::results::boards::{self, Board};
+use crate::service::results::boards::{self, Analysis, Board};
 use crate::service::results::bundle;
 use crate::service::results::sheets::{self, Sheet};
 use crate::service::transfer::tables;
@@ -80,11 +80,11 @@ fn show(r: &mut Request) -> Result<Reply> {
         .rows
         .first()
         .and_then(|row| board.measure(row))
-        .is_some_and(|measure| !measure.labels.is_empty());
+        .is_some_and(|measure| measure.label_names().next().is_some());
     let (types, label) = if page.query("types").is_empty() {
-        ("1", "Show F1 per type")
+        ("1", "Show scores per type")
     } else {
-        ("", "Hide F1 per type")
+        ("", "Hide scores per type")
     };
     Reply::page(BoardPage {
         page: &page,

@@ -8,6 +8,7 @@ use crate::domain::disclosure::Disclosure;
 use crate::service::Result;
 use crate::service::competitions::settings::{self, FIRST_GOLD_SET};
 use crate::service::competitions::views::{self, CompetitionView};
+use crate::service::operation::readiness;
 use crate::service::transfer::import;
 use crate::web::http::{Reply, Request, Route};
 use crate::web::view::{Page, assets};
@@ -15,7 +16,10 @@ use crate::web::view::{Page, assets};
 pub fn routes() -> Vec<Route> {
     vec![
         Route::get("/", home),
-        Route::get("/healthz", health),
+        Route::get("/healthz", |_| ok()),
+        Route::get("/readyz", |r| {
+            readiness::check(&r.cx.app).and_then(|()| ok())
+        }),
         Route::get("/static/{name}", assets::serve),
         Route::get("/new", new),
         Route::form("/new", create, new),
@@ -45,8 +49,7 @@ fn home(r: &mut Request) -> Result<Reply> {
     })
 }
 
-fn health(r: &mut Request) -> Result<Reply> {
-    r.cx.app.check_health()?;
+fn ok() -> Result<Reply> {
     Ok(Reply::bytes("text/plain; charset=utf-8", b"ok\n".to_vec()))
 }
 

@@ -32,21 +32,16 @@ struct Submission<'a> {
     page: Page,
     c: CompetitionView,
     run: &'a SubmissionView,
-    cards: Vec<ScoreCard<'a>>,
+    scores: Option<ScoreCard<'a>>,
 }
 
 fn show(r: &mut Request) -> Result<Reply> {
     let run = views::show(&r.cx, r.id()?)?;
-    let cards = run
-        .measures
-        .iter()
-        .map(|(name, measure)| ScoreCard::new(name, measure, run.lens.decimals))
-        .collect();
     Reply::page(Submission {
         page: Page::new(r, "submit").about(&run.path),
         c: competitions::show(&r.cx, &run.path.competition)?,
         run: &run,
-        cards,
+        scores: ScoreCard::new(&run),
     })
 }
 

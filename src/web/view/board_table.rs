@@ -7,11 +7,12 @@ use askama::Template;
 use askama::filters::HtmlSafe;
 
 use super::Page;
-use super::scores::percent;
-use crate::domain::choice::Choice;
+use super::scores::{percent, range};
 use crate::domain::disclosure::MeasureView;
 use crate::domain::ranking::{Standing, Statistic};
+use crate::scoring::describe_measure;
 use crate::service::results::boards::{Board, Row};
+use crate::service::{Paged, Paging};
 
 #[derive(Template)]
 #[template(path = "parts/board.html")]
@@ -19,7 +20,11 @@ pub struct BoardTable<'a> {
     page: &'a Page,
     caption: String,
     headings: Vec<Heading>,
-    lines: Vec<Line<'a>>,
+    lines: Paged<Line<'a>>,
+    has_intervals: bool,
+    has_groups: bool,
+    /// A link to the page that has the viewer's team, if this one does not.
+    own_page: Option<String>,
 }
 
 impl HtmlSafe for BoardTable<'_> {}
@@ -35,9 +40,19 @@ struct Heading {
 struct Line<'a> {
     row: &'a Row,
     value: String,
-    bar: String,
+    interval: Option<Whisker>,
     numbers: Vec<String>,
 }
+
+/// An interval in words, and as percentages of the stretch that the page's intervals cover.
+struct Whisker {
+    text: String,
+    low: String,
+    value: String,
+    high: String,
+}
+
+const ROWS_PER_PAGE: u32 = 100;
 
 type Number = Box<dyn Fn(&MeasureView) -> Option<f64>>;
 
@@ -45,16 +60,18 @@ type Number = Box<dyn Fn(&MeasureView) -> Option<f64>>;
 struct Column {
     key: String,
     title: String,
+    measure: String,
     number: Number,
 }
 
 impl<'a> BoardTable<'a> {
     pub fn new(page: &'a Page, board: &'a Board, caption: impl Into<String>) -> Self {
         let columns = columns(board, !page.query("types").is_empty());
+        let ranked_by = board.rules.rank_by.title_in(board.measure_name());
         let mut specs = vec![
             ("rank", "Rank", "rank", false),
             ("team", "Team", "", false),
-            ("value", board.rules.rank_by.title(), "number", true),
+            ("value", ranked_by, "number", true),
         ];
         specs.extend(
             columns
@@ -75,7 +92,8 @@ impl<'a> BoardTable<'a> {
             _ => high_first,
         };
 
-        let number = |row: &Row, column: &Column| board.measure(row).and_then(&column.number);
+        let number =
+            |row: &Row, column: &Column| row.measures.get(&column.measure).and_then(&column.number);
         let compare = |(a_line, a): &(usize, &Row), (b_line, b): &(usize, &Row)| match sort {
             "team" => a.team.to_lowercase().cmp(&b.team.to_lowercase()),
             "value" => a.value.total_cmp(&b.value),
@@ -88,7 +106,7 @@ impl<'a> BoardTable<'a> {
                 None => a_line.cmp(b_line),
             },
         };
-        let mut rows: Vec<_> = board.rows.iter().enumerate().collect();
+        let mut rows: Vec<_> = board.rows.iter().map(|row| &**row).enumerate().collect();
         rows.sort_by(|a, b| {
             if descending {
                 compare(b, a)
@@ -97,11 +115,42 @@ impl<'a> BoardTable<'a> {
             }
         });
 
+        let paging = Paging {
+            page: page
+                .query("page")
+                .parse()
+                .unwrap_or(1)
+                .clamp(1, (rows.len() as u32).div_ceil(ROWS_PER_PAGE).max(1)),
+            per_page: ROWS_PER_PAGE,
+        };
+        let own_page = (rows.iter().position(|(_, row)| row.own))
+            .map(|position| position as u32 / ROWS_PER_PAGE + 1)
+            .filter(|&own| own != paging.page);
+        let rows = paging.cut(rows);
+
+        let intervals = || rows.items.iter().filter_map(|(_, row)| row.interval);
+        let least = intervals().map(|it| it.low).fold(f64::INFINITY, f64::min);
+        let most = intervals()
+            .map(|it| it.high)
+            .fold(f64::NEG_INFINITY, f64::max);
+        let has_intervals = intervals().next().is_some();
+        let position = |value: f64| {
+            percent(if most > least {
+                (value - least) / (most - least)
+            } else {
+                0.5
+            })
+        };
         let written = |value: f64| page.decimal(&value, &board.lens.decimals);
-        let lines = rows.into_iter().map(|(_, row)| Line {
+        let lines = rows.map(|(_, row)| Line {
             row,
             value: written(row.value),
-            bar: percent(row.value),
+            interval: row.interval.map(|it| Whisker {
+                text: range(it, board.lens.decimals),
+                low: position(it.low),
+                value: position(row.value),
+                high: position(it.high),
+            }),
             numbers: columns
                 .iter()
                 .map(|column| number(row, column).map(written).unwrap_or_default())
@@ -115,6 +164,7 @@ impl<'a> BoardTable<'a> {
                 link: page.query_with(&[
                     ("sort", key),
                     ("order", if next_descending { "desc" } else { "asc" }),
+                    ("page", ""),
                 ]),
                 sorted: (key == sort).then_some(if descending {
                     "descending"
@@ -127,7 +177,10 @@ impl<'a> BoardTable<'a> {
             page,
             caption: caption.into(),
             headings: headings.collect(),
-            lines: lines.collect(),
+            has_intervals,
+            has_groups: lines.items.iter().any(|line| !line.row.groups.is_empty()),
+            own_page: own_page.map(|number| page.query_with(&[("page", &number.to_string())])),
+            lines,
         }
     }
 }
@@ -137,7 +190,10 @@ fn columns(board: &Board, by_type: bool) -> Vec<Column> {
         return Vec::new();
     };
     let statistics: [(Statistic, Number); 4] = [
-        (Statistic::Value, Box::new(|measure| Some(measure.value))),
+        (
+            Statistic::Value,
+            Box::new(|measure| Some(measure.main.value)),
+        ),
         (
             Statistic::Precision,
             Box::new(|measure| Some(measure.micro?.precision)),
@@ -154,18 +210,28 @@ fn columns(board: &Board, by_type: bool) -> Vec<Column> {
     let shown = statistics
         .into_iter()
         .filter(|(statistic, number)| *statistic != board.rules.rank_by && number(first).is_some());
+    let ranking = board.measure_name();
     let overall = shown.map(|(statistic, number)| Column {
         key: format!("all.{statistic}"),
-        title: statistic.title().into(),
+        title: statistic.title_in(ranking).into(),
+        measure: ranking.into(),
         number,
     });
-    let per_type = first.labels.keys().filter(|_| by_type).map(|label| {
+    let others = board.other_measures().into_iter().map(|name| Column {
+        key: format!("measure.{name}"),
+        title: describe_measure(name).title,
+        measure: name.clone(),
+        number: Box::new(|measure| Some(measure.main.value)),
+    });
+    let labels = by_type.then(|| board.labels()).unwrap_or_default();
+    let per_type = labels.into_iter().map(|label| {
         let own = label.clone();
         Column {
             key: format!("type.{label}"),
             title: label.clone(),
-            number: Box::new(move |measure| Some(measure.labels.get(&own)?.f1)),
+            measure: ranking.into(),
+            number: Box::new(move |measure| measure.of_label(&own)),
         }
     });
-    overall.chain(per_type).collect()
+    overall.chain(others).chain(per_type).collect()
 }

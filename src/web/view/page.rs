@@ -11,7 +11,7 @@ use super::times::{Deadline, Time};
 use super::{assets, markdown};
 use crate::domain::choice::Choice;
 use crate::domain::moment::{Moment, Zone};
-use crate::scoring::{Problem, human_bytes};
+use crate::scoring::{Problem, describe_measure, human_bytes};
 use crate::service::accounts::User;
 use crate::service::{Paged, PhasePath};
 use crate::web::http::{Fields, Request};
@@ -199,6 +199,10 @@ impl Page {
 
     pub fn title_of(&self, choice: &impl Choice) -> &'static str {
         choice.title()
+    }
+
+    pub fn measure_title(&self, name: &str) -> String {
+        describe_measure(name).title
     }
 
     pub fn time(&self, at: &Moment) -> Time {

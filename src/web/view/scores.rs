@@ -1,26 +1,33 @@
-//! One measure of a run: its headline figures, its table and its chart.
+//! A run's scores: its headline figures, every measure, and their tables and charts by label.
 
 use askama::Template;
 use askama::filters::HtmlSafe;
 
 use crate::domain::check::title_from;
-use crate::domain::disclosure::{MeasureView, RatesView};
+use crate::domain::disclosure::{Figure, IntervalView, MeasureView, RatesView};
+use crate::scoring::{MeasureInfo, describe_measure};
+use crate::service::runs::views::SubmissionView;
 
 const ROW_HEIGHT: usize = 42;
 const AXIS_HEIGHT: usize = 24;
+/// A task can have any number of labels, and the table has them all.
+const MOST_BARS: usize = 40;
 
 #[derive(Template)]
 #[template(path = "parts/scores.html")]
 pub struct ScoreCard<'a> {
-    title: String,
-    measure: &'a MeasureView,
-    decimals: usize,
-    has_counts: bool,
-    bars: Vec<Bar<'a>>,
-    chart_height: usize,
+    /// The one that ranks the board is first.
+    measures: Vec<Measure<'a>>,
+    decimals: u8,
 }
 
 impl HtmlSafe for ScoreCard<'_> {}
+
+struct Measure<'a> {
+    info: MeasureInfo,
+    view: &'a MeasureView,
+    bars: Vec<Bar<'a>>,
+}
 
 struct Bar<'a> {
     label: &'a str,
@@ -28,31 +35,80 @@ struct Bar<'a> {
     top: usize,
 }
 
-impl<'a> ScoreCard<'a> {
-    pub fn new(name: &str, measure: &'a MeasureView, decimals: u8) -> Self {
-        let mut ranked: Vec<_> = measure.labels.iter().collect();
+impl<'a> Measure<'a> {
+    fn new(name: &str, view: &'a MeasureView) -> Self {
+        let mut ranked: Vec<_> = view.labels.iter().collect();
         ranked.sort_by(|a, b| b.1.f1.total_cmp(&a.1.f1));
-        let bars: Vec<_> = ranked
+        let bars = ranked
             .into_iter()
+            .take(MOST_BARS)
             .enumerate()
             .map(|(row, (label, rates))| Bar {
                 label,
                 rates: *rates,
                 top: row * ROW_HEIGHT,
-            })
-            .collect();
+            });
         Self {
-            title: title_from(&name.replace('_', " ")),
-            measure,
-            decimals: decimals.into(),
-            has_counts: measure.micro.is_some_and(|micro| micro.counts.is_some()),
-            chart_height: bars.len() * ROW_HEIGHT + AXIS_HEIGHT,
-            bars,
+            info: describe_measure(name),
+            view,
+            bars: bars.collect(),
         }
     }
 
+    fn headline(&self, measures: usize) -> String {
+        match measures {
+            1 => self.info.value_title.to_owned(),
+            _ => format!("{}: {}", self.info.title, self.info.value_title),
+        }
+    }
+
+    fn has_labels(&self) -> bool {
+        self.view.label_names().next().is_some()
+    }
+
+    fn has_counts(&self) -> bool {
+        self.view.micro.is_some_and(|micro| micro.counts.is_some())
+    }
+
+    fn label_heading(&self) -> String {
+        title_from(self.info.label_noun)
+    }
+
+    fn chart_height(&self) -> usize {
+        self.bars.len() * ROW_HEIGHT + AXIS_HEIGHT
+    }
+}
+
+impl<'a> ScoreCard<'a> {
+    /// None without a score to show.
+    pub fn new(run: &'a SubmissionView) -> Option<Self> {
+        let mut named: Vec<_> = run.measures.iter().collect();
+        named.sort_by_key(|(name, _)| run.ranking_measure.as_ref() != Some(name));
+        let measures: Vec<_> = named
+            .into_iter()
+            .map(|(name, view)| Measure::new(name, view))
+            .collect();
+        (!measures.is_empty()).then_some(Self {
+            measures,
+            decimals: run.lens.decimals,
+        })
+    }
+
     fn number(&self, value: &f64) -> String {
-        format!("{value:.*}", self.decimals)
+        format!("{value:.*}", usize::from(self.decimals))
+    }
+
+    fn range(&self, interval: &IntervalView) -> String {
+        range(*interval, self.decimals)
+    }
+
+    /// What a figure was counted over, where that may show.
+    fn extent(&self, figure: &Figure) -> String {
+        match (figure.right.zip(figure.total), figure.count) {
+            (Some((right, total)), _) => format!("{right} of {total}"),
+            (_, Some(count)) => format!("mean of {count}"),
+            _ => String::new(),
+        }
     }
 
     /// Positions are percentages, so the chart fits any width without shrinking its text.
@@ -63,4 +119,11 @@ impl<'a> ScoreCard<'a> {
 
 pub(super) fn percent(value: f64) -> String {
     format!("{:.1}%", value.clamp(0.0, 1.0) * 100.0)
+}
+
+/// An interval is an estimate, so it gets three decimals at most.
+pub fn range(IntervalView { low, high }: IntervalView, decimals: u8) -> String {
+    let decimals = usize::from(decimals.min(3));
+    let between = if low < 0.0 { " to " } else { "–" };
+    format!("{low:.decimals$}{between}{high:.decimals$}")
 }

@@ -1,7 +1,7 @@
 //! A results sheet as tables, with a column for each run and for the mean and median of teams.
 
-use crate::domain::check::title_from;
 use crate::domain::disclosure::{MeasureView, RatesView};
+use crate::scoring::describe_measure;
 use crate::service::results::sheets::Sheet;
 
 pub struct SheetTable {
@@ -38,13 +38,15 @@ pub fn sheet_tables(sheet: &Sheet) -> Vec<SheetTable> {
                     .collect(),
             )
         };
-        let title = title_from(&name.replace('_', " "));
+        let title = describe_measure(name).title;
         let mut overall = Vec::new();
         match measure.micro {
             Some(_) => overall.extend(
                 RATES.map(|(rate, of)| line(format!("Micro {rate}"), &|it| it.micro.map(of))),
             ),
-            None => overall.push(line(title.clone(), &|it| Some(it.value))),
+            None => overall.push(line(describe_measure(name).value_title.to_owned(), &|it| {
+                Some(it.main.value)
+            })),
         }
         if measure.macro_average.is_some() {
             overall.extend(
@@ -57,13 +59,24 @@ pub fn sheet_tables(sheet: &Sheet) -> Vec<SheetTable> {
             caption: format!("{title}: overall"),
             lines: overall,
         });
+        let noun = describe_measure(name).label_noun;
+        if !measure.parts.is_empty() {
+            let lines = measure
+                .parts
+                .keys()
+                .map(|label| line(label.clone(), &|it| it.of_label(label)));
+            tables.push(SheetTable {
+                caption: format!("{title} by {noun}"),
+                lines: lines.collect(),
+            });
+        }
         for (rate, of) in RATES.into_iter().filter(|_| !measure.labels.is_empty()) {
             let lines = measure
                 .labels
                 .keys()
                 .map(|label| line(label.clone(), &|it| it.labels.get(label).copied().map(of)));
             tables.push(SheetTable {
-                caption: format!("{title}: {rate} by type"),
+                caption: format!("{title}: {rate} by {noun}"),
                 lines: lines.collect(),
             });
         }

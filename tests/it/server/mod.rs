@@ -5,6 +5,7 @@ mod boards;
 mod contract;
 mod gold;
 mod mail;
+mod presets;
 mod quotas;
 mod results;
 mod roles;

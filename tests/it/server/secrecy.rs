@@ -54,10 +54,9 @@ impl World {
     }
 
     fn note(&mut self, asked: &str, answer: Answer) {
-        let headers = answer
-            .headers
-            .iter()
-            .filter(|(name, _)| !["date", "content-length", "set-cookie"].contains(&name.as_str()));
+        let headers = answer.headers.iter().filter(|(name, _)| {
+            !["date", "content-length", "set-cookie", "x-request-id"].contains(&name.as_str())
+        });
         let mut headers: Vec<_> = headers.map(|header| format!("{header:?}")).collect();
         headers.sort();
         self.transcript.push((

@@ -1,12 +1,13 @@
 //! Loading, reviewing and applying gold versions.
 
+use anyhow::Context as _;
 use askama::Template;
 
 use super::{MANAGE, competition, done, organizers_only};
 use crate::scoring::{FileRole, Preset, PresetFile, Rules};
 use crate::service::competitions::views::CompetitionView;
 use crate::service::gold::review::{self, GoldSetView, Review, VersionState, VersionView};
-use crate::service::gold::{VersionPath, loading, switching};
+use crate::service::gold::{VersionPath, extra_settings, loading, switching};
 use crate::service::{Error, Reasoned, Result};
 use crate::web::http::{Reply, Request, Route};
 use crate::web::view::Page;
@@ -47,11 +48,15 @@ struct Loader<'a> {
     active: Option<&'a VersionView>,
     /// Each kind of file, with the name of the one in use.
     files: Vec<(&'static PresetFile, Option<&'a str>)>,
-    presets: Vec<(String, String)>,
+    preset: &'static Preset,
+    /// The kinds of task to choose from: none once the set has one.
+    presets: &'static [Preset],
     rules: Vec<(String, String)>,
-    chosen_preset: &'a str,
     chosen_rules: Rules,
     labels: String,
+    /// The preset's keys of `task.toml` that have no field of their own.
+    extra_keys: Vec<&'static str>,
+    more_settings: String,
 }
 
 #[derive(Template)]
@@ -96,25 +101,18 @@ fn loader(r: &mut Request) -> Result<Reply> {
         .find(|set| set.slug == r.param("g"))
         .ok_or(Error::NotFound("gold set"))?;
     let (active, settings) = (set.active(), set.active().map(|version| &version.settings));
-    let presets = settings
-        .and_then(|it| Preset::named(&it.preset))
-        .map_or(Preset::all(), std::slice::from_ref);
+    // A refused form is drawn again for the preset that it was sent with.
+    let wanted = [r.form.raw("preset"), r.query.raw("preset")];
+    let mut names = settings.iter().map(|it| it.preset.as_str()).chain(wanted);
+    let preset = (names.find_map(Preset::named))
+        .or(Preset::all().first())
+        .context("no presets")?;
     let in_use = |role| {
-        active?
-            .files
-            .iter()
-            .find(|file| file.role == role)
-            .map(|file| file.file.name.as_str())
+        let mut files = active?.files.iter();
+        let file = files.find(|file| file.role == role && !file.derived)?;
+        Some(file.file.name.as_str())
     };
-    let mut files: Vec<_> = Vec::new();
-    for file in presets.iter().flat_map(|preset| preset.files) {
-        if files
-            .iter()
-            .all(|(known, _): &(&PresetFile, _)| known.role != file.role)
-        {
-            files.push((file, in_use(file.role)));
-        }
-    }
+    let files = preset.files.iter().map(|file| (file, in_use(file.role)));
     let rules = [
         (Rules::Exact, "Exact: plain set arithmetic"),
         (
@@ -127,15 +125,16 @@ fn loader(r: &mut Request) -> Result<Reply> {
         c: competition(r)?,
         set,
         active,
-        files,
-        presets: presets
-            .iter()
-            .map(|preset| (preset.name.to_owned(), preset.title.to_owned()))
-            .collect(),
+        files: files.collect(),
+        preset,
+        presets: if active.is_some() { &[] } else { Preset::all() },
         rules: rules
             .map(|(rules, title)| (rules.to_string(), title.to_owned()))
             .into(),
-        chosen_preset: settings.map_or("", |settings| &settings.preset),
+        extra_keys: (preset.settings().iter().copied())
+            .filter(|key| extra_settings::is_extra(key))
+            .collect(),
+        more_settings: settings.map(extra_settings::text).unwrap_or_default(),
         chosen_rules: settings.map(|settings| settings.rules).unwrap_or_default(),
         labels: settings
             .and_then(|settings| settings.labels.as_ref())

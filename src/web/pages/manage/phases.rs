@@ -7,7 +7,7 @@ use crate::domain::check::slug_from;
 use crate::domain::competition::TrackSettings;
 use crate::domain::moment::Zone;
 use crate::domain::phase::PhaseSettings;
-use crate::scoring::Preset;
+use crate::scoring::describe_measure;
 use crate::service::competitions::released::{self, PhaseDetail};
 use crate::service::competitions::views::CompetitionView;
 use crate::service::competitions::{dashboard, structure};
@@ -109,15 +109,9 @@ fn editor(
         .map(|detail| detail.phase.settings.clone())
         .unwrap_or_default();
     let sets = review::list(&r.cx, r.competition())?;
-    let loaded = sets
-        .iter()
-        .find(|set| set.slug == s.task)
-        .and_then(|set| Preset::named(&set.active()?.settings.preset));
-    let presets = loaded.map_or(Preset::all(), std::slice::from_ref);
-    let measures = presets
-        .iter()
-        .flat_map(|preset| preset.measures)
-        .map(|name| (name.to_string(), name.to_string()));
+    let measures = structure::measures_for(&r.cx, r.competition(), &s.task)?
+        .into_iter()
+        .map(|name| (name.clone(), describe_measure(&name).title));
     let mut zones: Vec<String> = jiff::tz::db()
         .available()
         .map(|name| name.to_string())

@@ -95,6 +95,21 @@ impl Site {
         (site, admin)
     }
 
+    /// The same on another task folder.
+    pub fn with_task(task: &Path, settings: &str) -> (Self, Person) {
+        let site = Self::start(&[]);
+        let admin = site.import_task(task, settings);
+        (site, admin)
+    }
+
+    pub fn import_task(&self, task: &Path, settings: &str) -> Person {
+        let folder = self.write_competition("", settings);
+        fs::remove_dir_all(folder.join("test")).unwrap();
+        copy_folder(task, &folder.join("test"));
+        self.admin(&["import", folder.to_str().unwrap()]);
+        self.person_with("admin", &["--admin"])
+    }
+
     pub fn url(&self) -> String {
         self.url.lock().unwrap().clone()
     }
@@ -106,7 +121,7 @@ impl Site {
     pub fn stored_files(&self) -> usize {
         ["files", "scratch"]
             .iter()
-            .map(|folder| fs::read_dir(self.data().join(folder)).unwrap().count())
+            .map(|folder| fs::read_dir(self.data().join(folder)).map_or(0, Iterator::count))
             .sum()
     }
 
@@ -236,6 +251,11 @@ impl Drop for Site {
 fn copy_folder(from: &Path, to: &Path) {
     fs::create_dir_all(to).unwrap();
     for entry in fs::read_dir(from).unwrap().map(Result::unwrap) {
-        fs::copy(entry.path(), to.join(entry.file_name())).unwrap();
+        let target = to.join(entry.file_name());
+        if entry.path().is_dir() {
+            copy_folder(&entry.path(), &target);
+        } else {
+            fs::copy(entry.path(), target).unwrap();
+        }
     }
 }

@@ -3,13 +3,15 @@
 //! [`Scores`] keeps its numbers private to `domain`. Everything else has to ask [`disclose`],
 //! whose result holds nothing beyond what the [`Lens`] allows.
 
-use indexmap::IndexMap;
+mod views;
+
 use serde::{Deserialize, Serialize};
 use utoipa::ToSchema;
 
+pub use self::views::*;
 use super::choice::choices;
 use super::phase::PhaseSettings;
-use crate::scoring::{Counted, Measure, Measures};
+use crate::scoring::{Counted, Interval, Measure, Measures, RateIntervals, Share};
 
 choices! {
     /// How much of a score a participant sees, from least to most.
@@ -40,6 +42,31 @@ impl Scores {
             public: None,
             ..self
         }
+    }
+
+    /// Intervals are estimates, and stay out of the comparison.
+    pub fn same_as(&self, other: &Self) -> bool {
+        fn strip(measure: &Measure) -> Measure {
+            let mut bare = measure.clone();
+            bare.interval = None;
+            bare.macro_average
+                .iter_mut()
+                .for_each(|rates| rates.intervals = None);
+            let counted = bare.micro.iter_mut().chain(bare.labels.values_mut());
+            counted.for_each(|counted| counted.intervals = None);
+            bare.parts
+                .values_mut()
+                .for_each(|part| part.interval = None);
+            bare
+        }
+        let bare = |measures: &Measures| -> Measures {
+            measures
+                .iter()
+                .map(|(name, it)| (name.clone(), strip(it)))
+                .collect()
+        };
+        bare(&self.whole) == bare(&other.whole)
+            && self.public.as_ref().map(bare) == other.public.as_ref().map(bare)
     }
 
     /// The unrounded numbers behind a view. With a private part there is no falling back on the whole.
@@ -83,9 +110,21 @@ impl Lens {
         self.level == Disclosure::Blind
     }
 
+    /// Whether counts may show, and with them anything item by item.
+    pub fn is_full(self) -> bool {
+        self.level == Disclosure::Full
+    }
+
+    pub(super) fn interval(self, exact: Interval) -> IntervalView {
+        IntervalView {
+            low: self.number(exact.low),
+            high: self.number(exact.high),
+        }
+    }
+
     /// Rounds below `full`, since an exact ratio gives its counts away.
     pub(super) fn number(self, exact: f64) -> f64 {
-        if self.level == Disclosure::Full {
+        if self.is_full() {
             exact
         } else {
             rounded(exact, self.decimals)
@@ -100,62 +139,6 @@ pub(super) fn rounded(exact: f64, decimals: u8) -> f64 {
         .unwrap_or(0.0)
 }
 
-/// Measures by name, the primary one first.
-pub type Disclosed = IndexMap<String, MeasureView>;
-
-#[derive(Clone, Debug, PartialEq, Serialize, Deserialize, ToSchema)]
-pub struct MeasureView {
-    pub value: f64,
-    #[serde(skip_serializing_if = "Option::is_none")]
-    pub micro: Option<RatesView>,
-    /// From `labels` disclosure on.
-    #[serde(rename = "macro", skip_serializing_if = "Option::is_none")]
-    pub macro_average: Option<RatesView>,
-    /// From `labels` disclosure on.
-    #[serde(default, skip_serializing_if = "IndexMap::is_empty")]
-    #[schema(value_type = HashMap<String, RatesView>)]
-    pub labels: IndexMap<String, RatesView>,
-}
-
-impl MeasureView {
-    /// Each label's rates, and then the averages.
-    pub fn lines(&self) -> Vec<(&str, RatesView)> {
-        let averages = [
-            ("Micro average", self.micro),
-            ("Macro average", self.macro_average),
-        ];
-        let labels = self
-            .labels
-            .iter()
-            .map(|(label, rates)| (label.as_str(), *rates));
-        labels
-            .chain(
-                averages
-                    .into_iter()
-                    .filter_map(|(name, rates)| Some((name, rates?))),
-            )
-            .collect()
-    }
-}
-
-#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize, ToSchema)]
-pub struct RatesView {
-    /// Under `full` disclosure only.
-    #[serde(flatten)]
-    pub counts: Option<Counts>,
-    pub precision: f64,
-    pub recall: f64,
-    pub f1: f64,
-}
-
-#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize, ToSchema)]
-pub struct Counts {
-    pub tp: u64,
-    pub fp: u64,
-    #[serde(rename = "fn")]
-    pub fn_: u64,
-}
-
 /// What `lens` lets through of `scores`: nothing at all in a blind phase.
 pub fn disclose(scores: &Scores, lens: Lens) -> Option<Disclosed> {
     let measures = scores.through(lens)?;
@@ -168,35 +151,60 @@ pub fn disclose(scores: &Scores, lens: Lens) -> Option<Disclosed> {
 }
 
 fn view(measure: &Measure, lens: Lens) -> MeasureView {
-    let rates = |precision, recall, f1| RatesView {
+    let figure = |value, interval: Option<Interval>, share: Option<Share>, count: Option<u64>| {
+        let share = share.filter(|_| lens.is_full());
+        Figure {
+            value: lens.number(value),
+            interval: interval.map(|interval| lens.interval(interval)),
+            right: share.map(|share| share.right),
+            total: share.map(|share| share.total),
+            count: count.filter(|_| lens.is_full()),
+        }
+    };
+    let rates = |precision, recall, f1, intervals: Option<RateIntervals>| RatesView {
         counts: None,
         precision: lens.number(precision),
         recall: lens.number(recall),
         f1: lens.number(f1),
+        intervals: intervals.map(|of| RateIntervalsView {
+            precision: lens.interval(of.precision),
+            recall: lens.interval(of.recall),
+            f1: lens.interval(of.f1),
+        }),
     };
     let counted = |c: &Counted| RatesView {
-        counts: (lens.level == Disclosure::Full).then_some(Counts {
+        counts: lens.is_full().then_some(Counts {
             tp: c.tp,
+            tp_predicted: c.tp_predicted,
             fp: c.fp,
             fn_: c.fn_,
         }),
-        ..rates(c.precision, c.recall, c.f1)
+        ..rates(c.precision, c.recall, c.f1, c.intervals)
     };
     let by_label = lens.level >= Disclosure::Labels;
     let labels = measure.labels.iter().filter(|_| by_label);
+    let parts = measure.parts.iter().filter(|_| by_label);
     MeasureView {
-        value: lens.number(measure.value),
+        main: figure(
+            measure.value,
+            measure.interval,
+            measure.share,
+            measure.count,
+        ),
         micro: measure.micro.as_ref().map(counted),
         macro_average: (measure.macro_average.filter(|_| by_label))
-            .map(|r| rates(r.precision, r.recall, r.f1)),
+            .map(|r| rates(r.precision, r.recall, r.f1, r.intervals)),
         labels: labels
             .map(|(label, c)| (label.clone(), counted(c)))
+            .collect(),
+        parts: parts
+            .map(|(label, p)| (label.clone(), figure(p.value, p.interval, p.share, p.count)))
             .collect(),
     }
 }
 
-/// Folds several runs into one view, number by number: their mean, say. It has no counts, and is
-/// rounded only after folding.
+/// Folds several runs into one view, number by number: their mean, say. It has no counts or
+/// intervals, and is rounded only after folding.
 pub(super) fn disclose_folded(
     runs: &[&Scores],
     lens: Lens,
@@ -223,8 +231,16 @@ pub(super) fn disclose_folded(
             precision: number(&|m| pick(m).map(|r| r.precision)),
             recall: number(&|m| pick(m).map(|r| r.recall)),
             f1: number(&|m| pick(m).map(|r| r.f1)),
+            intervals: None,
         };
-        measure.value = number(&|m| Some(m.value));
+        let figure = |pick: &dyn Fn(&MeasureView) -> Option<f64>| Figure {
+            value: number(pick),
+            ..Figure::default()
+        };
+        measure.main = figure(&|m| Some(m.main.value));
+        for (label, part) in &mut measure.parts {
+            *part = figure(&|m| m.of_label(label));
+        }
         measure.micro = measure.micro.map(|_| rates(&|m| m.micro));
         measure.macro_average = measure.macro_average.map(|_| rates(&|m| m.macro_average));
         for (label, of_label) in &mut measure.labels {

@@ -1,18 +1,17 @@
 //! `goldboard submit`.
 
-use std::fs::File;
+mod client;
+mod sending;
+
 use std::path::PathBuf;
 use std::process::ExitCode;
 use std::time::Duration;
 
-use anyhow::{Context as _, anyhow, bail};
-use indicatif::{ProgressBar, ProgressStyle};
+use anyhow::{Context as _, bail};
 use reqwest::Url;
-use reqwest::blocking::multipart::{Form, Part};
-use reqwest::blocking::{Client, RequestBuilder};
 use serde::Deserialize;
-use serde_json::Value;
 
+use self::client::Api;
 use super::terminal;
 use crate::domain::disclosure::Disclosed;
 use crate::scoring::{Problem, printable};
@@ -25,7 +24,7 @@ pub(super) struct Args {
     #[arg(value_name = "PHASE_URL")]
     url: Url,
 
-    /// The run's file
+    /// The run's file, or a folder to send as a zip
     run: PathBuf,
 
     /// An API token from your account page
@@ -43,6 +42,10 @@ pub(super) struct Args {
     /// In a blind phase, a submission to withdraw if this run is valid
     #[arg(long, value_name = "ID")]
     replaces: Option<u64>,
+
+    /// Seconds to keep trying while the site cannot be reached
+    #[arg(long, value_name = "SECONDS", default_value_t = 120)]
+    retry_for: u64,
 
     /// Stop once the run is stored
     #[arg(long)]
@@ -85,36 +88,17 @@ pub(super) fn run(args: Args) -> anyhow::Result<ExitCode> {
             args.url
         );
     };
-    // An error means that a provider is installed already.
-    #[allow(
-        deprecated,
-        reason = "ring lacks post-quantum key exchange, but builds far sooner than aws-lc"
-    )]
-    let _ = rustls::crypto::ring::default_provider().install_default();
-    let client = Client::builder()
-        .timeout(None)
-        .connect_timeout(Duration::from_secs(30))
-        .build()?;
-    let call = |request: RequestBuilder| answer(request.bearer_auth(args.token.trim()));
-
-    let (form, bar) = form(&args)?;
-    let sent = call(
-        client
-            .post(format!(
-                "{site}/api/v1/competitions/{competition}/tracks/{track}/phases/{phase}/submissions"
-            ))
-            .multipart(form),
-    );
-    bar.finish_and_clear();
-    let mut json = sent?;
+    let api = Api::new(&site, &args.token, Duration::from_secs(args.retry_for))?;
+    let phase = format!("/competitions/{competition}/tracks/{track}/phases/{phase}");
+    let mut json = sending::send(&api, &phase, &args)?;
     let mut submission =
         Submission::deserialize(&json).context("the site's answer is not a submission")?;
     let page = format!("{site}/submissions/{}", submission.id);
+    let mut pause = Duration::ZERO;
     while submission.status.is_pending() && !args.no_wait {
-        let polled = call(client.get(format!(
-            "{site}/api/v1/submissions/{}?wait=20",
-            submission.id
-        )));
+        // A server on which many wait already answers at once.
+        std::thread::sleep(std::mem::replace(&mut pause, Duration::from_secs(1)));
+        let polled = api.get(&format!("/submissions/{}?wait=20", submission.id));
         json = polled
             .with_context(|| format!("the run is stored, and its result will be at {page}"))?;
         submission = Submission::deserialize(&json)?;
@@ -134,55 +118,17 @@ pub(super) fn run(args: Args) -> anyhow::Result<ExitCode> {
     Ok(terminal::verdict(submission.status != Status::Rejected))
 }
 
-fn form(args: &Args) -> anyhow::Result<(Form, ProgressBar)> {
-    let file =
-        File::open(&args.run).with_context(|| format!("cannot open {}", args.run.display()))?;
-    let metadata = file.metadata()?;
-    anyhow::ensure!(
-        metadata.is_file(),
-        "{} is not a file; zip a folder to send it",
-        args.run.display()
-    );
-    let bar = ProgressBar::new(metadata.len());
-    bar.set_style(ProgressStyle::with_template(
-        "Uploading {wide_bar} {decimal_bytes}/{decimal_total_bytes}, {eta} left",
-    )?);
-    let file_name = args
-        .run
-        .file_name()
-        .unwrap_or_default()
-        .to_string_lossy()
-        .into_owned();
-    let form = Form::new()
-        .text("name", args.name.clone().unwrap_or_default())
-        .text("parts", args.parts.to_string())
-        .text(
-            "replaces",
-            args.replaces.map(|id| id.to_string()).unwrap_or_default(),
-        )
-        .part(
-            "file",
-            Part::reader_with_length(bar.wrap_read(file), metadata.len()).file_name(file_name),
-        );
-    Ok((form, bar))
-}
-
-fn answer(request: RequestBuilder) -> anyhow::Result<Value> {
-    let response = request.send().context("cannot reach the site")?;
-    let status = response.status();
-    let json: Value = response
-        .json()
-        .map_err(|_| anyhow!("the site answered {status}, and not as Goldboard does"))?;
-    match json["error"]["message"].as_str() {
-        Some(message) => bail!("the site refused: {message}"),
-        None => Ok(json),
-    }
-}
-
 fn describe(submission: &Submission, page: &str) -> String {
     let (mut lines, decimals) = (Vec::new(), submission.decimals.min(17));
     for (name, measure) in &submission.measures {
         let rows = measure.lines();
+        if rows.is_empty() {
+            lines.extend([
+                format!("{name}  {:.decimals$}", measure.main.value),
+                String::new(),
+            ]);
+            continue;
+        }
         let width = rows
             .iter()
             .map(|(label, _)| label.chars().count())

@@ -1,0 +1,122 @@
+//! Scores as somebody is shown them.
+
+use indexmap::IndexMap;
+use serde::{Deserialize, Serialize};
+use utoipa::ToSchema;
+
+/// Measures by name, the primary one first.
+pub type Disclosed = IndexMap<String, MeasureView>;
+
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize, ToSchema)]
+pub struct MeasureView {
+    #[serde(flatten)]
+    pub main: Figure,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub micro: Option<RatesView>,
+    /// From `labels` disclosure on.
+    #[serde(rename = "macro", skip_serializing_if = "Option::is_none")]
+    pub macro_average: Option<RatesView>,
+    /// From `labels` disclosure on.
+    #[serde(default, skip_serializing_if = "IndexMap::is_empty")]
+    #[schema(value_type = HashMap<String, RatesView>)]
+    pub labels: IndexMap<String, RatesView>,
+    /// In place of `labels`, for a measure without precision and recall.
+    #[serde(default, skip_serializing_if = "IndexMap::is_empty")]
+    #[schema(value_type = HashMap<String, Figure>)]
+    pub parts: IndexMap<String, Figure>,
+}
+
+impl MeasureView {
+    /// Each label's rates, and then the averages.
+    pub fn lines(&self) -> Vec<(&str, RatesView)> {
+        let averages = [
+            ("Micro average", self.micro),
+            ("Macro average", self.macro_average),
+        ];
+        let averages = averages
+            .into_iter()
+            .filter_map(|(name, rates)| Some((name, rates?)));
+        let labels = self
+            .labels
+            .iter()
+            .map(|(label, rates)| (label.as_str(), *rates));
+        labels.chain(averages).collect()
+    }
+
+    pub fn label_names(&self) -> impl Iterator<Item = &String> {
+        self.labels.keys().chain(self.parts.keys())
+    }
+
+    /// A label's F1, or its value where there are no rates.
+    pub fn of_label(&self, label: &str) -> Option<f64> {
+        let f1 = self.labels.get(label).map(|rates| rates.f1);
+        f1.or_else(|| Some(self.parts.get(label)?.value))
+    }
+}
+
+#[derive(Clone, Copy, Debug, Default, PartialEq, Serialize, Deserialize, ToSchema)]
+pub struct Figure {
+    pub value: f64,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub interval: Option<IntervalView>,
+    /// Of a share. Under `full` disclosure only.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub right: Option<u64>,
+    /// Of a share. Under `full` disclosure only.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub total: Option<u64>,
+    /// The number of values in a mean. Under `full` disclosure only.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub count: Option<u64>,
+}
+
+/// A 95% bootstrap interval over documents.
+#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize, ToSchema)]
+pub struct IntervalView {
+    pub low: f64,
+    pub high: f64,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize, ToSchema)]
+pub struct RatesView {
+    /// Under `full` disclosure only.
+    #[serde(flatten)]
+    pub counts: Option<Counts>,
+    pub precision: f64,
+    pub recall: f64,
+    pub f1: f64,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub intervals: Option<RateIntervalsView>,
+}
+
+impl RatesView {
+    pub fn precision_interval(&self) -> Option<IntervalView> {
+        Some(self.intervals?.precision)
+    }
+
+    pub fn recall_interval(&self) -> Option<IntervalView> {
+        Some(self.intervals?.recall)
+    }
+
+    pub fn f1_interval(&self) -> Option<IntervalView> {
+        Some(self.intervals?.f1)
+    }
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize, ToSchema)]
+pub struct RateIntervalsView {
+    pub precision: IntervalView,
+    pub recall: IntervalView,
+    pub f1: IntervalView,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize, ToSchema)]
+pub struct Counts {
+    pub tp: u64,
+    /// Predictions that match, where many-to-many matching makes that another number than `tp`.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub tp_predicted: Option<u64>,
+    pub fp: u64,
+    #[serde(rename = "fn")]
+    pub fn_: u64,
+}

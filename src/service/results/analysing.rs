@@ -1,0 +1,125 @@
+//! Finding a phase's rank ranges and groups, as a job.
+
+use anyhow::{Context as _, Result};
+
+use super::standings::{Basis, Standings};
+use crate::analysis::{Entry, Target, analyse_board};
+use crate::domain::disclosure::Lens;
+use crate::domain::ids::{CompetitionId, PhaseId, SubmissionId};
+use crate::domain::moment::Moment;
+use crate::domain::ranking::RankingRules;
+use crate::domain::uncertainty::{Firmness, Uncertainty};
+use crate::service::{App, jobs};
+use crate::store::Db;
+use crate::store::competitions::{Competition, Phase};
+use crate::store::jobs::{Job, JobState, NewJob, Priority, Queue, Work};
+
+pub(super) fn has_job(db: &mut Db, phase: PhaseId) -> Result<bool> {
+    Ok(!db
+        .states_of(Queue::Analysis, &Work::Analyse { phase })?
+        .is_empty())
+}
+
+/// A phase has at most one such job waiting. A running one may have looked too early.
+pub(in crate::service) fn queue(
+    db: &mut Db,
+    competition: CompetitionId,
+    phase: PhaseId,
+    now: Moment,
+) -> Result<()> {
+    let states = db.states_of(Queue::Analysis, &Work::Analyse { phase })?;
+    if states.iter().any(|state| *state != JobState::Running) {
+        return Ok(());
+    }
+    let job = NewJob {
+        work: &Work::Analyse { phase },
+        queue: Queue::Analysis,
+        priority: Priority::Bulk,
+        competition: Some(competition),
+        team: None,
+    };
+    db.enqueue(job, now)
+}
+
+pub(in crate::service) fn target(rules: &RankingRules) -> Target {
+    Target {
+        measure: rules.measure.clone(),
+        statistic: rules.rank_by.into(),
+    }
+}
+
+/// Every board of the phase that somebody can be shown. Lenses that differ only in detail share
+/// an analysis.
+fn boards_of<'a>(competition: &'a Competition, phase: &'a Phase) -> Vec<(Basis<'a>, Lens)> {
+    let frozen = phase
+        .editions
+        .iter()
+        .map(|edition| (Basis::Frozen(edition), Lens::organizer(edition.decimals)));
+    let mut boards: Vec<_> = frozen.collect();
+    if let Some(version) = competition
+        .active_version(phase)
+        .filter(|_| phase.published().is_none())
+    {
+        boards.push((
+            Basis::Live(version),
+            Lens::organizer(phase.settings.decimals),
+        ));
+        let public = Lens::participant(&phase.settings, false);
+        if public.public_only && !public.is_blind() {
+            boards.push((Basis::Live(version), public));
+        }
+    }
+    boards
+}
+
+pub fn run(app: &App, job: &Job, id: PhaseId) -> Result<()> {
+    let competition = job.competition_id.context("the job names no competition")?;
+    let competition = app.store.read(|db| app.competition(db, competition))?;
+    let Some((_, phase)) = competition.phases().find(|(_, phase)| phase.id == id) else {
+        return jobs::complete(app, job);
+    };
+    let (mut current, mut new) = (Vec::new(), Vec::new());
+    for (basis, lens) in boards_of(&competition, phase) {
+        let board = app
+            .store
+            .read(|db| app.boards.get(db, (&competition, phase), basis, lens))?;
+        if let Some(subject) = board.subject.clone().filter(|it| !current.contains(it)) {
+            if !board.analysed {
+                let documents = competition.documents_through(phase, lens);
+                new.push((subject.clone(), analyse(app, &board, documents)?));
+            }
+            current.push(subject);
+        }
+    }
+    jobs::complete_with(app, job, |db| match new.is_empty() {
+        true => Ok(()),
+        false => db.replace_board_analyses(id, &current, &new),
+    })
+}
+
+fn analyse(app: &App, board: &Standings, documents: impl Fn(&str) -> bool) -> Result<Uncertainty> {
+    let ranked = board
+        .lines
+        .iter()
+        .filter(|line| line.for_insiders.rank.is_some());
+    let ids: Vec<_> = ranked.map(|line| line.submission).collect();
+    let tallies = app.store.read(|db| db.tallies(&ids, board.version))?;
+    let entry = |id: &SubmissionId| {
+        let tallies = tallies.get(id).context("a ranked run has no tallies")?;
+        Ok(Entry {
+            id: id.0,
+            tallies,
+            ranked: true,
+        })
+    };
+    let entries = ids.iter().map(entry).collect::<Result<Vec<_>>>()?;
+    let analysis = analyse_board(&entries, &target(&board.rules), documents)?;
+    let lines = analysis.lines.into_iter().map(|line| Firmness {
+        submission: SubmissionId(line.id),
+        ranks: line.ranks,
+        groups: line.groups,
+    });
+    Ok(Uncertainty {
+        lines: lines.collect(),
+    })
+}

@@ -1,0 +1,90 @@
+//! What holds for the site as a whole.
+
+use std::collections::{BTreeMap, BTreeSet};
+
+use anyhow::Result;
+use diesel::prelude::*;
+use serde::Deserialize;
+
+use super::Db;
+use super::batches::BatchContents;
+use super::competitions::Attachments;
+use super::gold::Material;
+use super::schema::{batches, editions, gold_versions, phases, site, submissions};
+use crate::domain::moment::Moment;
+
+/// The SHA-256 of every file that a row names.
+#[derive(Debug, Default)]
+pub struct NamedFiles {
+    pub all: BTreeSet<String>,
+    /// Those of gold versions.
+    pub of_tasks: BTreeSet<String>,
+}
+
+#[derive(Deserialize)]
+struct ManifestFiles {
+    files: BTreeMap<String, String>,
+}
+
+impl Db {
+    /// Tells this site from any other. A restored site keeps it.
+    pub fn site_identity(&mut self) -> Result<String> {
+        Ok(site::table.select(site::identity).first(self)?)
+    }
+
+    /// A number that triggers change whenever [`Db::competition`] could give something else.
+    /// It is random, so that one from a transaction that was undone never comes again.
+    pub fn structure_revision(&mut self) -> Result<i64> {
+        Ok(site::table.select(site::revision).first(self)?)
+    }
+
+    pub fn task_files(&mut self) -> Result<BTreeSet<String>> {
+        let materials: Vec<Material> = gold_versions::table
+            .select(gold_versions::material)
+            .load(self)?;
+        let files = materials
+            .into_iter()
+            .flat_map(|material| material.files.into_values());
+        Ok(files.map(|file| file.sha256).collect())
+    }
+
+    /// A new place that names files must be added here, or its files are swept and not backed up.
+    pub fn named_files(&mut self, now: Moment) -> Result<NamedFiles> {
+        let of_tasks = self.task_files()?;
+        let mut all = of_tasks.clone();
+        all.extend(
+            submissions::table
+                .select(submissions::sha256)
+                .load::<String>(self)?,
+        );
+        for attachments in phases::table
+            .select(phases::attachments)
+            .load::<Attachments>(self)?
+        {
+            all.extend(attachments.0.into_iter().map(|file| file.sha256));
+        }
+        let previews = batches::table.filter(batches::expires_at.gt(now.0));
+        for batch in previews
+            .select(batches::contents)
+            .load::<BatchContents>(self)?
+        {
+            let valid = batch.entries.into_iter().filter(|entry| entry.valid);
+            all.extend(
+                valid
+                    .map(|entry| entry.file.sha256)
+                    .chain([batch.archive.sha256]),
+            );
+        }
+        for manifest in editions::table
+            .select(editions::manifest)
+            .load::<String>(self)?
+        {
+            all.extend(
+                serde_json::from_str::<ManifestFiles>(&manifest)?
+                    .files
+                    .into_values(),
+            );
+        }
+        Ok(NamedFiles { all, of_tasks })
+    }
+}

@@ -1,0 +1,227 @@
+//! Every preset, from loading its gold to verifying its bundle.
+
+use std::fs;
+use std::path::{Path, PathBuf};
+
+use serde_json::{Value, json};
+use tempfile::TempDir;
+
+use super::gold::VERSIONS;
+use super::results::publish;
+use super::support::*;
+
+fn folder(files: &[(&str, &str)]) -> TempDir {
+    let folder = tempfile::tempdir().unwrap();
+    for (name, text) in files {
+        let path = folder.path().join(name);
+        fs::create_dir_all(path.parent().unwrap()).unwrap();
+        fs::write(path, text).unwrap();
+    }
+    folder
+}
+
+fn without_intervals(mut json: Value) -> Value {
+    if let Some(object) = json.as_object_mut() {
+        object.retain(|key, _| !key.starts_with("interval"));
+        object
+            .values_mut()
+            .for_each(|value| *value = without_intervals(value.take()));
+    }
+    json
+}
+
+fn scored_offline(task: &Path, run: &Path) -> Value {
+    let output = binary()
+        .args(["score", "--json"])
+        .args([task, run])
+        .output()
+        .unwrap();
+    assert!(output.status.success(), "{output:?}");
+    serde_json::from_slice(&output.stdout).unwrap()
+}
+
+/// Uploads with `goldboard submit`, which also takes a folder.
+fn send(site: &Site, team: &Person, run: &Path) -> Value {
+    let mut command = binary();
+    command
+        .args(["submit", "--json", &format!("{}/c/c/t/t/p", site.url())])
+        .arg(run);
+    let output = command
+        .env("GOLDBOARD_TOKEN", team.token.as_ref().unwrap())
+        .output()
+        .unwrap();
+    assert!(output.status.success(), "{output:?}");
+    serde_json::from_slice(&output.stdout).unwrap()
+}
+
+/// Plays a blind phase with a better and a worse run, and expects the command line's scores.
+pub fn play(task: &Path, runs: [PathBuf; 2]) {
+    let (site, admin) = Site::with_task(task, "");
+    let teams = ["a", "b"].map(|name| site.team(name).signed_in());
+    let reports = runs.each_ref().map(|run| scored_offline(task, run));
+    let values = reports
+        .each_ref()
+        .map(|it| it["measures"][it["primary"].as_str().unwrap()]["value"].clone());
+    assert!(
+        values[0].as_f64() > values[1].as_f64() && values[1].as_f64() > Some(0.0),
+        "{values:?}"
+    );
+
+    for (team, run) in teams.iter().zip(&runs) {
+        let sent = send(&site, team, run);
+        assert_eq!(
+            (&sent["status"], &sent["measures"]),
+            (&json!("accepted"), &json!({}))
+        );
+    }
+    assert_eq!(
+        teams[0].submit([0xff, 0, 1, 2]).expect(201).json()["status"],
+        "rejected"
+    );
+    assert_eq!(teams[0].board(), json!([]));
+
+    publish(&admin, "full");
+    assert_eq!(
+        teams[1].board(),
+        json!([[1, "a", values[0]], [2, "b", values[1]]])
+    );
+    let shown = teams[0].settled(&json!({"id": 1}));
+    assert_eq!(shown["signature"], reports[0]["signature"]);
+    assert_eq!(
+        without_intervals(shown["measures"].clone()),
+        without_intervals(reports[0]["measures"].clone())
+    );
+    let headline = format!("{:.4}", values[0].as_f64().unwrap());
+    for page in ["/submissions/1", "/c/c/t/t/p?types=1", "/c/c/t/t/p/sheet"] {
+        assert!(
+            teams[0].get(page).expect(200).text().contains(&headline),
+            "{page}"
+        );
+    }
+    for table in ["leaderboard.csv", "sheet.csv"] {
+        let text = teams[0].get(&format!("{P}/{table}")).expect(200).text();
+        assert!(
+            text.contains(&format!(",{}", values[0].as_f64().unwrap())),
+            "{text}"
+        );
+    }
+
+    let bundle = site.folder.path().join("bundle.zip");
+    fs::write(
+        &bundle,
+        admin
+            .get(&format!("{P}/editions/1/bundle"))
+            .expect(200)
+            .bytes,
+    )
+    .unwrap();
+    let verified = binary().arg("verify").arg(&bundle).output().unwrap();
+    assert!(verified.status.success(), "{verified:?}");
+}
+
+#[test]
+fn posology() {
+    let runs = ["kinase-crew.2", "baseline.1"]
+        .map(|name| demo_path(&format!("runs/posology/{name}.json")));
+    play(&demo_path("posology"), runs);
+}
+
+fn dose(query: &str, value: u32) -> Value {
+    json!({"query": query, "entities": [{"quantity_and_rate": {"value": value, "unit": "comprimé"}}]})
+}
+
+fn doses_task() -> TempDir {
+    let gold = json!([dose("1 comprimé", 1), dose("deux comprimés", 2)]).to_string();
+    folder(&[
+        (
+            "task.toml",
+            "preset = 'posology'\n[files]\ngold = 'gold.json'",
+        ),
+        ("gold.json", &gold),
+    ])
+}
+
+#[test]
+fn participants_get_the_questions_without_the_answers_and_a_correction_renews_them() {
+    let (site, admin) = Site::with_task(doses_task().path(), "disclosure = 'total'");
+    let team = site.team("a");
+    let released = || {
+        let files = team.read(P)["files"].clone();
+        assert_eq!(files.as_array().unwrap().len(), 1);
+        team.get(&format!("{P}/files/{}", files[0]["name"].as_str().unwrap()))
+            .expect(200)
+            .text()
+    };
+    assert!(released().contains("deux comprimés") && !released().contains("quantity"));
+    let sent = team.score(json!([dose("1 comprimé", 1), dose("deux comprimés", 3)]).to_string());
+    assert_eq!(sent["value"], 0.5);
+    assert_eq!(sent["measures"]["queries"].get("total"), None);
+
+    let corrected = json!([
+        dose("1 comprimé", 1),
+        dose("deux comprimés", 2),
+        dose("trois", 3),
+        dose("quatre", 4)
+    ]);
+    super::gold::correct(&admin, &corrected.to_string());
+    assert!(released().contains("quatre"));
+    assert_eq!(team.board(), json!([[1, "a", 0.25]]));
+}
+
+#[test]
+fn a_phase_is_ranked_only_by_a_number_that_its_task_has() {
+    let (site, admin) = Site::with_task(doses_task().path(), "disclosure = 'total'");
+    let refusal = |settings| admin.patch(P, settings).refused(422, "invalid");
+    assert!(
+        refusal(json!({"measure": "relations"}))
+            .contains("queries, queries_without_quotes, fields")
+    );
+    assert!(refusal(json!({"rank_by": "recall"})).contains("queries has no precision"));
+
+    admin
+        .patch(P, json!({"measure": "fields", "rank_by": "precision"}))
+        .expect(200);
+    let team = site.team("a");
+    assert_eq!(
+        team.score(json!([dose("1 comprimé", 1)]).to_string())["value"],
+        1.0
+    );
+    assert_eq!(team.board(), json!([[1, "a", 1.0]]));
+
+    let phase = json!({"slug": "q", "title": "Q", "task": "later", "measure": "relations"});
+    admin
+        .post(&format!("{C}/tracks/t/phases"), phase)
+        .expect(201);
+    let gold = json!([dose("1 comprimé", 1)]).to_string();
+    let loaded = admin.upload(
+        &VERSIONS.replace("/test/", "/later/"),
+        "gold",
+        gold,
+        &[("preset", "posology")],
+    );
+    assert!(loaded.refused(409, "ranking-impossible").contains("“Q”"));
+}
+
+#[test]
+fn any_setting_of_a_task_can_be_typed_into_the_form() {
+    let (_site, admin) = Site::with_task(doses_task().path(), "");
+    let gold = json!([dose("1 comprimé", 1)]).to_string();
+    let load = |settings| admin.upload(VERSIONS, "gold", &gold, &[("more_settings", settings)]);
+    assert!(
+        load("\nignore_fields = [")
+            .refused(422, "invalid")
+            .contains("Line 2")
+    );
+    assert!(
+        load("colour = 1")
+            .refused(422, "invalid")
+            .contains("colour")
+    );
+    assert!(
+        load("preset = 'drugprot'")
+            .refused(422, "invalid")
+            .contains("its own field")
+    );
+    let loaded = load("ignore_fields = ['designation']").expect(201).json();
+    assert_eq!(loaded["settings"]["ignore_fields"], json!(["designation"]));
+}
