@@ -4,6 +4,7 @@ use std::fmt::Display;
 
 use anyhow::Context as _;
 
+use crate::analysis::defused;
 use crate::domain::disclosure::{MeasureView, RatesView};
 use crate::domain::fields::{FieldDefinition, Subject};
 use crate::service::people::roster;
@@ -63,22 +64,6 @@ impl Table {
             contents: Contents::Bytes(self.bytes()?),
         })
     }
-}
-
-/// Puts an apostrophe before whatever a spreadsheet would run as a formula: at the start, and after
-/// the separators at which other locales split a cell.
-fn defused(text: &str) -> String {
-    let mut safe = String::with_capacity(text.len() + 1);
-    for piece in text.split_inclusive([';', '\t', '\n', '\r']) {
-        if piece
-            .trim_start_matches([' ', '"'])
-            .starts_with(['=', '+', '-', '@', '＝', '＋', '－', '＠'])
-        {
-            safe.push('\'');
-        }
-        safe.push_str(piece);
-    }
-    safe
 }
 
 fn file_name(path: &PhasePath, what: &str) -> String {
@@ -280,18 +265,4 @@ pub(super) fn runs(
         table.texts(asked.iter().map(|field| run.fields.to(field)));
     }
     table.bytes()
-}
-
-#[cfg(test)]
-mod tests {
-    use super::defused;
-
-    #[test]
-    fn no_text_becomes_a_formula() {
-        assert_eq!(defused("=1+1"), "'=1+1");
-        assert_eq!(defused("  @SUM(A1)"), "'  @SUM(A1)");
-        assert_eq!(defused("a;=1+1"), "a;'=1+1");
-        assert_eq!(defused("a\n-2"), "a\n'-2");
-        assert_eq!(defused("Off-Target + friends"), "Off-Target + friends");
-    }
 }

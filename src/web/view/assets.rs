@@ -13,6 +13,7 @@ const STYLE: &str = concat!(
     include_str!("../../../static/layout.css"),
     include_str!("../../../static/forms.css"),
     include_str!("../../../static/results.css"),
+    include_str!("../../../static/analysis.css"),
 );
 const ASSETS: [(&str, &str, &str); 3] = [
     ("site.css", "text/css; charset=utf-8", STYLE),
