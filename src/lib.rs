@@ -1,11 +1,13 @@
 //! Goldboard scores BioCreative-style shared tasks, as a server, a command and a library.
 //!
-//! The library is [`scoring`].
+//! The library is [`scoring`], with [`judge`] for tasks of generated text.
 
 mod analysis;
 mod cli;
 mod domain;
+pub mod judge;
 pub mod scoring;
+
 mod service;
 mod store;
 mod tls;

@@ -7,6 +7,7 @@ use std::path::{Path, PathBuf};
 use anyhow::{Context, Result, bail};
 use clap::builder::{PossibleValuesParser, TypedValueParser};
 
+use super::judge_args::TaskJudgeArgs;
 use crate::scoring::{
     Limits, Outcomes, ReadOptions, Report, Rules, Scoring, Source, Task, TaskSpec,
 };
@@ -29,6 +30,9 @@ pub(super) struct DetailArgs {
     /// Write a report as one web page, with the errors marked in the texts
     #[arg(long, value_name = "FILE")]
     html: Option<PathBuf>,
+
+    #[command(flatten)]
+    judges: TaskJudgeArgs,
 }
 
 impl DetailArgs {
@@ -57,9 +61,10 @@ impl DetailArgs {
             }
         }
         spec.settings.rules = self.rules.unwrap_or(spec.settings.rules);
+        self.judges.apply(&mut spec.settings);
         let task = Task::load(&spec, limits)?;
         super::terminal::print_problems(task.problems());
-        Ok(task)
+        self.judges.attach(task, &spec.settings)
     }
 
     /// Scores a run, and reads it again for its items if it is valid and the measure has any.

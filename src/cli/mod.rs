@@ -3,7 +3,10 @@
 mod admin;
 mod compare;
 mod details;
+mod doclens;
 mod drugprot;
+mod judge_args;
+mod judges;
 mod limits;
 mod logging;
 mod posology;
@@ -41,6 +44,8 @@ enum Command {
     Compare(compare::Args),
     Drugprot(drugprot::Args),
     Posology(posology::Args),
+    Doclens(Box<doclens::Args>),
+    Judges(judges::Args),
     Submit(submit::Args),
     Verify(verify::Args),
     Serve(serve::ServeArgs),
@@ -62,6 +67,8 @@ pub fn main() -> ExitCode {
         Command::Compare(args) => compare::run(args),
         Command::Drugprot(args) => drugprot::run(args),
         Command::Posology(args) => posology::run(args),
+        Command::Doclens(args) => doclens::run(*args),
+        Command::Judges(args) => judges::run(args),
         Command::Submit(args) => submit::run(args),
         Command::Verify(args) => verify::run(args),
         Command::Serve(args) => serve::serve(args),

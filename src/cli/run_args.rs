@@ -8,7 +8,7 @@ use anyhow::{Context, bail};
 use indicatif::{ProgressBar, ProgressStyle};
 
 use super::limits::LimitArgs;
-use crate::scoring::{FileRole, Limits, ReadOptions, Settings, Source, TaskSpec};
+use crate::scoring::{FileRole, JudgeError, Limits, ReadOptions, Settings, Source, TaskSpec};
 
 /// A shorter file is read before a bar could be seen.
 const PROGRESS_FROM_BYTES: u64 = 20_000_000;
@@ -143,5 +143,8 @@ pub(super) fn with_progress<T>(
     }
     let result = read(&Source::new(run), &options);
     bar.inspect(ProgressBar::finish_and_clear);
-    result.with_context(|| format!("cannot read the run {}", run.display()))
+    result.or_else(|error| match error.downcast::<JudgeError>() {
+        Ok(error) => Err(error.into()),
+        Err(error) => Err(error).with_context(|| format!("cannot read the run {}", run.display())),
+    })
 }

@@ -1,10 +1,12 @@
 //! `goldboard score`.
 
+use std::path::PathBuf;
 use std::process::ExitCode;
 
 use serde_json::json;
 
 use super::details::DetailArgs;
+use super::judge_args::{check_verdicts_file, write_verdicts};
 use super::run_args::{HiddenFileArgs, RunArgs};
 use super::terminal;
 use crate::analysis::{Heading, errors_table, run_page, with_intervals};
@@ -19,6 +21,10 @@ pub(super) struct Args {
     #[arg(long)]
     intervals: bool,
 
+    /// Write a judge's verdict on each claim and sentence: as a web page if the name ends in .html, else as JSON
+    #[arg(long, value_name = "FILE")]
+    verdicts: Option<PathBuf>,
+
     #[command(flatten)]
     details: DetailArgs,
 
@@ -32,8 +38,15 @@ pub(super) struct Args {
 pub(super) fn run(args: Args) -> anyhow::Result<ExitCode> {
     let details = &args.details;
     let spec = args.run.spec(Some(&args.hidden))?;
+    check_verdicts_file(args.verdicts.as_deref(), &spec, args.run.path())?;
     let task = details.load(spec, &[args.run.path()], &args.run.limits())?;
+    let mut verdicts = None;
     let (scoring, outcomes) = args.run.read(|run, options| match details.wants_files() {
+        _ if args.verdicts.is_some() => {
+            let scoring;
+            (scoring, verdicts) = task.judge(run, options)?;
+            Ok((scoring, None))
+        }
         true => details.score_with_items(&task, run, options),
         false => Ok((task.score(run, options)?, None)),
     })?;
@@ -46,6 +59,9 @@ pub(super) fn run(args: Args) -> anyhow::Result<ExitCode> {
         Scoring::Rejected(problems) => return Ok(terminal::reject(&problems)),
     };
     details.check_measure(&report)?;
+    if let Some((path, verdicts)) = args.verdicts.as_deref().zip(verdicts) {
+        write_verdicts(path, &verdicts, args.run.path(), &report.signature)?;
+    }
     if args.intervals {
         report.measures = with_intervals(report.tallies(), |_| true);
     }

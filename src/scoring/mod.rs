@@ -28,10 +28,12 @@
 //! # }
 //! ```
 
+pub(crate) mod doclens;
 mod extraction;
 mod formats;
 mod index;
 mod input;
+pub(crate) mod judging;
 mod limits;
 mod log;
 mod measures;
@@ -48,6 +50,7 @@ mod task;
 mod tests;
 mod wording;
 
+pub use judging::{JudgeError, Judging, Progress};
 pub use limits::Limits;
 pub use problem::{Example, Problem, Severity};
 pub use report::{
@@ -59,7 +62,11 @@ pub use task::{FileRole, Released, Rules, Settings, Task, TaskError, TaskSpec};
 
 #[allow(unused_imports)]
 pub(crate) use {
+    doclens::{
+        ExampleVerdicts, Judgement, ReferenceClaims, SectionVerdicts, Verdict, Verdicts, sentences,
+    },
     formats::{extract_run, list_runs},
+    judging::{JudgeKind, Recording, VerdictCache},
     limits::human_bytes,
     measures::{LibraryScores, MeasureInfo, describe_measure},
     outcome::{Difference, Item, Mark, Outcome, OutcomeKind, Outcomes, Prediction},

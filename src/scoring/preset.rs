@@ -43,6 +43,7 @@ static PRESETS: LazyLock<Vec<Preset>> = LazyLock::new(|| {
         // One line a kind.
         super::relations::PRESETS,
         super::extraction::PRESETS,
+        super::doclens::PRESETS,
     ];
     kinds.concat()
 });
@@ -59,6 +60,15 @@ impl Preset {
     /// The keys of `task.toml` that it reads, other than `preset` and `rules`.
     pub fn settings(&self) -> &'static [&'static str] {
         self.kind.settings()
+    }
+
+    /// Whether a model gives the scores, which takes minutes and may cost money.
+    #[allow(dead_code)]
+    pub fn is_judged(&self) -> bool {
+        !self
+            .kind
+            .judge_names(&super::Settings::new(self.name))
+            .is_empty()
     }
 
     pub fn takes(&self, role: FileRole) -> bool {

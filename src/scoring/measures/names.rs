@@ -53,6 +53,55 @@ const MEASURES: &[[&str; 5]] = &[
         "field",
         "Each filled field counts once, after the parts of an answer are paired with the gold's.",
     ],
+    [
+        "claim_f1",
+        "Claims",
+        "F1",
+        "section",
+        "The harmonic mean of claim recall and claim precision.",
+    ],
+    [
+        "claim_recall",
+        "Claim recall",
+        "Claim recall",
+        "section",
+        "The share of the references' claims that the outputs support.",
+    ],
+    [
+        "claim_precision",
+        "Claim precision",
+        "Claim precision",
+        "section",
+        "The share of the outputs' claims that the references support.",
+    ],
+    [
+        "citation_recall",
+        "Citation recall",
+        "Citation recall",
+        "section",
+        "The share of the outputs' sentences that what they cite supports.",
+    ],
+    [
+        "citation_precision",
+        "Citation precision",
+        "Citation precision",
+        "section",
+        "The share of citations that contribute to a supported sentence.",
+    ],
+    [
+        "mean",
+        "Mean",
+        "Mean",
+        "section",
+        "The mean of the measures that the task ranks by.",
+    ],
+    [
+        "unresolved",
+        "Unresolved",
+        "Unresolved",
+        "section",
+        "The share of claims and sentences on which the judge gave no verdict. Lower is better.",
+    ],
 ];
 
 pub(crate) fn describe_measure(name: &str) -> MeasureInfo {

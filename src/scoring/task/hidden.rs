@@ -6,17 +6,19 @@ use std::io::{self, Write};
 use std::path::Path;
 use std::sync::Arc;
 
-use super::{FileRole, HiddenHalf, Loader, Released, TaskError, TaskSpec};
+use super::{FileRole, HiddenHalf, Loader, Released, Settings, TaskError, TaskSpec};
 use crate::scoring::measures::LibraryScores;
 use crate::scoring::{
-    Limits, Outcomes, Prediction, Problem, ReadOptions, Report, Scoring, Source, Tallies,
+    Judging, Limits, Outcomes, Prediction, Problem, ReadOptions, Report, Scoring, Source, Tallies,
     extraction, relations,
 };
 
 /// A task that can score runs.
 #[derive(Clone, Debug)]
 pub struct Task {
-    signature: String,
+    pub(super) signature: String,
+    pub(super) settings: Settings,
+    pub(super) judging: Option<Judging>,
     pub(super) half: Arc<dyn HiddenHalf>,
     /// Warnings and notes about all the task's files.
     pub(super) problems: Vec<Problem>,
@@ -34,6 +36,8 @@ impl Task {
         };
         Ok(Self {
             signature,
+            settings: spec.settings.clone(),
+            judging: None,
             half: released.half.with_gold(spec, &mut loader)?,
             problems: TaskError::check(loader.problems)?,
         })
@@ -44,10 +48,10 @@ impl Task {
     /// are given, those questions count as released.
     ///
     /// # Errors
-    /// Only when the machine cannot read the file. Whatever is wrong with its bytes is a problem.
+    /// Only when the machine cannot read the file, or with a [`JudgeError`](crate::scoring::JudgeError)
+    /// inside when a judge fails. Whatever is wrong with the file's bytes is a problem.
     pub fn score(&self, run: &Source, options: &ReadOptions) -> io::Result<Scoring> {
-        let (tallies, problems) = self.half.tally(run, options)?;
-        Ok(self.scoring(tallies, problems))
+        Ok(self.judge(run, options)?.0)
     }
 
     /// Scores a run for `goldboard posology`, with a report on its wrong queries.
@@ -64,7 +68,7 @@ impl Task {
         Ok((self.scoring(tallies, problems), errors))
     }
 
-    fn scoring(&self, tallies: Option<Tallies>, problems: Vec<Problem>) -> Scoring {
+    pub(super) fn scoring(&self, tallies: Option<Tallies>, problems: Vec<Problem>) -> Scoring {
         let Some(tallies) = tallies else {
             return Scoring::Rejected(problems);
         };

@@ -7,9 +7,11 @@ use std::fmt::Debug;
 use std::io::{self, Write};
 use std::sync::Arc;
 
-use super::{FileRole, RunFormat, Settings, TaskError, TaskSpec};
+use super::{FileRole, JudgedHalf, RunFormat, Settings, TaskError, TaskSpec};
 use crate::scoring::input::Leaf;
-use crate::scoring::{Outcomes, Prediction, Problem, ReadOptions, Source, Tallies};
+use crate::scoring::{
+    JudgeError, Judging, Outcomes, Prediction, Problem, ReadOptions, Source, Tallies,
+};
 
 /// The code behind a [`Preset`](crate::scoring::Preset), and what that code needs to know.
 pub(in crate::scoring) trait TaskKind: Debug + Sync {
@@ -18,6 +20,16 @@ pub(in crate::scoring) trait TaskKind: Debug + Sync {
 
     /// Checks those settings, and spells out everything in them that a score depends on.
     fn fingerprint(&self, settings: &Settings) -> Result<String, TaskError>;
+
+    /// The judges that it needs, if any.
+    fn judge_names<'a>(&self, _settings: &'a Settings) -> Vec<&'a str> {
+        Vec::new()
+    }
+
+    /// What their models add to the signature, such as `|judge:NAME@3f9a1c`.
+    fn judges_signature(&self, _: &Settings, _: &Judging) -> Result<String, JudgeError> {
+        Ok(String::new())
+    }
 
     /// Reads the released files.
     fn load(
@@ -92,6 +104,11 @@ pub(in crate::scoring) trait HiddenHalf: Any + Debug + Send + Sync {
         run: &Source,
         options: &ReadOptions,
     ) -> io::Result<(Option<Tallies>, Vec<Problem>)>;
+
+    /// Where a judge gives the scores, this takes the place of [`Self::tally`].
+    fn judged(&self) -> Option<&dyn JudgedHalf> {
+        None
+    }
 
     /// None if the run is rejected, or the measure has no items.
     fn outcomes(

@@ -4,6 +4,7 @@ mod archive;
 mod error;
 mod folder;
 mod hidden;
+mod judged;
 mod kind;
 mod released;
 mod settings;
@@ -14,6 +15,7 @@ pub(super) mod switches;
 
 pub use error::TaskError;
 pub use hidden::Task;
+pub(super) use judged::JudgedHalf;
 pub(super) use kind::{HiddenHalf, Loader, ReleasedHalf, TaskKind};
 pub use released::Released;
 pub(crate) use released::RunFormat;

@@ -1,6 +1,7 @@
 //! Everything about a task that is not a file.
 
 use std::fmt;
+use std::num::NonZeroUsize;
 use std::str::FromStr;
 
 use serde::{Deserialize, Serialize};
@@ -8,6 +9,7 @@ use sha2::{Digest, Sha256};
 
 use super::TaskError;
 use super::switches::{Counting, Duplicates, Threshold};
+use crate::scoring::doclens::{Dataset, Split};
 use crate::scoring::extraction::Field;
 use crate::scoring::index::same_label;
 use crate::scoring::wording::{listed, quoted};
@@ -99,6 +101,27 @@ pub struct Settings {
     /// The paths of those fields that are neither checked nor compared.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub(crate) ignore_fields: Option<Vec<String>>,
+    /// The name of the judge of generated text.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub(crate) judge: Option<String>,
+    /// The name of the chat judge that extracts claims, or `sentences`.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub(crate) claim_judge: Option<String>,
+    /// The kind of generated text.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub(crate) dataset: Option<Dataset>,
+    /// Whether notes are compared section by section.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub(crate) sections: Option<bool>,
+    /// The measures whose mean is the primary one.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub(crate) rank_by: Option<Vec<String>>,
+    /// How official rules find the sentences of generated text.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub(crate) split: Option<Split>,
+    /// How many of a sentence's citations the judge is shown.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub(crate) max_citations: Option<NonZeroUsize>,
 }
 
 impl Settings {
@@ -119,6 +142,13 @@ impl Settings {
             threshold: None,
             schema: None,
             ignore_fields: None,
+            judge: None,
+            claim_judge: None,
+            dataset: None,
+            sections: None,
+            rank_by: None,
+            split: None,
+            max_citations: None,
         }
     }
 

@@ -1,0 +1,104 @@
+//! The choices that a DocLens score depends on, other than the judge.
+
+use std::num::NonZeroUsize;
+
+use serde::{Deserialize, Serialize};
+
+use super::text::sections::{SECTIONS, divide};
+use crate::scoring::{Rules, Settings};
+
+const MAX_CITATIONS: usize = 10;
+
+/// The kind of text, under the original's names.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "lowercase")]
+pub(crate) enum Dataset {
+    #[default]
+    General,
+    /// Clinical notes from dialogues.
+    Acibench,
+    /// Summaries of radiology reports.
+    Mimic,
+    /// Short forms of long questions. Each is one claim and one sentence.
+    Meqsum,
+}
+
+/// How official rules cut an output into sentences.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "lowercase")]
+pub(crate) enum Split {
+    Sent,
+    Citation,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Serialize)]
+pub(crate) struct Method {
+    pub rules: Rules,
+    pub dataset: Dataset,
+    /// Whether each of a note's sections is compared with its counterpart alone.
+    pub sections: bool,
+    pub split: Split,
+    pub max_citations: usize,
+}
+
+impl Method {
+    /// What the original's scripts use for the data set.
+    pub fn new(rules: Rules, dataset: Dataset) -> Self {
+        let is_note = dataset == Dataset::Acibench;
+        Self {
+            rules,
+            dataset,
+            sections: is_note,
+            split: if is_note {
+                Split::Sent
+            } else {
+                Split::Citation
+            },
+            max_citations: MAX_CITATIONS,
+        }
+    }
+
+    pub(super) fn of(settings: &Settings) -> Self {
+        let usual = Self::new(settings.rules, settings.dataset.unwrap_or_default());
+        Self {
+            sections: settings.sections.unwrap_or(usual.sections),
+            split: match settings.rules {
+                Rules::Official => settings.split.unwrap_or(usual.split),
+                Rules::Exact => Split::Sent,
+            },
+            max_citations: settings
+                .max_citations
+                .map_or(MAX_CITATIONS, NonZeroUsize::get),
+            ..usual
+        }
+    }
+
+    pub(super) fn is_exact(&self) -> bool {
+        self.rules == Rules::Exact
+    }
+
+    pub(super) fn compares_questions(&self) -> bool {
+        self.dataset == Dataset::Meqsum
+    }
+
+    /// The names of the parts that are scored one by one.
+    pub(super) fn parts(&self) -> &'static [&'static str] {
+        if self.sections { &SECTIONS } else { &["full"] }
+    }
+
+    /// A text for each of [`Self::parts`].
+    pub(super) fn divide(&self, text: &str) -> Vec<String> {
+        match self.sections {
+            true => divide(text).map(str::to_owned).into(),
+            false => vec![text.to_owned()],
+        }
+    }
+
+    /// A record's key for one part of a text, such as `reference` or `reference_subjective`.
+    pub(super) fn field(&self, stem: &str, part: &str) -> String {
+        match self.sections {
+            true => format!("{stem}_{part}"),
+            false => stem.to_owned(),
+        }
+    }
+}

@@ -1,0 +1,140 @@
+//! The records of data files and runs: their ids, and the types of their fields.
+
+use std::io;
+
+use serde_json::{Map, Value};
+
+use crate::scoring::formats::Objects;
+use crate::scoring::log::{Kind, Line, Log};
+use crate::scoring::wording::{excerpt, quoted};
+use crate::scoring::{Problem, ReadOptions, Severity, Source};
+
+pub(super) const DATA: Objects = Objects {
+    noun: "examples",
+    keys: "example_id, input and reference",
+    telling: &["example_id", "input", "reference"],
+};
+
+pub(super) const RUN: Objects = Objects {
+    noun: "outputs",
+    keys: "example_id and output",
+    telling: &["example_id", "input", "output"],
+};
+
+static BAD_ID: Kind = Kind {
+    severity: Severity::Error,
+    code: "bad-example-id",
+    message: "Found {records} with no usable example_id.",
+    fix: "Give each record the example_id of its input, as a string or a whole number.",
+};
+
+static WRONG_TYPE: Kind = Kind {
+    severity: Severity::Error,
+    code: "wrong-type",
+    message: "Found {records} with a field of the wrong type: {details}.",
+    fix: "An input, a reference or an output is one string. Claims are a list of strings.",
+};
+
+#[derive(Clone, Debug, PartialEq)]
+pub(super) struct Record {
+    pub id: String,
+    /// All of them, the id included.
+    pub fields: Map<String, Value>,
+}
+
+impl Record {
+    pub fn text(&self, key: &str) -> Option<&str> {
+        self.fields.get(key)?.as_str()
+    }
+
+    /// The claims that are supplied for the text under `key`.
+    pub fn claims(&self, key: &str) -> Option<Vec<String>> {
+        let claims = self.fields.get(&claims_key(key))?.as_array()?.iter();
+        claims
+            .map(|claim| Some(claim.as_str()?.to_owned()))
+            .collect()
+    }
+
+    pub fn set(&mut self, key: &str, value: impl Into<Value>) {
+        self.fields.insert(key.to_owned(), value.into());
+    }
+}
+
+pub(super) fn claims_key(text_key: &str) -> String {
+    format!("subclaims_{text_key}")
+}
+
+/// Gives `take` the records that have an id, and in which the fields that `is_read` have the right
+/// types. A file with no records is an error.
+pub(super) fn read_records(
+    source: &Source,
+    objects: Objects,
+    options: &ReadOptions,
+    is_read: impl Fn(&str) -> bool,
+    mut take: impl FnMut(Record, Line<'_>, &mut Log),
+) -> io::Result<Log> {
+    let mut is_empty = true;
+    let mut log = objects.read(source, options, &mut |fields, line, log| {
+        is_empty = false;
+        let Some(id) = fields
+            .get("example_id")
+            .or(fields.get("id"))
+            .and_then(id_in)
+        else {
+            return log.add(&BAD_ID, line);
+        };
+        let mut read = fields.iter().filter(|(key, _)| is_read(key));
+        match read.find(|(key, value)| !has_right_type(key, value)) {
+            Some((key, _)) => log.add_with(&WRONG_TYPE, line, || {
+                format!("{} of {}", excerpt(key), quoted(&id))
+            }),
+            None => take(Record { id, fields }, line, log),
+        }
+    })?;
+    if is_empty && log.error_count() == 0 {
+        let code = if objects.noun == RUN.noun {
+            "no-predictions"
+        } else {
+            "no-rows"
+        };
+        let message = format!("The file has no {}: it holds no records.", objects.noun);
+        let fix = "Check that it is the right file and was written in full.";
+        log.abort(Problem::error(code, message, fix).in_file(source.name()));
+    }
+    Ok(log)
+}
+
+/// Whether `key` is `stem`, or that of one of its sections.
+pub(super) fn is_of(stem: &str, key: &str) -> bool {
+    key.strip_prefix(stem).is_some_and(|rest| {
+        let section = rest.strip_prefix('_');
+        rest.is_empty()
+            || section.is_some_and(|name| super::text::sections::SECTIONS.contains(&name))
+    })
+}
+
+/// `96`, `96.0` and `"96"` are one id.
+fn id_in(value: &Value) -> Option<String> {
+    let id = match value {
+        Value::String(id) => id.trim().to_owned(),
+        Value::Number(number) => number.to_string(),
+        _ => return None,
+    };
+    let whole = id
+        .strip_suffix(".0")
+        .filter(|whole| whole.parse::<i64>().is_ok());
+    let id = whole.unwrap_or(&id);
+    let is_fraction = value.is_number() && id.contains(['.', 'e']);
+    (!id.is_empty() && id.len() <= 200 && !is_fraction && !id.contains(char::is_control))
+        .then(|| id.to_owned())
+}
+
+fn has_right_type(key: &str, value: &Value) -> bool {
+    let is_claims = key.starts_with("subclaims_");
+    match value {
+        Value::Null => true,
+        Value::String(_) => !is_claims,
+        Value::Array(claims) => is_claims && claims.iter().all(Value::is_string),
+        _ => false,
+    }
+}

@@ -1,0 +1,128 @@
+//! Records that are JSON objects with any keys, such as examples of generated text.
+
+use std::io;
+
+use serde_json::{Map, Value};
+
+use super::choose::{Reader, read_source};
+use super::json::start;
+use super::json_records::Records;
+use super::json_value::Json;
+use crate::scoring::input::{Leaf, Peeked, Stop, decode_line};
+use crate::scoring::log::{Kind, Line, Log};
+use crate::scoring::wording::{excerpt, quoted};
+use crate::scoring::{Limits, Problem, ReadOptions, Severity, Source};
+
+static BAD_JSON: Kind = Kind {
+    severity: Severity::Error,
+    code: "bad-json",
+    message: "Found {records} that cannot be read as a JSON object: {details}.",
+    fix: "Write an array of objects, or one object a line, with a JSON library. NaN and single quotes are not JSON.",
+};
+
+static REPEATED_KEY: Kind = Kind {
+    severity: Severity::Error,
+    code: "repeated-key",
+    message: "Found {records} with the same key twice: {details}.",
+    fix: "Keep one of the two. Two records may have run together.",
+};
+
+/// What a kind of file holds.
+#[derive(Clone, Copy, Debug)]
+pub(in crate::scoring) struct Objects {
+    /// In the plural.
+    pub noun: &'static str,
+    /// The keys of a usual record, for messages.
+    pub keys: &'static str,
+    /// Keys of which one is among the first of any such file.
+    pub telling: &'static [&'static str],
+}
+
+type Take<'a> = dyn FnMut(Map<String, Value>, Line<'_>, &mut Log) + 'a;
+
+struct ObjectReader<'a, 'b> {
+    objects: Objects,
+    take: &'a mut Take<'b>,
+}
+
+impl Objects {
+    /// Gives `take` each record of an array or of JSON Lines, bare or under one key.
+    pub fn read(
+        self,
+        source: &Source,
+        options: &ReadOptions,
+        take: &mut Take<'_>,
+    ) -> io::Result<Log> {
+        let objects = self;
+        read_source(source, options, &mut ObjectReader { objects, take })
+    }
+
+    pub fn is_plausible(self, leaf: &Leaf<'_>) -> bool {
+        let head = leaf.content.as_ref().map(Peeked::head);
+        head.is_ok_and(|head| start(head).is_some() && self.has_telling_key(head))
+    }
+
+    fn has_telling_key(self, head: &[u8]) -> bool {
+        let has = |key| memchr::memmem::find(head, format!("\"{key}\"").as_bytes()).is_some();
+        self.telling.iter().any(has)
+    }
+
+    /// Whether the text from a `[` on is a list of records, and not a list within a record.
+    fn is_list(self, list: &[u8]) -> bool {
+        let first = list[1..].trim_ascii_start();
+        let mut values = serde_json::Deserializer::from_slice(first).into_iter::<Json<'_>>();
+        match values.next() {
+            Some(Ok(Json::Object(entries))) => entries
+                .iter()
+                .any(|(key, _)| self.telling.contains(&&**key)),
+            Some(Err(_)) => first.starts_with(b"{") && self.has_telling_key(first),
+            _ => false,
+        }
+    }
+}
+
+impl Reader for ObjectReader<'_, '_> {
+    fn noun(&self) -> &'static str {
+        self.objects.noun
+    }
+
+    fn shape(&self) -> String {
+        format!(
+            "a JSON array of objects with the keys {}",
+            self.objects.keys
+        )
+    }
+
+    fn is_plausible(&self, leaf: &Leaf<'_>) -> bool {
+        self.objects.is_plausible(leaf)
+    }
+
+    fn read(&mut self, text: &mut Peeked<'_>, limits: Limits, log: &mut Log) -> Result<(), Stop> {
+        if start(text.head()).is_none() && !text.head().trim_ascii().is_empty() {
+            let fix = format!("Send {}, or one such object a line.", self.shape());
+            return Err(Problem::error("wrong-file-type", "This is not JSON.", fix).into());
+        }
+        let objects = self.objects;
+        let is_list = |list: &[u8]| objects.is_list(list);
+        let mut records = Records::new(text, limits, false, &is_list)?;
+        while let Some(line) = records.next()? {
+            let text = decode_line(line.text);
+            match (serde_json::from_str(&text), repeated_key(&text)) {
+                (Ok(object), None) => (self.take)(object, line, log),
+                (Ok(_), Some(key)) => log.add_with(&REPEATED_KEY, line, || key),
+                (Err(error), _) => log.add_with(&BAD_JSON, line, || excerpt(&error.to_string())),
+            }
+            log.check_patience()?;
+        }
+        Ok(())
+    }
+}
+
+fn repeated_key(record: &str) -> Option<String> {
+    let Ok(Json::Object(mut entries)) = serde_json::from_str(record) else {
+        return None;
+    };
+    entries.sort_by(|a, b| a.0.cmp(&b.0));
+    let pair = entries.windows(2).find(|pair| pair[0].0 == pair[1].0)?;
+    Some(quoted(&pair[0].0))
+}
