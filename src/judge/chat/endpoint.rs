@@ -217,7 +217,7 @@ impl Refusal {
             _ if self.is_billing() || self.is_overflow() => false,
             Some(b"true") => true,
             Some(b"false") => false,
-            _ => matches!(self.status.as_u16(), 200..300 | 408 | 409 | 429 | 500..),
+            _ => matches!(self.status.as_u16(), 200..=299 | 408 | 409 | 429 | 500..),
         }
     }
 
@@ -230,10 +230,10 @@ impl Refusal {
                 format!("its account is out of credit or over its spending limit (status {status})")
             }
             401 | 403 => format!("it refused the key (status {status})"),
-            300..400 => {
+            300..=399 => {
                 format!("it redirects (status {status}), so its url should be the new address")
             }
-            200..300 if message.is_empty() => "its reply is not JSON".to_owned(),
+            200..=299 if message.is_empty() => "its reply is not JSON".to_owned(),
             _ if message.is_empty() => format!("status {status}"),
             _ => format!("status {status}: {}", printable(&message)),
         }
