@@ -1,6 +1,7 @@
 //! The data frames behind the pack: grouping, pivoting and Parquet.
 
 use std::collections::BTreeSet;
+use std::sync::PoisonError;
 
 use foldhash::HashMap;
 use polars::prelude::{
@@ -147,7 +148,10 @@ pub(super) fn per_document(input: &PackInput) -> PolarsResult<Vec<u8>> {
     for run in input.runs {
         writer.write_batch(&frame(run)?)?;
     }
-    writer.finish()?;
+    // `finish` would add an Arrow schema with string views, which many readers cannot use.
+    let file = writer.get_writer().lock();
+    file.unwrap_or_else(PoisonError::into_inner)
+        .end(Some(Vec::new()))?;
     drop(writer);
     Ok(bytes)
 }

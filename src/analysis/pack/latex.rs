@@ -9,12 +9,14 @@ use super::table::{Cell, Table, one_line};
 const FLOAT_LINES: usize = 42;
 /// Of the page in `overview`, in characters of the tables' font.
 const PAGE_WIDTH: usize = 112;
+/// A table up to this wide is set smaller, and not wrapped or split.
+const WIDEST: usize = 128;
 /// The space between two columns, in characters.
 const GAP: usize = 2;
 const NARROWEST_TEXT: usize = 20;
 /// A cell cannot run over pages. The Markdown and the CSV have the rest.
 const LONGEST_CELL: usize = 700;
-const LONGEST_WORD: usize = 14;
+const LONGEST_WORD: usize = 15;
 /// Its pairs would fill pages.
 const NOT_IN_OVERVIEW: &str = "significance";
 
@@ -31,7 +33,7 @@ pub(super) fn overview(input: &PackInput, tables: &[Table]) -> String {
          \\usepackage{{array,booktabs,graphicx,longtable}}\n{FALLBACK}\n\
          % Here the tables stay in their order, and do not float.\n\
          \\makeatletter\n\\renewenvironment{{table}}[1][]\
-         {{\\par\\bigskip\\noindent\\begin{{minipage}}{{\\linewidth}}\\def\\@captype{{table}}}}\
+         {{\\par\\medskip\\noindent\\begin{{minipage}}{{\\linewidth}}\\def\\@captype{{table}}}}\
          {{\\end{{minipage}}\\par\\bigskip}}\n\\makeatother\n\
          \\setlength{{\\LTcapwidth}}{{\\textwidth}}\n\
          \\begin{{document}}\n\\section*{{{}}}\nSignature: {}\n\n{inputs}\\end{{document}}\n",
@@ -48,8 +50,7 @@ pub(super) fn table(table: &Table, decimals: u8) -> String {
     for column in &columns[1..] {
         let last = parts.len() - 1;
         let used: usize = parts[last].iter().map(|it| it.least_width()).sum();
-        // A little too wide is scaled down.
-        if used + column.least_width() > PAGE_WIDTH * 6 / 5 {
+        if used + column.least_width() > WIDEST {
             parts.push(vec![&columns[0], column]);
         } else {
             parts[last].push(column);
@@ -124,7 +125,10 @@ fn widths(columns: &[&Column]) -> Vec<usize> {
     let least: usize = columns.iter().map(|it| it.least_width()).sum();
     let wish = |it: &Column| (it.width + GAP - it.least_width()).min(PAGE_WIDTH);
     let wished: usize = columns.iter().map(|it| wish(it)).sum();
-    let room = PAGE_WIDTH.saturating_sub(least).min(wished);
+    let room = match least + wished <= WIDEST {
+        true => wished,
+        false => PAGE_WIDTH.saturating_sub(least),
+    };
     let width = |it: &&Column| it.least_width() - GAP + wish(it) * room / wished.max(1);
     columns.iter().map(width).collect()
 }
@@ -165,13 +169,12 @@ fn part(table: &Table, columns: &[&Column], number: usize) -> String {
     };
     let width: usize = widths.iter().map(|width| width + GAP).sum();
     if lines > FLOAT_LINES {
-        let size = if width > PAGE_WIDTH {
-            "scriptsize"
-        } else {
-            "footnotesize"
+        let (size, gap) = match width > PAGE_WIDTH {
+            true => ("scriptsize", 2.3),
+            false => ("footnotesize", 3.5),
         };
         return format!(
-            "{{\\{size}\\setlength{{\\tabcolsep}}{{3.5pt}}\n\\begin{{longtable}}{{{layout}}}\n\
+            "{{\\{size}\\setlength{{\\tabcolsep}}{{{gap}pt}}\n\\begin{{longtable}}{{{layout}}}\n\
              {caption} \\\\\n{head}\\endfirsthead\n{head}\\endhead\n{body}\\bottomrule\n\
              \\end{{longtable}}}}\n"
         );
@@ -211,9 +214,10 @@ fn shortened(text: &str, length: usize) -> String {
 fn escaped(text: &str) -> String {
     let (mut latex, mut word, mut previous) = (String::new(), 0, ' ');
     for c in shortened(&one_line(text), LONGEST_CELL).chars() {
-        word = if c == ' ' { 0 } else { word + 1 };
+        word = if " -".contains(c) { 0 } else { word + 1 };
         if word > LONGEST_WORD {
-            latex += "\\allowbreak{}";
+            // The line may break here, but only if it must.
+            latex += "\\nolinebreak[3]{}";
             word = 0;
         }
         // These would join into dashes and quotation marks.

@@ -248,13 +248,19 @@ impl Paper<'_> {
         };
         let (noun, value) = (self.measure.label_noun, self.label_value_title());
         let caption = format!(
-            "{value} for each {noun}, over the ranked teams' counted runs. SD is the standard deviation."
+            "{value} for each {noun}, over the ranked teams' counted runs. SD is the standard \
+             deviation{}.",
+            if self.has_rates {
+                ", P precision and R recall"
+            } else {
+                ""
+            }
         );
         let columns = [
             "Type",
             "Gold",
-            "Mean precision",
-            "Mean recall",
+            "Mean P",
+            "Mean R",
             "Mean",
             "Median",
             "SD",

@@ -20,11 +20,13 @@ pub(super) fn tables(input: &PackInput) -> [Table; 3] {
             &team.fields[..],
         )
     });
-    let described = input
+    let mut described: Vec<_> = input
         .runs
         .iter()
-        .filter(|run| run.fields.iter().any(|it| !it.1.is_empty()));
-    let runs = described.map(|run| {
+        .filter(|run| run.fields.iter().any(|it| !it.1.is_empty()))
+        .collect();
+    described.sort_by_cached_key(|run| input.runs.iter().position(|it| it.team == run.team));
+    let runs = described.into_iter().map(|run| {
         (
             [&run.team, &run.name].map(|it| Cell::of_text(it)).into(),
             &run.fields[..],

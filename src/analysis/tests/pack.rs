@@ -211,6 +211,38 @@ fn the_latex_compiles_whatever_the_names_hold() {
 }
 
 #[test]
+#[ignore = "needs pdflatex"]
+fn the_tables_of_30_teams_and_107_runs_fit_their_pages() {
+    let mut dice = Dice(1);
+    let summary = demo("test").0.summary();
+    let labels: Arc<[String]> = summary
+        .labels
+        .iter()
+        .map(|(label, _)| label.clone())
+        .collect();
+    let gold = dice.gold(390);
+    let tallies = (0..107).map(|run| {
+        let cells = (0..).zip(dice.cells(&gold, 80 - 2 * (run % 30) - run / 30 % 2));
+        let cells = cells.map(|(at, cell)| (at / 3, at % 13, cell));
+        documents(130).with_counts("relations", labels.clone(), cells)
+    });
+    let tallies: Vec<_> = tallies.collect();
+    let teams: Vec<_> = (1..=30)
+        .map(|team| format!("Imaginary Laboratory {team}"))
+        .collect();
+    let runs = teams.iter().cycle().zip(&tallies);
+    let mut runs: Vec<_> = runs
+        .map(|(team, run)| (team.as_str(), RunMark::Regular, run))
+        .collect();
+    (runs[25].1, runs[3].1) = (RunMark::Baseline, RunMark::Late);
+    let about = "An ensemble of five fine-tuned encoders, with thresholds chosen for each type on the development set and a filter for impossible pairs.";
+    let (_scratch, folder) = written(&packed(&runs, &summary, &[], about), "large");
+    compile(&folder);
+    let log = compile(&folder);
+    assert!(!log.contains("Overfull"), "{log}");
+}
+
+#[test]
 #[ignore = "needs ../shared/corpora, pdflatex, and pyarrow in python3"]
 fn the_pack_of_the_real_drugprot_runs_compiles_and_its_parquet_sums_to_their_counts() {
     let default = Path::new(env!("CARGO_MANIFEST_DIR")).join("../shared/corpora");
