@@ -133,6 +133,19 @@ impl Log {
         self.whole.push(problem);
     }
 
+    /// Ends a file's log with what `judge` finds wrong with it as a whole, unless rows are broken.
+    pub fn conclude(mut self, file: &str, judge: impl FnOnce() -> Option<Problem>) -> Vec<Problem> {
+        if self.error_count() == 0
+            && let Some(problem) = judge().map(|problem| problem.in_file(file))
+        {
+            match problem.is_error() {
+                true => self.abort(problem),
+                false => self.push(problem),
+            }
+        }
+        self.into_problems()
+    }
+
     /// Records why reading stopped. Other errors stay; counts of lesser problems would be partial.
     pub fn abort(&mut self, problem: Problem) {
         self.groups

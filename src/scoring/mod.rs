@@ -29,6 +29,7 @@
 //! ```
 
 pub(crate) mod doclens;
+mod collection;
 mod extraction;
 mod formats;
 mod index;

@@ -3,12 +3,13 @@
 use std::fs::File;
 use std::io;
 
+use super::bystanders::{Bystanders, is_empty};
 use super::layout::survey;
 use super::{RowSink, Schema, delimited, json};
 use crate::scoring::input::{Depth, Leaf, Peeked, Stop, spool, walk};
 use crate::scoring::log::Log;
-use crate::scoring::wording::{counted, listed};
-use crate::scoring::{Limits, Problem, ReadOptions, Severity, Source};
+use crate::scoring::wording::listed;
+use crate::scoring::{Limits, Problem, ReadOptions, Source};
 
 /// Recognises and reads one kind of file.
 pub(super) trait Reader {
@@ -71,7 +72,7 @@ pub(super) fn read_source(
         reader,
         log: Log::default(),
         chosen: Vec::new(),
-        passed_over: Vec::new(),
+        passed_over: Bystanders::default(),
         fallback: None,
     };
     let walked = walk(source, options, Depth::Text, &mut |leaf| {
@@ -112,7 +113,7 @@ struct Reading<'a> {
     reader: &'a mut dyn Reader,
     log: Log,
     chosen: Vec<String>,
-    passed_over: Vec<String>,
+    passed_over: Bystanders,
     /// The first file passed over. If it proves the only one, reading it explains what is wrong.
     fallback: Option<(String, Result<File, Problem>)>,
 }
@@ -129,19 +130,16 @@ impl Reading<'_> {
             if self.chosen.len() == 1 || self.options.parts {
                 self.read(name, leaf.content.map_err(|foreign| foreign.problem())?)?;
             }
-        } else if !leaf
-            .content
-            .as_ref()
-            .is_ok_and(|text| text.head().is_empty())
-        {
-            if self.chosen.is_empty() && self.passed_over.is_empty() {
+        } else {
+            let is_first = self.chosen.is_empty() && self.passed_over.names.is_empty();
+            self.passed_over.add(inner_name, &leaf);
+            if is_first && !is_empty(&leaf) {
                 let content = match leaf.content {
                     Ok(mut text) => Ok(spool(&mut text)?),
                     Err(foreign) => Err(foreign.problem()),
                 };
                 self.fallback = Some((name.clone(), content));
             }
-            self.passed_over.push(inner_name);
         }
         Ok(())
     }
@@ -156,7 +154,7 @@ impl Reading<'_> {
         let noun = self.reader.noun();
         match (
             self.chosen.len(),
-            self.passed_over.len(),
+            self.passed_over.names.len(),
             self.fallback.take(),
         ) {
             (2.., ..) if !self.options.parts => {
@@ -177,11 +175,11 @@ impl Reading<'_> {
                     .and_then(|file| self.read(&name, Peeked::new(file)?));
                 read.map_err(|stop| stop.in_file(&name))
             }
-            (_, 0, _) => Ok(()),
+            (0, 0, _) => Ok(()),
             (0, ..) => {
                 let message = format!(
                     "None of these files holds {noun}: {}.",
-                    listed(&self.passed_over)
+                    listed(&self.passed_over.names)
                 );
                 let fix = format!(
                     "Pack {}, or send it unpacked to see what is wrong with it.",
@@ -189,24 +187,11 @@ impl Reading<'_> {
                 );
                 Err(Problem::error("no-usable-file", message, fix).into())
             }
-            (_, count, _) => {
-                // Among parts, a file that was passed over may be a part that is broken.
-                let severity = if self.options.parts {
-                    Severity::Warning
-                } else {
-                    Severity::Note
-                };
-                let message = format!(
-                    "Ignored {} with no {noun}: {}.",
-                    counted(count as u64, "file"),
-                    listed(&self.passed_over)
-                );
-                let fix = "If one of them should have been read, send it alone to see what is wrong with it.";
-                self.log.push(
-                    Problem::new(severity, "ignored-files", message, fix)
-                        .times(count)
-                        .in_file(self.source.name()),
-                );
+            _ => {
+                let problem = (self.passed_over).problem(&self.chosen, noun, self.options.parts);
+                if let Some(problem) = problem {
+                    self.log.push(problem.in_file(self.source.name()));
+                }
                 Ok(())
             }
         }

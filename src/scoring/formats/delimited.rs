@@ -24,11 +24,11 @@ pub(super) static MISSING_COLUMN: Kind = Kind {
     fix: "Give every row a value in each column, and start any other line with #.",
 };
 
-static JOINED_ROWS: Kind = Kind {
+pub(super) static JOINED_ROWS: Kind = Kind {
     severity: Severity::Error,
     code: "joined-rows",
     message: "Found {lines} holding more than one row.",
-    fix: "Put each row on a line of its own. Joining files that do not end in a line break causes this.",
+    fix: "Put each row on a line, or in a list, of its own. Joining files that do not end in a line break causes this.",
 };
 
 pub(super) fn read(
@@ -42,6 +42,9 @@ pub(super) fn read(
     let mut first = Vec::new();
     blocks.next(&mut first)?;
     let survey = survey(&first, schema)?;
+    if let Some(flaw) = survey.flaw {
+        return Err(flaw.into());
+    }
     let mut rest = first.as_slice();
     for index in 0..survey.preamble {
         let text;
@@ -75,6 +78,10 @@ impl<'a> LineReader<'a> {
         }
     }
 
+    pub(super) fn is_in_prose(&self) -> bool {
+        self.in_prose
+    }
+
     /// Calls `take` if the line is a row, and logs it if it should have been one.
     pub fn read(
         &mut self,
@@ -99,7 +106,8 @@ impl<'a> LineReader<'a> {
         self.in_prose = schema.has_prose && fields.open_quote;
         if let Some(gap) = schema.first_gap(&layout.pick(&fields.values)) {
             let Some(resplit) = self.separated_otherwise(&text, &fields.values) else {
-                log.add_with(&MISSING_COLUMN, line, || format!("no {gap}"));
+                let lacking = || layout.lacking(&fields.values).unwrap_or(gap);
+                log.add_with(&MISSING_COLUMN, line, || format!("no {}", lacking()));
                 return Ok(());
             };
             fields.values = resplit;
@@ -114,7 +122,15 @@ impl<'a> LineReader<'a> {
         {
             log.add(&JOINED_ROWS, line);
         } else {
-            take(&Row { line, values }, log)?;
+            let named = layout.named;
+            take(
+                &Row {
+                    line,
+                    values,
+                    named,
+                },
+                log,
+            )?;
         }
         Ok(())
     }

@@ -1,37 +1,37 @@
-//! Rows as JSON: an array or JSON Lines of objects or lists, bare or under one key.
+//! Rows as JSON: an array or JSON Lines of objects or lists, bare or under one key, or a
+//! data frame.
 
 use std::borrow::Cow;
-use std::fmt;
+use std::io::Cursor;
 
-use serde::de::{Deserialize, Deserializer, MapAccess, SeqAccess, Visitor};
-use serde_json::value::RawValue;
-
-use super::delimited::{MISSING_COLUMN, SKIPPED};
-use super::fields::{is_blank, is_comment, plain_text, trim};
+use super::delimited::{JOINED_ROWS, MISSING_COLUMN, SKIPPED};
+use super::fields::{is_blank, is_comment, trim};
+use super::json_frames::{Frame, Orient, Take};
 use super::json_records::{Records, wrapped_list};
+use super::json_row::{Record, without_nan};
 use super::json_split::{Piece, Splitter};
-use super::json_value::Key;
+use super::json_template::Template;
 use super::schema::{Unnamed, Values};
 use super::{Row, RowSink, Schema, split_line};
-use crate::scoring::input::{Peeked, Stop, decode_line};
+use crate::scoring::input::{Peeked, Stop, decode_line, spool};
 use crate::scoring::log::{Kind, Line, Log};
 use crate::scoring::wording::excerpt;
 use crate::scoring::{Limits, Severity};
 
 const SAMPLED_RECORDS: usize = 16;
 
-static BAD_JSON: Kind = Kind {
+pub(super) static BAD_JSON: Kind = Kind {
     severity: Severity::Error,
     code: "bad-json",
     message: "Found {rows} of JSON that cannot be read: {details}.",
-    fix: "Write an array of flat objects, or one object a line, with a JSON library. NaN and single quotes are not JSON.",
+    fix: "Write an array of flat objects, or one object a line, with a JSON library. Single quotes are not JSON.",
 };
 
 pub(super) static AMBIGUOUS_KEY: Kind = Kind {
     severity: Severity::Error,
     code: "ambiguous-column",
     message: "Found {rows} in which {details}.",
-    fix: "Keep one of the two keys, or give the one to read its proper name.",
+    fix: "Keep only the key that should be read.",
 };
 
 /// Where the JSON starts, if this is JSON. A title such as `[draft] run 2` is not.
@@ -55,24 +55,69 @@ pub(super) fn start(head: &[u8]) -> Option<usize> {
     is_json.then_some(head.len() - rest.len())
 }
 
+/// How the rows of a JSON file are told from what stands around them.
+#[derive(Clone, Copy)]
+pub(super) struct JsonRows<'a> {
+    /// Whether a single value is a row, as in a list of ids.
+    pub bare_values: bool,
+    /// Whether the text from a `[` on starts with rows.
+    pub is_list: &'a dyn Fn(&[u8]) -> bool,
+}
+
+impl JsonRows<'_> {
+    pub fn each(
+        self,
+        text: &mut Peeked<'_>,
+        limits: Limits,
+        take: &mut Take<'_>,
+    ) -> Result<(), Stop> {
+        if let Some(frame) = self.frame(text.head()) {
+            return frame.read(spool(text)?, limits, take);
+        }
+        let mut records = Records::new(text, limits, self.bare_values, self.is_list)?;
+        while let Some(line) = records.next()? {
+            take(line)?;
+        }
+        Ok(())
+    }
+
+    /// Whether one of the first records `fits`. The head of a long frame shows none.
+    pub fn any(self, head: &[u8], mut fits: impl FnMut(Line<'_>) -> bool) -> bool {
+        if let Some(frame) = self.frame(head) {
+            let mut found = false;
+            let _cut_off = frame.read(Cursor::new(head), Limits::default(), &mut |line| {
+                found = found || fits(line);
+                Ok(())
+            });
+            return found;
+        }
+        let mut rest = &head[wrapped_list(head, self.is_list).unwrap_or(0)..];
+        let mut splitter = Splitter::new(&mut rest, Limits::default(), self.bare_values);
+        let mut tried = (0..SAMPLED_RECORDS).map_while(|_| {
+            matches!(splitter.next(), Ok(Piece::Record)).then(|| fits(splitter.record()))
+        });
+        tried.any(|fits| fits)
+    }
+
+    fn frame(self, head: &[u8]) -> Option<Frame> {
+        Frame::of(head).filter(|frame| {
+            frame.orient == Orient::Split || wrapped_list(head, self.is_list).is_none()
+        })
+    }
+}
+
 /// Whether one of the first records is a row of the schema.
 pub(super) fn is_plausible(head: &[u8], schema: &'static Schema) -> bool {
-    let mut rest = &head[wrapped_list(head, &|list| holds_rows(list, schema)).unwrap_or(0)..];
-    let mut splitter = Splitter::new(&mut rest, Limits::default(), schema.columns.len() == 1);
+    let rows = JsonRows {
+        bare_values: schema.columns.len() == 1,
+        is_list: &|list| holds_rows(list, schema),
+    };
     let mut reader = RecordReader::new(schema);
-    let (mut fits, mut tried) = (false, 0);
-    while !fits
-        && tried < SAMPLED_RECORDS
-        && let Ok(Piece::Record) = splitter.next()
-    {
-        let line = splitter.record();
-        tried += 1;
+    rows.any(head, |line| {
+        let mut fits = false;
         let mut check = |row: &Row<'_>, _: &mut Log| fits = (schema.fits)(&row.values);
-        if reader.read(line, &mut check, &mut Log::default()).is_err() {
-            break;
-        }
-    }
-    fits
+        reader.read(line, &mut check, &mut Log::default()).is_ok() && fits
+    })
 }
 
 pub(super) fn read(
@@ -82,14 +127,15 @@ pub(super) fn read(
     sink: &mut dyn RowSink,
     log: &mut Log,
 ) -> Result<(), Stop> {
-    let bare_values = schema.columns.len() == 1;
-    let is_list = |list: &[u8]| holds_rows(list, schema);
-    let mut records = Records::new(text, limits, bare_values, &is_list)?;
+    let rows = JsonRows {
+        bare_values: schema.columns.len() == 1,
+        is_list: &|list| holds_rows(list, schema),
+    };
     let mut reader = RecordReader::new(schema);
-    while let Some(line) = records.next()? {
+    rows.each(text, limits, &mut |line| {
         reader.read(line, sink, log)?;
-        log.check_patience()?;
-    }
+        log.check_patience()
+    })?;
     sink.flush(log)
 }
 
@@ -100,9 +146,12 @@ fn holds_rows(list: &[u8], schema: &'static Schema) -> bool {
 
 struct RecordReader {
     schema: &'static Schema,
-    /// The last object's keys and where the columns were among them. Most files never vary.
+    /// The last object's keys and where the columns were among them.
     keys: Vec<String>,
     positions: Vec<usize>,
+    template: Template,
+    /// Where the columns are in a list, if an earlier list named them.
+    header: Option<Vec<usize>>,
 }
 
 impl RecordReader {
@@ -111,96 +160,135 @@ impl RecordReader {
             schema,
             keys: Vec::new(),
             positions: Vec::new(),
+            template: Template::default(),
+            header: None,
         }
     }
 
     fn read(&mut self, line: Line<'_>, sink: &mut dyn RowSink, log: &mut Log) -> Result<(), Stop> {
         let text = decode_line(line.text);
+        if let Some(values) = self.template.read(&text) {
+            return self.give(line, values, true, sink, log);
+        }
         if is_comment(&text) {
             log.add(&SKIPPED, line);
             return Ok(());
         }
-        let parsed = match text.as_bytes().first() {
-            Some(b'{' | b'[') => serde_json::from_str(&text),
-            _ => serde_json::from_str(&text).map(|value| Record {
-                keys: None,
-                values: vec![value],
-            }),
-        };
-        let texts = match parsed
-            .map_err(|error| Flaw::Unreadable(reason(&error)))
-            .and_then(|record| self.columns(&record))
-        {
-            Ok(texts) => texts,
-            Err(flaw) => {
-                flaw.log(line, log);
-                return Ok(());
+        let text = without_nan(text);
+        match self.columns(&text) {
+            Ok(None) => {}
+            Ok(Some((texts, named))) => {
+                let mut values = Values::default();
+                for (value, text) in values.iter_mut().zip(&texts) {
+                    *value = text;
+                }
+                self.give(line, values, named, sink, log)?;
             }
-        };
-        let mut values = Values::default();
-        values
-            .iter_mut()
-            .zip(&texts)
-            .for_each(|(value, text)| *value = trim(text));
-        match self.schema.first_gap(&values) {
-            Some(gap) => Flaw::Unnamed(Unnamed::Missing(gap)).log(line, log),
-            None if self.schema.is_header(&values) => {}
-            None => sink.row(&Row { line, values }, log)?,
+            Err(flaw) => flaw.log(line, log),
         }
         Ok(())
     }
 
-    fn columns<'a>(&mut self, record: &Record<'a>) -> Result<Vec<Cow<'a, str>>, Flaw> {
-        let text_at = |position: usize| {
-            record
-                .values
-                .get(position)
-                .map_or(Ok(Cow::Borrowed("")), |value| text_of(value))
-        };
-        let Some(keys) = &record.keys else {
-            return (0..self.schema.columns.len()).map(text_at).collect();
-        };
-        if self.positions.is_empty() || !keys.iter().map(|key| &key.0).eq(&self.keys) {
-            let keys: Vec<_> = keys.iter().map(|key| key.0.to_string()).collect();
-            self.positions = self.schema.positions(&keys).map_err(Flaw::Unnamed)?;
-            self.keys = keys;
+    #[inline]
+    fn give(
+        &self,
+        line: Line<'_>,
+        written: Values<'_>,
+        named: bool,
+        sink: &mut dyn RowSink,
+        log: &mut Log,
+    ) -> Result<(), Stop> {
+        let mut values = written.map(trim);
+        match self.schema.first_gap(&values) {
+            Some(gap) => Flaw::Unnamed(Unnamed::Missing(gap)).log(line, log),
+            None if self.schema.is_header(&values) => {}
+            None => {
+                // Offsets count the spaces around a title too.
+                if self.schema.has_prose && self.schema.required == 1 {
+                    values[1..].copy_from_slice(&written[1..]);
+                }
+                sink.row(
+                    &Row {
+                        line,
+                        values,
+                        named,
+                    },
+                    log,
+                )?;
+            }
         }
-        self.positions.iter().copied().map(text_at).collect()
+        Ok(())
+    }
+
+    /// The text of each column, and whether they were found by name. None for a header.
+    fn columns<'a>(&mut self, text: &'a str) -> Result<Option<(Vec<Cow<'a, str>>, bool)>, Flaw> {
+        let record = Record::parse(text).map_err(Flaw::Unreadable)?;
+        let texts = |positions: &mut dyn Iterator<Item = usize>| {
+            let texts = positions.map(|position| record.text_at(position));
+            texts
+                .collect::<Result<Vec<_>, _>>()
+                .map_err(Flaw::Unreadable)
+        };
+        if let Some(keys) = &record.keys {
+            if self.positions.is_empty() || !keys.iter().map(|key| &key.0).eq(&self.keys) {
+                let keys: Vec<_> = keys.iter().map(|key| key.0.to_string()).collect();
+                self.positions = self.schema.positions(&keys).map_err(Flaw::Unnamed)?;
+                self.keys = keys;
+            }
+            self.template.learn(text, &record, &self.positions);
+            return Ok(Some((texts(&mut self.positions.iter().copied())?, true)));
+        }
+        let cells: Vec<_> = (0..record.values.len())
+            .map(|position| record.text_at(position).unwrap_or_default())
+            .collect();
+        if !cells
+            .first()
+            .is_some_and(|first| first.starts_with(char::is_numeric))
+        {
+            match self.schema.positions(&cells) {
+                Ok(positions) => {
+                    self.header = Some(positions);
+                    return Ok(None);
+                }
+                Err(Unnamed::Missing(_)) => {}
+                Err(ambiguous) => return Err(Flaw::Unnamed(ambiguous)),
+            }
+        }
+        let found = match &self.header {
+            Some(positions) => texts(&mut positions.iter().copied())?,
+            None => texts(&mut (0..self.schema.columns.len()))?,
+        };
+        let last = self
+            .header
+            .iter()
+            .flatten()
+            .filter(|&&position| position < cells.len())
+            .max();
+        let width = last.map_or(self.schema.columns.len(), |last| last + 1);
+        let rest: Vec<_> = cells.iter().skip(width).map(|cell| trim(cell)).collect();
+        match (self.schema.hides_a_row)(&rest) {
+            true => Err(Flaw::Joined),
+            false => Ok(Some((found, self.header.is_some()))),
+        }
     }
 }
 
-enum Flaw {
+pub(super) enum Flaw {
     Unreadable(String),
     Unnamed(Unnamed),
+    Joined,
 }
 
 impl Flaw {
-    fn log(self, line: Line<'_>, log: &mut Log) {
+    pub fn log(self, line: Line<'_>, log: &mut Log) {
         match self {
             Self::Unreadable(why) => log.add_with(&BAD_JSON, line, || why),
             Self::Unnamed(Unnamed::Missing(column)) => {
                 log.add_with(&MISSING_COLUMN, line, || format!("no {column}"))
             }
             Self::Unnamed(Unnamed::Ambiguous(why)) => log.add_with(&AMBIGUOUS_KEY, line, || why),
+            Self::Joined => log.add(&JOINED_ROWS, line),
         }
-    }
-}
-
-/// Numbers keep their spelling, so that no id passes through a float.
-fn text_of(value: &RawValue) -> Result<Cow<'_, str>, Flaw> {
-    let written = value.get();
-    match written.as_bytes() {
-        b"null" => Ok(Cow::Borrowed("")),
-        [b'{' | b'[', ..] => Err(Flaw::Unreadable(
-            "a list or an object where a single value belongs".to_owned(),
-        )),
-        [b'"', inner @ .., b'"'] if inner.iter().all(|&byte| byte.is_ascii() && byte != b'\\') => {
-            Ok(Cow::Borrowed(&written[1..=inner.len()]))
-        }
-        [b'"', ..] => serde_json::from_str::<String>(written)
-            .map(|text| Cow::Owned(plain_text(text.as_bytes()).into_owned()))
-            .map_err(|error| Flaw::Unreadable(reason(&error))),
-        _ => Ok(Cow::Borrowed(written)),
     }
 }
 
@@ -208,44 +296,4 @@ fn text_of(value: &RawValue) -> Result<Cow<'_, str>, Flaw> {
 pub(super) fn reason(error: &serde_json::Error) -> String {
     let text = error.to_string();
     excerpt(text.split(" at line ").next().unwrap_or_default())
-}
-
-/// An object, or a list if it has no keys. Unlike a map, it keeps repeated keys.
-struct Record<'a> {
-    keys: Option<Vec<Key<'a>>>,
-    values: Vec<&'a RawValue>,
-}
-
-impl<'de> Deserialize<'de> for Record<'de> {
-    fn deserialize<D: Deserializer<'de>>(deserializer: D) -> Result<Self, D::Error> {
-        deserializer.deserialize_any(RecordVisitor)
-    }
-}
-
-struct RecordVisitor;
-
-impl<'de> Visitor<'de> for RecordVisitor {
-    type Value = Record<'de>;
-
-    fn expecting(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        f.write_str("an object or a list")
-    }
-
-    fn visit_map<A: MapAccess<'de>>(self, mut map: A) -> Result<Self::Value, A::Error> {
-        let (mut keys, mut values) = (Vec::with_capacity(8), Vec::with_capacity(8));
-        while let Some((key, value)) = map.next_entry()? {
-            keys.push(key);
-            values.push(value);
-        }
-        Ok(Record {
-            keys: Some(keys),
-            values,
-        })
-    }
-
-    fn visit_seq<A: SeqAccess<'de>>(self, mut list: A) -> Result<Self::Value, A::Error> {
-        let values =
-            std::iter::from_fn(|| list.next_element().transpose()).collect::<Result<_, _>>()?;
-        Ok(Record { keys: None, values })
-    }
 }

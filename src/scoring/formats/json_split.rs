@@ -8,6 +8,9 @@ use crate::scoring::input::{Stop, decode_line};
 use crate::scoring::log::{EXCERPT_BYTES, Line};
 use crate::scoring::{Limits, Problem};
 
+/// White space is passed this many bytes at a time: a first one and a round number of others.
+const CHUNK: usize = 65;
+
 pub(super) struct Splitter<'a> {
     stream: BufReader<&'a mut dyn Read>,
     limits: Limits,
@@ -26,8 +29,8 @@ pub(super) enum Piece {
     End,
 }
 
-#[derive(Default)]
-struct LineCount {
+#[derive(Clone, Copy, Default)]
+pub(super) struct LineCount {
     ended: u64,
     after_return: bool,
 }
@@ -37,6 +40,25 @@ impl LineCount {
     fn pass(&mut self, byte: u8) {
         self.ended += u64::from(byte == b'\r' || (byte == b'\n' && !self.after_return));
         self.after_return = byte == b'\r';
+    }
+
+    #[inline]
+    pub fn pass_all(&mut self, bytes: &[u8]) {
+        let (chunks, rest) = bytes.as_chunks::<CHUNK>();
+        // Without branches, so that a chunk takes a few vector instructions.
+        for chunk in chunks {
+            self.pass(chunk[0]);
+            let ends = chunk.iter().zip(&chunk[1..]).map(|(&before, &byte)| {
+                u8::from((byte == b'\r') | ((byte == b'\n') & (before != b'\r')))
+            });
+            self.ended += u64::from(ends.fold(0, u8::wrapping_add));
+            self.after_return = chunk[CHUNK - 1] == b'\r';
+        }
+        rest.iter().for_each(|&byte| self.pass(byte));
+    }
+
+    pub fn line(&self) -> u64 {
+        self.ended + 1
     }
 }
 
@@ -124,22 +146,29 @@ impl<'a> Splitter<'a> {
     pub fn take(&mut self, most: u64) -> Result<Vec<u8>, Stop> {
         let mut bytes = Vec::new();
         self.stream.by_ref().take(most).read_to_end(&mut bytes)?;
-        bytes.iter().for_each(|&byte| self.lines.pass(byte));
+        self.lines.pass_all(&bytes);
         Ok(bytes)
     }
 
     pub fn line(&self) -> u64 {
-        self.lines.ended + 1
+        self.lines.line()
     }
 
     /// Returns the first byte that is not skipped, without taking it.
     fn skip_while(&mut self, skipped: impl Fn(u8) -> bool) -> Result<Option<u8>, Stop> {
         loop {
             let bytes = self.stream.fill_buf()?;
-            let count = bytes.iter().take_while(|&&byte| skipped(byte)).count();
-            bytes[..count]
-                .iter()
-                .for_each(|&byte| self.lines.pass(byte));
+            let mut count = 0;
+            loop {
+                let some = bytes[count..].iter().take(CHUNK);
+                let some = some.take_while(|&&byte| skipped(byte)).count();
+                count += some;
+                if some < CHUNK {
+                    break;
+                }
+                count += blank_chunks(&bytes[count..]);
+            }
+            self.lines.pass_all(&bytes[..count]);
             let (next, ended) = (bytes.get(count).copied(), bytes.is_empty());
             self.stream.consume(count);
             if next.is_some() || ended {
@@ -148,23 +177,30 @@ impl<'a> Splitter<'a> {
         }
     }
 
-    /// The usual record, found without following it byte by byte: an object on one line, with no
-    /// escape and no bracket inside.
+    /// The usual record, found without following it byte by byte: an object with no escape and no
+    /// bracket inside.
     fn take_flat_object(&mut self) -> bool {
         let bytes = self.stream.buffer();
-        let Some(end) = memchr3(b'}', b'\n', b'\r', bytes) else {
+        let Some(end) = memchr3(b'}', b'{', b'[', &bytes[1..]) else {
             return false;
         };
-        let object = &bytes[..=end];
-        let is_flat = object[end] == b'}'
-            && memchr3(b'{', b'[', b'\\', &object[1..]).is_none()
-            && memchr_iter(b'"', object).count().is_multiple_of(2)
+        let object = &bytes[..end + 2];
+        let is_plain = memchr3(b'\\', b'\n', b'\r', object).is_none();
+        let has_paired_quotes = |line: &[u8]| memchr_iter(b'"', line).count().is_multiple_of(2);
+        let is_flat = object.ends_with(b"}")
+            && match is_plain {
+                true => has_paired_quotes(object),
+                false => {
+                    let mut lines = object.split(|byte| matches!(byte, b'\n' | b'\r'));
+                    !object.contains(&b'\\') && lines.all(has_paired_quotes)
+                }
+            }
             && object.len() as u64 <= self.limits.line_bytes
             && self.limits.nesting > u32::from(self.in_list);
         if is_flat {
             self.record.extend_from_slice(object);
-            self.lines.pass(b'}');
-            self.stream.consume(end + 1);
+            self.lines.pass_all(if is_plain { b"}" } else { object });
+            self.stream.consume(end + 2);
         }
         is_flat
     }
@@ -232,6 +268,13 @@ impl<'a> Splitter<'a> {
         }
         Ok(Piece::Record)
     }
+}
+
+/// The length of the whole chunks of white space at the start.
+fn blank_chunks(bytes: &[u8]) -> usize {
+    let is_blank = |byte| (byte == b' ') | (byte == b'\n') | (byte == b'\r') | (byte == b'\t');
+    let all_blank = |chunk: &&[u8; 64]| chunk.iter().fold(true, |all, &byte| all & is_blank(byte));
+    bytes.as_chunks().0.iter().take_while(all_blank).count() * 64
 }
 
 /// Commas are taken wherever they stand, as are the marks that joined files leave behind.

@@ -4,7 +4,8 @@
 use std::borrow::Cow;
 
 use super::fields::{SEPARATORS, Separator, is_blank, is_comment, plain_text, split};
-use super::schema::{Unnamed, Values};
+use super::header::{header_flaw, header_layouts, lacking_column, names_columns};
+use super::schema::Values;
 use super::{Schema, split_line};
 use crate::scoring::Problem;
 use crate::scoring::index::{DocumentId, EntityId, whole_number};
@@ -15,7 +16,7 @@ const SAMPLED_LINES: usize = 64;
 const SAMPLED_BYTES: usize = 16 * 1024;
 const FEWEST_LINES: usize = 8;
 /// A title or a header is shorter than this, and an abstract is longer.
-const TITLE_BYTES: usize = 400;
+pub(super) const TITLE_BYTES: usize = 400;
 /// An index column or two, or a table that does not start in a sheet's first column.
 const MOST_LEADING_COLUMNS: usize = 3;
 
@@ -24,7 +25,9 @@ pub(in crate::scoring) struct Layout {
     pub(super) schema: &'static Schema,
     pub(super) separator: Separator,
     /// The field that holds each column.
-    positions: Vec<usize>,
+    pub(super) positions: Vec<usize>,
+    /// Whether a header says so.
+    pub(super) named: bool,
     /// How many fields are accounted for.
     pub(super) width: usize,
 }
@@ -38,11 +41,13 @@ pub(super) struct Survey {
     pub header: Option<usize>,
     /// Whether this looks like a table of the schema at all.
     pub is_plausible: bool,
+    /// Why its rows cannot be read.
+    pub flaw: Option<Problem>,
 }
 
-struct Sampled<'a> {
-    index: usize,
-    text: Cow<'a, str>,
+pub(super) struct Sampled<'a> {
+    pub index: usize,
+    pub text: Cow<'a, str>,
 }
 
 impl Layout {
@@ -88,6 +93,22 @@ impl Layout {
                         .is_some_and(|(_, last)| is_pmid(last.trim()))))
     }
 
+    /// The first or second column, if the fields would fit with that one put back.
+    pub(super) fn lacking(&self, fields: &[&str]) -> Option<&'static str> {
+        let own = fields
+            .get(self.positions[0])
+            .filter(|field| !field.is_empty())?;
+        let column = usize::from(matches!(
+            DocumentId::parse(own),
+            Some(DocumentId::Number(_))
+        ));
+        let position = *self.positions[..self.schema.required].get(column)?;
+        let (before, after) = fields.split_at_checked(position)?;
+        let whole = [before, &[["1", "T1"][column]], after].concat();
+        (self.schema.required > 1 && (self.schema.fits)(&self.pick(&whole)))
+            .then(|| self.schema.columns[column][0])
+    }
+
     #[cfg(test)]
     pub fn usual(schema: &'static Schema, separator: u8) -> Self {
         let separator = if separator == b' ' {
@@ -104,6 +125,7 @@ impl Layout {
             schema,
             separator,
             positions: (offset..width).collect(),
+            named: false,
             width,
         }
     }
@@ -171,6 +193,15 @@ pub(super) fn survey(head: &[u8], schema: &'static Schema) -> Result<Survey, Sto
         (None, Some(row)) if fitting > 0 => lines[row].index,
         (None, _) => 0,
     };
+    let flaw = match header {
+        Some(_) => None,
+        None => {
+            let row = first_row.or_else(|| lines.iter().position(is_row));
+            let (above, rows) = lines.split_at(row.unwrap_or(lines.len().min(1)));
+            header_flaw(above, rows, &layout, fitting > 0)
+                .or_else(|| lacking_column(rows, &layout).filter(|_| fitting == 0))
+        }
+    };
     // A few notes can pass for a list of ids, so most of such a list has to fit.
     let thirds = if schema.required > 1 || header.is_some() {
         1
@@ -184,10 +215,11 @@ pub(super) fn survey(head: &[u8], schema: &'static Schema) -> Result<Survey, Sto
         preamble,
         header: header.map(|header| lines[header].index),
         is_plausible,
+        flaw,
     })
 }
 
-fn sample(mut head: &[u8]) -> Vec<Sampled<'_>> {
+pub(super) fn sample(mut head: &[u8]) -> Vec<Sampled<'_>> {
     let mut lines = Vec::new();
     let (mut index, mut uncommented, mut bytes) = (0, 0, 0);
     while !head.is_empty()
@@ -215,6 +247,19 @@ fn sample(mut head: &[u8]) -> Vec<Sampled<'_>> {
 fn best_positional(lines: &[Sampled<'_>], schema: &'static Schema) -> (Layout, usize) {
     let mut best = (Layout::positional(schema, likeliest_separator(lines), 0), 0);
     for separator in SEPARATORS {
+        for order in schema.other_orders {
+            let applies =
+                |line: &&Sampled<'_>| (order.applies)(&split(&line.text, separator).values);
+            if lines.iter().filter(applies).count() * 2 > lines.len() {
+                let layout = Layout {
+                    positions: order.positions.to_vec(),
+                    width: order.positions.iter().max().map_or(0, |last| last + 1),
+                    ..Layout::positional(schema, separator, 0)
+                };
+                let fitting = layout.fitting(lines);
+                return (layout, fitting);
+            }
+        }
         for offset in 0..=MOST_LEADING_COLUMNS {
             let layout = Layout::positional(schema, separator, offset);
             let fitting = layout.fitting(lines);
@@ -268,55 +313,8 @@ fn starts_with_index(lines: &[Sampled<'_>], layout: &Layout) -> bool {
                 .all(|&(index, id)| index < MOST_ROWS && id >= MOST_ROWS))
 }
 
-fn is_pmid(word: &str) -> bool {
+pub(super) fn is_pmid(word: &str) -> bool {
     matches!(DocumentId::parse(word), Some(DocumentId::Number(10_000..)))
-}
-
-fn names_columns(line: &str, layout: &Layout) -> bool {
-    layout
-        .schema
-        .positions(&split(line, layout.separator).values)
-        .is_ok()
-}
-
-/// The ways in which a line can be read as a header.
-fn header_layouts(line: &Sampled<'_>, schema: &'static Schema) -> Result<Vec<Layout>, Stop> {
-    let mut layouts = Vec::new();
-    for separator in SEPARATORS {
-        let names = split(line.text.trim_start_matches('#'), separator).values;
-        // `PMIDs: 12488248` names a column, but taking it for a header would lose the id.
-        let holds_an_id = schema.columns.len() == 1 && names.iter().any(|name| is_pmid(name));
-        if holds_an_id || (separator == Separator::Blanks && line.text.len() > TITLE_BYTES) {
-            continue;
-        }
-        match schema.positions(&names) {
-            // R names every column but that of the row names.
-            Ok(positions) => layouts.extend([0, 1].map(|shift| {
-                Layout {
-                    schema,
-                    separator,
-                    positions: positions
-                        .iter()
-                        .map(|position| position.saturating_add(shift))
-                        .collect(),
-                    width: names.len() + shift,
-                }
-            })),
-            Err(Unnamed::Ambiguous(why))
-                if separator != Separator::Blanks && !is_comment(&line.text) =>
-            {
-                let fix = format!(
-                    "Name the columns to read exactly so: {}.",
-                    schema.column_list()
-                );
-                let problem =
-                    Problem::error("ambiguous-column", format!("In the header, {why}."), fix);
-                return Err(problem.at(line.index as u64 + 1, &line.text).into());
-            }
-            Err(_) => {}
-        }
-    }
-    Ok(layouts)
 }
 
 /// The header that pandas (`0 1 2 3`) and R (`V1 V2 V3 V4`) write for unnamed columns.

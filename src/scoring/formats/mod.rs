@@ -2,16 +2,23 @@
 //! delimited table, a sheet or JSON, in any packaging.
 
 mod blocks;
+mod bystanders;
 mod choose;
 mod delimited;
 mod fields;
+mod header;
 mod json;
+mod json_frames;
 mod json_records;
+mod json_row;
+mod json_scan;
 mod json_split;
+mod json_template;
 mod json_value;
 mod layout;
 mod objects;
 mod parallel;
+mod prose;
 pub(super) mod queries;
 mod query_table;
 mod runs;
@@ -25,6 +32,7 @@ pub(super) use json_value::Json;
 pub(super) use layout::Layout;
 pub(super) use objects::Objects;
 pub(super) use parallel::map_blocks;
+pub(super) use prose::read_prose;
 pub(crate) use runs::{extract_run, list_runs};
 pub(super) use schema::{Row, Schema};
 

@@ -14,6 +14,8 @@ pub(super) type Values<'a> = [&'a str; MOST_COLUMNS];
 pub(in crate::scoring) struct Row<'a> {
     pub line: Line<'a>,
     pub values: Values<'a>,
+    /// Whether the columns were found by name, and not by their order.
+    pub named: bool,
 }
 
 #[derive(Debug)]
@@ -23,7 +25,8 @@ pub(in crate::scoring) struct Schema {
     /// The names of each column, in the order of a file with no header. The first is the proper
     /// one; all are lower case without punctuation.
     pub columns: &'static [&'static [&'static str]],
-    /// How many columns come first that every row must have. It needs one of any others.
+    /// How many columns come first that every row must have. If that is only the id, it also
+    /// needs one of any others.
     pub required: usize,
     /// Whether values are plausible, which tells rows from titles and one layout from another.
     pub fits: fn(&Values<'_>) -> bool,
@@ -31,6 +34,15 @@ pub(in crate::scoring) struct Schema {
     pub hides_a_row: fn(&[&str]) -> bool,
     /// Whether rows end in prose, which may go on over several lines when it is quoted.
     pub has_prose: bool,
+    /// Other kinds of file that hold the same rows.
+    pub other_orders: &'static [OtherOrder],
+}
+
+/// Where the columns stand in a table with no header whose fields are as `applies` expects.
+#[derive(Debug)]
+pub(in crate::scoring) struct OtherOrder {
+    pub positions: &'static [usize],
+    pub applies: fn(&[&str]) -> bool,
 }
 
 /// Why a list of names is not a header.
@@ -43,37 +55,78 @@ pub(super) enum Unnamed {
 impl Schema {
     /// Where each column stands among the names of a header or the keys of an object.
     pub(super) fn positions<S: AsRef<str>>(&self, names: &[S]) -> Result<Vec<usize>, Unnamed> {
+        let candidates = self.candidates(names);
+        if let Some(column) = self.first_unnamed(&candidates) {
+            return Err(Unnamed::Missing(column));
+        }
+        if let Some(why) = self.rivals(names, &candidates) {
+            return Err(Unnamed::Ambiguous(why));
+        }
+        let first = |found: &Vec<usize>| found.first().copied().unwrap_or(ABSENT);
+        Ok(candidates.iter().map(first).collect())
+    }
+
+    /// The names that could be each column. The proper name wins over any other, except one that
+    /// says that it is a prediction: beside that, it may well hold the gold.
+    pub(super) fn candidates<S: AsRef<str>>(&self, names: &[S]) -> Vec<Vec<usize>> {
         let keys: Vec<_> = names.iter().map(|name| key(name.as_ref())).collect();
-        let named = |wanted: &[&str]| -> Vec<usize> {
-            (0..keys.len())
-                .filter(|&position| wanted.contains(&keys[position].as_str()))
-                .collect()
-        };
-        let mut candidates = Vec::new();
-        for (column, names) in self.columns.iter().enumerate() {
-            // A bare `id` is often a row number, so it is the document only as a last resort.
-            let last_resort: &[&str] = if column == 0 { &["id"] } else { &[] };
-            let found = [&names[..1], names, last_resort]
+        let predicts: Vec<_> = keys.iter().map(|key| self.predicted_column(key)).collect();
+        let candidates = self.columns.iter().enumerate().map(|(column, names)| {
+            let tests: [&dyn Fn(&str) -> bool; 4] = [
+                &|key| key == names[0],
+                &|key| names.contains(&key),
+                &|key| names.contains(&"pmid") && key.ends_with("pmid"),
+                // A bare `id` is often a row number, so it is the document only as a last resort.
+                &|key| column == 0 && key == "id",
+            ];
+            let best = tests
                 .into_iter()
-                .map(named)
-                .find(|found| !found.is_empty());
-            let absent = (column >= self.required).then(|| vec![ABSENT]);
-            candidates.push(found.or(absent).ok_or(Unnamed::Missing(names[0]))?);
-        }
-        match candidates
+                .find(|test| keys.iter().any(|key| test(key)));
+            let is_candidate = |&position: &usize| {
+                best.is_some_and(|test| test(&keys[position])) || predicts[position] == Some(column)
+            };
+            (0..keys.len()).filter(is_candidate).collect()
+        });
+        candidates.collect()
+    }
+
+    pub(super) fn first_unnamed(&self, candidates: &[Vec<usize>]) -> Option<&'static str> {
+        let column = candidates[..self.required].iter().position(Vec::is_empty)?;
+        Some(self.columns[column][0])
+    }
+
+    /// Says which names compete, if any do.
+    pub(super) fn rivals<S: AsRef<str>>(
+        &self,
+        names: &[S],
+        candidates: &[Vec<usize>],
+    ) -> Option<String> {
+        let mut columns = candidates.iter().zip(self.columns);
+        let (found, column) = columns.find(|(found, _)| found.len() > 1)?;
+        let [a, b] = [found[0], found[1]].map(|position| quoted(names[position].as_ref()));
+        Some(format!("{a} and {b} could both be {}", column[0]))
+    }
+
+    /// The column of which a name such as `pred_type` or `y_pred` says that it is the prediction.
+    fn predicted_column(&self, key: &str) -> Option<usize> {
+        const WORDS: [&str; 5] = ["predictions", "prediction", "predicted", "preds", "pred"];
+        const NO_LABELS: [&str; 8] = [
+            "score",
+            "prob",
+            "conf",
+            "logit",
+            "rank",
+            "time",
+            "correct",
+            "predicate",
+        ];
+        let word = WORDS
             .iter()
-            .zip(self.columns)
-            .find(|(found, _)| found.len() > 1)
-        {
-            Some((found, column)) => {
-                let [a, b] = [found[0], found[1]].map(|position| quoted(names[position].as_ref()));
-                Err(Unnamed::Ambiguous(format!(
-                    "{a} and {b} could both be {}",
-                    column[0]
-                )))
-            }
-            None => Ok(candidates.iter().map(|found| found[0]).collect()),
-        }
+            .find(|word| key.starts_with(*word) || key.ends_with(*word))?;
+        let rest = key.replacen(word, "", 1);
+        let column_named = |name: &str| self.columns.iter().position(|names| names.contains(&name));
+        let is_label = !NO_LABELS.iter().any(|word| key.contains(word));
+        column_named(&rest).or_else(|| column_named("prediction").filter(|_| is_label))
     }
 
     /// Whether these values are the columns' own names, as where files with headers were joined.
@@ -89,8 +142,9 @@ impl Schema {
     /// The first column that needs a value and has none.
     pub(super) fn first_gap(&self, values: &Values<'_>) -> Option<&'static str> {
         let (required, optional) = values[..self.columns.len()].split_at(self.required);
-        let none_of_the_others =
-            !optional.is_empty() && optional.iter().all(|value| value.is_empty());
+        let none_of_the_others = self.required == 1
+            && !optional.is_empty()
+            && optional.iter().all(|value| value.is_empty());
         let gap = required.iter().position(|value| value.is_empty());
         gap.or(none_of_the_others.then_some(self.required))
             .map(|column| self.columns[column][0])

@@ -1,6 +1,6 @@
 //! The files of a relation task: relations, entities, texts and the list of documents.
 
-use super::Schema;
+use super::schema::{OtherOrder, Schema};
 use crate::scoring::Severity;
 use crate::scoring::index::{DocumentId, EntityId, whole_number};
 use crate::scoring::log::{Kind, Line, Log};
@@ -73,47 +73,62 @@ pub(in crate::scoring) static RELATIONS: Schema = Schema {
             .any(|three| could_be_label(three[0]) && is_entity(three[1]) && is_entity(three[2]))
     },
     has_prose: false,
+    // ChemProt's relations files also say whether the group is evaluated, and the finer type.
+    other_orders: &[OtherOrder {
+        positions: &[0, 1, 4, 5],
+        applies: |fields| matches!(fields, [_, group, "Y" | "N", _, _, _, ..] if group.starts_with("CPR")),
+    }],
 };
+
+const ENTITY_COLUMNS: &[&[&str]] = &[
+    DOCUMENT,
+    &[
+        "id",
+        "entityid",
+        "entity",
+        "entitynumber",
+        "mark",
+        "termnumber",
+        "term",
+        "tid",
+        "eid",
+        "annid",
+        "mentionid",
+    ],
+    &["type", "entitytype", "label", "class", "category", "kind"],
+    &[
+        "start",
+        "startoffset",
+        "offsetstart",
+        "startspan",
+        "startchar",
+        "begin",
+        "off0",
+        "from",
+    ],
+    &[
+        "end",
+        "endoffset",
+        "offsetend",
+        "endspan",
+        "endchar",
+        "stop",
+        "off1",
+        "to",
+    ],
+    &[
+        "text",
+        "mention",
+        "entitytext",
+        "mentiontext",
+        "span",
+        "name",
+    ],
+];
 
 pub(in crate::scoring) static ENTITIES: Schema = Schema {
     noun: "entities",
-    columns: &[
-        DOCUMENT,
-        &[
-            "id",
-            "entityid",
-            "entity",
-            "entitynumber",
-            "mark",
-            "termnumber",
-            "term",
-            "tid",
-            "eid",
-            "annid",
-            "mentionid",
-        ],
-        &["type", "entitytype", "label", "class", "category", "kind"],
-        &[
-            "start",
-            "startoffset",
-            "offsetstart",
-            "startspan",
-            "startchar",
-            "begin",
-            "off0",
-            "from",
-        ],
-        &[
-            "end",
-            "endoffset",
-            "offsetend",
-            "endspan",
-            "endchar",
-            "stop",
-            "off1",
-            "to",
-        ],
-    ],
+    columns: ENTITY_COLUMNS.split_at(5).0,
     required: 5,
     fits: |[document, id, _, start, end, ..]| {
         !document.is_empty() && is_entity(id) && is_number(start) && is_number(end)
@@ -123,6 +138,13 @@ pub(in crate::scoring) static ENTITIES: Schema = Schema {
             .any(|four| is_entity(four[0]) && is_number(four[2]) && is_number(four[3]))
     },
     has_prose: true,
+    other_orders: &[],
+};
+
+/// Entities with their texts, which scoring does not need.
+pub(in crate::scoring) static MENTIONS: Schema = Schema {
+    columns: ENTITY_COLUMNS,
+    ..ENTITIES
 };
 
 pub(in crate::scoring) static TEXTS: Schema = Schema {
@@ -135,6 +157,7 @@ pub(in crate::scoring) static TEXTS: Schema = Schema {
     },
     hides_a_row: |_| false,
     has_prose: true,
+    other_orders: &[],
 };
 
 pub(in crate::scoring) static DOCUMENTS: Schema = Schema {
@@ -149,6 +172,7 @@ pub(in crate::scoring) static DOCUMENTS: Schema = Schema {
             || rest.iter().any(|field| is_id(field, 10_000))
     },
     has_prose: false,
+    other_orders: &[],
 };
 
 fn is_entity(field: &str) -> bool {

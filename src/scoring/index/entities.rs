@@ -5,9 +5,24 @@ use super::EntityId;
 /// Which end of a relation an entity can be.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub(in crate::scoring) enum Side {
-    First,
-    Second,
-    Neither,
+    Neither = 0,
+    First = 1,
+    Second = 2,
+    Either = 3,
+}
+
+impl Side {
+    pub fn new(first: bool, second: bool) -> Self {
+        Self::from_bits(u32::from(first) | u32::from(second) << 1)
+    }
+
+    pub fn includes(self, other: Side) -> bool {
+        self as u32 & other as u32 != 0
+    }
+
+    fn from_bits(bits: u32) -> Self {
+        [Self::Neither, Self::First, Self::Second, Self::Either][bits as usize & 3]
+    }
 }
 
 /// An id and its side in one word.
@@ -20,11 +35,7 @@ impl Mention {
     }
 
     fn side(self) -> Side {
-        match self.0 & 3 {
-            0 => Side::First,
-            1 => Side::Second,
-            _ => Side::Neither,
-        }
+        Side::from_bits(self.0)
     }
 }
 
@@ -51,23 +62,31 @@ impl Entities {
     pub fn on_side(&self, document: u32, side: Side) -> impl Iterator<Item = EntityId> {
         self.of(document)
             .iter()
-            .filter(move |mention| mention.side() == side)
+            .filter(move |mention| mention.side().includes(side))
             .map(|mention| mention.id())
     }
 
-    /// The two ids with the first side's first, if they are one of each side.
-    pub fn pair(&self, document: u32, [a, b]: [EntityId; 2]) -> Option<[EntityId; 2]> {
-        match (self.side_of(document, a)?, self.side_of(document, b)?) {
-            (Side::First, Side::Second) => Some([a, b]),
-            (Side::Second, Side::First) => Some([b, a]),
-            _ => None,
-        }
+    /// Whether a relation can lead from the first entity to the second.
+    pub fn joins(&self, document: u32, [a, b]: [EntityId; 2]) -> bool {
+        let can_be = |id, side| {
+            self.side_of(document, id)
+                .is_some_and(|own| own.includes(side))
+        };
+        a != b && can_be(a, Side::First) && can_be(b, Side::Second)
     }
 
-    pub fn has_pair(&self, document: u32) -> bool {
-        [Side::First, Side::Second]
-            .iter()
-            .all(|&side| self.on_side(document, side).next().is_some())
+    /// The two ids in an order in which a relation can join them.
+    pub fn pair(&self, document: u32, [a, b]: [EntityId; 2]) -> Option<[EntityId; 2]> {
+        [[a, b], [b, a]]
+            .into_iter()
+            .find(|&pair| self.joins(document, pair))
+    }
+
+    pub fn first_pair(&self, document: u32) -> Option<[EntityId; 2]> {
+        self.on_side(document, Side::First).take(2).find_map(|a| {
+            let b = self.on_side(document, Side::Second).find(|&b| b != a)?;
+            Some([a, b])
+        })
     }
 
     pub fn len(&self) -> usize {

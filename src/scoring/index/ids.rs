@@ -1,6 +1,7 @@
 //! Document and entity ids, however people and spreadsheets spell them.
 
 use std::borrow::Cow;
+use std::cmp::Ordering;
 use std::fmt;
 use std::hash::BuildHasher;
 
@@ -37,7 +38,22 @@ impl<'a> DocumentId<'a> {
 
     /// Whether `field` is in a notation like `1.25E+07`, which may have lost the last digits.
     pub fn may_be_rounded(field: &str) -> bool {
-        scientific(field).is_some_and(|(_, padding)| padding > 0)
+        !field.bytes().all(|byte| byte.is_ascii_digit())
+            && scientific(field).is_some_and(|(_, padding)| padding > 0)
+    }
+
+    /// The order of the ids as strings.
+    pub fn cmp_as_text(&self, other: &Self) -> Ordering {
+        // Padded to one length, numbers compare as their digits do.
+        let padded = |number: u64| {
+            let exponent = number.checked_ilog10().unwrap_or(0);
+            (u128::from(number) * 10_u128.pow(19 - exponent), exponent)
+        };
+        match (self, other) {
+            (Self::Number(a), Self::Number(b)) => padded(*a).cmp(&padded(*b)),
+            (Self::Name(a), Self::Name(b)) => a.cmp(b),
+            _ => self.to_string().cmp(&other.to_string()),
+        }
     }
 
     pub fn into_owned(self) -> DocumentId<'static> {
@@ -163,6 +179,19 @@ impl EntityId {
         Self(u32::from(letter & 0x1f) << Self::NUMBER_BITS | number)
     }
 
+    /// Whether `field` starts with `Arg1:` or `Arg2:`, as `number` says.
+    pub fn is_argument(field: &str, number: u8) -> bool {
+        without_prefix(field, if number == 1 { "arg1" } else { "arg2" }).is_some()
+    }
+
+    /// Unlike its name, this differs between ids of other shapes too.
+    pub fn key(self) -> String {
+        match self.is_regular() {
+            true => self.to_string(),
+            false => format!("#{:x}", self.0),
+        }
+    }
+
     pub fn is_regular(self) -> bool {
         self.0 & Self::HASHED == 0
     }
@@ -232,6 +261,17 @@ mod tests {
         }
         for field in ["", "NaN", "#N/A", "about 12", "12\u{1b}"] {
             assert_eq!(DocumentId::parse(field), None, "{field}");
+        }
+    }
+
+    #[test]
+    fn ids_compare_as_their_strings_do() {
+        let ids = [
+            "0", "1", "10", "100", "11", "9", "98", "1e+19", "9a", "PMC1",
+        ];
+        let ids = ids.map(|id| DocumentId::parse(id).unwrap());
+        for (a, b) in ids.iter().flat_map(|a| ids.iter().map(move |b| (a, b))) {
+            assert_eq!(a.cmp_as_text(b), a.to_string().cmp(&b.to_string()));
         }
     }
 

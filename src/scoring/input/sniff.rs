@@ -30,6 +30,11 @@ pub(in crate::scoring) struct Foreign {
 }
 
 impl Foreign {
+    /// Whether it is data in a form that is not read, and not a picture or a paper.
+    pub fn may_hold_rows(&self) -> bool {
+        self.fix != CHOOSE
+    }
+
     pub fn problem(self) -> Problem {
         Problem::error(
             "wrong-file-type",

@@ -2,17 +2,17 @@
 
 use std::io;
 
-use foldhash::HashSet;
-
-use super::kinds::{DUPLICATE, IN_GOLD, IN_RUN, NEGATIVE, Purpose, UNKNOWN_DOCUMENT};
+use super::kinds::{self, COUNTED_DUPLICATE, COUNTED_UNKNOWN_DOCUMENT, DUPLICATE, NEGATIVE};
 use super::plain::PlainRows;
-use super::screen::{Screen, Screened};
-use super::{Relation, Relations, coverage};
+use super::screen::{Screen, Screened, UNNUMBERED};
+use super::{Distinct, Purpose, Relation, Relations};
+use crate::scoring::collection::{FIRST_IDS, UNKNOWN_DOCUMENT, coverage, no_rows};
 use crate::scoring::formats::{Blocks, Layout, Row, RowSink, map_blocks};
-use crate::scoring::index::Side;
+use crate::scoring::index::{DocumentId, Documents, Side};
 use crate::scoring::input::Stop;
 use crate::scoring::log::{Line, Log};
-use crate::scoring::wording::{counted, listed, thousands};
+use crate::scoring::task::switches::Duplicates;
+use crate::scoring::wording::thousands;
 use crate::scoring::{Problem, Severity};
 
 /// Relations between released entities are bounded by the task. Invented ones are bounded by
@@ -26,11 +26,17 @@ pub(super) struct Collector<'a> {
     purpose: Purpose,
     /// Rows that came one by one and are not absorbed yet.
     batch: Screened,
-    items: HashSet<Relation>,
+    items: Distinct,
+    repeats: Vec<Relation>,
+    others: Documents,
     rows: u64,
+    first_ids: Vec<DocumentId<'static>>,
     /// Whether each released document has a row of any kind.
     covered: Vec<bool>,
+    has_relation: bool,
+    /// What is kept although no released entities bound it.
     invented: usize,
+    /// The same for hidden documents.
     of_unreleased: usize,
 }
 
@@ -59,7 +65,7 @@ impl RowSink for Collector<'_> {
         let screen = self.screen;
         let plain = layout
             .usual_separator()
-            .map(|separator| PlainRows::new(&screen.released.labels, separator));
+            .map(|separator| PlainRows::new(&screen.released.scheme.labels, separator));
         let mut lines_before = blocks.lines_skipped();
         map_blocks(
             |block| blocks.next(block),
@@ -76,14 +82,18 @@ impl RowSink for Collector<'_> {
 
 impl<'a> Collector<'a> {
     pub fn new(screen: Screen<'a>, purpose: Purpose) -> Self {
-        let covered = vec![false; screen.released.documents.len() as usize];
+        let covered = vec![false; screen.released.collection.documents.len() as usize];
         Self {
             screen,
             purpose,
             batch: Screened::default(),
-            items: HashSet::default(),
+            items: Distinct::default(),
+            repeats: Vec::new(),
+            others: screen.unreleased.clone(),
             rows: 0,
+            first_ids: Vec::new(),
             covered,
+            has_relation: false,
             invented: 0,
             of_unreleased: 0,
         }
@@ -95,83 +105,132 @@ impl<'a> Collector<'a> {
         lines_before: u64,
         log: &mut Log,
     ) -> Result<(), Stop> {
+        let released = self.screen.released;
+        let (collection, switches) = (&released.collection, released.scheme.switches);
+        let counts_repeats =
+            self.purpose == Purpose::Run && switches.duplicates == Duplicates::Count;
         self.rows += screened.rows;
+        let room = FIRST_IDS - self.first_ids.len();
+        self.first_ids
+            .extend(screened.first_ids.into_iter().take(room));
         log.absorb(screened.log, lines_before);
         log.absorb_kind(&NEGATIVE, screened.negative, lines_before);
-        log.absorb_kind(&UNKNOWN_DOCUMENT, screened.unknown_document, lines_before);
+        if !collection.is_open() {
+            let kind = match self.screen.keeps_all {
+                true => &COUNTED_UNKNOWN_DOCUMENT,
+                false => &UNKNOWN_DOCUMENT,
+            };
+            log.absorb_kind(kind, screened.unknown_document, lines_before);
+        }
+        let mut unnumbered = screened.unnumbered.into_iter();
         for kept in screened.kept {
-            let is_released = self
-                .covered
-                .get_mut(kept.document as usize)
-                .map(|covered| *covered = true)
-                .is_some();
+            let mut document = kept.document;
+            if document == UNNUMBERED
+                && let Some(id) = unnumbered.next()
+            {
+                // A run's other rows would take memory that nothing bounds.
+                if kept.label.is_none() && self.purpose == Purpose::Run {
+                    continue;
+                }
+                document = collection.number(&mut self.others, id);
+            }
+            if let Some(covered) = self.covered.get_mut(document as usize) {
+                *covered = true;
+            }
             let Some(label) = kept.label else { continue };
             let [a, b] = kept.entities;
             let relation = Relation {
-                document: kept.document,
+                document,
                 label,
-                entities: [a.min(b), a.max(b)],
+                entities: match switches.is_directed() {
+                    true => [a, b],
+                    false => [a.min(b), a.max(b)],
+                },
+            };
+            let line = || Line {
+                number: lines_before + kept.line,
+                text: &screened.texts[kept.text.clone()],
             };
             let is_new = self.items.insert(relation);
-            if is_released {
-                let line = Line {
-                    number: lines_before + kept.line,
-                    text: &screened.texts[kept.text],
-                };
-                if is_new {
-                    self.check_pair(relation, line, log)
-                } else {
-                    log.add(&DUPLICATE, line)
+            let is_checked = collection.checks(document);
+            self.has_relation |= is_checked;
+            let is_invented = if !is_new {
+                if is_checked {
+                    log.add(
+                        if counts_repeats {
+                            &COUNTED_DUPLICATE
+                        } else {
+                            &DUPLICATE
+                        },
+                        line(),
+                    );
                 }
+                self.repeats.extend(counts_repeats.then_some(relation));
+                counts_repeats
+            } else if !is_checked || released.entities_file.is_none() {
+                true
             } else {
-                self.of_unreleased += usize::from(is_new);
+                !released.is_possible(&relation) && self.log_pair(relation, line(), log)
+            };
+            match is_checked || self.screen.keeps_all {
+                true => self.invented += usize::from(is_invented),
+                false => self.of_unreleased += usize::from(is_invented),
             }
         }
         self.check_bounds(log)
     }
 
-    fn check_pair(&mut self, relation: Relation, line: Line<'_>, log: &mut Log) {
+    /// Logs why no relation can join the pair, and says whether an entity is unknown.
+    #[cold]
+    fn log_pair(&self, relation: Relation, line: Line<'_>, log: &mut Log) -> bool {
         let released = self.screen.released;
-        let kinds = if self.purpose == Purpose::Gold {
-            &IN_GOLD
-        } else {
-            &IN_RUN
+        let kinds = match (
+            self.purpose,
+            released.scheme.switches.impossible_pairs.counts(),
+        ) {
+            (Purpose::Run, true) => &kinds::COUNTED_IN_RUN,
+            (Purpose::Run, false) => &kinds::DROPPED_IN_RUN,
+            (Purpose::Gold, true) => &kinds::COUNTED_IN_GOLD,
+            (Purpose::Gold, false) => &kinds::DROPPED_IN_GOLD,
         };
         let Relation {
             document, entities, ..
         } = relation;
-        let arguments = &released.kind.arguments;
-        match entities.map(|id| released.entities.side_of(document, id)) {
-            [Some(Side::First), Some(Side::Second)] | [Some(Side::Second), Some(Side::First)] => {}
-            [Some(a), Some(b)] => log.add_with(&kinds.impossible_pair, line, || match (a, b) {
-                (Side::First, Side::First) => format!("two {}s", arguments[0].noun),
-                (Side::Second, Side::Second) => format!("two {}s", arguments[1].noun),
-                _ => format!(
-                    "an entity that is no {} or {}",
-                    arguments[0].noun, arguments[1].noun
-                ),
-            }),
-            [first, _] => {
-                self.invented += 1;
-                let unknown = entities[usize::from(first.is_some())];
-                log.add_with(&kinds.unknown_entity, line, || {
-                    format!("{unknown} in {}", released.documents.id(document))
-                });
+        let [first, second] = released.scheme.arguments.each_ref().map(|end| &end.noun);
+        let sides = entities.map(|id| released.entities.side_of(document, id));
+        let [Some(a), Some(b)] = sides else {
+            let unknown = entities[usize::from(sides[0].is_some())];
+            log.add_with(&kinds.unknown_entity, line, || {
+                format!(
+                    "{unknown} in {}",
+                    released.collection.documents.id(document)
+                )
+            });
+            return true;
+        };
+        log.add_with(&kinds.impossible_pair, line, || match (a, b) {
+            (Side::First, Side::First) => format!("two {first}s"),
+            (Side::Second, Side::Second) => format!("two {second}s"),
+            (Side::Neither, _) | (_, Side::Neither) => {
+                "an entity of a type that takes part in no relation".to_owned()
             }
-        }
+            _ if entities[0] == entities[1] => "an entity and itself".to_owned(),
+            _ => format!("the {second} before the {first}"),
+        });
+        false
     }
 
     fn check_bounds(&self, log: &Log) -> Result<(), Stop> {
         let most = INVENTED_RELATIONS + self.screen.released.entities.len();
         if self.invented > most {
             let message = format!(
-                "More relations name entities that do not exist than the limit of {}.",
+                "More rows than the limit of {} are no new relation between released entities.",
                 thousands(most as u64)
             );
             return Err(Problem::error(
                 "too-many-unknown-entities",
                 message,
-                "Use the ids of the released entities file.",
+                "Use the ids of the released entities file, and give each relation once.",
             )
             .into());
         }
@@ -187,70 +246,39 @@ impl<'a> Collector<'a> {
         Ok(())
     }
 
-    pub fn finish(self, mut log: Log, file: &str) -> Relations {
-        if log.error_count() == 0
-            && let Some(problem) = self.verdict()
-        {
-            let problem = problem.in_file(file);
-            if problem.is_error() {
-                log.abort(problem)
-            } else {
-                log.push(problem)
-            }
-        }
+    pub fn finish(self, log: Log, file: &str) -> Relations {
         Relations {
+            problems: log.conclude(file, || self.verdict()),
             items: self.items,
-            problems: log.into_problems(),
+            repeats: self.repeats,
+            others: self.others,
         }
     }
 
     /// What is wrong with the file as a whole.
     fn verdict(&self) -> Option<Problem> {
         let released = self.screen.released;
-        let (code, noun) = match self.purpose {
-            Purpose::Run => ("no-predictions", "predictions"),
-            Purpose::Gold => ("no-rows", "gold relations"),
-        };
+        let collection = &released.collection;
         if self.rows == 0 {
-            let fix = "Check that it is the right file and was written in full. A row holds pmid, type, arg1 and arg2.";
-            return Some(Problem::error(
-                code,
-                format!("The file has no {noun}: it is empty or holds no rows."),
-                fix,
-            ));
+            return Some(no_rows(self.purpose, "pmid, type, arg1 and arg2"));
         }
-        if !self.covered.contains(&true) {
-            let examples: Vec<_> = released
-                .documents
-                .ids()
-                .iter()
-                .take(3)
-                .map(ToString::to_string)
-                .collect();
-            let message = format!(
-                "No document in this file is among the {}. It is probably for another split of the corpus.",
-                counted(released.documents.len().into(), "released document"),
-            );
-            let fix = format!(
-                "Use the file made for this task's documents, such as {}.",
-                listed(&examples)
-            );
-            return Some(Problem::error("wrong-split", message, fix));
+        if !collection.is_open() && !self.covered.contains(&true) {
+            return Some(collection.wrong_split(&self.first_ids));
         }
-        if self.items.len() == self.of_unreleased {
+        if !self.has_relation {
             let message = "No row gives a released document a relation of one of the task's types.";
-            let severity = if self.purpose == Purpose::Gold {
-                Severity::Error
-            } else {
-                Severity::Warning
+            let severity = match self.purpose {
+                Purpose::Gold => Severity::Error,
+                Purpose::Run => Severity::Warning,
             };
-            return Some(Problem::new(
-                severity,
-                "no-relations",
-                message,
-                "Check the type column.",
-            ));
+            let fix = "Check the type column.";
+            return Some(Problem::new(severity, "no-relations", message, fix));
         }
-        coverage::check(released, &self.covered).filter(|_| self.purpose == Purpose::Run)
+        let is_possible = |document: u32| {
+            let has_pair = released.has_pair.get(document as usize).copied();
+            has_pair.unwrap_or(released.entities_file.is_none())
+        };
+        coverage::check(&collection.documents, is_possible, &self.covered)
+            .filter(|_| self.purpose == Purpose::Run)
     }
 }

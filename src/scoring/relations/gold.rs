@@ -1,37 +1,45 @@
 //! The hidden half of a relation task: the gold, and which documents are scored.
 
 use std::collections::BTreeSet;
-use std::collections::hash_map::Entry;
 use std::io;
-use std::sync::Arc;
+use std::sync::{Arc, OnceLock};
 
-use foldhash::HashMap;
-
+use super::entities::{Mentions, read_mentions};
+use super::explain::Explainer;
 use super::{Corpus, Purpose, Relation};
-use crate::scoring::index::{DocumentId, Documents};
+use crate::scoring::collection::{Listed, Scope};
+use crate::scoring::index::Documents;
 use crate::scoring::measures::drugprot_official::{Slots, labels_present};
-use crate::scoring::measures::relations::outcomes;
-use crate::scoring::measures::{LibraryScores, Outcome};
+use crate::scoring::measures::relations::{outcomes, outcomes_by_key};
+use crate::scoring::measures::{LibraryScores, Outcome, Verdict};
 use crate::scoring::task::{HiddenHalf, Loader, ReleasedHalf};
-use crate::scoring::wording::{counted, listed};
+use crate::scoring::wording::counted;
 use crate::scoring::{
-    FileRole, Problem, ReadOptions, Rules, Severity, Source, Tallies, TaskError, TaskSpec,
+    FileRole, Outcomes, Problem, ReadOptions, Severity, Source, Tallies, TaskError, TaskSpec,
 };
+
+/// The one tally of all predictions outside the scored documents, where those count. Every run
+/// must have the same tallies, whatever documents it invents.
+const OTHER_DOCUMENTS: &str = "(other documents)";
 
 #[derive(Debug)]
 pub(in crate::scoring) struct Gold {
     released: Arc<Corpus>,
-    /// Scored documents that were never released. Their indexes follow the released ones.
-    unreleased: Documents,
-    /// The ids of the scored documents, then of others whose gold counts under official rules.
-    tallied: Arc<[String]>,
-    scored_count: usize,
-    /// Each of those documents' place in `tallied`.
-    rows: HashMap<u32, u32>,
+    scope: Scope,
     /// Sorted, and for all documents, scored or not.
     gold: Vec<Relation>,
-    /// Present under official rules.
+    /// Present under DrugProt's official rules.
     slots: Option<Slots>,
+    /// Those of the tallied documents, from the first error analysis on.
+    mentions: OnceLock<Mentions>,
+}
+
+/// The relations of a run that can count.
+struct Run {
+    /// Sorted.
+    items: Vec<Relation>,
+    repeats: Vec<Relation>,
+    others: Documents,
 }
 
 impl Gold {
@@ -40,41 +48,40 @@ impl Gold {
         spec: &TaskSpec,
         loader: &mut Loader,
     ) -> Result<Self, TaskError> {
-        let gold_file = spec.required(FileRole::Gold)?;
-        let (scored, unreleased) = match spec.files.get(&FileRole::Documents) {
-            Some(list) => read_scored(list, &released, loader)?,
-            None => (
-                (0..released.documents.len()).collect(),
-                Documents::default(),
-            ),
-        };
-        let read = super::read(
-            gold_file,
-            Purpose::Gold,
-            &released,
-            &unreleased,
-            &loader.options,
-        )
-        .map_err(|error| TaskError::unreadable(gold_file.name(), &error))?;
+        let (collection, switches) = (&released.collection, released.scheme.switches);
+        let file = spec.required(FileRole::Gold)?;
+        let Listed { scored, others } = Listed::load(spec, collection, loader)?;
+        let read = super::read(file, Purpose::Gold, &released, &others, &loader.options)
+            .map_err(|error| TaskError::unreadable(file.name(), &error))?;
         loader.problems.extend(read.problems);
-        let mut gold: Vec<_> = read.items.into_iter().collect();
-        gold.sort_unstable();
+        let (gold, others) = (read.items.sorted(|_| true), read.others);
 
-        let is_official = spec.settings.rules == Rules::Official;
-        let mut task = Self {
-            slots: is_official.then(|| Slots::new(&released.documents, &released.entities)),
-            released,
-            unreleased,
-            tallied: Arc::default(),
-            scored_count: scored.len(),
-            rows: HashMap::default(),
-            gold,
-        };
-        task.assign_rows(scored);
-        loader.problems.extend(
-            task.unscored_gold()
-                .map(|problem| problem.in_file(gold_file.name())),
+        let mut scope = Scope::new(collection, Listed { scored, others });
+        let with_gold = gold.iter().map(|item| item.document);
+        scope.extend(
+            collection,
+            with_gold.filter(|_| switches.as_drugprot_library),
+            switches
+                .unknown_documents
+                .counts()
+                .then_some(OTHER_DOCUMENTS),
         );
+        let task = Self {
+            slots: switches
+                .as_drugprot_library
+                .then(|| Slots::new(&collection.documents, &released.entities)),
+            released,
+            scope,
+            gold,
+            mentions: OnceLock::new(),
+        };
+        if !task.gold.is_empty() {
+            let about_gold = task.gold_problems(spec).into_iter().flatten();
+            loader
+                .problems
+                .extend(about_gold.map(|problem| problem.in_file(file.name())));
+        }
+        loader.problems.extend(task.background_problems(spec));
         Ok(task)
     }
 
@@ -84,138 +91,184 @@ impl Gold {
         run: &Source,
         options: &ReadOptions,
     ) -> io::Result<Result<LibraryScores, Vec<Problem>>> {
-        let (predicted, problems) = self.read_run(run, options)?;
-        let Some(predicted) = predicted else {
+        let (run, problems) = self.read_run(run, options)?;
+        let Some(run) = run else {
             return Ok(Err(problems));
         };
         let measure = |outcomes: Vec<Outcome>| self.tallies(&outcomes).measures()[0].clone();
-        let present = |items| {
-            labels_present(
-                items,
-                &self.released.entities,
-                self.released.labels.names().len(),
-            )
-        };
+        let labels = self.released.scheme.labels.names().len();
+        let present = |items| labels_present(items, &self.released.entities, labels);
+        let scored_gold = (self.gold.iter()).filter(|item| self.scope.is_scored(item.document));
         Ok(Ok(LibraryScores {
-            official: measure(self.outcomes(&predicted)),
-            exact: measure(self.exact_outcomes(&predicted)),
+            official: measure(self.matched(Some(&run))),
+            exact: measure(outcomes(scored_gold.copied(), run.items.iter().copied())),
             in_gold: present(&self.gold),
-            in_run: present(&predicted),
+            in_run: present(&run.items),
             problems,
         }))
     }
 
-    /// The sorted predictions for scored documents, unless the run is rejected.
+    /// None if the run is rejected.
     fn read_run(
         &self,
         run: &Source,
         options: &ReadOptions,
-    ) -> io::Result<(Option<Vec<Relation>>, Vec<Problem>)> {
-        let read = super::read(run, Purpose::Run, &self.released, &self.unreleased, options)?;
+    ) -> io::Result<(Option<Run>, Vec<Problem>)> {
+        let mut read = super::read(
+            run,
+            Purpose::Run,
+            &self.released,
+            &self.scope.others,
+            options,
+        )?;
         if read.problems.iter().any(Problem::is_error) {
             return Ok((None, read.problems));
         }
-        let mut predicted: Vec<_> = read
-            .items
-            .into_iter()
-            .filter(|item| self.is_scored(item))
-            .collect();
-        predicted.sort_unstable();
-        Ok((Some(predicted), read.problems))
-    }
-
-    /// With no predictions, these are the gold items that count.
-    fn outcomes(&self, predicted: &[Relation]) -> Vec<Outcome> {
-        let Some(slots) = &self.slots else {
-            return self.exact_outcomes(predicted);
+        let switches = self.released.scheme.switches;
+        let counts = |document| match self.scope.is_scored(document) {
+            true => switches.empty_documents.counts() || has_any(&self.gold, document),
+            false => switches.unknown_documents.counts(),
         };
-        outcomes(
-            self.gold.iter().copied(),
-            predicted.iter().copied(),
-            |item| slots.key(item, &self.released.entities),
-        )
+        read.repeats.retain(|item| counts(item.document));
+        let run = Run {
+            items: read.items.sorted(counts),
+            repeats: read.repeats,
+            others: read.others,
+        };
+        Ok((Some(run), read.problems))
     }
 
-    fn exact_outcomes(&self, predicted: &[Relation]) -> Vec<Outcome> {
-        outcomes(self.scored_gold(), predicted.iter().copied(), |item| {
-            Some(*item)
-        })
-    }
-
-    fn scored_gold(&self) -> impl Iterator<Item = Relation> {
-        self.gold
-            .iter()
-            .copied()
-            .filter(|item| self.is_scored(item))
+    /// With no run, these are the gold items that can count.
+    fn matched(&self, run: Option<&Run>) -> Vec<Outcome> {
+        let switches = self.released.scheme.switches;
+        let [items, repeats] = run.map_or([&[][..]; 2], |run| [&run.items, &run.repeats]);
+        let counts =
+            |item: &Relation| switches.impossible_pairs.counts() || self.released.is_possible(item);
+        let skips_unanswered = run.is_some() && !switches.unanswered_documents.counts();
+        let gold = self.counted_gold().copied().filter(counts);
+        let gold = gold.filter(|item| !skips_unanswered || has_any(items, item.document));
+        let predicted = items.iter().copied().filter(counts);
+        let mut found = match &self.slots {
+            Some(slots) => outcomes_by_key(gold, predicted, |item| {
+                slots.key(item, &self.released.entities).ok_or(*item)
+            }),
+            None => outcomes(gold, predicted),
+        };
+        found.extend(repeats.iter().copied().filter(counts).map(|item| Outcome {
+            item,
+            verdict: Verdict::Spurious,
+        }));
+        found
     }
 
     /// The gold of every document that has a tally.
     fn counted_gold(&self) -> impl Iterator<Item = &Relation> {
         self.gold
             .iter()
-            .filter(|item| self.rows.contains_key(&item.document))
+            .filter(|item| self.scope.row(item.document).is_some())
+    }
+
+    fn row(&self, item: &Relation) -> u32 {
+        let other_documents = || self.scope.tallied().len() as u32 - 1;
+        self.scope
+            .row(item.document)
+            .unwrap_or_else(other_documents)
     }
 
     fn tallies(&self, outcomes: &[Outcome]) -> Tallies {
-        let labels = self.released.labels.names().clone();
+        let labels = self.released.scheme.labels.names().clone();
         let cells = outcomes
             .iter()
-            .map(|Outcome { item, verdict }| (self.rows[&item.document], item.label, *verdict));
-        Tallies::new(self.tallied.clone()).with_counted("relations", labels, cells)
+            .map(|Outcome { item, verdict }| (self.row(item), item.label, *verdict));
+        Tallies::new(self.scope.tallied().clone()).with_counted("relations", labels, cells)
     }
 
-    fn is_scored(&self, item: &Relation) -> bool {
-        self.rows
-            .get(&item.document)
-            .is_some_and(|&row| (row as usize) < self.scored_count)
-    }
-
-    fn document_id(&self, document: u32) -> &DocumentId<'static> {
-        match document.checked_sub(self.released.documents.len()) {
-            Some(index) => self.unreleased.id(index),
-            None => self.released.documents.id(document),
+    fn mentions(&self) -> io::Result<&Mentions> {
+        if let Some(mentions) = self.mentions.get() {
+            return Ok(mentions);
         }
+        let collection = &self.released.collection;
+        let mentions = match &self.released.entities_file {
+            // A pipe can be read only once.
+            Some(file) if file.path().is_file() => {
+                let options = ReadOptions::new(collection.limits);
+                read_mentions(file, &options, |id| self.scope.find(collection, id))?
+            }
+            _ => Mentions::default(),
+        };
+        Ok(self.mentions.get_or_init(|| mentions))
     }
 
-    /// Rows go by id, so that tallies do not depend on the order of any file.
-    fn assign_rows(&mut self, mut scored: Vec<u32>) {
-        scored.sort_by_cached_key(|&document| self.document_id(document).to_string());
-        let with_gold = self
-            .gold
-            .iter()
-            .map(|item| item.document)
-            .filter(|_| self.slots.is_some());
-        let mut ids = Vec::new();
-        for document in scored.into_iter().chain(with_gold) {
-            if let Entry::Vacant(row) = self.rows.entry(document) {
-                row.insert(ids.len() as u32);
-                ids.push(self.document_id(document).to_string());
+    fn gold_problems(&self, spec: &TaskSpec) -> [Option<Problem>; 2] {
+        const NOUN: &str = "gold relation";
+        let documents = || self.gold.iter().map(|item| item.document);
+        let outside = documents().filter(|&document| !self.scope.is_scored(document));
+        let unscored = match self.slots {
+            Some(_) => {
+                let effect = "Official rules count them as missed by every run.";
+                (self.scope).unscored_gold_as(Severity::Warning, effect, outside.count(), NOUN)
+            }
+            None => (self.scope).unscored_gold([outside.count(), self.gold.len()], NOUN),
+        };
+        let empty = self.scope.mostly_without_gold(spec, documents());
+        let switches = self.released.scheme.switches;
+        [
+            unscored,
+            empty.filter(|_| switches.empty_documents.counts()),
+        ]
+    }
+
+    /// Ways in which background documents fail to hide the scored ones.
+    fn background_problems(&self, spec: &TaskSpec) -> Vec<Problem> {
+        let released = &self.released;
+        let is_background = |document: &u32| !self.scope.is_scored(*document);
+        let all = 0..released.collection.documents.len();
+        let count = all.filter(is_background).count();
+        let background = counted(count as u64, "background document");
+        let mut problems = Vec::new();
+        for (role, has_background) in [
+            (
+                FileRole::Entities,
+                (0..released.has_pair.len() as u32).any(|document| is_background(&document)),
+            ),
+            (
+                FileRole::Texts,
+                released.with_texts.iter().any(is_background),
+            ),
+        ] {
+            if let Some(file) = spec
+                .files
+                .get(&role)
+                .filter(|_| count > 0 && !has_background)
+            {
+                let message = format!(
+                    "This released file covers only scored documents, while the other also covers {background}. Comparing the two shows participants which documents are scored."
+                );
+                let fix = format!(
+                    "Release {} for the background documents too.",
+                    role.as_str()
+                );
+                let problem = Problem::new(Severity::Warning, "test-set-revealed", message, fix);
+                problems.push(problem.in_file(file.name()));
             }
         }
-        self.tallied = ids.into();
+        if count > 0 && released.scheme.switches.unknown_documents.counts() {
+            problems.push(Problem::new(
+                Severity::Warning,
+                "background-counts",
+                format!(
+                    "Under these rules, every prediction for the {background} is a false positive."
+                ),
+                r#"Set unknown_documents = "ignore", or choose exact rules."#,
+            ));
+        }
+        problems
     }
+}
 
-    fn unscored_gold(&self) -> Option<Problem> {
-        let count = self.gold.len() - self.scored_gold().count();
-        let (severity, effect) = match self.slots {
-            Some(_) => (
-                Severity::Warning,
-                "Official rules count them as missed by every run.",
-            ),
-            None if count == self.gold.len() => (
-                Severity::Warning,
-                "That is all of them, so every score is 0.",
-            ),
-            None => (Severity::Note, "They are ignored."),
-        };
-        let message = format!(
-            "Found {} in documents that are not scored. {effect}",
-            counted(count as u64, "gold relation")
-        );
-        let fix = "If those documents should be scored, add them to the list of scored documents.";
-        (count > 0 && self.scored_count > 0)
-            .then(|| Problem::new(severity, "unscored-gold", message, fix).times(count))
-    }
+fn has_any(sorted: &[Relation], document: u32) -> bool {
+    let found = sorted.binary_search_by_key(&document, |item| item.document);
+    found.is_ok()
 }
 
 impl HiddenHalf for Gold {
@@ -224,22 +277,58 @@ impl HiddenHalf for Gold {
         run: &Source,
         options: &ReadOptions,
     ) -> io::Result<(Option<Tallies>, Vec<Problem>)> {
-        let (predicted, problems) = self.read_run(run, options)?;
-        let tallies = predicted.map(|predicted| self.tallies(&self.outcomes(&predicted)));
-        Ok((tallies, problems))
+        let (run, problems) = self.read_run(run, options)?;
+        let outcomes = run.map(|run| self.matched(Some(&run)));
+        Ok((outcomes.map(|outcomes| self.tallies(&outcomes)), problems))
+    }
+
+    fn outcomes(
+        &self,
+        run: &Source,
+        options: &ReadOptions,
+        measure: &str,
+    ) -> io::Result<Option<Outcomes>> {
+        if measure != "relations" {
+            return Ok(None);
+        }
+        let Some(run) = self.read_run(run, options)?.0 else {
+            return Ok(None);
+        };
+        let mut matched = self.matched(Some(&run));
+        matched.sort_by_key(|outcome| (self.row(&outcome.item), outcome.item.document));
+        let explainer = Explainer {
+            corpus: &self.released,
+            mentions: self.mentions()?,
+        };
+        let mut items = Vec::new();
+        for outcomes in matched.chunk_by(|a, b| a.item.document == b.item.document) {
+            let first = &outcomes[0].item;
+            let document = &self.scope.tallied()[self.row(first) as usize];
+            let unscored = (self.scope.row(first.document).is_none())
+                .then(|| self.released.collection.id(&run.others, first.document));
+            items.extend(explainer.document(document, unscored, outcomes));
+        }
+        Ok(Some(Outcomes {
+            measure: measure.to_owned(),
+            items,
+        }))
     }
 
     fn released(&self) -> &dyn ReleasedHalf {
         &*self.released
     }
 
+    fn text(&self, document: &str) -> io::Result<Option<String>> {
+        self.scope.text(&self.released.collection, document)
+    }
+
     fn scored_documents(&self) -> &[String] {
-        &self.tallied[..self.scored_count]
+        self.scope.scored()
     }
 
     fn gold_counts(&self) -> (u64, Vec<(String, u64)>) {
-        let gold = self.outcomes(&[]);
-        let names = self.released.labels.names().iter();
+        let gold = self.matched(None);
+        let names = self.released.scheme.labels.names().iter();
         let mut labels: Vec<_> = names.map(|name| (name.clone(), 0)).collect();
         for outcome in &gold {
             labels[outcome.item.label as usize].1 += 1;
@@ -249,50 +338,9 @@ impl HiddenHalf for Gold {
 
     fn gold_lines(&self) -> BTreeSet<String> {
         let lines = self.counted_gold().map(|item| {
-            let pair = self.released.entities.pair(item.document, item.entities);
-            let [a, b] = pair.unwrap_or(item.entities);
-            let label = &self.released.labels.names()[item.label as usize];
-            format!(
-                "{} {label} Arg1:{a} Arg2:{b}",
-                self.document_id(item.document)
-            )
+            let document = &self.scope.tallied()[self.row(item) as usize];
+            format!("{document} {}", self.released.key(item).replace('\t', " "))
         });
         lines.collect()
     }
-}
-
-/// The indexes of the listed documents, and those among them that were never released.
-fn read_scored(
-    source: &Source,
-    released: &Corpus,
-    loader: &mut Loader,
-) -> Result<(Vec<u32>, Documents), TaskError> {
-    let list = loader.document_list(source, &released.documents)?;
-    let mut unreleased = Documents::default();
-    let index = |id: &DocumentId<'static>| {
-        released
-            .documents
-            .find(id)
-            .unwrap_or_else(|| released.documents.len() + unreleased.insert(id.clone()))
-    };
-    let scored: Vec<_> = list.ids().iter().map(index).collect();
-    let ids: Vec<_> = unreleased.ids().iter().map(ToString::to_string).collect();
-    if !ids.is_empty() {
-        let (severity, code) = match ids.len() == scored.len() {
-            true => (Severity::Error, "wrong-split"),
-            false => (Severity::Warning, "unreleased-documents"),
-        };
-        let message = format!(
-            "Found {} with no released entities or text: {}.",
-            counted(ids.len() as u64, "scored document"),
-            listed(&ids)
-        );
-        let fix = "Check that the list and the entities are of the same split.";
-        loader.problems.push(
-            Problem::new(severity, code, message, fix)
-                .times(ids.len())
-                .in_file(source.name()),
-        );
-    }
-    Ok((scored, unreleased))
 }

@@ -1,18 +1,13 @@
 //! What can be wrong with a well-formed relation, worded for a run and for the gold.
 
 use crate::scoring::Severity::{Note, Warning};
+use crate::scoring::collection::UNKNOWN_DOCUMENT;
 use crate::scoring::log::Kind;
-
-#[derive(Clone, Copy, Debug, PartialEq)]
-pub(in crate::scoring) enum Purpose {
-    Run,
-    Gold,
-}
 
 pub(super) static NEGATIVE: Kind = Kind {
     severity: Note,
     code: "negative-rows",
-    message: "Ignored {rows} labelled as having no relation.",
+    message: "Ignored {rows} labelled as having no relation, or none that is scored.",
     fix: "Nothing to do. Leaving such rows out gives the same scores.",
 };
 
@@ -23,6 +18,13 @@ pub(super) static DUPLICATE: Kind = Kind {
     fix: "Nothing to do. Leaving the repeats out gives the same scores.",
 };
 
+pub(super) static COUNTED_DUPLICATE: Kind = Kind {
+    severity: Warning,
+    code: "duplicate-rows",
+    message: "Found {rows} repeating an earlier relation. This task's rules count each repeat as a false positive.",
+    fix: "Leave the repeats out.",
+};
+
 pub(super) static UNKNOWN_LABEL: Kind = Kind {
     severity: Warning,
     code: "unknown-label",
@@ -30,11 +32,9 @@ pub(super) static UNKNOWN_LABEL: Kind = Kind {
     fix: "Spell each type as the task lists it.",
 };
 
-pub(super) static UNKNOWN_DOCUMENT: Kind = Kind {
-    severity: Warning,
-    code: "unknown-document",
-    message: "Found {rows} for documents that are not among the released ones.",
-    fix: "Check the ids. Rows for documents outside the task are ignored.",
+pub(super) static COUNTED_UNKNOWN_DOCUMENT: Kind = Kind {
+    fix: "Check the ids. This task's rules count such rows as false positives.",
+    ..UNKNOWN_DOCUMENT
 };
 
 /// The two kinds of row that name no possible pair.
@@ -60,12 +60,22 @@ const fn pair_kinds(unknown_fix: &'static str, impossible_fix: &'static str) -> 
     }
 }
 
-pub(super) static IN_RUN: PairKinds = pair_kinds(
-    "Use the ids of the released entities file. Such a row is a false positive under exact rules; official rules drop it.",
-    "Leave these pairs out. Such a row is a false positive under exact rules; official rules drop it.",
+pub(super) static COUNTED_IN_RUN: PairKinds = pair_kinds(
+    "Use the ids of the released entities file. Under this task's rules, such a row is a false positive.",
+    "Correct these pairs or leave them out. Under this task's rules, such a row is a false positive.",
 );
 
-pub(super) static IN_GOLD: PairKinds = pair_kinds(
-    "Check that the gold and the entities are of one version. Exact rules expect runs to find such a row; official rules drop it.",
-    "Correct the row or the entities' types. Exact rules expect runs to find such a row; official rules drop it.",
+pub(super) static DROPPED_IN_RUN: PairKinds = pair_kinds(
+    "Use the ids of the released entities file. This task's rules drop such a row.",
+    "Correct these pairs or leave them out. This task's rules drop such a row.",
+);
+
+pub(super) static COUNTED_IN_GOLD: PairKinds = pair_kinds(
+    "Check that the gold and the entities are of one version. This task's rules expect runs to find such a row.",
+    "Correct the row or the entities' types. This task's rules expect runs to find such a row.",
+);
+
+pub(super) static DROPPED_IN_GOLD: PairKinds = pair_kinds(
+    "Check that the gold and the entities are of one version. This task's rules drop such a row.",
+    "Correct the row or the entities' types. This task's rules drop such a row.",
 );

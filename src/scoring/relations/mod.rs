@@ -5,13 +5,15 @@
 
 mod collect;
 mod corpus;
-mod coverage;
-mod files;
+mod distinct;
+mod entities;
+mod explain;
 mod gold;
 mod kinds;
 mod plain;
 mod presets;
 mod run_format;
+mod scheme;
 mod screen;
 #[cfg(test)]
 mod tests;
@@ -20,28 +22,32 @@ use std::io;
 
 use collect::Collector;
 use corpus::Corpus;
+use distinct::Distinct;
 pub(super) use gold::Gold;
-use kinds::Purpose;
 pub(super) use presets::PRESETS;
 use screen::Screen;
 
+use super::collection::Purpose;
 use super::formats::{read_rows, tables};
 use super::index::{Documents, EntityId};
 use super::{Problem, ReadOptions, Source};
 
-/// A label on an unordered pair of entities.
+/// A label on a pair of entities.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
 pub(super) struct Relation {
-    /// An index into the released documents, or past their end into the unreleased ones.
+    /// An index into the released documents, or past their end into the others.
     pub document: u32,
     pub label: u32,
-    /// In ascending order.
+    /// In ascending order, unless the task's relations are directed.
     pub entities: [EntityId; 2],
 }
 
 struct Relations {
-    /// Each once, in no order.
-    pub items: foldhash::HashSet<Relation>,
+    pub items: Distinct,
+    /// The extra copies, where they count.
+    pub repeats: Vec<Relation>,
+    /// The documents that follow the released ones.
+    pub others: Documents,
     pub problems: Vec<Problem>,
 }
 
@@ -54,13 +60,7 @@ fn read(
     unreleased: &Documents,
     options: &ReadOptions,
 ) -> io::Result<Relations> {
-    let mut collector = Collector::new(
-        Screen {
-            released,
-            unreleased,
-        },
-        purpose,
-    );
+    let mut collector = Collector::new(Screen::new(released, unreleased, purpose), purpose);
     let log = read_rows(source, &tables::RELATIONS, options, &mut collector)?;
     Ok(collector.finish(log, source.name()))
 }

@@ -4,29 +4,41 @@ use serde_json::json;
 
 use super::Corpus;
 use crate::scoring::RunFormat;
-use crate::scoring::index::Side;
+use crate::scoring::task::switches::Duplicates;
 use crate::scoring::wording::code_span;
 
 pub(super) fn describe(corpus: &Corpus) -> RunFormat {
-    let [first, second] = corpus
-        .kind
-        .arguments
-        .each_ref()
-        .map(|argument| argument.noun);
-    let labels: Vec<_> = corpus
+    let scheme = &corpus.scheme;
+    // A noun from a task's settings could hold Markdown.
+    let [first, second] = scheme.arguments.each_ref().map(|argument| {
+        let is_plain = |c: char| c.is_alphanumeric() || c == ' ';
+        match argument.noun.chars().all(is_plain) {
+            true => argument.noun.clone(),
+            false => code_span(&argument.noun),
+        }
+    });
+    let labels: Vec<_> = scheme
         .labels
         .names()
         .iter()
         .map(|label| code_span(label))
         .collect();
+    let order = match scheme.switches.is_directed() {
+        true => "The order of the two matters.",
+        false => "The order of the two does not matter.",
+    };
+    let repeats = match scheme.switches.duplicates {
+        Duplicates::Merge => "a repeated row counts once",
+        Duplicates::Count => "each repeat of a row is a false positive",
+    };
     let description = format!(
         "A run has one row for each relation that you predict, with four columns: the document's id \
-             (`pmid`), the relation type (`type`), the {first}'s id (`arg1`) and the {second}'s id (`arg2`). \
-             Entity ids are those of the released entities file.\n\n\
-             The relation types are {}.\n\n\
-             Send TSV, CSV, xlsx, JSON or JSON Lines, as it is or packed with gzip, zip or tar. A header row \
-             and a fifth column with a confidence are allowed. The order of rows does not matter, and a \
-             repeated row counts once.\n",
+         (`pmid`), the relation type (`type`), the {first}'s id (`arg1`) and the {second}'s id (`arg2`). \
+         Entity ids are those of the released entities file. {order}\n\n\
+         The relation types are {}.\n\n\
+         Send TSV, CSV, xlsx, JSON or JSON Lines, as it is or packed with gzip, zip or tar. A header row \
+         and a fifth column with a confidence are allowed. The order of rows does not matter, and \
+         {repeats}.\n",
         labels.join(", "),
     );
 
@@ -34,35 +46,35 @@ pub(super) fn describe(corpus: &Corpus) -> RunFormat {
     let tsv = rows
         .iter()
         .map(|[pmid, label, a, b]| format!("{pmid}\t{label}\tArg1:{a}\tArg2:{b}\n"));
-    let objects: Vec<_> = rows
+    let objects = rows
         .iter()
-        .map(|[pmid, label, a, b]| {
-            json!({"pmid": pmid, "type": label, "arg1": a, "arg2": b}).to_string()
-        })
-        .collect();
-    let examples = vec![
-        ("TSV".to_owned(), tsv.collect()),
-        (
-            "JSON".to_owned(),
-            format!("[\n  {}\n]\n", objects.join(",\n  ")),
-        ),
-        ("JSON Lines".to_owned(), objects.join("\n") + "\n"),
-    ];
-    RunFormat {
-        description,
-        examples,
-    }
+        .map(|[pmid, label, a, b]| json!({"pmid": pmid, "type": label, "arg1": a, "arg2": b}));
+    RunFormat::of_table(description, ("TSV", tsv.collect()), objects)
 }
 
 /// The first pairs of the first documents, with labels taken in turn.
 fn example_rows(corpus: &Corpus) -> Vec<[String; 4]> {
+    let documents = &corpus.collection.documents;
     let first_pair = |document| {
-        let [a, b] =
-            [Side::First, Side::Second].map(|side| corpus.entities.on_side(document, side).next());
-        Some((corpus.documents.id(document), a?, b?))
+        let [a, b] = corpus.entities.first_pair(document)?;
+        Some([
+            documents.id(document).to_string(),
+            a.to_string(),
+            b.to_string(),
+        ])
     };
-    let pairs = (0..corpus.documents.len()).filter_map(first_pair).take(3);
-    let rows = pairs.zip(corpus.labels.names().iter().cycle());
-    rows.map(|((id, a, b), label)| [id.to_string(), label.clone(), a.to_string(), b.to_string()])
+    let pairs: Vec<_> = match corpus.entities_file {
+        Some(_) => (0..documents.len())
+            .filter_map(first_pair)
+            .take(3)
+            .collect(),
+        None => (corpus.collection.example_ids().into_iter())
+            .map(|id| [id, "T1".to_owned(), "T2".to_owned()])
+            .collect(),
+    };
+    let rows = pairs
+        .into_iter()
+        .zip(corpus.scheme.labels.names().iter().cycle());
+    rows.map(|([id, a, b], label)| [id, label.clone(), a, b])
         .collect()
 }

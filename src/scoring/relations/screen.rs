@@ -2,19 +2,26 @@
 
 use std::ops::Range;
 
-use super::Corpus;
 use super::kinds::UNKNOWN_LABEL;
 use super::plain::PlainRows;
-use crate::scoring::formats::tables::{BAD_ENTITY, ROUNDED_DOCUMENT, document_id};
+use super::scheme::Direction;
+use super::{Corpus, Purpose};
+use crate::scoring::collection::FIRST_IDS;
+use crate::scoring::formats::tables::BAD_ENTITY;
 use crate::scoring::formats::{Layout, LineReader, Row, split_line};
 use crate::scoring::index::{DocumentId, Documents, EntityId, Label};
 use crate::scoring::log::{EXCERPT_BYTES, Line, Log, Occurrences};
 use crate::scoring::wording::quoted;
 
+/// Stands for a document that only the collector can number.
+pub(super) const UNNUMBERED: u32 = u32::MAX;
+
 #[derive(Clone, Copy)]
 pub(super) struct Screen<'a> {
     pub released: &'a Corpus,
     pub unreleased: &'a Documents,
+    /// Whether rows of any document can count.
+    pub keeps_all: bool,
 }
 
 /// What is left of some consecutive lines. Line numbers count from the first of them.
@@ -24,6 +31,10 @@ pub(super) struct Screened {
     /// Well-formed rows.
     pub rows: u64,
     pub kept: Vec<Kept>,
+    /// The id of each kept row that is [`UNNUMBERED`].
+    pub unnumbered: Vec<DocumentId<'static>>,
+    /// Those of the first rows, if they are not released.
+    pub first_ids: Vec<DocumentId<'static>>,
     /// The kept rows as they were written, for excerpts.
     pub texts: Vec<u8>,
     // These two can be nearly every row, so they bypass the log.
@@ -42,7 +53,17 @@ pub(super) struct Kept {
     pub text: Range<usize>,
 }
 
-impl Screen<'_> {
+impl<'a> Screen<'a> {
+    pub fn new(released: &'a Corpus, unreleased: &'a Documents, purpose: Purpose) -> Self {
+        let unknown_documents = released.scheme.switches.unknown_documents;
+        Self {
+            released,
+            unreleased,
+            keeps_all: released.collection.is_open()
+                || (purpose == Purpose::Run && unknown_documents.counts()),
+        }
+    }
+
     /// Takes the lines that `plain` can read that way, and the others the general way.
     pub fn block(&self, block: &[u8], layout: &Layout, plain: Option<&PlainRows>) -> Screened {
         let mut out = Screened::default();
@@ -93,9 +114,10 @@ impl Screen<'_> {
         let Row {
             line,
             values: [document, label, a, b, ..],
+            ..
         } = *row;
-        let id = document_id(document, line, log);
-        let entities = match [a, b].map(EntityId::parse) {
+        let id = self.released.collection.read_id(document, line, log);
+        let mut entities = match [a, b].map(EntityId::parse) {
             [Some(a), Some(b)] => [a, b],
             [first, _] => {
                 return log.add_with(&BAD_ENTITY, line, || {
@@ -104,10 +126,14 @@ impl Screen<'_> {
             }
         };
         let Some(id) = id else { return };
-        if DocumentId::may_be_rounded(document) && self.released.documents.find(&id).is_none() {
-            return log.add_with(&ROUNDED_DOCUMENT, line, || quoted(document));
+        let scheme = &self.released.scheme;
+        if scheme.switches.direction == Direction::ByName
+            && EntityId::is_argument(a, 2)
+            && EntityId::is_argument(b, 1)
+        {
+            entities.reverse();
         }
-        let labels = &self.released.labels;
+        let labels = &scheme.labels;
         let found = labels.find(label);
         if found.is_none() {
             log.add_named(&UNKNOWN_LABEL, line, label, || {
@@ -134,11 +160,16 @@ impl Screen<'_> {
         if label == Some(Label::Negative) {
             out.negative.add(line);
         }
-        let document = self.released.documents.find(id).or_else(|| {
+        let released = &self.released.collection.documents;
+        let document = released.find(id).or_else(|| {
             out.unknown_document.add(line);
-            self.unreleased
-                .find(id)
-                .map(|index| index + self.released.documents.len())
+            if out.rows <= FIRST_IDS as u64 || self.keeps_all {
+                out.note_unknown(id, self.keeps_all);
+            }
+            match self.keeps_all {
+                true => Some(UNNUMBERED),
+                false => Some(self.unreleased.find(id)? + released.len()),
+            }
         });
         if let Some(document) = document {
             out.keep(document, label, entities(), line);
@@ -147,6 +178,16 @@ impl Screen<'_> {
 }
 
 impl Screened {
+    #[cold]
+    fn note_unknown(&mut self, id: &DocumentId<'_>, is_kept: bool) {
+        if self.first_ids.len() < FIRST_IDS {
+            self.first_ids.push(id.clone().into_owned());
+        }
+        if is_kept {
+            self.unnumbered.push(id.clone().into_owned());
+        }
+    }
+
     fn keep(
         &mut self,
         document: u32,
@@ -160,7 +201,7 @@ impl Screened {
             _ if self
                 .kept
                 .last()
-                .is_some_and(|last| last.document == document) =>
+                .is_some_and(|last| last.document == document && document != UNNUMBERED) =>
             {
                 return;
             }

@@ -1,30 +1,33 @@
 //! The fast way of reading a row and the general way agree.
 
+use std::collections::BTreeSet;
+
 use proptest::prelude::*;
 use proptest::sample::{Index, select};
 use proptest::test_runner::{Config, RngSeed};
 
-use super::Corpus;
-use super::Purpose;
 use super::collect::Collector;
 use super::plain::PlainRows;
-use super::presets::RELATIONS as DRUGPROT;
+use super::presets::DRUGPROT_KIND;
+use super::scheme::Scheme;
 use super::screen::Screen;
+use super::{Corpus, Distinct, Purpose, Relation};
 use crate::scoring::ReadOptions;
 use crate::scoring::formats::{Layout, tables};
-use crate::scoring::index::Documents;
+use crate::scoring::index::{Documents, EntityId};
 use crate::scoring::log::Log;
 use crate::scoring::task::Loader;
 use crate::scoring::tests::Scratch;
 
 static RELEASED: std::sync::LazyLock<Corpus> = std::sync::LazyLock::new(|| {
-    let kind = &DRUGPROT;
-    let labels = kind.labels.iter().map(|&label| label.into()).collect();
+    let scratch = Scratch::new();
+    let spec = scratch.spec();
+    let scheme = Scheme::new(&DRUGPROT_KIND, &spec.settings).unwrap();
     let mut loader = Loader {
         options: ReadOptions::default(),
         problems: Vec::new(),
     };
-    Corpus::load(kind, labels, &Scratch::new().spec(), &mut loader).unwrap()
+    Corpus::load(scheme, &spec, &mut loader).unwrap()
 });
 
 /// Rows at and just beyond the edges of what counts as plain.
@@ -42,8 +45,9 @@ fn row() -> impl Strategy<Value = String> {
 
 #[test]
 fn the_usual_row_is_plain_for_every_label() {
-    let plain = PlainRows::new(&RELEASED.labels, b'\t');
+    let plain = PlainRows::new(&RELEASED.scheme.labels, b'\t');
     for label in RELEASED
+        .scheme
         .labels
         .names()
         .iter()
@@ -54,7 +58,7 @@ fn the_usual_row_is_plain_for_every_label() {
         let row = plain.parse(rows.as_bytes()).expect(label);
         assert_eq!(
             (row.document, Some(row.label)),
-            (12_488_248, RELEASED.labels.find(label))
+            (12_488_248, RELEASED.scheme.labels.find(label))
         );
         assert_eq!(row.entities().map(|id| id.to_string()), ["T1", "T52"]);
     }
@@ -73,16 +77,32 @@ proptest! {
         for (place, byte) in edits {
             *place.get_mut(&mut block) = byte;
         }
-        let screen = Screen { released: &RELEASED, unreleased: &Documents::default() };
+        let unreleased = Documents::default();
+        let screen = Screen::new(&RELEASED, &unreleased, Purpose::Run);
         let layout = Layout::usual(&tables::RELATIONS, separator);
-        let [fast, general] = [Some(PlainRows::new(&RELEASED.labels, separator)), None].map(|plain| {
+        let [fast, general] = [Some(PlainRows::new(&RELEASED.scheme.labels, separator)), None].map(|plain| {
             let screened = screen.block(&block, &layout, plain.as_ref());
             let counts = (screened.lines, screened.rows);
             let (mut collector, mut log) = (Collector::new(screen, Purpose::Run), Log::default());
             collector.absorb(screened, 0, &mut log).unwrap();
             let read = collector.finish(log, "run");
-            (counts, read.items, read.problems)
+            (counts, read.items.sorted(|_| true), read.problems)
         });
         prop_assert_eq!(fast, general);
+    }
+
+    #[test]
+    fn stretches_and_hashing_make_one_set(
+        stretches in prop::collection::vec((0..6_u32, prop::collection::vec(0..90_u32, 1..120)), 1..8),
+    ) {
+        let (mut distinct, mut expected) = (Distinct::default(), BTreeSet::new());
+        for (document, labels) in stretches {
+            for label in labels {
+                let relation = Relation { document, label, entities: [EntityId::new(b'T', 1); 2] };
+                prop_assert_eq!(distinct.insert(relation), expected.insert(relation));
+            }
+        }
+        expected.retain(|relation| relation.document != 2);
+        prop_assert_eq!(distinct.sorted(|document| document != 2), Vec::from_iter(expected));
     }
 }

@@ -97,7 +97,7 @@ impl Task {
     /// The released text that a document's marks index, if there is one.
     #[allow(dead_code)]
     pub(crate) fn text(&self, document: &str) -> io::Result<Option<String>> {
-        self.half.released().text(document)
+        self.half.text(document)
     }
 
     /// A run's valid claims under the primary measure, on all released documents, each once.

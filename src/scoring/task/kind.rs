@@ -128,6 +128,11 @@ pub(in crate::scoring) trait HiddenHalf: Any + Debug + Send + Sync {
     /// Where the texts are made from the gold, it has those.
     fn released(&self) -> &dyn ReleasedHalf;
 
+    /// As [`ReleasedHalf::text`]. Knowing the scored documents, it can keep their texts at hand.
+    fn text(&self, document: &str) -> io::Result<Option<String>> {
+        self.released().text(document)
+    }
+
     /// Sorted as strings.
     fn scored_documents(&self) -> &[String];
 

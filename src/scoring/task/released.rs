@@ -25,6 +25,27 @@ pub(crate) struct RunFormat {
     pub examples: Vec<(String, String)>,
 }
 
+impl RunFormat {
+    /// For rows that come as a named kind of table, and as JSON objects.
+    pub(in crate::scoring) fn of_table(
+        description: String,
+        (name, table): (&str, String),
+        objects: impl Iterator<Item = serde_json::Value>,
+    ) -> Self {
+        let objects: Vec<_> = objects.map(|object| object.to_string()).collect();
+        let array = format!("[\n  {}\n]\n", objects.join(",\n  "));
+        let examples = vec![
+            (name.to_owned(), table),
+            ("JSON".to_owned(), array),
+            ("JSON Lines".to_owned(), objects.join("\n") + "\n"),
+        ];
+        Self {
+            description,
+            examples,
+        }
+    }
+}
+
 impl Released {
     /// Reads the released files of a task. Hidden files are not opened and need not exist.
     pub fn load(spec: &TaskSpec, limits: &Limits) -> Result<Self, TaskError> {
