@@ -23,7 +23,7 @@ impl Scratch {
         Self(TempDir::new().unwrap())
     }
 
-    fn file(&self, name: &str, content: impl AsRef<[u8]>) -> Source {
+    pub fn file(&self, name: &str, content: impl AsRef<[u8]>) -> Source {
         let path = self.0.path().join(name);
         fs::write(&path, content).unwrap();
         Source::new(path).named(name)
@@ -56,6 +56,64 @@ impl Scratch {
 
     pub fn spec(&self) -> TaskSpec {
         self.spec_with(GOLD, DOCUMENTS)
+    }
+
+    pub fn task(&self, settings: Settings, files: &[(FileRole, &str)]) -> Task {
+        let files = files
+            .iter()
+            .map(|&(role, text)| (role, self.file(role.as_str(), text)));
+        load(&TaskSpec::new(settings, files.collect()))
+    }
+
+    /// A run's outcomes, which must add up to each label's counts.
+    #[track_caller]
+    pub fn outcomes(&self, task: &Task, run: &str, measure: &str) -> Vec<Outcome> {
+        let (run, options) = (self.file("run", run), ReadOptions::default());
+        let Scoring::Scored(report) = task.score(&run, &options).unwrap() else {
+            panic!("the run is rejected");
+        };
+        let items = task
+            .outcomes(&run, &options, measure)
+            .unwrap()
+            .unwrap()
+            .items;
+        let measure = &report.measures[measure];
+        let labels = measure
+            .labels
+            .iter()
+            .map(|(label, counts)| (Some(label), *counts));
+        for (label, counts) in labels.chain([(None, measure.micro.unwrap())]) {
+            let count = |side: fn(&Outcome) -> &Option<Item>, right: bool| {
+                let items = items
+                    .iter()
+                    .filter(|it| (it.kind == OutcomeKind::Right) == right);
+                let items = items.flat_map(side);
+                items
+                    .filter(|item| label.is_none_or(|label| *label == item.label))
+                    .count() as u64
+            };
+            assert_eq!(
+                [
+                    count(|it| &it.gold, true),
+                    count(|it| &it.predicted, false),
+                    count(|it| &it.gold, false)
+                ],
+                [counts.tp, counts.fp, counts.fn_],
+                "{label:?}"
+            );
+        }
+        items
+    }
+
+    /// A run's predictions, written out again.
+    pub fn rewritten(&self, task: &Task, run: &str) -> String {
+        let (mut votes, mut written) = (Vec::new(), Vec::new());
+        let mut vote = |prediction| votes.push((prediction, 1));
+        task.predictions(&self.file("run", run), &ReadOptions::default(), &mut vote)
+            .unwrap();
+        votes.sort();
+        task.write_run(&votes, &mut written).unwrap();
+        String::from_utf8(written).unwrap()
     }
 
     fn unpack(&self, archive: &Source) -> Result<TaskSpec, TaskError> {

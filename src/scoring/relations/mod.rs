@@ -3,6 +3,8 @@
 //! Each row passes two stages. `screen` needs no other row and runs on any core: it checks the
 //! syntax and drops what cannot count. `collect` sees what is left, in order.
 
+#[cfg(test)]
+mod analysis_tests;
 mod collect;
 mod corpus;
 mod distinct;

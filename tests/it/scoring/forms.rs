@@ -68,6 +68,37 @@ impl Table<'_> {
         self.text.lines().map(object).collect()
     }
 
+    /// As pandas' `to_json` writes it, with the columns reversed.
+    fn frame(self, orient: &str) -> Value {
+        let rows = self.objects(number_or_string);
+        let names: Vec<_> = self.header.split('\t').collect();
+        let indexed = |values: &mut dyn Iterator<Item = Value>| -> Value {
+            (3..)
+                .map(|index: u32| index.to_string())
+                .zip(values)
+                .collect()
+        };
+        let cells = |name: &str| Vec::from_iter(rows.iter().map(|row| row[name].clone()));
+        let by_name = |column: &dyn Fn(&str) -> Value| -> Value {
+            names
+                .iter()
+                .rev()
+                .map(|&name| (name, column(name)))
+                .collect()
+        };
+        match orient {
+            "columns" => by_name(&|name| indexed(&mut cells(name).into_iter())),
+            "list" => by_name(&|name| json!(cells(name))),
+            "index" => indexed(&mut rows.iter().cloned()),
+            _ => {
+                let names: Vec<_> = names.iter().rev().collect();
+                let row = |row: &Value| json!(Vec::from_iter(names.iter().map(|name| &row[name])));
+                let index = Vec::from_iter(0..rows.len());
+                json!({"columns": names, "index": index, "data": Vec::from_iter(rows.iter().map(row))})
+            }
+        }
+    }
+
     fn with_ids(self, spell: fn(&str) -> String) -> Vec<u8> {
         lines(self.text, |_, line| {
             let (id, rest) = line.split_at(line.find('\t').unwrap_or(line.len()));
@@ -197,6 +228,26 @@ pub const FORMS: &[(&str, Form)] = &[
         )
         .to_string()
         .into()
+    }),
+    ("JSON lists under a header", |t| {
+        let headed = t.headed();
+        let lists = headed.lines().map(|line| line.rsplit('\t').collect());
+        json!(lists.collect::<Vec<Vec<_>>>()).to_string().into()
+    }),
+    ("a frame by columns", |t| {
+        t.frame("columns").to_string().into()
+    }),
+    ("a frame of lists, indented", |t| {
+        format!("{:#}", t.frame("list")).into()
+    }),
+    ("a frame by index", |t| t.frame("index").to_string().into()),
+    ("a split frame in a zip", |t| {
+        zip(&[("notes", "Hello"), ("data", &t.frame("split").to_string())])
+    }),
+    ("JSON Lines with NaN", |t| {
+        let objects = t.objects(number_or_string);
+        let line = |object: &Value| format!("{{\"spread\": NaN, {}\n", &object.to_string()[1..]);
+        objects.iter().map(line).collect::<String>().into()
     }),
     ("commas", |t| csv(t.text, b',', csv::QuoteStyle::Necessary)),
     ("semicolons", |t| {

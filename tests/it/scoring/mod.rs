@@ -2,6 +2,7 @@
 
 pub mod fixture;
 mod forms;
+mod headers;
 mod json;
 mod limits;
 mod near_misses;
@@ -9,6 +10,7 @@ mod pack;
 mod packaging;
 pub mod posology;
 mod properties;
+mod relation_tasks;
 mod rows;
 mod rules;
 mod secrecy;

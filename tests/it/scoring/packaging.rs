@@ -3,7 +3,8 @@
 use goldboard::scoring::{ReadOptions, Source};
 
 use super::fixture::{
-    COUNTS, ENTITIES, Folder, RUN, brief, briefs, counts, error_of, rejected, report_of, scored,
+    COUNTS, ENTITIES, Folder, RUN, TEXTS, brief, briefs, counts, error_of, rejected, report_of,
+    scored,
 };
 use super::pack::{gzip, tar, xlsx, zip};
 
@@ -58,6 +59,37 @@ fn other_files_beside_the_run_are_noted() {
     assert_eq!(
         error_of(zip(&[("a.pdf", "%PDF-1.7"), ("b.txt", "Hello")])).code,
         "no-usable-file"
+    );
+}
+
+#[test]
+fn a_file_that_may_be_the_real_run_is_not_ignored_quietly() {
+    let broken = "12488248\tINHIBITOR\tArg1:T1\n";
+    for files in [
+        [("example.tsv", RUN), ("ours", "Killed")],
+        [("sample_submission.tsv", RUN), ("run.tsv", "")],
+        [("a.tsv", RUN), ("predictions.txt", "Killed")],
+        [("a.tsv", RUN), ("b.tsv", broken)],
+        [("b.json", "[{\"paper\": 1}]"), ("a.tsv", RUN)],
+        [("a.tsv", RUN), ("b", "PAR1")],
+    ] {
+        let problems = report_of(zip(&files)).problems;
+        assert_eq!(briefs(&problems), ["warning ignored-files x1"], "{files:?}");
+        assert!(
+            files
+                .iter()
+                .all(|(name, _)| problems[0].message.contains(name))
+        );
+    }
+    let clutter = [
+        ("run.tsv", RUN),
+        ("predict.py", "print()"),
+        ("config.json", "{}"),
+        ("abstracts.tsv", TEXTS),
+    ];
+    assert_eq!(
+        briefs(&report_of(zip(&clutter)).problems),
+        ["note ignored-files x3"]
     );
 }
 
