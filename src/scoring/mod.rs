@@ -28,8 +28,8 @@
 //! # }
 //! ```
 
-pub(crate) mod doclens;
 mod collection;
+pub(crate) mod doclens;
 mod extraction;
 mod formats;
 mod index;

@@ -184,14 +184,9 @@ impl<'a> Collector<'a> {
     #[cold]
     fn log_pair(&self, relation: Relation, line: Line<'_>, log: &mut Log) -> bool {
         let released = self.screen.released;
-        let kinds = match (
-            self.purpose,
-            released.scheme.switches.impossible_pairs.counts(),
-        ) {
-            (Purpose::Run, true) => &kinds::COUNTED_IN_RUN,
-            (Purpose::Run, false) => &kinds::DROPPED_IN_RUN,
-            (Purpose::Gold, true) => &kinds::COUNTED_IN_GOLD,
-            (Purpose::Gold, false) => &kinds::DROPPED_IN_GOLD,
+        let kinds = match self.purpose {
+            Purpose::Run => &kinds::IN_RUN,
+            Purpose::Gold => &kinds::IN_GOLD,
         };
         let Relation {
             document, entities, ..

@@ -60,22 +60,12 @@ const fn pair_kinds(unknown_fix: &'static str, impossible_fix: &'static str) -> 
     }
 }
 
-pub(super) static COUNTED_IN_RUN: PairKinds = pair_kinds(
-    "Use the ids of the released entities file. Under this task's rules, such a row is a false positive.",
-    "Correct these pairs or leave them out. Under this task's rules, such a row is a false positive.",
+pub(super) static IN_RUN: PairKinds = pair_kinds(
+    "Use the ids of the released entities file. Such a row is a false positive, unless the rules drop it, as DrugProt's official ones do.",
+    "Correct these pairs or leave them out. Such a row is a false positive, unless the rules drop it, as DrugProt's official ones do.",
 );
 
-pub(super) static DROPPED_IN_RUN: PairKinds = pair_kinds(
-    "Use the ids of the released entities file. This task's rules drop such a row.",
-    "Correct these pairs or leave them out. This task's rules drop such a row.",
-);
-
-pub(super) static COUNTED_IN_GOLD: PairKinds = pair_kinds(
-    "Check that the gold and the entities are of one version. This task's rules expect runs to find such a row.",
-    "Correct the row or the entities' types. This task's rules expect runs to find such a row.",
-);
-
-pub(super) static DROPPED_IN_GOLD: PairKinds = pair_kinds(
-    "Check that the gold and the entities are of one version. This task's rules drop such a row.",
-    "Correct the row or the entities' types. This task's rules drop such a row.",
+pub(super) static IN_GOLD: PairKinds = pair_kinds(
+    "Check that the gold and the entities are of one version. Runs must find such a row, unless the rules drop it, as DrugProt's official ones do.",
+    "Correct the row or the entities' types. Runs must find such a row, unless the rules drop it, as DrugProt's official ones do.",
 );
