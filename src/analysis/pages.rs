@@ -59,8 +59,12 @@ impl<'a> ComparisonView<'a> {
 
     fn bar(&self, contrast: &Contrast) -> IntervalBar {
         let all = self.comparison.labels.values();
-        let all = all.map(|it| (it.difference, it.interval));
-        let scale = Scale::around(all.chain([(-0.01, None), (0.01, None)]));
+        let ends = all.flat_map(|it| {
+            it.interval
+                .map_or([it.difference; 2], |it| [it.low, it.high])
+        });
+        let reach = ends.map(f64::abs).fold(0.01, f64::max);
+        let scale = Scale::around([(-reach, None), (reach, None)]);
         interval_bar(contrast.difference, contrast.interval, &scale)
     }
 }
@@ -86,6 +90,8 @@ struct Page<'a> {
 
 struct MeasureTable {
     title: String,
+    value_title: &'static str,
+    headline: (String, String),
     columns: Vec<&'static str>,
     /// The last figure of each is the main one.
     rows: Vec<MeasureRow>,
@@ -197,7 +203,8 @@ impl MeasureTable {
         let labels = measure
             .labels
             .iter()
-            .map(|(label, it)| (label.as_str(), false, it));
+            .filter(|(_, it)| it.tp + it.fp + it.fn_ > 0);
+        let labels = labels.map(|(label, it)| (label.as_str(), false, it));
         let counted = labels.chain(measure.micro.iter().map(|it| ("Micro average", true, it)));
         let counted = counted.map(|(name, is_total, it)| {
             let counts = [it.tp, it.fp, it.fn_].map(crate::scoring::thousands).into();
@@ -229,6 +236,8 @@ impl MeasureTable {
         }
         Self {
             title: info.title,
+            value_title: info.value_title,
+            headline: texts((measure.value, measure.interval)),
             columns,
             rows,
         }
@@ -246,12 +255,12 @@ impl MeasureTable {
 }
 
 impl MeasureRow {
-    /// Each figure and its interval.
     fn texts(&self) -> Vec<(String, String)> {
-        let score = |value| figures::score(value, DECIMALS);
-        let texts = self.figures.iter();
-        texts
-            .map(|&(value, interval)| (score(value), figures::range(interval, score)))
-            .collect()
+        self.figures.iter().copied().map(texts).collect()
     }
+}
+
+fn texts((value, interval): (f64, Option<Interval>)) -> (String, String) {
+    let score = |value| figures::score(value, DECIMALS);
+    (score(value), figures::range(interval, score))
 }

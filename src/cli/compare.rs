@@ -1,6 +1,6 @@
 //! `goldboard compare`.
 
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 use std::process::ExitCode;
 
 use anyhow::bail;
@@ -94,7 +94,10 @@ pub(super) fn run(args: Args) -> anyhow::Result<ExitCode> {
     };
     let comparison = compare(a.tallies(), b.tallies(), &target, |_| true)?;
     let disagreement = outcomes.as_ref().map(|(a, b)| Disagreement::new(a, b));
-    let names = paths.map(|path| path.display().to_string());
+    let names = match paths.map(Path::file_name) {
+        [Some(a), Some(b)] if a != b => [a, b].map(|name| name.display().to_string()),
+        _ => paths.map(|path| path.display().to_string()),
+    };
     let names = names.each_ref().map(String::as_str);
     let heading = Heading {
         title: "Two runs compared",

@@ -132,7 +132,11 @@ pub(super) fn comparison(comparison: &Comparison, names: [&str; 2]) -> String {
     );
     let [a, b] = names.map(printable);
     let verdict = comparison.sentence();
-    format!("A: {a}\nB: {b}\n\n{table}\n{BOLD}{verdict}{BOLD:#}\n")
+    let note = match comparison.labels.len() {
+        0 | 1 => "",
+        _ => "The labels' p-values are corrected for their number, and their intervals are not.\n",
+    };
+    format!("A: {a}\nB: {b}\n\n{table}{note}\n{BOLD}{verdict}{BOLD:#}\n")
 }
 
 fn table(name: &str, measure: &Measure) -> String {

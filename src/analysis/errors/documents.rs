@@ -40,6 +40,8 @@ pub(crate) struct DocumentView<'a> {
 
 struct Card<'a> {
     id: &'a str,
+    /// A query's id is its text, or the start of it.
+    repeats_id: bool,
     pieces: Vec<Piece>,
     notes: Vec<Note<'a>>,
     left_out: usize,
@@ -99,8 +101,7 @@ impl<'a> DocumentView<'a> {
     }
 
     fn has_marks(&self) -> bool {
-        let mut pieces = self.cards.iter().flat_map(|card| &card.pieces);
-        pieces.any(|piece| !piece.marked_by.is_empty())
+        self.cards.iter().any(Card::has_marks)
     }
 
     fn extent(&self) -> String {
@@ -150,11 +151,18 @@ impl<'a> Card<'a> {
         let left_out = notes.len().saturating_sub(MOST_OUTCOMES_PER_DOCUMENT);
         notes.truncate(MOST_OUTCOMES_PER_DOCUMENT);
         let outcomes: Vec<_> = notes.iter().map(|note| note.1).collect();
+        let text = text.unwrap_or_default();
+        let is_cut = |(start, _): (&str, &str)| !start.is_empty() && text.starts_with(start);
         Self {
             id,
-            pieces: pieces(&text.unwrap_or_default(), &outcomes),
+            repeats_id: text == id || id.split_once('…').is_some_and(is_cut),
+            pieces: pieces(&text, &outcomes),
             notes,
             left_out,
         }
+    }
+
+    fn has_marks(&self) -> bool {
+        self.pieces.iter().any(|piece| !piece.marked_by.is_empty())
     }
 }
