@@ -1,40 +1,13 @@
 //! Whether two runs differ.
 
-use indexmap::IndexMap;
-use serde::{Deserialize, Serialize};
-
 use super::intervals::MOST_LABELS;
 use super::resampling::{RESAMPLES, SEED, Sample, interval};
 use super::target::figure_title;
 use super::{AnalysisError, Target, figures};
-use crate::scoring::{Interval, Model, Over, Statistic, Tallies};
+use crate::scoring::{Comparison, Contrast, Model, Over, Tallies};
 
 /// Runs whose p-value is at most this are said to differ.
 pub(super) const LEVEL: f64 = 0.05;
-
-#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
-pub(crate) struct Comparison {
-    pub measure: String,
-    pub statistic: Statistic,
-    #[serde(flatten)]
-    pub whole: Contrast,
-    /// Their p-values are corrected for the number of labels.
-    pub labels: IndexMap<String, Contrast>,
-    pub documents: usize,
-    pub resamples: usize,
-    pub seed: u64,
-}
-
-#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
-pub(crate) struct Contrast {
-    pub a: f64,
-    pub b: f64,
-    /// `a` minus `b`.
-    pub difference: f64,
-    /// That of the difference. None with fewer than two documents.
-    pub interval: Option<Interval>,
-    pub p_value: f64,
-}
 
 /// Compares two runs over the documents that `wanted` accepts.
 pub(crate) fn compare(
@@ -76,7 +49,7 @@ pub(crate) fn compare(
         statistic: target.statistic,
         whole: contrast(0, test(&formulas[..1])[0].alone),
         labels: labels.into_iter().zip(by_label).collect(),
-        documents: sample.documents(),
+        documents: Some(sample.documents()),
         resamples: RESAMPLES,
         seed: SEED,
     })
@@ -113,16 +86,5 @@ impl Contrast {
             figures::range(self.interval, signed),
             figures::p_value(self.p_value),
         ]
-    }
-
-    /// Applies `round` to all but the p-value.
-    pub fn rounded(self, round: impl Fn(f64) -> f64) -> Self {
-        Self {
-            a: round(self.a),
-            b: round(self.b),
-            difference: round(self.difference),
-            interval: self.interval.map(|interval| interval.map(&round)),
-            ..self
-        }
     }
 }

@@ -32,6 +32,11 @@ impl Ensemble {
         })
     }
 
+    /// True for tasks whose runs make no separate predictions, such as generated text.
+    pub fn is_empty(&self) -> bool {
+        self.votes.is_empty()
+    }
+
     /// From one vote to all. Each is written out and scored as any run is.
     pub fn thresholds(&self, task: &Task, options: &ReadOptions) -> io::Result<Vec<Threshold>> {
         let mut kept = self.with_at_least(1);

@@ -21,8 +21,9 @@ mod target;
 #[cfg(test)]
 mod tests;
 
+pub(crate) use crate::scoring::{Comparison, Contrast};
 pub(crate) use board::{BoardAnalysis, BoardLine, Entry, analyse_board};
-pub(crate) use compare::{Comparison, Contrast, compare};
+pub(crate) use compare::compare;
 pub(crate) use ensemble::{Ensemble, Threshold};
 pub(crate) use errors::{
     Disagreement, DocumentView, ErrorRow, ErrorSummary, Filter, GoldAudit, errors_table,

@@ -28,3 +28,17 @@ pub(super) fn delimited(rows: impl Iterator<Item = Vec<String>>, delimiter: u8) 
     }
     writer.into_inner().expect("memory takes any bytes")
 }
+
+#[cfg(test)]
+mod tests {
+    use super::defused;
+
+    #[test]
+    fn no_text_becomes_a_formula() {
+        assert_eq!(defused("=1+1"), "'=1+1");
+        assert_eq!(defused("  @SUM(A1)"), "'  @SUM(A1)");
+        assert_eq!(defused("a;=1+1"), "a;'=1+1");
+        assert_eq!(defused("a\n-2"), "a\n'-2");
+        assert_eq!(defused("Off-Target + friends"), "Off-Target + friends");
+    }
+}

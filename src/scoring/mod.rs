@@ -29,6 +29,7 @@
 //! ```
 
 mod collection;
+mod comparison;
 pub(crate) mod doclens;
 mod extraction;
 mod formats;
@@ -63,6 +64,7 @@ pub use task::{FileRole, Released, Rules, Settings, Task, TaskError, TaskSpec};
 
 #[allow(unused_imports)]
 pub(crate) use {
+    comparison::{Comparison, Contrast},
     doclens::{
         ExampleVerdicts, Judgement, ReferenceClaims, SectionVerdicts, Verdict, Verdicts, sentences,
     },

@@ -30,6 +30,11 @@ impl PhasePath {
         format!("/c/{}/t/{}/{}", self.competition, self.track, self.phase)
     }
 
+    /// A name for a download, which ends in `what`.
+    pub fn file_name(&self, what: &str) -> String {
+        format!("{}-{}-{}-{what}", self.competition, self.track, self.phase)
+    }
+
     pub fn manage_url(&self) -> String {
         format!(
             "/c/{}/manage/t/{}/{}",

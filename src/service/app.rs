@@ -6,6 +6,7 @@ use std::sync::Arc;
 use super::capacity::Capacity;
 use super::gate::Bell;
 use super::gold::Tasks;
+use super::insight::Insights;
 use super::operation::metrics::Metrics;
 use super::operation::readiness::Readiness;
 use super::recent::Recent;
@@ -39,6 +40,7 @@ pub struct App {
     pub(super) store: Store,
     pub(super) tasks: Tasks,
     pub(super) boards: Boards,
+    pub(super) insights: Insights,
     pub(super) capacity: Capacity,
     pub(super) readiness: Readiness,
     pub(super) job_queued: Bell,
@@ -58,6 +60,7 @@ impl App {
             store,
             tasks: Tasks::default(),
             boards: Boards::default(),
+            insights: Insights::default(),
             capacity: Capacity::default(),
             readiness: Readiness::default(),
             job_queued: Bell::default(),

@@ -16,7 +16,7 @@ use crate::store::{Db, Outage};
 /// The pause before each further attempt. After the last, the job waits for an organizer.
 fn pauses(work: &Work) -> &'static [u64] {
     match work {
-        Work::Score { .. } | Work::Analyse { .. } => &[1, 3],
+        Work::Score { .. } | Work::Analyse { .. } | Work::Fingerprint { .. } => &[1, 3],
         Work::Mail(_) => &[5, 60, 600, 3600],
     }
 }
@@ -152,7 +152,7 @@ fn mark(db: &mut Db, work: &Work, state: EvaluationState, error: &str) -> anyhow
             submission,
             version,
         } => db.set_evaluation_state(submission, version, state, error),
-        Work::Analyse { .. } | Work::Mail(_) => Ok(()),
+        Work::Analyse { .. } | Work::Fingerprint { .. } | Work::Mail(_) => Ok(()),
     }
 }
 
@@ -173,6 +173,7 @@ fn view(job: Job) -> JobView {
     let description = match &job.work {
         Work::Score { submission, .. } => format!("Score submission {submission}"),
         Work::Analyse { .. } => "Find a board’s rank ranges and groups".to_owned(),
+        Work::Fingerprint { .. } => "Look for runs that are copies".to_owned(),
         Work::Mail(letter) => format!("Mail “{}” to {}", letter.subject, letter.to),
     };
     let Job {

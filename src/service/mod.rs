@@ -12,6 +12,7 @@ mod error;
 pub mod gate;
 pub mod gold;
 mod guarded;
+pub mod insight;
 pub mod jobs;
 mod letters;
 pub mod operation;

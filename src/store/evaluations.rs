@@ -42,7 +42,6 @@ pub struct Evaluation {
 /// A result, written out before the transaction that saves it so that the transaction is short.
 pub struct Scored {
     scores: String,
-    fingerprint: Option<String>,
     tallies: String,
 }
 
@@ -50,7 +49,6 @@ impl Scored {
     pub fn new(scores: &Scores, tallies: &Tallies) -> Result<Self> {
         Ok(Self {
             scores: json(scores)?,
-            fingerprint: None,
             tallies: json(tallies)?,
         })
     }
@@ -101,7 +99,6 @@ impl Db {
             evaluations::state.eq(EvaluationState::Scored.word()),
             evaluations::error.eq(""),
             evaluations::scores.eq(&scored.scores),
-            evaluations::fingerprint.eq(&scored.fingerprint),
             evaluations::tallies.eq(&scored.tallies),
         );
         diesel::update(evaluations::table.find((submission.id.0, version.0)))

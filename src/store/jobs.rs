@@ -55,6 +55,10 @@ pub enum Work {
     Analyse {
         phase: PhaseId,
     },
+    /// Sketches of a phase's runs, by which copies are found.
+    Fingerprint {
+        phase: PhaseId,
+    },
     Mail(Letter),
 }
 
@@ -103,7 +107,7 @@ impl Work {
     pub fn submission(&self) -> Option<SubmissionId> {
         match self {
             Self::Score { submission, .. } => Some(*submission),
-            Self::Analyse { .. } | Self::Mail(_) => None,
+            Self::Analyse { .. } | Self::Fingerprint { .. } | Self::Mail(_) => None,
         }
     }
 }

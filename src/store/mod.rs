@@ -12,6 +12,7 @@ pub mod dump;
 pub mod editions;
 pub mod evaluations;
 pub mod files;
+pub mod fingerprints;
 pub mod gold;
 pub mod invitations;
 pub mod jobs;

@@ -188,6 +188,7 @@ diesel::table! {
         answers -> Text,
         problems -> Text,
         revision -> BigInt,
+        fingerprint -> Nullable<Text>,
     }
 }
 
@@ -198,7 +199,6 @@ diesel::table! {
         state -> Text,
         error -> Text,
         scores -> Nullable<Text>,
-        fingerprint -> Nullable<Text>,
         tallies -> Nullable<Text>,
     }
 }

@@ -9,6 +9,7 @@ use anyhow::{Context, Result, anyhow};
 
 use super::{Mailer, Stop};
 use crate::service::App;
+use crate::service::insight::copies;
 use crate::service::jobs::{self, Job, LEASE, Queue, Work};
 use crate::service::results::analysing;
 use crate::service::runs::evaluation;
@@ -77,6 +78,7 @@ impl Runner {
                 version,
             } => evaluation::run(&self.app, job, *submission, *version),
             Work::Analyse { phase } => analysing::run(&self.app, job, *phase),
+            Work::Fingerprint { phase } => copies::run(&self.app, job, *phase),
             Work::Mail(letter) => {
                 let mailer = self
                     .mailer

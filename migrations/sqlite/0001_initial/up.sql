@@ -172,6 +172,7 @@ CREATE TABLE submissions (
     answers TEXT NOT NULL, -- JSON
     problems TEXT NOT NULL, -- JSON
     revision BIGINT NOT NULL DEFAULT 0, -- its phase's, when it last changed
+    fingerprint TEXT, -- JSON
     UNIQUE (team_id, request_key)
 );
 CREATE INDEX submissions_by_phase ON submissions (phase_id, team_id);
@@ -183,7 +184,6 @@ CREATE TABLE evaluations (
     state TEXT NOT NULL,
     error TEXT NOT NULL,
     scores TEXT, -- JSON
-    fingerprint TEXT, -- JSON
     tallies TEXT, -- JSON
     PRIMARY KEY (submission_id, version_id)
 );

@@ -11,6 +11,8 @@ use super::{Verdict, items};
 use crate::scoring::{Outcome, OutcomeKind, Outcomes, thousands};
 
 pub(super) const PAGE_DOCUMENTS: usize = 10;
+/// A structured answer's card is short.
+const PAGE_ANSWERS: usize = 50;
 const MOST_OUTCOMES_PER_DOCUMENT: usize = 200;
 
 /// With nothing set, every item of the documents that have an error.
@@ -57,7 +59,13 @@ impl<'a> DocumentView<'a> {
         text: impl Fn(&str) -> io::Result<Option<String>>,
     ) -> io::Result<Self> {
         let notes = chosen(outcomes, filter);
-        Self::of_notes(notes, filter.page, PAGE_DOCUMENTS, text)
+        let is_structured = notes.iter().any(|(_, it)| !it.differences.is_empty());
+        let page_documents = if is_structured {
+            PAGE_ANSWERS
+        } else {
+            PAGE_DOCUMENTS
+        };
+        Self::of_notes(notes, filter.page, page_documents, text)
     }
 
     /// The first `documents` with an error, on one page.

@@ -195,7 +195,7 @@ fn runs_are_paired_by_the_names_of_documents_and_labels() {
     let a = run(&["1", "2"], &["X", "Y"], &[(0, 0, x), (1, 1, y)]);
     let b = run(&["2", "3", "1"], &["Z", "Y", "X"], &[(0, 1, y), (2, 2, x)]);
     let found = compared(&a, &b, Statistic::MacroF1);
-    assert_eq!(found.documents, 3);
+    assert_eq!(found.documents, Some(3));
     assert_eq!(found.labels.keys().collect::<Vec<_>>(), ["X", "Y", "Z"]);
     assert_eq!(
         found.whole.interval.map(|it| [it.low, it.high]),

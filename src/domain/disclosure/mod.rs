@@ -3,11 +3,13 @@
 //! [`Scores`] keeps its numbers private to `domain`. Everything else has to ask [`disclose`],
 //! whose result holds nothing beyond what the [`Lens`] allows.
 
+mod analyses;
 mod views;
 
 use serde::{Deserialize, Serialize};
 use utoipa::ToSchema;
 
+pub use self::analyses::{disclose_comparison, disclose_outcomes};
 pub use self::views::*;
 use super::choice::choices;
 use super::phase::PhaseSettings;

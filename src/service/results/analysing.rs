@@ -20,19 +20,30 @@ pub(super) fn has_job(db: &mut Db, phase: PhaseId) -> Result<bool> {
         .is_empty())
 }
 
-/// A phase has at most one such job waiting. A running one may have looked too early.
+/// Call this when a phase has new scores.
 pub(in crate::service) fn queue(
     db: &mut Db,
     competition: CompetitionId,
     phase: PhaseId,
     now: Moment,
 ) -> Result<()> {
-    let states = db.states_of(Queue::Analysis, &Work::Analyse { phase })?;
+    queue_once(db, competition, &Work::Analyse { phase }, now)?;
+    queue_once(db, competition, &Work::Fingerprint { phase }, now)
+}
+
+/// At most one such job waits. A running one may have looked too early.
+pub(in crate::service) fn queue_once(
+    db: &mut Db,
+    competition: CompetitionId,
+    work: &Work,
+    now: Moment,
+) -> Result<()> {
+    let states = db.states_of(Queue::Analysis, work)?;
     if states.iter().any(|state| *state != JobState::Running) {
         return Ok(());
     }
     let job = NewJob {
-        work: &Work::Analyse { phase },
+        work,
         queue: Queue::Analysis,
         priority: Priority::Bulk,
         competition: Some(competition),

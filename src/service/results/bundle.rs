@@ -159,10 +159,7 @@ pub fn download(cx: &Context, path: &PhasePath, number: i32) -> Result<Download>
     for (name, sha256) in &manifest.files {
         archive.add_stored(name, sha256)?;
     }
-    archive.finish(format!(
-        "{}-{}-{}-edition-{number}.zip",
-        path.competition, path.track, path.phase
-    ))
+    archive.finish(path.file_name(&format!("edition-{number}.zip")))
 }
 
 /// Makes the gold and every run of an edition public. It cannot be undone.

@@ -25,7 +25,7 @@ fn access_to_team(db: &mut Db, cx: &Context, team: TeamId) -> Result<Option<Acce
 }
 
 /// A submission exists only for its team and the organizers.
-fn find(db: &mut Db, cx: &Context, id: SubmissionId) -> Result<(Access, Submission)> {
+pub(super) fn find(db: &mut Db, cx: &Context, id: SubmissionId) -> Result<(Access, Submission)> {
     cx.signed_in()?;
     let submission = db.submission(id)?.ok_or(Error::NotFound("submission"))?;
     let access =

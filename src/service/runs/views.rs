@@ -8,7 +8,7 @@ use utoipa::ToSchema;
 
 use super::{admission, find};
 use crate::domain::choice::choices;
-use crate::domain::disclosure::{Disclosed, Lens, MeasureView, disclose};
+use crate::domain::disclosure::{Disclosed, IntervalView, Lens, MeasureView, disclose};
 use crate::domain::fields::{Answers, Subject};
 use crate::domain::ids::{SubmissionId, TeamId};
 use crate::domain::moment::Moment;
@@ -56,6 +56,7 @@ pub struct SubmissionView {
     pub problems: Vec<Problem>,
     /// The number that ranks the phase's board; null without a score to show.
     pub value: Option<f64>,
+    pub interval: Option<IntervalView>,
     /// The measure that `value` is from.
     #[serde(skip)]
     pub ranking_measure: Option<String>,
@@ -275,6 +276,7 @@ fn view(
             .filter(|_| measures.is_some())
             .map(|version| version.material.signature.clone()),
         value: scores.and_then(|scores| rules.value(scores, lens)),
+        interval: scores.and_then(|scores| rules.interval(scores, lens)),
         ranking_measure: (measures.as_ref())
             .and_then(|measures| rules.measure.or(measures.keys().next().cloned())),
         measures: measures.unwrap_or_default(),

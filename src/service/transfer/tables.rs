@@ -66,13 +66,6 @@ impl Table {
     }
 }
 
-fn file_name(path: &PhasePath, what: &str) -> String {
-    format!(
-        "{}-{}-{}-{what}.csv",
-        path.competition, path.track, path.phase
-    )
-}
-
 pub fn board(cx: &Context, path: &PhasePath, edition: Option<i32>) -> Result<Download> {
     let board = boards::show(cx, path, edition)?;
     let first = board.rows.first().and_then(|row| board.measure(row));
@@ -127,7 +120,7 @@ pub fn board(cx: &Context, path: &PhasePath, edition: Option<i32>) -> Result<Dow
             .maybe(row.ranks.map(|it| it[1]))
             .value(row.groups.join(" "));
     }
-    table.download(file_name(path, "leaderboard"))
+    table.download(path.file_name("leaderboard.csv"))
 }
 
 pub fn sheet(cx: &Context, path: &PhasePath) -> Result<Download> {
@@ -172,7 +165,7 @@ pub fn sheet(cx: &Context, path: &PhasePath) -> Result<Download> {
             }
         }
     }
-    table.download(file_name(path, "results"))
+    table.download(path.file_name("results.csv"))
 }
 
 pub fn contacts(cx: &Context, competition: &str) -> Result<Download> {

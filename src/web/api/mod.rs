@@ -2,6 +2,7 @@
 
 mod accounts;
 mod competitions;
+mod insight;
 mod openapi;
 mod operation;
 mod people;
@@ -23,6 +24,7 @@ pub fn routes() -> Vec<Route> {
         ("People", people::operations()),
         ("Runs", runs::operations()),
         ("Gold and results", results::operations()),
+        ("Analysis", insight::operations()),
     ];
     let document = openapi::document(&groups);
     let describe = Route::new(Method::GET, &format!("{ROOT}/openapi.json"), move |_| {

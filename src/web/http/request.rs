@@ -4,6 +4,7 @@ use std::collections::HashMap;
 use std::str::FromStr;
 
 use super::Fields;
+use crate::domain::ids::SubmissionId;
 use crate::scoring::{FileRole, Rules};
 use crate::service::accounts::Secret;
 use crate::service::gold::VersionPath;
@@ -114,6 +115,29 @@ impl Request {
             ));
         }
         Ok(Paging { page, per_page })
+    }
+
+    /// The query's `runs`, repeated or with commas.
+    pub fn chosen_runs(&self) -> Result<Vec<SubmissionId>> {
+        let listed = self.query.all("runs").flat_map(|list| list.split(','));
+        let id = |text: &str| {
+            text.trim()
+                .parse()
+                .map_err(|_| Error::invalid("runs", "List submissions by number, with commas"))
+        };
+        listed
+            .filter(|text| !text.trim().is_empty())
+            .map(id)
+            .collect()
+    }
+
+    /// The query's `a` and `b`, if it has both.
+    pub fn run_pair(&self) -> Result<Option<[SubmissionId; 2]>> {
+        Ok(self
+            .query
+            .number("a")?
+            .zip(self.query.number("b")?)
+            .map(Into::into))
     }
 
     pub fn take_file(&mut self, name: &str) -> Option<Staged> {

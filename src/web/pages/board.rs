@@ -105,10 +105,7 @@ fn json(r: &mut Request) -> Result<Reply> {
     let board = serde_json::to_vec_pretty(&boards::show(&r.cx, &path, r.query.number("edition")?)?)
         .context("cannot write JSON")?;
     Reply::download(Download {
-        name: format!(
-            "{}-{}-{}-leaderboard.json",
-            path.competition, path.track, path.phase
-        ),
+        name: path.file_name("leaderboard.json"),
         contents: Contents::Bytes(board),
     })
 }

@@ -3,7 +3,9 @@
 mod account;
 mod admin;
 mod board;
+mod compare;
 mod competition;
+mod errors;
 mod manage;
 mod sign_in;
 mod site;
@@ -26,6 +28,8 @@ pub fn routes() -> Vec<Route> {
         board::routes(),
         submit::routes(),
         submission::routes(),
+        errors::routes(),
+        compare::routes(),
         manage::routes(),
     ];
     groups.into_iter().flatten().collect()

@@ -2,10 +2,13 @@
 
 use askama::Template;
 
+use crate::analysis::{DocumentView, ErrorSummary, Filter};
 use crate::domain::fields::Subject;
 use crate::domain::ranking::Standing;
 use crate::service::Result;
 use crate::service::competitions::views::{self as competitions, CompetitionView};
+use crate::service::insight::copies::{self, Copies};
+use crate::service::insight::errors;
 use crate::service::runs::editing::{self, RunChanges};
 use crate::service::runs::moderation::{self, Ruling};
 use crate::service::runs::views::{self, Status, SubmissionView};
@@ -33,15 +36,38 @@ struct Submission<'a> {
     c: CompetitionView,
     run: &'a SubmissionView,
     scores: Option<ScoreCard<'a>>,
+    errors: Option<(ErrorSummary, DocumentView<'a>)>,
+    /// Each wrong answer is short enough to be shown here.
+    has_answers: bool,
+    /// For organizers.
+    copies: Option<Copies>,
 }
 
 fn show(r: &mut Request) -> Result<Reply> {
     let run = views::show(&r.cx, r.id()?)?;
+    let c = competitions::show(&r.cx, &run.path.competition)?;
+    let errors = errors::at_a_glance(&r.cx, &run)?;
+    let mut outcomes = errors
+        .iter()
+        .filter_map(|it| it.outcomes())
+        .flat_map(|it| &it.items);
+    let shown = errors
+        .as_ref()
+        .map(|errors| super::errors::views(errors, &Filter::default()));
+    let copies = c
+        .you
+        .organizer
+        .then(|| copies::list(&r.cx, &run.path, Some(run.id)));
     Reply::page(Submission {
         page: Page::new(r, "submit").about(&run.path),
-        c: competitions::show(&r.cx, &run.path.competition)?,
+        c,
         run: &run,
         scores: ScoreCard::new(&run),
+        has_answers: outcomes.any(|outcome| !outcome.differences.is_empty()),
+        errors: shown.transpose()?.flatten(),
+        copies: copies
+            .transpose()?
+            .filter(|copies| !copies.pairs.is_empty()),
     })
 }
 

@@ -5,6 +5,7 @@ use std::time::Duration;
 use askama::Template;
 
 use super::PHASE;
+use crate::analysis::charts::Progress;
 use crate::domain::ids::SubmissionId;
 use crate::domain::phase::PhaseState;
 use crate::domain::ranking::Standing;
@@ -16,7 +17,7 @@ use crate::service::runs::views::{SubmissionView, of_own_team, show_when_settled
 use crate::service::{Paged, Result};
 use crate::store::files::Staged;
 use crate::web::http::{Reply, Request, Route};
-use crate::web::view::Page;
+use crate::web::view::{Page, progress};
 
 /// A run of ordinary size is scored well within this, so its page opens with the score on it.
 const WAIT_FOR_SCORE: Duration = Duration::from_millis(700);
@@ -42,6 +43,7 @@ struct Submit<'a> {
     phase: &'a PhaseView,
     detail: &'a PhaseDetail,
     runs: Option<Paged<SubmissionView>>,
+    progress: Option<Progress>,
     /// The choices of a run to replace; empty where there are none.
     replaceable: Vec<(String, String)>,
     may_check: bool,
@@ -80,6 +82,9 @@ fn draw(r: &Request, checked: Option<(String, Verdict)>) -> Result<Reply> {
         c: &c,
         phase: &detail.phase,
         detail: &detail,
+        progress: runs
+            .as_ref()
+            .and_then(|runs| progress::chart(&detail.phase, &runs.items)),
         runs,
         replaceable,
         may_check,

@@ -2,17 +2,18 @@
 
 use askama::Template;
 
+use crate::analysis::charts::Progress;
 use crate::domain::competition::{Admission, InvitedAs, RegistrationStatus};
 use crate::domain::fields::{Answers, Subject};
 use crate::domain::ranking::Standing;
-use crate::service::competitions::views::{self, CompetitionView};
+use crate::service::competitions::views::{self, CompetitionView, PhaseView};
 use crate::service::people::invitations::{self, Invitee, Offer, SentInvitation};
 use crate::service::people::registration::{self, Consent};
 use crate::service::people::teams::{self, NewTeam, TeamChanges, TeamView};
 use crate::service::runs::views::{SubmissionView, of_own_team};
 use crate::service::{Paged, Result};
 use crate::web::http::{Reply, Request, Route};
-use crate::web::view::Page;
+use crate::web::view::{Page, progress};
 
 pub fn routes() -> Vec<Route> {
     vec![
@@ -43,6 +44,8 @@ struct Team {
     c: CompetitionView,
     team: TeamView,
     runs: Paged<SubmissionView>,
+    /// By the name of the phase.
+    progress: Vec<(String, Progress)>,
     sent: Option<SentInvitation>,
 }
 
@@ -94,7 +97,10 @@ fn draw(r: &Request, sent: Option<SentInvitation>) -> Result<Reply> {
         teams::own(&r.cx, r.competition())?,
         of_own_team(&r.cx, r.competition(), None, r.paging()?)?,
     );
+    let chart =
+        |phase: &PhaseView| Some((phase.name.clone(), progress::chart(phase, &runs.items)?));
     Reply::page(Team {
+        progress: c.phases().into_iter().filter_map(chart).collect(),
         page,
         c,
         team,

@@ -5,6 +5,7 @@ pub mod board_table;
 mod forms;
 mod markdown;
 mod page;
+pub mod progress;
 pub mod scores;
 pub mod sheet_tables;
 mod times;

@@ -57,8 +57,8 @@ impl HtmlSafe for Badge {}
 #[derive(Template)]
 #[template(path = "parts/pager.html")]
 pub struct Pager {
-    number: u32,
-    pages: u32,
+    number: usize,
+    pages: usize,
     previous: Option<String>,
     next: Option<String>,
 }
@@ -167,17 +167,28 @@ impl Page {
         )
     }
 
+    /// This page under another measure, with none of the old one's filters.
+    pub fn under_measure(&self, name: &str) -> String {
+        self.query_with(&[("measure", name), ("label", ""), ("kind", ""), ("page", "")])
+    }
+
     pub fn pager<T>(&self, paged: &Paged<T>) -> Pager {
-        let (number, pages) = (paged.page, paged.pages());
-        let link = |number: u32| {
+        self.pager_to("", &(paged.page as usize), &(paged.pages() as usize))
+    }
+
+    /// Its links lead to the element whose id is `anchor`, or with none to the top.
+    pub fn pager_to(&self, anchor: &str, &number: &usize, &pages: &usize) -> Pager {
+        let hash = if anchor.is_empty() { "" } else { "#" };
+        let link = |number: usize| {
+            let query = self.query_with(&[("page", &number.to_string())]);
             (1..=pages)
                 .contains(&number)
-                .then(|| self.query_with(&[("page", &number.to_string())]))
+                .then(|| format!("{query}{hash}{anchor}"))
         };
         Pager {
             number,
             pages,
-            previous: link((number - 1).min(pages)),
+            previous: link(number.saturating_sub(1).min(pages)),
             next: link(number.saturating_add(1)),
         }
     }

@@ -4,6 +4,7 @@ mod accounts;
 mod boards;
 mod contract;
 mod gold;
+mod insight;
 mod mail;
 mod presets;
 mod quotas;

@@ -156,10 +156,12 @@ impl World {
                     .map(|name| route.replace("{name}", name))
                     .into();
                 }
-                for path in paths
-                    .iter()
-                    .flat_map(|path| [path.clone(), format!("{path}?sort=value&types=1&edition=1")])
-                {
+                for path in paths.iter().flat_map(|path| {
+                    [
+                        path.clone(),
+                        format!("{path}?sort=value&types=1&edition=1&a=2&b=4"),
+                    ]
+                }) {
                     self.note(&path, person.get(&path));
                 }
             }

@@ -1,5 +1,6 @@
 //! The organizers' pages.
 
+mod analysis;
 mod dashboard;
 mod gold;
 mod people;
@@ -24,6 +25,7 @@ pub fn routes() -> Vec<Route> {
         people::routes(),
         team::routes(),
         results::routes(),
+        analysis::routes(),
     ];
     groups.into_iter().flatten().collect()
 }

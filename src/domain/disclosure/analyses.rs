@@ -1,0 +1,37 @@
+//! What a lens lets through of comparisons and of item-by-item outcomes.
+
+use super::{Disclosure, Lens};
+use crate::scoring::{Comparison, Contrast, Outcomes};
+
+/// Nothing in a blind phase. `comparison` must be over the documents that the lens takes in.
+pub fn disclose_comparison(comparison: &Comparison, lens: Lens) -> Option<Comparison> {
+    let rounded = |exact: &Contrast| Contrast {
+        a: lens.number(exact.a),
+        b: lens.number(exact.b),
+        difference: lens.number(exact.difference),
+        interval: exact.interval.map(|it| it.map(|end| lens.number(end))),
+        p_value: exact.p_value,
+    };
+    let labels = comparison
+        .labels
+        .iter()
+        .filter(|_| lens.level >= Disclosure::Labels);
+    (!lens.is_blind()).then(|| Comparison {
+        whole: rounded(&comparison.whole),
+        labels: labels
+            .map(|(label, it)| (label.clone(), rounded(it)))
+            .collect(),
+        documents: comparison.documents.filter(|_| lens.is_full()),
+        ..comparison.clone()
+    })
+}
+
+/// Outcomes are the gold itself: nothing below `full`, and only the documents that `lens` takes in.
+pub fn disclose_outcomes(
+    mut outcomes: Outcomes,
+    lens: Lens,
+    takes_in: impl Fn(&str) -> bool,
+) -> Option<Outcomes> {
+    outcomes.items.retain(|outcome| takes_in(&outcome.document));
+    lens.is_full().then_some(outcomes)
+}

@@ -1,0 +1,176 @@
+//! Runs that vote, for organizers.
+
+use std::io::{BufWriter, Seek};
+
+use serde::Serialize;
+use utoipa::ToSchema;
+
+use super::{Vantage, leading_runs, note_access, nothing_scored};
+use crate::analysis::{Ensemble, Threshold};
+use crate::domain::disclosure::{Disclosed, MeasureView, Scores, disclose};
+use crate::domain::ids::SubmissionId;
+use crate::scoring::ReadOptions;
+use crate::service::{Contents, Context, Download, Error, PhasePath, Result};
+
+const MOST_RUNS: usize = 50;
+/// The best this many teams vote unless runs are chosen.
+const USUAL_RUNS: usize = 5;
+
+#[derive(Serialize, ToSchema)]
+pub struct EnsembleView {
+    pub runs: Vec<SubmissionId>,
+    pub thresholds: Vec<ThresholdView>,
+}
+
+#[derive(Serialize, ToSchema)]
+pub struct ThresholdView {
+    /// What has at least this many is kept.
+    pub votes: u32,
+    /// On all released documents.
+    pub predictions: u64,
+    /// Empty if nothing is left to score.
+    #[schema(value_type = HashMap<String, MeasureView>)]
+    pub measures: Disclosed,
+}
+
+struct Voted {
+    vantage: Vantage,
+    runs: Vec<SubmissionId>,
+    ensemble: Ensemble,
+}
+
+/// Hands the counted votes to `then`, which runs in the same turn as the counting.
+fn vote<T>(
+    cx: &Context,
+    path: &PhasePath,
+    chosen: &[SubmissionId],
+    then: impl FnOnce(Voted) -> Result<T>,
+) -> Result<T> {
+    let (vantage, runs) = cx.inspect(&path.competition, |db, access| {
+        let phase = access.phase(path)?;
+        let mut runs = leading_runs(
+            db,
+            cx,
+            access,
+            phase,
+            if chosen.is_empty() { USUAL_RUNS } else { 0 },
+        )?;
+        if chosen.len() > MOST_RUNS {
+            return Err(Error::invalid(
+                "runs",
+                format!("Choose at most {MOST_RUNS} runs"),
+            ));
+        }
+        for &id in chosen {
+            let run = db
+                .submission(id)?
+                .filter(|run| run.phase_id == phase.id && run.valid);
+            let foreign = || {
+                Error::invalid(
+                    "runs",
+                    format!("Choose valid runs of this phase; {id} is not one"),
+                )
+            };
+            if runs.iter().all(|known| known.id != id) {
+                runs.push(run.ok_or_else(foreign)?);
+            }
+        }
+        Ok((Vantage::new(cx, access, phase)?, runs))
+    })?;
+    if runs.is_empty() {
+        return Err(nothing_scored());
+    }
+    cx.analysing(|| {
+        let (mut ensemble, task) = (Ensemble::default(), vantage.task()?);
+        for run in &runs {
+            let (source, options) = vantage.open(run)?;
+            ensemble.add_run(&task, &source, &options)?;
+        }
+        if ensemble.is_empty() {
+            return Err(Error::refused(
+                "no-items",
+                "These runs make no separate predictions to vote on.",
+            ));
+        }
+        let runs = runs.iter().map(|run| run.id).collect();
+        then(Voted {
+            vantage,
+            runs,
+            ensemble,
+        })
+    })
+}
+
+impl Voted {
+    fn thresholds(&self) -> Result<Vec<Threshold>> {
+        let options = ReadOptions::new(self.vantage.cx.app.config.limits);
+        Ok(self.ensemble.thresholds(&*self.vantage.task()?, &options)?)
+    }
+}
+
+pub(super) fn thresholds(
+    cx: &Context,
+    path: &PhasePath,
+    chosen: &[SubmissionId],
+) -> Result<Vec<Threshold>> {
+    vote(cx, path, chosen, |voted| voted.thresholds())
+}
+
+pub fn show(cx: &Context, path: &PhasePath, chosen: &[SubmissionId]) -> Result<EnsembleView> {
+    vote(cx, path, chosen, |voted| {
+        let view = |Threshold {
+                        votes,
+                        predictions,
+                        measures,
+                    }| {
+            let shown =
+                measures.and_then(|it| disclose(&Scores::new(it, None), voted.vantage.lens));
+            ThresholdView {
+                votes,
+                predictions,
+                measures: shown.unwrap_or_default(),
+            }
+        };
+        Ok(EnsembleView {
+            thresholds: voted.thresholds()?.into_iter().map(view).collect(),
+            runs: voted.runs,
+        })
+    })
+}
+
+/// What has at least `votes`, on all released documents, as a run. It depends on nothing hidden.
+pub fn silver(
+    cx: &Context,
+    path: &PhasePath,
+    chosen: &[SubmissionId],
+    votes: Option<u32>,
+) -> Result<Download> {
+    note_access(cx, path, "silver.download")?;
+    vote(
+        cx,
+        path,
+        chosen,
+        |Voted {
+             vantage,
+             runs,
+             ensemble,
+         }| {
+            let voters = runs.len() as u32;
+            let votes = votes.unwrap_or(voters / 2 + 1);
+            if !(1..=voters).contains(&votes) {
+                return Err(Error::invalid(
+                    "votes",
+                    format!("Ask for 1 to {voters} votes"),
+                ));
+            }
+            let mut out = BufWriter::new(cx.app.files.scratch_file()?);
+            let extension = ensemble.write(&*vantage.task()?, votes, &mut out)?;
+            let mut file = out.into_inner().map_err(|error| error.into_error())?;
+            file.rewind()?;
+            Ok(Download {
+                name: path.file_name(&format!("silver-{votes}-of-{voters}.{extension}")),
+                contents: Contents::File(file),
+            })
+        },
+    )
+}

@@ -1,0 +1,144 @@
+//! Where one run goes wrong.
+
+use std::sync::Arc;
+
+use serde::Serialize;
+use utoipa::ToSchema;
+
+use super::Vantage;
+use crate::analysis::{Heading, errors_table, run_page, with_intervals};
+use crate::domain::disclosure::Lens;
+use crate::domain::ids::SubmissionId;
+use crate::scoring::{Outcome, OutcomeKind, Outcomes};
+use crate::service::capacity::LARGE_RUN_BYTES;
+use crate::service::runs::views::{self, SubmissionView};
+use crate::service::{Contents, Context, Download, Error, Paged, Paging, Result, runs};
+use crate::store::submissions::Submission;
+
+pub struct RunErrors {
+    pub vantage: Vantage,
+    pub measure: String,
+    outcomes: Arc<Option<Outcomes>>,
+}
+
+/// A gold item, a predicted one, or a pair that belongs together: `document`, `kind`, `gold`,
+/// `predicted` and, for structured answers, `differences`.
+#[derive(Serialize, ToSchema)]
+#[schema(value_type = Object)]
+pub struct ItemOutcome(pub(super) Outcome);
+
+impl RunErrors {
+    /// None for a measure that has no items, such as a ranking's.
+    pub fn outcomes(&self) -> Option<&Outcomes> {
+        Option::as_ref(&self.outcomes)
+    }
+
+    fn require_outcomes(&self) -> Result<&Outcomes> {
+        let message = format!(
+            "The measure {} has no items to list. Choose another.",
+            self.measure
+        );
+        self.outcomes()
+            .ok_or_else(|| Error::refused("no-items", message))
+    }
+}
+
+/// Finds the errors of a run that the caller has been shown. Also says whether they are hidden
+/// from its team.
+fn locate(cx: &Context, run: &SubmissionView) -> Result<(Vantage, Submission, bool)> {
+    if !run.lens.is_full() {
+        return Err(Error::forbidden(
+            "Errors show the gold, so they are listed only where a phase discloses everything.",
+        ));
+    }
+    if run.measures.is_empty() {
+        return Err(Error::refused(
+            "not-scored",
+            "This run has no score to look into.",
+        ));
+    }
+    cx.read(|db| {
+        let (access, submission) = runs::find(db, cx, run.id)?;
+        let phase = access.phase_by_id(submission.phase_id)?;
+        let of_team = Lens::participant(&phase.settings, phase.published().is_some());
+        let is_hidden = access.organizer && (!of_team.is_full() || of_team.public_only);
+        Ok((Vantage::new(cx, &access, phase)?, submission, is_hidden))
+    })
+}
+
+/// With no `measure`, under the one that ranks.
+pub fn of(cx: &Context, run: &SubmissionView, measure: &str) -> Result<RunErrors> {
+    let (vantage, submission, is_hidden) = locate(cx, run)?;
+    let measure = vantage.measure(measure, run.ranking_measure.as_deref())?;
+    if is_hidden {
+        let detail = format!("Submission {}", run.id);
+        cx.manage(&run.path.competition, "errors.view", |_, _| {
+            Ok(((), detail))
+        })?;
+    }
+    Ok(RunErrors {
+        outcomes: vantage.outcomes(&submission, &measure)?,
+        vantage,
+        measure,
+    })
+}
+
+/// For a run's own page: only what is quick to find and no secret.
+pub fn at_a_glance(cx: &Context, run: &SubmissionView) -> Result<Option<RunErrors>> {
+    let applies = run.lens.is_full() && !run.measures.is_empty();
+    if !applies || run.receipt.file.size > LARGE_RUN_BYTES || locate(cx, run)?.2 {
+        return Ok(None);
+    }
+    match of(cx, run, "") {
+        Err(Error::Limited { .. }) => Ok(None),
+        found => found.map(Some),
+    }
+}
+
+pub fn list(
+    cx: &Context,
+    id: SubmissionId,
+    measure: &str,
+    paging: Paging,
+) -> Result<Paged<ItemOutcome>> {
+    let errors = of(cx, &views::show(cx, id)?, measure)?;
+    let items = &errors.require_outcomes()?.items;
+    let wrong = items.iter().filter(|it| it.kind != OutcomeKind::Right);
+    Ok(paging
+        .cut(wrong.collect())
+        .map(|it| ItemOutcome(it.clone())))
+}
+
+pub fn table(cx: &Context, id: SubmissionId, measure: &str) -> Result<Download> {
+    let errors = of(cx, &views::show(cx, id)?, measure)?;
+    Ok(Download {
+        name: format!("submission-{id}-errors.csv"),
+        contents: Contents::Bytes(errors_table(errors.require_outcomes()?, b',')),
+    })
+}
+
+/// One page that needs no other file.
+pub fn report(cx: &Context, id: SubmissionId, measure: &str) -> Result<Download> {
+    let run = views::show(cx, id)?;
+    let errors = of(cx, &run, measure)?;
+    let vantage = &errors.vantage;
+    let tallies = cx.read(|db| Ok(db.tallies(&[id], vantage.version.id)?.remove(&id)))?;
+    let tallies = tallies.ok_or(Error::NotFound("score"))?;
+    let heading = Heading {
+        title: &format!("{} of {}", run.name, run.team),
+        signature: &vantage.version.material.signature,
+    };
+    let page = cx.analysing(|| {
+        let measures = with_intervals(&tallies, &vantage.takes_in);
+        Ok(run_page(
+            &heading,
+            &measures,
+            errors.outcomes(),
+            vantage.texts()?,
+        )?)
+    })?;
+    Ok(Download {
+        name: format!("submission-{id}-report.html"),
+        contents: Contents::Bytes(page.into_bytes()),
+    })
+}
