@@ -87,8 +87,8 @@ fn the_board_says_which_teams_cannot_be_told_apart_and_follows_changes() {
         .expect(204);
     let after = json!([
         ["b", [1, 1], ["a"]],
-        ["a", [2, 2], ["b"]],
-        ["c", [2, 2], ["b"]]
+        ["a", [2, 3], ["b"]],
+        ["c", [2, 3], ["b"]]
     ]);
     assert_eq!(firmness(&analysed(&a)), after);
     publish(&admin, "total");
