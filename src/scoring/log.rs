@@ -12,7 +12,10 @@ const BROKEN_ROWS: u64 = 10_000_000;
 pub(super) const EXCERPT_BYTES: usize = 700;
 
 /// What a message can count: the placeholder, and its singular.
-const NOUNS: [(&str, &str); 7] = [
+const NOUNS: &[(&str, &str)] = &[
+    ("{annotations}", "annotation"),
+    ("{documents}", "document"),
+    ("{tokens}", "token"),
     ("{rows}", "row"),
     ("{lines}", "line"),
     ("{records}", "record"),
@@ -92,6 +95,10 @@ impl Log {
     /// Names the file that the following rows come from.
     pub fn enter(&mut self, file: &str) {
         self.file = printable(file);
+    }
+
+    pub fn file(&self) -> &str {
+        &self.file
     }
 
     pub fn add(&mut self, kind: &'static Kind, line: Line<'_>) {

@@ -28,6 +28,7 @@
 //! # }
 //! ```
 
+mod annotations;
 mod collection;
 mod comparison;
 pub(crate) mod doclens;

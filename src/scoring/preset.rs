@@ -44,6 +44,7 @@ static PRESETS: LazyLock<Vec<Preset>> = LazyLock::new(|| {
         super::relations::PRESETS,
         super::extraction::PRESETS,
         super::doclens::PRESETS,
+        super::annotations::PRESETS,
     ];
     kinds.concat()
 });

@@ -6,7 +6,7 @@ use std::io;
 use super::bystanders::{Bystanders, is_empty};
 use super::layout::survey;
 use super::{RowSink, Schema, delimited, json};
-use crate::scoring::input::{Depth, Leaf, Peeked, Stop, spool, walk};
+use crate::scoring::input::{Depth, Foreign, Leaf, Peeked, Stop, is_bioc_xml, spool, walk};
 use crate::scoring::log::Log;
 use crate::scoring::wording::listed;
 use crate::scoring::{Limits, Problem, ReadOptions, Source};
@@ -21,12 +21,31 @@ pub(super) trait Reader {
 
     fn is_plausible(&self, leaf: &Leaf<'_>) -> bool;
 
+    /// Asked of each file before anything else.
+    fn share_of(&mut self, _leaf: &Leaf<'_>) -> Share {
+        Share::Whole
+    }
+
+    fn reads_xml(&self) -> bool {
+        false
+    }
+
     fn read(&mut self, text: &mut Peeked<'_>, limits: Limits, log: &mut Log) -> Result<(), Stop>;
 }
 
-struct Rows<'a> {
-    schema: &'static Schema,
-    sink: &'a mut dyn RowSink,
+/// How much of what is looked for a file can hold.
+#[derive(Clone, Copy, PartialEq)]
+pub(super) enum Share {
+    Whole,
+    /// One document's share. All such files together are one whole.
+    Piece,
+    /// None, but it may belong to a piece, and so is read.
+    Companion,
+}
+
+pub(super) struct Rows<'a> {
+    pub schema: &'static Schema,
+    pub sink: &'a mut dyn RowSink,
 }
 
 impl Reader for Rows<'_> {
@@ -73,6 +92,7 @@ pub(super) fn read_source(
         log: Log::default(),
         chosen: Vec::new(),
         passed_over: Bystanders::default(),
+        has_pieces: false,
         fallback: None,
     };
     let walked = walk(source, options, Depth::Text, &mut |leaf| {
@@ -99,12 +119,14 @@ pub(in crate::scoring) fn holds(
 }
 
 pub(in crate::scoring) fn is_plausible(leaf: &Leaf<'_>, schema: &'static Schema) -> bool {
-    leaf.content
-        .as_ref()
-        .is_ok_and(|text| match json::start(text.head()) {
-            Some(_) => json::is_plausible(text.head(), schema),
-            None => survey(text.head(), schema).map_or(true, |survey| survey.is_plausible),
-        })
+    (leaf.content.as_ref()).is_ok_and(|text| starts_like(text.head(), schema))
+}
+
+pub(super) fn starts_like(head: &[u8], schema: &'static Schema) -> bool {
+    match json::start(head) {
+        Some(_) => json::is_plausible(head, schema),
+        None => survey(head, schema).map_or(true, |survey| survey.is_plausible),
+    }
 }
 
 struct Reading<'a> {
@@ -112,8 +134,10 @@ struct Reading<'a> {
     options: &'a ReadOptions,
     reader: &'a mut dyn Reader,
     log: Log,
+    /// Of the pieces, only the first.
     chosen: Vec<String>,
     passed_over: Bystanders,
+    has_pieces: bool,
     /// The first file passed over. If it proves the only one, reading it explains what is wrong.
     fallback: Option<(String, Result<File, Problem>)>,
 }
@@ -125,9 +149,13 @@ impl Reading<'_> {
             .get(self.source.name().len() + 1..)
             .unwrap_or(name)
             .to_owned();
+        let share = self.reader.share_of(&leaf);
         if !leaf.place.is_packed || self.reader.is_plausible(&leaf) {
-            self.chosen.push(inner_name);
-            if self.chosen.len() == 1 || self.options.parts {
+            if share == Share::Whole || (share == Share::Piece && !self.has_pieces) {
+                self.chosen.push(inner_name);
+            }
+            self.has_pieces |= share == Share::Piece;
+            if self.chosen.len() <= 1 || self.options.parts {
                 self.read(name, leaf.content.map_err(|foreign| foreign.problem())?)?;
             }
         } else {
@@ -145,6 +173,9 @@ impl Reading<'_> {
     }
 
     fn read(&mut self, name: &str, mut text: Peeked<'_>) -> Result<(), Stop> {
+        if is_bioc_xml(text.head()) && !self.reader.reads_xml() {
+            return Err(Foreign::BIOC.problem().into());
+        }
         self.log.enter(name);
         self.reader
             .read(&mut text, self.options.limits, &mut self.log)

@@ -1,6 +1,7 @@
 //! From text to rows. A [`Schema`] says what a kind of file holds; it can then come as a
 //! delimited table, a sheet or JSON, in any packaging.
 
+pub(super) mod annotated;
 mod blocks;
 mod bystanders;
 mod choose;

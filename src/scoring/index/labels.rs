@@ -71,6 +71,11 @@ pub(in crate::scoring) fn same_label(a: &str, b: &str) -> bool {
     a == b || key(a).eq(key(b))
 }
 
+/// What is left of a label when its case and hyphens are set aside.
+pub(in crate::scoring) fn label_key(label: &str) -> String {
+    key(label).collect()
+}
+
 fn key(label: &str) -> impl Iterator<Item = char> {
     let is_joiner = |c| {
         matches!(

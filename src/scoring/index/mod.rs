@@ -8,4 +8,4 @@ mod labels;
 pub(super) use documents::Documents;
 pub(super) use entities::{Entities, EntitiesBuilder, Side};
 pub(super) use ids::{DocumentId, EntityId, whole_number};
-pub(super) use labels::{Label, Labels, same_label};
+pub(super) use labels::{Label, Labels, label_key, same_label};

@@ -2,6 +2,7 @@
 
 mod archives;
 mod decode;
+mod folders;
 mod sniff;
 mod streams;
 mod walk;
@@ -10,6 +11,8 @@ mod workbook;
 use std::io;
 
 pub(super) use decode::{decode_line, to_utf8};
+pub(super) use folders::{files_in, pack};
+pub(super) use sniff::{Foreign, is_bioc_xml};
 pub(super) use streams::{Peeked, spool};
 pub(super) use walk::{Depth, Leaf, walk};
 
@@ -71,7 +74,7 @@ impl From<io::Error> for Stop {
 #[error("{0}")]
 struct Refusal(Problem);
 
-fn refuse(problem: Problem) -> io::Error {
+pub(super) fn refuse(problem: Problem) -> io::Error {
     io::Error::other(Refusal(problem))
 }
 

@@ -34,6 +34,10 @@ impl Foreign {
     pub fn may_hold_rows(&self) -> bool {
         self.fix != CHOOSE
     }
+    pub const BIOC: Self = Self {
+        what: "a BioC XML document",
+        fix: EXPORT,
+    };
 
     pub fn problem(self) -> Problem {
         Problem::error(
@@ -92,8 +96,18 @@ pub(super) fn by_signature(head: &[u8]) -> Option<Foreign> {
     found.map(|&(_, what, fix)| Foreign { what, fix })
 }
 
+/// Some tasks read it, so it is not foreign to all.
+pub(in crate::scoring) fn is_bioc_xml(head: &[u8]) -> bool {
+    let has = |text: &str| memchr::memmem::find(head, text.as_bytes()).is_some();
+    head.trim_ascii_start().starts_with(b"<")
+        && (has("<collection") || has("<!DOCTYPE collection") || has("<passage>"))
+}
+
 /// Goes by the decoded text.
 pub(super) fn by_text(head: &[u8]) -> Option<Foreign> {
+    if is_bioc_xml(head) {
+        return None;
+    }
     let head = &head[..head.len().min(1024)];
     let start = head.trim_ascii_start().to_ascii_lowercase();
     let has = |text: &str| memchr::memmem::find(&start, text.as_bytes()).is_some();

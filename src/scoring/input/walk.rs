@@ -7,6 +7,7 @@ use std::io::{self, Read};
 use flate2::read::MultiGzDecoder;
 
 use super::archives::{Budget, each_tar_member, each_zip_member, open_zip};
+use super::folders::files_in;
 use super::sniff::{self, Foreign, Packaging};
 use super::streams::{Allowance, ReadSeek, Watched};
 use super::workbook::each_sheet;
@@ -47,6 +48,10 @@ pub(in crate::scoring) fn walk(
     depth: Depth,
     visit: &mut Visit<'_>,
 ) -> Result<(), Stop> {
+    if source.path().is_dir() {
+        return walk_folder(source, options, depth, visit)
+            .map_err(|stop| stop.in_file(source.name()));
+    }
     let file = File::open(source.path()).map_err(Stop::Failed)?;
     let metadata = file.metadata().map_err(Stop::Failed)?;
     let limits = &options.limits;
@@ -66,18 +71,29 @@ pub(in crate::scoring) fn walk(
     let seekable = metadata
         .is_file()
         .then_some(&mut seekable as &mut dyn ReadSeek);
-    let place = Place {
-        name: source.name().to_owned(),
-        member: None,
-        is_packed: false,
-        layers: 0,
-    };
+    let place = Place::of(source);
     Walker {
         budget: Budget::new(limits),
         depth,
     }
     .descend(&place, &mut sent.meter(watched), seekable, visit)
     .map_err(|stop| stop.in_file(source.name()))
+}
+
+fn walk_folder(
+    source: &Source,
+    options: &ReadOptions,
+    depth: Depth,
+    visit: &mut Visit<'_>,
+) -> Result<(), Stop> {
+    let budget = Budget::new(&options.limits);
+    let walker = Walker { budget, depth };
+    for member in files_in(source.path(), &options.limits)? {
+        let file = File::open(member.path()).map_err(Stop::Failed)?;
+        let place = Place::of(source).member(member.name());
+        walker.enter(&place, &mut walker.budget.unpacked.meter(file), visit)?;
+    }
+    Ok(())
 }
 
 struct Walker<'a> {
@@ -178,6 +194,15 @@ fn text_of(bytes: Peeked<'_>) -> io::Result<Result<Peeked<'_>, Foreign>> {
 }
 
 impl Place {
+    fn of(source: &Source) -> Self {
+        Self {
+            name: source.name().to_owned(),
+            member: None,
+            is_packed: false,
+            layers: 0,
+        }
+    }
+
     fn within(&self, path: &str) -> Self {
         Self {
             name: format!("{}/{path}", self.name),

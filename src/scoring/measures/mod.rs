@@ -3,6 +3,7 @@
 pub(super) mod drugprot_official;
 #[allow(dead_code)]
 mod names;
+pub(super) mod overlap;
 pub(super) mod relations;
 
 pub(crate) use drugprot_official::LibraryScores;

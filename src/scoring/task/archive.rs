@@ -4,6 +4,7 @@ use std::collections::BTreeMap;
 use std::fs::{self, File};
 use std::path::Path;
 
+use super::bundles::{pack_members, with_folders_packed};
 use super::folder::{TASK_FILE, read_task_file};
 use super::{FileRole, Settings, TaskError, TaskSpec};
 use crate::scoring::input::{Depth, Stop, walk};
@@ -38,10 +39,10 @@ impl TaskSpec {
             .filter(|member| base_name(member) == TASK_FILE)
             .collect();
         let spec = match task_files[..] {
-            [] => {
-                assign_roles(&settings, &members, &options).map(|files| Self::new(settings, files))
-            }
-            [task_file] => follow_task_file(task_file, &members),
+            [] => with_folders_packed(&settings, &members, scratch)
+                .and_then(|members| assign_roles(&settings, &members, &options))
+                .map(|files| Self::new(settings, files)),
+            [task_file] => follow_task_file(task_file, &members, scratch),
             _ => Err(ambiguous("task.toml", &task_files)),
         };
         spec.map_err(|error| error.problems().remove(0).in_file(archive.name()).into())
@@ -70,7 +71,11 @@ fn unpack(archive: &Source, scratch: &Path, options: &ReadOptions) -> Result<Vec
     Ok(members)
 }
 
-fn follow_task_file(task_file: &Source, members: &[Source]) -> Result<TaskSpec, TaskError> {
+fn follow_task_file(
+    task_file: &Source,
+    members: &[Source],
+    scratch: &Path,
+) -> Result<TaskSpec, TaskError> {
     let (settings, paths) = read_task_file(task_file)?;
     let folder = task_file.name().strip_suffix(TASK_FILE).unwrap_or_default();
     let mut files = BTreeMap::new();
@@ -79,7 +84,9 @@ fn follow_task_file(task_file: &Source, members: &[Source]) -> Result<TaskSpec, 
             .iter()
             .filter(|member| member.name().strip_prefix(folder) == Some(&path))
             .collect();
-        let member = only(role, &found)?.ok_or_else(|| {
+        let inside = || pack_members(members, &format!("{folder}{path}/"), |_| true, scratch);
+        let member = only(role, &found)?.map_or_else(inside, |member| Ok(Some(member)))?;
+        let member = member.ok_or_else(|| {
             let message = format!(
                 "task.toml names {} as the {} file, but the archive lacks it.",
                 quoted(&path),

@@ -47,6 +47,11 @@ pub(in crate::scoring) trait TaskKind: Debug + Sync {
         options: &ReadOptions,
     ) -> io::Result<Option<FileRole>>;
 
+    /// Whether one of its files may be a folder with a file for each document.
+    fn reads_folders(&self) -> bool {
+        false
+    }
+
     /// Whether a file in an archive starts like a run.
     fn looks_like_run(&self, leaf: &Leaf<'_>) -> bool;
 }

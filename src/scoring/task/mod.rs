@@ -1,6 +1,7 @@
 //! A task: its settings, its files, and the two views of them that read runs.
 
 mod archive;
+mod bundles;
 mod error;
 mod folder;
 mod hidden;

@@ -8,8 +8,8 @@ use serde::{Deserialize, Serialize};
 use sha2::{Digest, Sha256};
 
 use super::TaskError;
-use super::switches::{Counting, Duplicates, Threshold};
 use crate::scoring::doclens::{Dataset, Split};
+use super::switches::{Counting, Duplicates, Overlap, Threshold};
 use crate::scoring::extraction::Field;
 use crate::scoring::index::same_label;
 use crate::scoring::wording::{listed, quoted};
@@ -68,6 +68,24 @@ pub struct Settings {
     /// Replaces the preset's labels.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub labels: Option<Vec<String>>,
+    /// The types of relations, where mentions have types too.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub(crate) relation_types: Option<Vec<String>>,
+    /// Replaces the preset's measures. The first is the primary one.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub(crate) measures: Option<Vec<String>>,
+    /// Whether a mention's type must be the gold's.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub(crate) match_type: Option<bool>,
+    /// Whether its text must be, beside its offsets.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub(crate) match_text: Option<bool>,
+    /// How overlapping spans are matched.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub(crate) overlap: Option<Overlap>,
+    /// Each of these characters joins the ids of one mention.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub(crate) id_separators: Option<String>,
     /// Labels that say that there is no relation.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub(crate) negative_labels: Option<Vec<String>>,
@@ -131,6 +149,12 @@ impl Settings {
             preset: preset.into(),
             rules: Rules::default(),
             labels: None,
+            relation_types: None,
+            measures: None,
+            match_type: None,
+            match_text: None,
+            overlap: None,
+            id_separators: None,
             negative_labels: None,
             arguments: None,
             directed: None,

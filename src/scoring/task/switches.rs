@@ -27,6 +27,18 @@ impl Counting {
     }
 }
 
+/// Which overlapping spans count as found.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "kebab-case")]
+pub(crate) enum Overlap {
+    /// As many as can be paired, each span once.
+    OneToOne,
+    /// All of them, however many share a partner.
+    Any,
+    /// Each gold span in turn takes the first free prediction that overlaps or touches it.
+    Greedy,
+}
+
 /// The probability that a label must exceed to be predicted.
 #[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
 #[serde(try_from = "f64")]

@@ -14,4 +14,5 @@ mod relation_tasks;
 mod rows;
 mod rules;
 mod secrecy;
+mod spans;
 mod task_files;

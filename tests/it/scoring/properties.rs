@@ -13,7 +13,7 @@ use super::fixture::{COUNTS, DOCUMENTS, Folder, GOLD, RUN, counts, problems, sco
 use super::forms::{FORMS, RELATION_HEADER, Table};
 use super::pack::{xlsx, zip};
 
-fn check<S: Strategy>(cases: u32, inputs: S, property: impl Fn(S::Value)) {
+pub fn check<S: Strategy>(cases: u32, inputs: S, property: impl Fn(S::Value)) {
     let config = Config {
         cases,
         rng_seed: RngSeed::Fixed(7),

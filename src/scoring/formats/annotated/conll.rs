@@ -1,0 +1,339 @@
+//! CoNLL: a token and its tag on each line, and a blank line after each sentence. In JSON, a
+//! record holds a sentence's tokens and tags.
+
+use std::borrow::Cow;
+use std::io::Read;
+
+use memchr::memmem;
+
+use super::super::delimited::SKIPPED;
+use super::super::fields::{Separator, is_comment, split};
+use super::super::json::reason;
+use super::super::json_records::Records;
+use super::super::json_value::Json;
+use super::bioc_json::{BAD_JSON, get, object, text_of};
+use super::{Role, Sink, Token, each_line};
+use crate::scoring::input::{Peeked, Stop, decode_line};
+use crate::scoring::log::{Kind, Line, Log};
+use crate::scoring::wording::quoted;
+use crate::scoring::{Limits, Problem, Severity};
+
+/// The type of chunks whose tags name none.
+const UNTYPED: &str = "Chunk";
+const TOKEN_NAMES: [&str; 5] = ["tokens", "words", "token", "word", "form"];
+/// The preferred first.
+const GOLD_NAMES: [&str; 8] = [
+    "gold", "ner_tags", "tags", "labels", "ner_tag", "ner", "tag", "label",
+];
+const RUN_NAMES: [&str; 5] = ["predictions", "predicted", "prediction", "preds", "pred"];
+
+static BAD_TAG: Kind = Kind {
+    severity: Severity::Error,
+    code: "bad-tag",
+    message: "Found {tokens} with something else where the tag belongs: {details}.",
+    fix: "End each line with O, or with B-, I-, E- or S- and a type, as in B-Disease.",
+};
+
+static COLUMNS_VARY: Kind = Kind {
+    severity: Severity::Error,
+    code: "missing-column",
+    message: "Found {lines} with another number of columns than the rest: {details}.",
+    fix: "Give every line a token and the same tag columns. If tokens have spaces in them, separate the columns with tabs.",
+};
+
+#[derive(Clone, Copy)]
+struct Tag<'a> {
+    /// B, I, E, S or O.
+    place: u8,
+    label: &'a str,
+}
+
+fn parse_tag(field: &str) -> Option<Tag<'_>> {
+    let place = match field.as_bytes().first()?.to_ascii_uppercase() {
+        b'M' => b'I',
+        b'L' => b'E',
+        b'U' => b'S',
+        place @ (b'B' | b'I' | b'E' | b'S' | b'O') => place,
+        _ => return None,
+    };
+    let label = match &field[1..] {
+        "" => UNTYPED,
+        _ if place == b'O' => return None,
+        rest => rest
+            .strip_prefix(['-', '_'])
+            .filter(|rest| !rest.is_empty())?,
+    };
+    Some(Tag { place, label })
+}
+
+/// Gathers a sentence, and tells where its chunks start whatever the tagging scheme.
+#[derive(Default)]
+struct Sentence {
+    tokens: Vec<Token>,
+    /// Whether the last token's chunk can go on.
+    is_open: bool,
+    bytes: u64,
+}
+
+impl Sentence {
+    fn push(&mut self, text: &str, tag: &str, line: Line<'_>, log: &mut Log) {
+        let tag = parse_tag(tag).unwrap_or_else(|| {
+            log.add_with(&BAD_TAG, line, || quoted(tag));
+            Tag {
+                place: b'O',
+                label: "",
+            }
+        });
+        let label = (tag.place != b'O').then_some(tag.label);
+        let last = self.tokens.last().and_then(|token| token.label.as_deref());
+        let goes_on = self.is_open
+            && matches!(tag.place, b'I' | b'E')
+            && last.is_some_and(|last| last.eq_ignore_ascii_case(tag.label));
+        self.is_open = matches!(tag.place, b'B' | b'I');
+        self.bytes += text.len() as u64 + 1;
+        self.tokens.push(Token {
+            line: line.number,
+            text: text.to_owned(),
+            label: label.map(str::to_owned),
+            starts_chunk: !goes_on,
+        });
+    }
+
+    fn send(&mut self, sink: &mut dyn Sink, log: &mut Log) -> Result<(), Stop> {
+        // After a broken line, tokens are out of step for a reason that is already known.
+        if !self.tokens.is_empty() && log.error_count() == 0 {
+            sink.sentence(&self.tokens, log)?;
+        }
+        self.tokens.clear();
+        self.bytes = 0;
+        sink.check(log)
+    }
+}
+
+/// How a file's lines are laid out.
+#[derive(Clone, Copy)]
+pub(super) struct Columns {
+    /// None for any run of spaces and tabs.
+    separator: Option<u8>,
+    count: usize,
+    token: usize,
+}
+
+fn fields(line: &str, separator: Option<u8>) -> Vec<&str> {
+    let mut fields: Vec<_> = match separator {
+        None => line.split_ascii_whitespace().collect(),
+        Some(b'\t') if !line.ends_with('"') => line.split('\t').map(str::trim_ascii).collect(),
+        Some(byte) => split(line, Separator::Byte(byte)).values,
+    };
+    while fields.last().is_some_and(|field| field.is_empty()) {
+        fields.pop();
+    }
+    fields
+}
+
+fn is_boundary(fields: &[&str]) -> bool {
+    matches!(fields.first(), None | Some(&("-X-" | "-DOCSTART-")))
+}
+
+/// The layout in which most lines end in a tag, if there is one.
+pub(super) fn columns(lines: &[String]) -> Option<Columns> {
+    [Some(b'\t'), None, Some(b','), Some(b';')]
+        .into_iter()
+        .find_map(|separator| {
+            let rows = lines.iter().map(|line| fields(line, separator));
+            let rows: Vec<_> = rows.filter(|row| !is_boundary(row)).collect();
+            let ends_in_tag =
+                |row: &&Vec<&str>| row.len() > 1 && parse_tag(row[row.len() - 1]).is_some();
+            let mut tagged: Vec<_> = rows.iter().filter(ends_in_tag).collect();
+            let comments = lines.iter().filter(|line| line.starts_with("# ")).count();
+            if tagged.is_empty() || tagged.len() * 2 < rows.len().saturating_sub(comments) {
+                return None;
+            }
+            // A column that counts the tokens may come first.
+            let numbers = tagged.iter().map(|row| row[0].parse::<u64>().ok());
+            let numbers: Option<Vec<_>> = numbers.collect();
+            let is_numbered = numbers.is_some_and(|numbers| {
+                numbers.len() > 1 && numbers.is_sorted_by(|&a, &b| b <= 1 || b - 1 == a)
+            });
+            tagged.sort_by_key(|row| row.len());
+            let count = tagged[tagged.len() / 2].len();
+            Some(Columns {
+                separator,
+                count,
+                token: usize::from(is_numbered && count > 2),
+            })
+        })
+}
+
+impl Columns {
+    /// For a file that nothing fits, so that its errors speak of tokens and tags.
+    pub const USUAL: Self = Self {
+        separator: None,
+        count: 2,
+        token: 0,
+    };
+
+    /// A spreadsheet doubles a quote, and puts the token in quotes.
+    fn unquoted(self, token: &str) -> Cow<'_, str> {
+        match self.separator {
+            Some(b'\t') if token == "\"\"\"\"" => "\"".into(),
+            Some(b',' | b';') if token.contains('"') => token.replace("\"\"", "\"").into(),
+            _ => token.into(),
+        }
+    }
+
+    /// The gold of a file for conlleval is its last column but one. That of CoNLL-2003 is its
+    /// last, after a column of phrases.
+    fn gold_tag(self, head: &[u8]) -> usize {
+        let last = self.count - 1;
+        if last < self.token + 2 {
+            return last;
+        }
+        let head = decode_line(head);
+        let rows = head
+            .split(['\n', '\r'])
+            .map(|line| fields(line, self.separator));
+        let rows = rows.filter(|row| row.len() == self.count && !is_boundary(row));
+        let rows: Vec<_> = rows.filter(|row| parse_tag(row[last]).is_some()).collect();
+        let has_phrases = |column: usize| rows.iter().any(|row| row[column].ends_with("-NP"));
+        let tags = rows.iter().filter(|row| parse_tag(row[last - 1]).is_some());
+        let is_gold =
+            tags.count() * 2 > rows.len() && (has_phrases(last) || !has_phrases(last - 1));
+        last - usize::from(is_gold)
+    }
+
+    pub fn read(
+        self,
+        text: &mut Peeked<'_>,
+        role: Role,
+        limits: Limits,
+        sink: &mut dyn Sink,
+        log: &mut Log,
+    ) -> Result<(), Stop> {
+        let mut tag = match role {
+            Role::Run => self.count - 1,
+            Role::Gold | Role::Texts => self.gold_tag(text.head()),
+        };
+        let mut sentence = Sentence::default();
+        let mut has_begun = false;
+        each_line(text as &mut dyn Read, limits, |line, text| {
+            let mut row = fields(text, self.separator);
+            if row.len() != self.count && self.separator == Some(b'\t') {
+                row = Some(fields(text, None))
+                    .filter(|row| row.len() == self.count)
+                    .unwrap_or(row);
+            }
+            let is_row = row.len() == self.count && parse_tag(row[tag]).is_some();
+            if is_boundary(&row) {
+                return sentence.send(sink, log);
+            } else if !is_row && let Some(named) = named_tag(&row, role) {
+                if !has_begun && row.len() == self.count {
+                    tag = named;
+                }
+                log.add(&SKIPPED, line);
+            } else if !is_row && is_comment(text) && !row.iter().any(|field| *field == "O") {
+                log.add(&SKIPPED, line);
+            } else if row.len() != self.count {
+                log.add_with(&COLUMNS_VARY, line, || {
+                    format!("{} for {}", row.len(), self.count)
+                });
+            } else {
+                has_begun = true;
+                sentence.push(&self.unquoted(row[self.token]), row[tag], line, log);
+            }
+            if sentence.bytes > limits.line_bytes {
+                return Err(endless(limits).at(line.number, text).into());
+            }
+            log.check_patience()
+        })?;
+        sentence.send(sink, log)
+    }
+}
+
+fn endless(limits: Limits) -> Problem {
+    Problem {
+        fix: "Put a blank line after each sentence, or have --max-line-length raised.".to_owned(),
+        ..limits.line_too_long()
+    }
+}
+
+fn tag_names(role: Role) -> impl Iterator<Item = &'static str> {
+    let preferred = if role == Role::Run {
+        &RUN_NAMES[..]
+    } else {
+        &[]
+    };
+    preferred.iter().copied().chain(GOLD_NAMES)
+}
+
+/// The tag's column, if this is a header.
+fn named_tag(row: &[&str], role: Role) -> Option<usize> {
+    let column = |name: &str| {
+        row.iter()
+            .position(|field| field.eq_ignore_ascii_case(name))
+    };
+    TOKEN_NAMES.into_iter().find_map(column)?;
+    let mut tags = tag_names(role).filter_map(column);
+    tags.next().filter(|&tag| tag > 0)
+}
+
+pub(super) fn is_json(head: &[u8]) -> bool {
+    let has = |key: &str| memmem::find(head, format!("\"{key}\"").as_bytes()).is_some();
+    TOKEN_NAMES.into_iter().any(has) && tag_names(Role::Run).any(has) && !has("start")
+}
+
+pub(super) fn read_json(
+    text: &mut Peeked<'_>,
+    role: Role,
+    limits: Limits,
+    sink: &mut dyn Sink,
+    log: &mut Log,
+) -> Result<(), Stop> {
+    let lists_objects = |list: &[u8]| list[1..].trim_ascii_start().starts_with(b"{");
+    let mut records = Records::new(text, limits, false, &lists_objects)?;
+    let mut sentence = Sentence::default();
+    while let Some(line) = records.next()? {
+        let text = decode_line(line.text);
+        let parsed = serde_json::from_str(&text).map_err(|error| reason(&error));
+        match parsed.and_then(|record| push_record(&record, role, &mut sentence, line, log)) {
+            Ok(true) => sentence.send(sink, log)?,
+            Ok(false) if sentence.bytes > limits.line_bytes => return Err(endless(limits).into()),
+            Ok(false) => {}
+            Err(why) => log.add_with(&BAD_JSON, line, || why),
+        }
+        log.check_patience()?;
+    }
+    sentence.send(sink, log)
+}
+
+/// Says whether the record is a whole sentence, and not a single token.
+fn push_record(
+    record: &Json<'_>,
+    role: Role,
+    sentence: &mut Sentence,
+    line: Line<'_>,
+    log: &mut Log,
+) -> Result<bool, String> {
+    let record = object(record)?;
+    let find = |name| get(record, name).transpose();
+    let tokens = TOKEN_NAMES.into_iter().find_map(find);
+    let tokens = tokens.ok_or("no \"tokens\"")??;
+    let tags = tag_names(role).find_map(find).ok_or("no \"tags\"")??;
+    let (tokens, tags, is_whole) = match (tokens, tags) {
+        (Json::List(tokens), Json::List(tags)) => (&tokens[..], &tags[..], true),
+        _ => (
+            std::slice::from_ref(tokens),
+            std::slice::from_ref(tags),
+            false,
+        ),
+    };
+    if tokens.len() != tags.len() {
+        return Err(format!("{} tags for {} tokens", tags.len(), tokens.len()));
+    }
+    for (token, tag) in tokens.iter().zip(tags) {
+        let both = text_of(token).zip(text_of(tag));
+        let (token, tag) = both.ok_or("a list or an object where a token or a tag belongs")?;
+        sentence.push(&token, tag.trim(), line, log);
+    }
+    Ok(is_whole)
+}
