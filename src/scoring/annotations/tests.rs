@@ -7,8 +7,8 @@ use tempfile::TempDir;
 
 use crate::scoring::formats::list_runs;
 use crate::scoring::{
-    FileRole, Limits, OutcomeKind, Preset, ReadOptions, Released, Report, Scoring, Settings,
-    Severity, Source, Task, TaskSpec,
+    FileRole, Limits, OutcomeKind, ReadOptions, Released, Report, Scoring, Settings, Severity,
+    Source, Task, TaskSpec,
 };
 
 const GOLD: &str = "\
@@ -409,27 +409,6 @@ fn an_organizers_archive_is_sorted_into_roles() {
         ("x/ann/a.txt", BRAT[1].1),
     ];
     assert_eq!(roles("drugprot", &files), ("gold x/ann.tar".into(), true));
-}
-
-#[test]
-fn a_folder_packs_to_a_file_with_the_same_gold() {
-    let scratch = Scratch::new();
-    let folder = scratch.0.path().join("brat");
-    fs::create_dir(&folder).unwrap();
-    for (name, text) in BRAT {
-        fs::write(folder.join(name), text).unwrap();
-    }
-    let files = [(FileRole::Gold, Source::new(folder).named("brat"))];
-    let mut spec = TaskSpec::new(Settings::new("brat"), files.into());
-    let before = load(&spec);
-    spec.pack_folders(&scratch.0.path().join("out"), &Limits::default())
-        .unwrap();
-    assert!(spec.files[&FileRole::Gold].path().is_file());
-    assert_eq!(load(&spec).summary(), before.summary());
-    assert_eq!(
-        before.summary().measures,
-        Preset::named("brat").unwrap().measures
-    );
 }
 
 #[test]

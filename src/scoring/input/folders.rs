@@ -8,11 +8,10 @@ use super::Stop;
 use super::archives::Budget;
 use super::sniff::is_junk;
 use crate::scoring::wording::quoted;
-use crate::scoring::{Limits, Problem, Source};
+use crate::scoring::{Problem, Source};
 
 /// The files in a folder and below it, sorted, each named by its path inside.
-pub(in crate::scoring) fn files_in(folder: &Path, limits: &Limits) -> Result<Vec<Source>, Stop> {
-    let budget = Budget::new(limits);
+pub(super) fn files_in(folder: &Path, budget: &Budget<'_>) -> Result<Vec<Source>, Stop> {
     let root = folder.canonicalize().map_err(Stop::Failed)?;
     let (mut files, mut folders) = (Vec::new(), vec![(root.clone(), String::new())]);
     while let Some((folder, prefix)) = folders.pop() {

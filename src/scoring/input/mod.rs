@@ -11,7 +11,7 @@ mod workbook;
 use std::io;
 
 pub(super) use decode::{decode_line, to_utf8};
-pub(super) use folders::{files_in, pack};
+pub(super) use folders::pack;
 pub(super) use sniff::{Foreign, is_bioc_xml};
 pub(super) use streams::{Peeked, spool};
 pub(super) use walk::{Depth, Leaf, walk};

@@ -88,7 +88,7 @@ fn walk_folder(
 ) -> Result<(), Stop> {
     let budget = Budget::new(&options.limits);
     let walker = Walker { budget, depth };
-    for member in files_in(source.path(), &options.limits)? {
+    for member in files_in(source.path(), &walker.budget)? {
         let file = File::open(member.path()).map_err(Stop::Failed)?;
         let place = Place::of(source).member(member.name());
         walker.enter(&place, &mut walker.budget.unpacked.meter(file), visit)?;

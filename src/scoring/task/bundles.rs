@@ -1,4 +1,4 @@
-//! Where a task's file is a folder, makes one file of it, which can be stored and handed out.
+//! Where a task's file is a folder inside an archive, makes one file of it.
 
 use std::collections::BTreeSet;
 use std::fs;
@@ -6,27 +6,9 @@ use std::path::Path;
 
 use sha2::{Digest, Sha256};
 
-use super::{Settings, TaskError, TaskSpec};
-use crate::scoring::input::{Stop, files_in, pack};
-use crate::scoring::{Limits, Source};
-
-impl TaskSpec {
-    /// Replaces each folder with a tar archive of it in `scratch`.
-    #[allow(dead_code)]
-    pub(crate) fn pack_folders(
-        &mut self,
-        scratch: &Path,
-        limits: &Limits,
-    ) -> Result<(), TaskError> {
-        for source in self.files.values_mut().filter(|it| it.path().is_dir()) {
-            let files = Stop::split(files_in(source.path(), limits))
-                .map_err(|error| TaskError::unreadable(source.name(), &error))?
-                .map_err(|problem| problem.in_file(source.name()))?;
-            *source = packed(&files, source.name(), scratch)?;
-        }
-        Ok(())
-    }
-}
+use super::{Settings, TaskError};
+use crate::scoring::Source;
+use crate::scoring::input::pack;
 
 /// An archive of the wanted members whose names start with `folder`, if there are any.
 pub(super) fn pack_members(

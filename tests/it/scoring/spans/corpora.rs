@@ -31,36 +31,39 @@ fn official(preset: &str, gold: &str, run: &str) -> Report {
 #[test]
 #[ignore = "needs the corpora"]
 fn bc5cdr_gives_its_scorers_figures_in_either_format() {
-    let test = ("test/CDR_TestSet", "test/TestSet.DNorm", "PubTator.txt");
-    let sample = |run| ("sample/CDR_sample.gold", run, "PubTator");
-    let diseases = sample("sample/CDR_sample.test.DNER");
-    let cases = [
-        (test, "mentions/Disease", [3491, 786, 933]),
-        (test, "concepts/Disease", [1595, 374, 393]),
-        (diseases, "mentions/Disease", [303, 105, 121]),
-        (diseases, "concepts/Disease", [149, 57, 65]),
-        (
-            sample("sample/CDR_sample.test.CID"),
-            "relations/CID",
-            [90, 533, 33],
-        ),
-    ];
-    for ((gold, run, pubtator), measure, expected) in cases {
-        for formats in [
-            [pubtator; 2],
-            ["BioC.xml"; 2],
-            [pubtator, "BioC.xml"],
-            ["BioC.xml", pubtator],
-        ] {
-            let [gold, run] = [(gold, formats[0]), (run, formats[1])]
-                .map(|(name, format)| format!("bc5cdr/{name}.{format}"));
-            assert_eq!(
-                counts(&official("bc5cdr", &gold, &run), measure),
-                expected,
-                "{run} on {gold}"
-            );
+    let check = |[gold, run]: [&str; 2], pubtator, expected: &[(&str, [u64; 3])]| {
+        let formats = [pubtator, "BioC.xml"];
+        for [gold_format, run_format] in formats.into_iter().flat_map(|a| formats.map(|b| [a, b])) {
+            let gold = format!("bc5cdr/{gold}.{gold_format}");
+            let run = format!("bc5cdr/{run}.{run_format}");
+            let report = official("bc5cdr", &gold, &run);
+            for (measure, expected) in expected {
+                assert_eq!(counts(&report, measure), *expected, "{run} on {gold}");
+            }
         }
-    }
+    };
+    let diseases = |mentions, concepts| {
+        [
+            ("mentions/Disease", mentions),
+            ("concepts/Disease", concepts),
+        ]
+    };
+    let (test, sample) = ("test/CDR_TestSet", "sample/CDR_sample.gold");
+    check(
+        [test, "test/TestSet.DNorm"],
+        "PubTator.txt",
+        &diseases([3491, 786, 933], [1595, 374, 393]),
+    );
+    check(
+        [sample, "sample/CDR_sample.test.DNER"],
+        "PubTator",
+        &diseases([303, 105, 121], [149, 57, 65]),
+    );
+    check(
+        [sample, "sample/CDR_sample.test.CID"],
+        "PubTator",
+        &[("relations/CID", [90, 533, 33])],
+    );
 }
 
 #[test]

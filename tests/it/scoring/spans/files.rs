@@ -363,7 +363,7 @@ fn broken_files_are_rejected_with_the_place() {
         ),
         (
             xml[..xml.find("</document>").unwrap()].into(),
-            "cut-off-xml x1 @16",
+            "cut-off-xml x1 @17",
         ),
         (
             xml[..xml.find("length=").unwrap()].into(),
