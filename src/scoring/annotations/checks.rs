@@ -7,6 +7,7 @@ use foldhash::{HashMap, HashSet};
 use super::claims::end_of;
 use super::collect::{Collected, collect};
 use super::corpus::Texts;
+use super::kinds;
 use super::offsets;
 use super::records::{Argument, Collection, Novelty};
 use super::scheme::{Level, Scheme};
@@ -14,59 +15,9 @@ use super::text::Text;
 use crate::scoring::Severity::{Note, Warning};
 use crate::scoring::collection::coverage;
 use crate::scoring::formats::annotated::{Format, Found, Role};
-use crate::scoring::log::Kind;
 use crate::scoring::task::switches::Duplicates;
 use crate::scoring::wording::{counted, listed, quoted};
 use crate::scoring::{Problem, ReadOptions, Source};
-
-static DUPLICATE: Kind = Kind {
-    severity: Note,
-    code: "duplicate-rows",
-    message: "Found {annotations} repeating an earlier one. Each counts once.",
-    fix: "Nothing to do. Leaving the repeats out gives the same scores.",
-};
-
-static COSTLY_DUPLICATE: Kind = Kind {
-    severity: Warning,
-    message: "Found {annotations} repeating an earlier one. In this task, each repeat is a false positive.",
-    fix: "Leave the repeats out.",
-    ..DUPLICATE
-};
-
-static UNKNOWN_DOCUMENT: Kind = Kind {
-    severity: Warning,
-    code: "unknown-document",
-    message: "Found {documents} not among the released ones: {details}.",
-    fix: "Check the ids against the released texts.",
-};
-
-static OTHER_TEXT: Kind = Kind {
-    severity: Warning,
-    code: "different-text",
-    message: "Found {documents} whose text is not the released one: {details}.",
-    fix: "Offsets are read against the released text. Annotate it as it is, and keep its passages' offsets.",
-};
-
-static MISSING_END: Kind = Kind {
-    severity: Warning,
-    code: "unknown-entity",
-    message: "Found {rows} of relations with an end that names nothing: {details}.",
-    fix: "Name a concept's id or a mention of the same document, whichever this task's relations join.",
-};
-
-static IMPOSSIBLE_PAIR: Kind = Kind {
-    severity: Warning,
-    code: "impossible-pair",
-    message: "Found {rows} joining entities that no relation can join: {details}.",
-    fix: "Check the order of the ends, and the types of their mentions.",
-};
-
-static NO_NOVELTY: Kind = Kind {
-    severity: Warning,
-    code: "no-novelty",
-    message: "Found {rows} of relations with no novelty. The measures of novelty count each as wrong.",
-    fix: "Write Novel or No in the fifth column, or in the infon named novel.",
-};
 
 pub(super) struct Checked {
     pub collection: Collection,
@@ -154,8 +105,8 @@ impl Collected {
             let own = Some(&content.text).filter(|text| !text.is_empty());
             let given = released.of(id);
             let problem = match (own, given) {
-                (_, None) if !released.texts.is_empty() => Some(&UNKNOWN_DOCUMENT),
-                (Some(own), Some(given)) if !is_part_of(own, given) => Some(&OTHER_TEXT),
+                (_, None) if !released.texts.is_empty() => Some(&kinds::UNKNOWN_DOCUMENT),
+                (Some(own), Some(given)) if !is_part_of(own, given) => Some(&kinds::OTHER_TEXT),
                 _ => None,
             };
             if let Some(kind) = problem {
@@ -226,10 +177,11 @@ impl Collected {
             let line = self.places.visit(&relation.place, &mut self.log);
             if let [Argument::Missing(name), _] | [_, Argument::Missing(name)] = &relation.ends {
                 relation.is_impossible = true;
-                self.log.add_with(&MISSING_END, line, || quoted(name));
+                self.log
+                    .add_with(&kinds::MISSING_END, line, || quoted(name));
             } else if !is_turned && !fits([0, 1]) {
                 relation.is_impossible = true;
-                self.log.add_with(&IMPOSSIBLE_PAIR, line, || {
+                self.log.add_with(&kinds::IMPOSSIBLE_PAIR, line, || {
                     let name = |label| quoted(entity_types.name(label));
                     let names = relation
                         .types
@@ -238,7 +190,7 @@ impl Collected {
                 });
             }
             if relation.novelty == Novelty::NotGiven && scheme.has(Level::has_novelty) {
-                self.log.add(&NO_NOVELTY, line);
+                self.log.add(&kinds::NO_NOVELTY, line);
             }
         }
     }
@@ -268,8 +220,8 @@ impl Collected {
             !relations.insert((relation.document, relation.label, ends, relation.novelty))
         });
         let kind = match (role, switches.duplicates) {
-            (Role::Run, Duplicates::Count) => &COSTLY_DUPLICATE,
-            _ => &DUPLICATE,
+            (Role::Run, Duplicates::Count) => &kinds::COSTLY_DUPLICATE,
+            _ => &kinds::DUPLICATE,
         };
         let places = mentions.map(|mention| &mention.place);
         for place in places.chain(relations.map(|relation| &relation.place)) {

@@ -6,8 +6,9 @@ use foldhash::{HashMap, HashSet};
 
 use super::offsets::is_quote;
 use super::records::{Argument, Collection, Mention, Novelty, Relation};
-use super::scheme::{Level, Switches};
-use crate::scoring::formats::annotated::Span;
+use super::scheme::Level;
+use super::switches::Switches;
+use crate::scoring::formats::annotated::{Span, narrowed};
 
 /// The one row of a measure that has no types.
 const ANY_TYPE: &str = "Any type";
@@ -110,7 +111,7 @@ impl<'a> Side<'a> {
             } else if !mention.is_concept_only && ids.is_empty() != level.has_ids() {
                 let is_void = mention.is_reversed && switches.quirks.is_distemist;
                 let text = (switches.match_text && !mention.text.is_empty())
-                    .then(|| without_quotes(&mention.text));
+                    .then(|| comparable(&mention.text));
                 claims.push(claim(Subject::Mention(&mention.spans, ids, is_void), text));
             }
         }
@@ -200,10 +201,10 @@ pub(super) fn labels(collection: &Collection, level: Level, switches: &Switches)
     }
 }
 
-/// Whether a table's quotes were read as quoting or as text must not decide a match.
-fn without_quotes(text: &str) -> Cow<'_, str> {
-    match text.contains(is_quote) {
-        true => text.replace(is_quote, "").trim().to_owned().into(),
-        false => text.trim().into(),
+/// What a table does to a text must not decide a match: its quotes may have been read as quoting.
+fn comparable(text: &str) -> Cow<'_, str> {
+    match narrowed(text) {
+        Cow::Borrowed(text) if !text.contains(is_quote) => text.trim().into(),
+        text => text.replace(is_quote, "").trim().to_owned().into(),
     }
 }

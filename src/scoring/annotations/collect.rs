@@ -5,17 +5,17 @@ use std::io;
 use super::align::Aligner;
 use super::corpus::Texts;
 use super::identifiers;
+use super::kinds;
 use super::records::{Argument, Collection, Content, Mention, Novelty, Places, Relation};
 use super::scheme::{Level, Scheme};
 use super::text::Text;
 use super::types::Types;
-use crate::scoring::Severity::{Error, Note, Warning};
 use crate::scoring::formats::annotated::{
     self, End, Found, MentionRecord, Passage, RelationRecord, Role, Sink, Span, Token,
 };
 use crate::scoring::index::{Documents, same_label};
 use crate::scoring::input::Stop;
-use crate::scoring::log::{Kind, Line, Log};
+use crate::scoring::log::{Line, Log};
 use crate::scoring::wording::quoted;
 use crate::scoring::{Problem, ReadOptions, Source, human_bytes};
 
@@ -25,82 +25,6 @@ const MOST_HELD_BYTES: u64 = 2_000_000_000;
 const RECORD_BYTES: u64 = 200;
 /// Ids at one end of a relation, which multiply with those at the other.
 const MOST_IDS_AT_AN_END: usize = 100;
-
-static REVERSED: Kind = Kind {
-    severity: Error,
-    code: "start-after-end",
-    message: "Found {annotations} with a start after the end: {details}.",
-    fix: "Write the start first, then the end. The end is an offset, not a length.",
-};
-
-static REVERSED_ANYWAY: Kind = Kind {
-    severity: Warning,
-    fix: "Write the start first, then the end. Exact rules reject such a file.",
-    ..REVERSED
-};
-
-static UNKNOWN_LABEL: Kind = Kind {
-    severity: Warning,
-    code: "unknown-label",
-    message: "Ignored {annotations} with a type that this task does not have: {details}.",
-    fix: "Spell each type as the task lists it.",
-};
-
-static BAD_LABEL: Kind = Kind {
-    severity: Error,
-    code: "bad-label",
-    message: "Found {annotations} with something else where the type belongs: {details}.",
-    fix: "Check the order of the columns. A file can have 1,000 types, of up to 100 characters each.",
-};
-
-static UNSCORED: Kind = Kind {
-    severity: Note,
-    code: "unscored-label",
-    message: "Ignored {annotations} of a kind that this task does not score: {details}.",
-    fix: "Nothing to do. Leaving them out gives the same scores.",
-};
-
-static NEGATIVE: Kind = Kind {
-    severity: Note,
-    code: "negative-rows",
-    message: "Ignored {rows} labelled as having no relation.",
-    fix: "Nothing to do. Leaving such rows out gives the same scores.",
-};
-
-static EMPTY_SPAN: Kind = Kind {
-    severity: Warning,
-    code: "empty-span",
-    message: "Found {annotations} with a span of no length.",
-    fix: "The end is the offset after the last character, so one character at 7 is 7 to 8.",
-};
-
-static MISPLACED: Kind = Kind {
-    severity: Warning,
-    code: "misplaced-span",
-    message: "Ignored {annotations} with no length, or outside the passage that holds them.",
-    fix: "Count offsets from the start of the document, not of the passage. Exact rules score such a span as given.",
-};
-
-static ROUNDED_ID: Kind = Kind {
-    severity: Error,
-    code: "rounded-identifier",
-    message: "Found {annotations} with a code that a spreadsheet has rounded: {details}.",
-    fix: "The last digits are lost. Export the file again with that column formatted as text.",
-};
-
-static TOO_MANY_IDS: Kind = Kind {
-    severity: Error,
-    code: "too-many-ids",
-    message: "Found {rows} with more than 100 ids at one end of a relation.",
-    fix: "Write a relation for each pair of concepts.",
-};
-
-static MISFITTING_TEXT: Kind = Kind {
-    severity: Warning,
-    code: "conflicting-text",
-    message: "Found {documents} with passages that overlap, differ or lie far apart: {details}.",
-    fix: "Give each document once, and each passage its offset in the whole document.",
-};
 
 /// A file that has been read, before the checks that need all of it.
 pub(super) struct Collected {
@@ -168,7 +92,7 @@ pub(super) fn collect(
         (content.text, fits) = Text::join(passages);
         if !fits {
             let line = places.visit(&content.place, &mut log);
-            log.add_with(&MISFITTING_TEXT, line, || {
+            log.add_with(&kinds::MISFITTING_TEXT, line, || {
                 quoted(&collection.documents.id(document).to_string())
             });
         }
@@ -214,9 +138,9 @@ impl Sink for Collector<'_> {
         let reversed = record.spans.iter().find(|span| span.start > span.end);
         if let Some(span) = reversed {
             let kind = if quirks.accepts_reversed {
-                &REVERSED_ANYWAY
+                &kinds::REVERSED_ANYWAY
             } else {
-                &REVERSED
+                &kinds::REVERSED
             };
             log.add_with(kind, line, || format!("{} to {}", span.start, span.end));
         }
@@ -225,10 +149,10 @@ impl Sink for Collector<'_> {
         let is_empty = record.spans.iter().all(|span| span.start == span.end);
         let is_placed = !record.spans.is_empty() && types.is_scored(label);
         if is_placed && quirks.drops_misplaced && (is_empty || record.is_outside_passage) {
-            log.add(&MISPLACED, line);
+            log.add(&kinds::MISPLACED, line);
             return None;
         } else if is_placed && is_empty {
-            log.add(&EMPTY_SPAN, line);
+            log.add(&kinds::EMPTY_SPAN, line);
         }
         let in_order = |span: &Span| Span {
             start: span.start.min(span.end),
@@ -265,17 +189,17 @@ impl Sink for Collector<'_> {
         if types.known(record.label).is_none()
             && self.scheme.negative_labels.iter().any(is_negative)
         {
-            return log.add(&NEGATIVE, line);
+            return log.add(&kinds::NEGATIVE, line);
         }
         if !self.scheme.has(Level::is_of_relations) {
-            return log.add_with(&UNSCORED, line, || "relations".to_owned());
+            return log.add_with(&kinds::UNSCORED, line, || "relations".to_owned());
         }
         let Some(label) = find_type(types, record.label, line, log) else {
             return;
         };
         let [firsts, seconds] = record.ends.map(|end| self.arguments(end));
         if firsts.len().max(seconds.len()) > MOST_IDS_AT_AN_END {
-            return log.add(&TOO_MANY_IDS, line);
+            return log.add(&kinds::TOO_MANY_IDS, line);
         }
         let place = self.places.keep(line, log);
         for first in &firsts {
@@ -363,7 +287,7 @@ impl Collector<'_> {
         let mut ids = Vec::with_capacity(1);
         for field in record.ids {
             if identifiers::is_rounded(field) {
-                log.add_with(&ROUNDED_ID, record.line, || quoted(field));
+                log.add_with(&kinds::ROUNDED_ID, record.line, || quoted(field));
             }
             let separators = &self.scheme.id_separators;
             ids.extend(identifiers::split(
@@ -420,9 +344,9 @@ fn find_type(types: &mut Types, written: &str, line: Line<'_>, log: &mut Log) ->
     let found = types.find(written);
     match found {
         Some(label) if types.is_scored(label) => {}
-        Some(_) => log.add_with(&UNSCORED, line, || quoted(written)),
-        None if types.is_open() => log.add_with(&BAD_LABEL, line, || quoted(written)),
-        None => log.add_named(&UNKNOWN_LABEL, line, written, || {
+        Some(_) => log.add_with(&kinds::UNSCORED, line, || quoted(written)),
+        None if types.is_open() => log.add_with(&kinds::BAD_LABEL, line, || quoted(written)),
+        None => log.add_named(&kinds::UNKNOWN_LABEL, line, written, || {
             match types.suggest(written) {
                 Some(meant) => format!("{} (did you mean {meant}?)", quoted(written)),
                 None => quoted(written),

@@ -5,7 +5,8 @@ use std::sync::Arc;
 
 use super::collect::collect;
 use super::corpus::{Corpus, Texts};
-use super::scheme::{Level, Scheme, Switches};
+use super::scheme::{Level, Scheme};
+use super::switches::Switches;
 use crate::scoring::formats::annotated::{self, Format, Role};
 use crate::scoring::formats::{holds, tables};
 use crate::scoring::input::Leaf;

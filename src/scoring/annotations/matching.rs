@@ -1,7 +1,8 @@
 //! Decides which of a document's predicted claims find which gold ones.
 
 use super::claims::{Claim, Origin, Side, take_repeats};
-use super::scheme::{Level, Switches};
+use super::scheme::Level;
+use super::switches::Switches;
 use crate::scoring::formats::annotated::Span;
 use crate::scoring::measures::overlap::{Neighbours, maximum_matching};
 use crate::scoring::task::switches::{Duplicates, Overlap};

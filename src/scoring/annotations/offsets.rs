@@ -5,7 +5,7 @@ use std::collections::BTreeMap;
 use super::records::{Mention, Places};
 use super::text::{Text, Unit};
 use crate::scoring::Severity::Warning;
-use crate::scoring::formats::annotated::Span;
+use crate::scoring::formats::annotated::{Span, narrowed};
 use crate::scoring::log::{Kind, Log};
 use crate::scoring::wording::quoted;
 
@@ -264,15 +264,11 @@ fn gives_text(mention: &Mention, text: &Text, unit: Unit, [to_start, to_end]: [i
 /// Tables lose or double quotes, models lower the case, and a row cannot hold a line break.
 fn alike(a: &str, b: &str) -> bool {
     fn letters(text: &str) -> impl Iterator<Item = char> {
-        let plain = |c: char| match c {
-            '！'..='～' => char::from((u32::from(c) - 0xfee0) as u8),
-            _ if c.is_whitespace() => ' ',
-            _ => c,
-        };
+        let plain = |c: char| if c.is_whitespace() { ' ' } else { c };
         let kept = text.chars().filter(|&c| !is_quote(c));
         kept.map(plain).flat_map(char::to_lowercase)
     }
-    a == b || letters(a).eq(letters(b))
+    a == b || letters(&narrowed(a)).eq(letters(&narrowed(b)))
 }
 
 pub(super) fn is_quote(character: char) -> bool {

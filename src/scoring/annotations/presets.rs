@@ -1,7 +1,8 @@
 //! The presets for annotated text, as data.
 
 use super::kind::AnnotationKind;
-use super::scheme::{Level, Quirks, Switches};
+use super::scheme::Level;
+use super::switches::{Quirks, Switches};
 use crate::scoring::formats::annotated::Format;
 use crate::scoring::task::switches::{Counting, Overlap};
 use crate::scoring::{FileRole, Preset, PresetFile};

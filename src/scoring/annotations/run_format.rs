@@ -1,12 +1,13 @@
 //! Tells participants how to write a run, from released material alone.
 
 use super::corpus::Corpus;
+use super::draft::Draft;
 use super::records::Novelty;
 use super::scheme::{Level, Scheme};
 use super::statements::{Entity, Statement};
 use super::text::{Text, Unit};
 use super::types::Types;
-use super::write::{Draft, can_hold, file};
+use super::write::{can_hold, file};
 use crate::scoring::RunFormat;
 use crate::scoring::formats::annotated::{Format, Passage, Position, Span};
 use crate::scoring::wording::code_span;

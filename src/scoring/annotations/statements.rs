@@ -6,7 +6,8 @@ use serde::{Deserialize, Serialize};
 
 use super::claims::{Claim, Endpoint, Origin, Subject};
 use super::records::{Argument, Collection, Mention, Novelty};
-use super::scheme::{Level, Switches};
+use super::scheme::Level;
+use super::switches::Switches;
 use crate::scoring::formats::annotated::Span;
 
 /// A type that the measure does not look at is empty.

@@ -4,7 +4,9 @@ use std::borrow::Cow;
 
 use foldhash::HashMap;
 
-use super::{End, MentionRecord, Passage, Position, RelationRecord, Sink, Span, checked_offset};
+use super::{
+    End, MentionRecord, Passage, Position, RelationRecord, Sink, Span, checked_offset, narrowed,
+};
 use crate::scoring::Severity;
 use crate::scoring::log::{Kind, Line, Log};
 
@@ -98,7 +100,7 @@ impl Document<'_> {
         if self.id.trim().is_empty() {
             return log.add_with(&INCOMPLETE, line, || "a document with no id".to_owned());
         }
-        let id = self.id.trim().replace(char::is_whitespace, "_");
+        let id = narrowed(self.id.trim()).replace(char::is_whitespace, "_");
         let Some(document) = sink.document(&id, line, log) else {
             return;
         };
@@ -179,12 +181,13 @@ fn send_annotation(
     let is_outside = |passage: Span| {
         (spans.iter()).any(|span| span.start < passage.start || span.end > passage.end)
     };
+    let [id, label] = [id, label].map(narrowed);
     let mention = MentionRecord {
-        ids: &[id],
+        ids: &[&id],
         namespace,
         is_part: annotation.infon("CompositeRole") == Some("IndividualMention"),
         is_outside_passage: passage.is_some_and(is_outside),
-        ..MentionRecord::new(line, label, &spans, &annotation.text)
+        ..MentionRecord::new(line, &label, &spans, &annotation.text)
     };
     sink.mention(document, mention, log)
 }
@@ -204,8 +207,9 @@ fn send_relation(
         let [a, b] = sink.end_names().filter(|[a, b]| a != b)?;
         named([&a, &b])
     });
-    let ends = match (by_infons, &relation.nodes[..]) {
-        (Some(ids), _) => ids.map(End::Concept),
+    let by_infons = by_infons.map(|ids| ids.map(narrowed));
+    let ends = match (&by_infons, &relation.nodes[..]) {
+        (Some(ids), _) => ids.each_ref().map(|id| End::Concept(id)),
         (None, [first, second]) => {
             let is_reversed = first[0].eq_ignore_ascii_case("arg2");
             let nodes = if is_reversed {
@@ -222,7 +226,7 @@ fn send_relation(
     };
     let record = RelationRecord {
         line: relation.line(),
-        label,
+        label: &narrowed(label),
         ends,
         remark: (relation.infon("novel").or(relation.infon("novelty"))).unwrap_or_default(),
     };

@@ -6,7 +6,9 @@ use indexmap::IndexMap;
 
 use super::super::delimited::{JOINED_ROWS, SKIPPED};
 use super::super::fields::{is_blank, is_comment};
-use super::{End, MentionRecord, RelationRecord, Sink, Span, checked_span, each_line, offset};
+use super::{
+    End, MentionRecord, RelationRecord, Sink, Span, checked_span, each_line, narrowed, offset,
+};
 use crate::scoring::input::Stop;
 use crate::scoring::log::{Kind, Line, Log};
 use crate::scoring::wording::quoted;
@@ -92,7 +94,7 @@ pub(super) fn read(
         if bytes > limits.line_bytes {
             return Err(limits.line_too_long().at(line.number, text).into());
         }
-        lines.extend((!is_blank(text)).then(|| (line.number, text.to_owned())));
+        lines.extend((!is_blank(text)).then(|| (line.number, narrowed(text).into_owned())));
         Ok(())
     })?;
 

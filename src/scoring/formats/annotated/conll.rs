@@ -117,6 +117,7 @@ pub(super) struct Columns {
     separator: Option<u8>,
     count: usize,
     token: usize,
+    last_tag: usize,
 }
 
 fn fields(line: &str, separator: Option<u8>) -> Vec<&str> {
@@ -135,34 +136,13 @@ fn is_boundary(fields: &[&str]) -> bool {
     matches!(fields.first(), None | Some(&("-X-" | "-DOCSTART-")))
 }
 
-/// The layout in which most lines end in a tag, if there is one.
-pub(super) fn columns(lines: &[String]) -> Option<Columns> {
-    [Some(b'\t'), None, Some(b','), Some(b';')]
-        .into_iter()
-        .find_map(|separator| {
-            let rows = lines.iter().map(|line| fields(line, separator));
-            let rows: Vec<_> = rows.filter(|row| !is_boundary(row)).collect();
-            let ends_in_tag =
-                |row: &&Vec<&str>| row.len() > 1 && parse_tag(row[row.len() - 1]).is_some();
-            let mut tagged: Vec<_> = rows.iter().filter(ends_in_tag).collect();
-            let comments = lines.iter().filter(|line| line.starts_with("# ")).count();
-            if tagged.is_empty() || tagged.len() * 2 < rows.len().saturating_sub(comments) {
-                return None;
-            }
-            // A column that counts the tokens may come first.
-            let numbers = tagged.iter().map(|row| row[0].parse::<u64>().ok());
-            let numbers: Option<Vec<_>> = numbers.collect();
-            let is_numbered = numbers.is_some_and(|numbers| {
-                numbers.len() > 1 && numbers.is_sorted_by(|&a, &b| b <= 1 || b - 1 == a)
-            });
-            tagged.sort_by_key(|row| row.len());
-            let count = tagged[tagged.len() / 2].len();
-            Some(Columns {
-                separator,
-                count,
-                token: usize::from(is_numbered && count > 2),
-            })
-        })
+/// The layout in which most lines end in a tag, or in a tag and a few other columns.
+pub(super) fn columns(lines: &[String], most_after_tag: usize) -> Option<Columns> {
+    let separators = [Some(b'\t'), None, Some(b','), Some(b';')];
+    (0..=most_after_tag).find_map(|after_tag| {
+        let mut separators = separators.into_iter();
+        separators.find_map(|separator| Columns::fit(lines, separator, after_tag))
+    })
 }
 
 impl Columns {
@@ -171,7 +151,36 @@ impl Columns {
         separator: None,
         count: 2,
         token: 0,
+        last_tag: 1,
     };
+
+    fn fit(lines: &[String], separator: Option<u8>, after_tag: usize) -> Option<Self> {
+        let rows = lines.iter().map(|line| fields(line, separator));
+        let rows: Vec<_> = rows.filter(|row| !is_boundary(row)).collect();
+        let has_tag = |row: &&Vec<&str>| {
+            row.len() > 1 + after_tag && parse_tag(row[row.len() - 1 - after_tag]).is_some()
+        };
+        let mut tagged: Vec<_> = rows.iter().filter(has_tag).collect();
+        let comments = lines.iter().filter(|line| line.starts_with("# ")).count();
+        if tagged.is_empty() || tagged.len() * 2 < rows.len().saturating_sub(comments) {
+            return None;
+        }
+        // An empty column, or one that counts the tokens, may come first.
+        let numbers: Option<Vec<u64>> = tagged.iter().map(|row| row[0].parse().ok()).collect();
+        let is_numbered = numbers.is_some_and(|numbers| {
+            numbers.len() > 1 && numbers.is_sorted_by(|&a, &b| b <= 1 || b - 1 == a)
+        });
+        let is_empty = tagged.iter().all(|row| row[0].is_empty());
+        tagged.sort_by_key(|row| row.len());
+        let count = tagged[tagged.len() / 2].len();
+        let last_tag = count - 1 - after_tag;
+        Some(Self {
+            separator,
+            count,
+            token: usize::from((is_numbered || is_empty) && last_tag > 1),
+            last_tag,
+        })
+    }
 
     /// A spreadsheet doubles a quote, and puts the token in quotes.
     fn unquoted(self, token: &str) -> Cow<'_, str> {
@@ -185,7 +194,7 @@ impl Columns {
     /// The gold of a file for conlleval is its last column but one. That of CoNLL-2003 is its
     /// last, after a column of phrases.
     fn gold_tag(self, head: &[u8]) -> usize {
-        let last = self.count - 1;
+        let last = self.last_tag;
         if last < self.token + 2 {
             return last;
         }
@@ -211,7 +220,7 @@ impl Columns {
         log: &mut Log,
     ) -> Result<(), Stop> {
         let mut tag = match role {
-            Role::Run => self.count - 1,
+            Role::Run => self.last_tag,
             Role::Gold | Role::Texts => self.gold_tag(text.head()),
         };
         let mut sentence = Sentence::default();
@@ -224,6 +233,10 @@ impl Columns {
                     .unwrap_or(row);
             }
             let is_row = row.len() == self.count && parse_tag(row[tag]).is_some();
+            let is_title = !has_begun
+                && row.len() != self.count
+                && text.trim().contains(' ')
+                && !row.iter().skip(1).any(|field| parse_tag(field).is_some());
             if is_boundary(&row) {
                 return sentence.send(sink, log);
             } else if !is_row && let Some(named) = named_tag(&row, role) {
@@ -231,7 +244,7 @@ impl Columns {
                     tag = named;
                 }
                 log.add(&SKIPPED, line);
-            } else if !is_row && is_comment(text) && !row.iter().any(|field| *field == "O") {
+            } else if !is_row && (is_comment(text) || is_title) && !row.contains(&"O") {
                 log.add(&SKIPPED, line);
             } else if row.len() != self.count {
                 log.add_with(&COLUMNS_VARY, line, || {

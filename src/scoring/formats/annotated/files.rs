@@ -5,9 +5,9 @@ use std::io::{self, Read};
 use foldhash::HashMap;
 use memchr::memmem;
 
-use super::super::choose::{Reader, Rows, Share, read_source};
+use super::super::choose::{Reader, Share, read_source, starts_like};
+use super::super::json;
 use super::super::layout::survey;
-use super::super::{Row, RowSink, Schema, json};
 use super::conll::{self, Columns};
 use super::{
     Format, Passage, Position, Role, Sink, bioc_json, bioc_xml, brat, first_lines, pubtator, table,
@@ -104,13 +104,13 @@ fn recognise(name: &str, head: &[u8], usual: Format) -> Option<Shape> {
         return Some(Shape::BiocXml);
     }
     let lines = first_lines(head);
-    let fits = |schema| super::super::choose::starts_like(head, schema);
+    let fits = |schema| starts_like(head, schema);
     let has_header = |schema| {
         survey(head, schema).map_or(true, |survey| {
             survey.is_plausible && survey.header.is_some()
         })
     };
-    let tagged = conll::columns(&lines);
+    let tagged = conll::columns(&lines, if usual == Format::Conll { 2 } else { 0 });
     // A bracket can be the first token.
     if json::start(head).is_some() && tagged.is_none() {
         return if bioc_json::is_bioc(head) {
@@ -252,19 +252,12 @@ impl Reader for Files<'_> {
             Shape::Mentions => {
                 let start = text.head()[..text.head().len().min(1024)].to_ascii_lowercase();
                 self.found.has_distemist_header |= memmem::find(&start, b"off0").is_some();
-                let mut rows = Table(table::mention, sink);
-                (
-                    Format::Table,
-                    rows.read(&table::MENTIONS, text, limits, log),
-                )
+                (Format::Table, table::read_mentions(text, limits, sink, log))
             }
-            Shape::Relations => {
-                let mut rows = Table(table::relation, sink);
-                (
-                    Format::Table,
-                    rows.read(&table::RELATIONS, text, limits, log),
-                )
-            }
+            Shape::Relations => (
+                Format::Table,
+                table::read_relations(text, limits, sink, log),
+            ),
         };
         self.found.format = Some(format);
         result
@@ -371,27 +364,5 @@ impl Files<'_> {
             let problem = Problem::new(severity, code, message, fix);
             log.push(problem.times(strays.len()).in_file(source.name()));
         }
-    }
-}
-
-/// Turns rows into records.
-struct Table<'a>(fn(&Row<'_>, &mut dyn Sink, &mut Log), &'a mut dyn Sink);
-
-impl Table<'_> {
-    fn read(
-        &mut self,
-        schema: &'static Schema,
-        text: &mut Peeked<'_>,
-        limits: Limits,
-        log: &mut Log,
-    ) -> Result<(), Stop> {
-        Rows { schema, sink: self }.read(text, limits, log)
-    }
-}
-
-impl RowSink for Table<'_> {
-    fn row(&mut self, row: &Row<'_>, log: &mut Log) -> Result<(), Stop> {
-        (self.0)(row, self.1, log);
-        self.1.check(log)
     }
 }

@@ -13,6 +13,9 @@ mod xml_input;
 
 pub(in crate::scoring) use files::{Found, looks_like_run, read};
 
+use std::borrow::Cow;
+
+use super::fields::plain_text;
 use super::{Blocks, split_line};
 use crate::scoring::index::whole_number;
 use crate::scoring::input::{Stop, decode_line};
@@ -187,6 +190,11 @@ fn each_line(
         }
     }
     Ok(())
+}
+
+/// With the full-width letters and digits of East Asian keyboards as ASCII, as tables are read.
+pub(in crate::scoring) fn narrowed(text: &str) -> Cow<'_, str> {
+    plain_text(text.as_bytes())
 }
 
 fn without_marks(line: &str) -> &str {

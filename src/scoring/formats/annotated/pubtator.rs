@@ -6,7 +6,8 @@ use std::io::Read;
 use super::super::delimited::{JOINED_ROWS, SKIPPED};
 use super::super::fields::{SEPARATORS, Separator, is_blank, is_comment, split};
 use super::{
-    End, MentionRecord, Passage, Position, RelationRecord, Sink, checked_span, each_line, offset,
+    End, MentionRecord, Passage, Position, RelationRecord, Sink, checked_span, each_line, narrowed,
+    offset,
 };
 use crate::scoring::input::Stop;
 use crate::scoring::log::{Kind, Line, Log};
@@ -54,7 +55,7 @@ pub(super) fn read(
         } else if let Some((id, section, text)) = passage(&unquoted(text)) {
             has_begun = true;
             read_passage(id, section, text, line, sink, log);
-        } else if let Some(fields) = row(text) {
+        } else if let Some(fields) = row(&narrowed(text)) {
             has_begun = true;
             read_row(&fields, line, sink, log);
         } else if has_begun || text.trim_start().starts_with(|c: char| c.is_ascii_digit()) {
@@ -79,7 +80,7 @@ fn read_passage(
         b'a' => (1, "abstract"),
         _ => (line.number.saturating_add(2) as u32, ""),
     };
-    if let Some(document) = sink.document(id, line, log) {
+    if let Some(document) = sink.document(&narrowed(id), line, log) {
         let passage = Passage {
             position: Position::Rank(rank),
             kind: kind.to_owned(),

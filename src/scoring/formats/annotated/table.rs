@@ -1,9 +1,16 @@
 //! Mentions, or relations between concepts, as the rows of a table or of JSON.
 
+use super::super::choose::{Reader, Rows};
+use super::super::fields::{plain_text, split};
 use super::super::schema::OtherOrder;
-use super::super::{Row, Schema};
+use super::super::{Blocks, Layout, LineReader, Row, RowSink, Schema, split_line};
 use super::{End, MentionRecord, RelationRecord, Sink, checked_span, offset};
-use crate::scoring::log::Log;
+use crate::scoring::Limits;
+use crate::scoring::input::{Peeked, Stop};
+use crate::scoring::log::{Line, Log};
+
+/// A quoted text may go on over this many lines.
+const MOST_JOINED_LINES: usize = 20;
 
 const DOCUMENT: &[&str] = &[
     "filename",
@@ -80,7 +87,7 @@ pub(super) static MENTIONS: Schema = Schema {
                 .is_some_and(|(start, end)| start + 1 < end)
         })
     },
-    has_prose: true,
+    has_prose: false,
 };
 
 pub(super) static RELATIONS: Schema = Schema {
@@ -107,7 +114,82 @@ fn is_mark(field: &str) -> bool {
     field.strip_prefix('T').and_then(offset).is_some()
 }
 
-pub(super) fn mention(row: &Row<'_>, sink: &mut dyn Sink, log: &mut Log) {
+pub(super) fn read_mentions(
+    text: &mut Peeked<'_>,
+    limits: Limits,
+    sink: &mut dyn Sink,
+    log: &mut Log,
+) -> Result<(), Stop> {
+    let (schema, sink) = (&MENTIONS, &mut Table(mention, sink));
+    Rows { schema, sink }.read(text, limits, log)
+}
+
+pub(super) fn read_relations(
+    text: &mut Peeked<'_>,
+    limits: Limits,
+    sink: &mut dyn Sink,
+    log: &mut Log,
+) -> Result<(), Stop> {
+    let (schema, sink) = (&RELATIONS, &mut Table(relation, sink));
+    Rows { schema, sink }.read(text, limits, log)
+}
+
+/// Turns rows into records.
+struct Table<'a>(fn(&Row<'_>, &mut dyn Sink, &mut Log), &'a mut dyn Sink);
+
+impl RowSink for Table<'_> {
+    fn row(&mut self, row: &Row<'_>, log: &mut Log) -> Result<(), Stop> {
+        (self.0)(row, self.1, log);
+        self.1.check(log)
+    }
+
+    /// The code comes after the text, so a text with a line break in it must be read to its end.
+    fn table(
+        &mut self,
+        layout: &Layout,
+        blocks: &mut Blocks<'_>,
+        log: &mut Log,
+    ) -> Result<(), Stop> {
+        let mut reader = LineReader::new(layout);
+        let (mut number, mut block) = (blocks.lines_skipped() + 1, Vec::new());
+        while blocks.next(&mut block)? {
+            let mut rest = block.as_slice();
+            while !rest.is_empty() {
+                let (text, lines);
+                (text, lines, rest) = split_row(rest, layout);
+                reader.read(Line { number, text }, log, |row, log| self.row(row, log))?;
+                number += lines;
+            }
+            log.check_patience()?;
+        }
+        Ok(())
+    }
+}
+
+/// The first row, its number of lines, and what follows. A quote that no later line closes before
+/// the next row begins is text.
+fn split_row<'a>(bytes: &'a [u8], layout: &Layout) -> (&'a [u8], u64, &'a [u8]) {
+    let is_open =
+        |row: &[u8]| row.contains(&b'"') && split(&plain_text(row), layout.separator).open_quote;
+    let is_row = |line: &[u8]| {
+        (layout.schema.fits)(&layout.pick(&split(&plain_text(line), layout.separator).values))
+    };
+    let (first, after_first) = split_line(bytes);
+    let mut rest = after_first;
+    for lines in (2..).take(if is_open(first) { MOST_JOINED_LINES } else { 0 }) {
+        let (line, after) = split_line(rest);
+        let row = &bytes[..bytes.len() - rest.len() + line.len()];
+        if is_row(line) {
+            break;
+        } else if !is_open(row) {
+            return (row, lines, after);
+        }
+        rest = after;
+    }
+    (first, 1, after_first)
+}
+
+fn mention(row: &Row<'_>, sink: &mut dyn Sink, log: &mut Log) {
     let [id, label, start, end, text, code, ..] = row.values;
     let Some(span) = checked_span(start, end, row.line, log) else {
         return;
@@ -121,7 +203,7 @@ pub(super) fn mention(row: &Row<'_>, sink: &mut dyn Sink, log: &mut Log) {
     }
 }
 
-pub(super) fn relation(row: &Row<'_>, sink: &mut dyn Sink, log: &mut Log) {
+fn relation(row: &Row<'_>, sink: &mut dyn Sink, log: &mut Log) {
     let [id, label, a, b, remark, ..] = row.values;
     if let Some(document) = sink.document(id, row.line, log) {
         let relation = RelationRecord {

@@ -124,6 +124,8 @@ fn tagged_tokens_come_in_every_form() {
             file(&[["1 2 3 4 5 6", "1 2 3 4 5"], TOKENS, tags]).into(),
             utf16(&text, u16::to_le_bytes),
             gzip(&text),
+            format!("Tags of our best model\n{text}").into(),
+            file(&[TOKENS, tags, ["1 .5 1 1 1 1", "1 1 1 .9 1"]]).into(),
             xlsx(&[&text.replace(' ', "\t")]),
             json!(objects).to_string().into(),
             lines(&objects).into(),

@@ -1,5 +1,6 @@
 //! Tasks of annotated text, on a small invented corpus whose counts can be worked out on paper.
 
+mod broken;
 mod conll;
 mod corpora;
 mod files;
