@@ -81,7 +81,7 @@ impl Gold {
         }
         let mut switches = scheme.switches;
         if switches.quirks.has_distemist_variant && read.found.has_distemist_header {
-            switches = switches.as_distemist(&spec.settings);
+            switches = switches.for_distemist(&spec.settings);
         }
         let other = (switches.unknown_documents.counts()).then(|| OTHER_DOCUMENTS.to_owned());
         let mut task = Self {

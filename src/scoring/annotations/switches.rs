@@ -39,7 +39,7 @@ pub(super) struct Quirks {
     /// A start after its end is no error.
     pub accepts_reversed: bool,
     /// The gold's header may call for [`Switches::for_distemist`].
-    pub hfor_distemist_variant: bool,
+    pub has_distemist_variant: bool,
     /// Reversed spans match nothing, and labels that the gold lacks are dropped.
     pub is_distemist: bool,
 }
@@ -55,7 +55,7 @@ impl Quirks {
         skipped_pairs: None,
         keeps_first_row: false,
         accepts_reversed: false,
-        hfor_distemist_variant: false,
+        has_distemist_variant: false,
         is_distemist: false,
     };
 }

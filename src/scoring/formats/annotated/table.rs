@@ -151,24 +151,32 @@ impl RowSink for Table<'_> {
         log: &mut Log,
     ) -> Result<(), Stop> {
         let mut reader = LineReader::new(layout);
-        let (mut number, mut block) = (blocks.lines_skipped() + 1, Vec::new());
-        while blocks.next(&mut block)? {
-            let mut rest = block.as_slice();
-            while !rest.is_empty() {
-                let (text, lines);
-                (text, lines, rest) = split_row(rest, layout);
+        let mut number = blocks.lines_skipped() + 1;
+        let (mut block, mut unread) = (Vec::new(), Vec::new());
+        loop {
+            let goes_on = blocks.next(&mut block)?;
+            unread.extend_from_slice(&block);
+            let mut rest = unread.as_slice();
+            while let Some((text, lines, after)) = split_row(rest, goes_on, layout) {
                 reader.read(Line { number, text }, log, |row, log| self.row(row, log))?;
-                number += lines;
+                (number, rest) = (number + lines, after);
             }
+            if !goes_on {
+                return Ok(());
+            }
+            unread.drain(..unread.len() - rest.len());
             log.check_patience()?;
         }
-        Ok(())
     }
 }
 
-/// The first row, its number of lines, and what follows. A quote that no later line closes before
-/// the next row begins is text.
-fn split_row<'a>(bytes: &'a [u8], layout: &Layout) -> (&'a [u8], u64, &'a [u8]) {
+/// The first row, its number of lines, and what follows. None if that takes more of the file. A
+/// quote that no later line closes before the next row begins is text.
+fn split_row<'a>(
+    bytes: &'a [u8],
+    goes_on: bool,
+    layout: &Layout,
+) -> Option<(&'a [u8], u64, &'a [u8])> {
     let is_open =
         |row: &[u8]| row.contains(&b'"') && split(&plain_text(row), layout.separator).open_quote;
     let is_row = |line: &[u8]| {
@@ -179,14 +187,16 @@ fn split_row<'a>(bytes: &'a [u8], layout: &Layout) -> (&'a [u8], u64, &'a [u8]) 
     for lines in (2..).take(if is_open(first) { MOST_JOINED_LINES } else { 0 }) {
         let (line, after) = split_line(rest);
         let row = &bytes[..bytes.len() - rest.len() + line.len()];
-        if is_row(line) {
+        if rest.is_empty() && goes_on {
+            return None;
+        } else if is_row(line) {
             break;
         } else if !is_open(row) {
-            return (row, lines, after);
+            return Some((row, lines, after));
         }
         rest = after;
     }
-    (first, 1, after_first)
+    (!bytes.is_empty()).then_some((first, 1, after_first))
 }
 
 fn mention(row: &Row<'_>, sink: &mut dyn Sink, log: &mut Log) {

@@ -207,6 +207,17 @@ fn pubtator_rows_are_read_however_they_are_written() {
 }
 
 #[test]
+fn a_long_table_keeps_the_codes_after_texts_with_line_breaks() {
+    let rows = |text: &str| {
+        let rows = (0..3000).map(|at| format!("d\tA\t{at}\t{}\t{text}\tC{at}\n", at + 191));
+        span_table("") + &rows.collect::<String>()
+    };
+    let broken = format!("\"{}end\"", "aaaaaaaaaaaaaaaaaa\n".repeat(10));
+    let report = task("preset = 'bsc-spans'", rows(""), rows(&broken)).report();
+    assert_eq!(counts(&report, "linked"), [3000, 0, 0]);
+}
+
+#[test]
 fn a_pubtator_row_needs_no_id() {
     let report =
         bc5cdr("70001\t0\t7\tVelorin\tChemical\n70001\t78\t85\tvelorin\tChemical\t\n").report();
