@@ -8,8 +8,8 @@ use serde::{Deserialize, Serialize};
 use sha2::{Digest, Sha256};
 
 use super::TaskError;
-use crate::scoring::doclens::{Dataset, Split};
 use super::switches::{Counting, Duplicates, Overlap, Threshold};
+use crate::scoring::doclens::{Dataset, Split};
 use crate::scoring::extraction::Field;
 use crate::scoring::index::same_label;
 use crate::scoring::wording::{listed, quoted};
