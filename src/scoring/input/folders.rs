@@ -36,12 +36,12 @@ pub(super) fn files_in(folder: &Path, budget: &Budget<'_>) -> Result<Vec<Source>
     Ok(files)
 }
 
-fn target(link: &Path, name: &str, root: &Path) -> Result<PathBuf, Problem> {
+fn target(link: &Path, name: &str, root: &Path) -> Result<PathBuf, Stop> {
     let target = link.canonicalize().ok();
     let inside = target.filter(|target| target.starts_with(root) && target.is_file());
     inside.ok_or_else(|| {
         let message = format!("{} is a link to no file of its folder.", quoted(name));
-        Problem::error("path-outside-folder", message, "Put a copy in its place.")
+        Problem::error("path-outside-folder", message, "Put a copy in its place.").into()
     })
 }
 

@@ -56,7 +56,7 @@ pub(super) fn read(
         }
         let step = match xml.read_event_into(&mut buffer) {
             Ok(Event::Start(_)) if builder.open.len() >= limits.nesting as usize => {
-                Err(limits.nested_too_deep("XML elements"))
+                Err(limits.nested_too_deep("XML elements").into())
             }
             Ok(Event::Start(tag)) => builder.start(&tag, || xml.get_mut().line()),
             Ok(Event::End(_)) => {
@@ -83,7 +83,7 @@ pub(super) fn read(
         };
         if let Err(mut problem) = step {
             problem.line = Some(xml.get_mut().line());
-            return Err(problem.into());
+            return Err(Stop::Refused(problem));
         }
     }
 }
@@ -93,7 +93,11 @@ fn at_end(input: &mut XmlInput<'_>) -> bool {
 }
 
 impl Builder {
-    fn start(&mut self, tag: &BytesStart<'_>, line: impl FnOnce() -> u64) -> Result<(), Problem> {
+    fn start(
+        &mut self,
+        tag: &BytesStart<'_>,
+        line: impl FnOnce() -> u64,
+    ) -> Result<(), Box<Problem>> {
         let name = tag.local_name().into_inner();
         let around = self.open.last().copied();
         let Some(document) = &mut self.document else {
@@ -125,7 +129,7 @@ impl Builder {
                 parent,
                 ..Element::default()
             });
-            Ok::<_, Problem>(list.len() - 1)
+            Ok::<_, Box<Problem>>(list.len() - 1)
         };
         let open = match name {
             "passage" | "sentence" if is_holder => Open::Passage(element(&mut document.passages)?),
@@ -163,7 +167,7 @@ impl Builder {
         Ok(())
     }
 
-    fn add(&mut self, text: &str) -> Result<(), Problem> {
+    fn add(&mut self, text: &str) -> Result<(), Box<Problem>> {
         if let Some(content) = &mut self.content {
             content.push_str(text);
         }
@@ -207,7 +211,7 @@ impl Builder {
 fn attributes<const N: usize>(
     tag: &BytesStart<'_>,
     names: [&str; N],
-) -> Result<[Cow<'static, str>; N], Problem> {
+) -> Result<[Cow<'static, str>; N], Box<Problem>> {
     let mut values = [const { Cow::Borrowed("") }; N];
     for attribute in tag.attributes().with_checks(false) {
         let attribute = attribute.map_err(|error| malformed(&error.to_string()))?;
@@ -223,7 +227,7 @@ fn attributes<const N: usize>(
     Ok(values)
 }
 
-fn resolve(name: &BytesRef<'_>) -> Result<Cow<'static, str>, Problem> {
+fn resolve(name: &BytesRef<'_>) -> Result<Cow<'static, str>, Box<Problem>> {
     match name.resolve_char_ref() {
         Ok(Some(character)) => Ok(character.to_string().into()),
         Ok(None) => resolve_xml_entity(name)
@@ -233,30 +237,32 @@ fn resolve(name: &BytesRef<'_>) -> Result<Cow<'static, str>, Problem> {
     }
 }
 
-fn misplaced(name: &str) -> Problem {
+fn misplaced(name: &str) -> Box<Problem> {
     malformed(&format!("<{name}> where BioC has none"))
 }
 
-fn malformed(why: &str) -> Problem {
+fn malformed(why: &str) -> Box<Problem> {
     Problem::error(
         "bad-xml",
         format!("The XML cannot be read: {}.", excerpt(why)),
         "Write it with an XML or BioC library, which closes every element and writes & as &amp; and < as &lt;.",
-    )
+    ).into()
 }
 
-fn cut_off() -> Problem {
+fn cut_off() -> Box<Problem> {
     Problem::error(
         "cut-off-xml",
         "The XML is cut off: the file ends before its last element closes.",
         "Write it again, and check that the program finished and the whole file was copied.",
     )
+    .into()
 }
 
-fn entities() -> Problem {
+fn entities() -> Box<Problem> {
     Problem::error(
         "xml-entities",
         "The XML declares entities of its own, which are never expanded.",
         "Leave out the <!ENTITY> declarations, and write their text in place.",
     )
+    .into()
 }
