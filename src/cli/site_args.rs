@@ -5,6 +5,7 @@ use std::sync::Arc;
 
 use anyhow::Context as _;
 
+use super::judge_args::JudgesFile;
 use super::limits::LimitArgs;
 use super::terminal;
 use crate::service::operation::backup;
@@ -32,6 +33,9 @@ pub(super) struct SiteArgs {
 
     #[command(flatten)]
     limits: LimitArgs,
+
+    #[command(flatten)]
+    judges: JudgesFile,
 }
 
 #[derive(clap::Args)]
@@ -52,28 +56,29 @@ pub(super) struct MailArgs {
 }
 
 impl SiteArgs {
-    pub(super) fn config(self) -> Config {
-        Config {
+    pub(super) fn config(self) -> anyhow::Result<Config> {
+        Ok(Config {
+            judges: self.judges.load()?,
             data: self.data,
             database_url: self.database_url,
             bucket: self.bucket,
             public_url: String::new(),
             sends_mail: false,
             limits: self.limits.limits(),
-        }
+        })
     }
 
     pub(super) fn open(self, public_url: String, sends_mail: bool) -> anyhow::Result<Arc<App>> {
         App::open(Config {
             public_url,
             sends_mail,
-            ..self.config()
+            ..self.config()?
         })
     }
 
     /// For commands to which a new, empty site would be a mistake.
     pub(super) fn open_existing(self) -> anyhow::Result<Arc<App>> {
-        let config = self.config();
+        let config = self.config()?;
         backup::require_site(&config)?;
         App::open(config)
     }

@@ -75,7 +75,7 @@ pub(super) fn backup(args: BackupArgs) -> anyhow::Result<ExitCode> {
 }
 
 pub(super) fn restore(args: RestoreArgs) -> anyhow::Result<ExitCode> {
-    let restored = with_bar(|progress| backup::restore(&args.site.config(), &args.file, progress));
+    let restored = with_bar(|progress| backup::restore(&args.site.config()?, &args.file, progress));
     report(
         "Restored",
         &restored.with_context(|| format!("cannot restore {}", args.file.display()))?,

@@ -61,6 +61,8 @@ pub struct PhaseSettings {
     /// Accepted runs per team.
     pub runs: Option<u32>,
     pub runs_per_day: Option<u32>,
+    /// The most calls to a judge that one run may take before it pauses for an organizer.
+    pub judge_budget: Option<u64>,
     /// The measure that ranks the board; the preset's primary one if left out.
     pub measure: Option<String>,
     pub rank_by: Statistic,
@@ -86,6 +88,7 @@ impl Default for PhaseSettings {
             private_percent: 0,
             runs: None,
             runs_per_day: None,
+            judge_budget: None,
             measure: None,
             rank_by: Statistic::default(),
             decimals: 4,

@@ -2,6 +2,7 @@
 
 use std::path::PathBuf;
 use std::sync::Arc;
+use std::sync::atomic::AtomicBool;
 
 use super::capacity::Capacity;
 use super::gate::Bell;
@@ -13,6 +14,7 @@ use super::recent::Recent;
 use super::results::standings::Boards;
 use crate::domain::ids::{CompetitionId, SubmissionId};
 use crate::domain::moment::Moment;
+use crate::judge::Judges;
 use crate::scoring::Limits;
 use crate::store::competitions::Competition;
 use crate::store::files::Files;
@@ -31,12 +33,15 @@ pub struct Config {
     pub public_url: String,
     pub sends_mail: bool,
     pub limits: Limits,
+    pub judges: Judges,
 }
 
 pub struct App {
     pub config: Config,
     pub files: Files,
     pub metrics: Metrics,
+    /// Set when the process is told to stop, so that long jobs give up their turn.
+    pub stopping: AtomicBool,
     pub(super) store: Store,
     pub(super) tasks: Tasks,
     pub(super) boards: Boards,
@@ -57,6 +62,7 @@ impl App {
             config,
             files,
             metrics: Metrics::default(),
+            stopping: AtomicBool::new(false),
             store,
             tasks: Tasks::default(),
             boards: Boards::default(),

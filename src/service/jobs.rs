@@ -7,6 +7,7 @@ use serde::Serialize;
 use super::{App, Context, Error, Paged, Paging, Result};
 use crate::domain::ids::{JobId, SubmissionId};
 use crate::domain::moment::Moment;
+use crate::scoring::JudgeError;
 use crate::store::evaluations::EvaluationState;
 pub use crate::store::jobs::{Job, LEASE, Letter, Queue, Work};
 use crate::store::jobs::{JobState, NewJob, Priority};
@@ -16,8 +17,8 @@ use crate::store::{Db, Outage};
 /// The pause before each further attempt. After the last, the job waits for an organizer.
 fn pauses(work: &Work) -> &'static [u64] {
     match work {
-        Work::Score { .. } | Work::Analyse { .. } | Work::Fingerprint { .. } => &[1, 3],
         Work::Mail(_) => &[5, 60, 600, 3600],
+        _ => &[1, 3],
     }
 }
 
@@ -97,18 +98,33 @@ pub(super) fn complete_with(
     settle(app, job, |db| save(db).and_then(|()| db.delete_job(job.id)))
 }
 
+/// Renews the lease too. False means that the job is no longer this claim's.
+pub(super) fn report_progress(app: &App, job: &Job, progress: &str) -> anyhow::Result<bool> {
+    app.store
+        .lease(|db| Ok(holds(db, job)? && db.set_job_progress(job.id, progress).map(|()| true)?))
+}
+
 pub fn fail(app: &App, job: &Job, error: &anyhow::Error) -> anyhow::Result<()> {
-    settle(app, job, |db| match Outage::of(error) {
-        Some(outage) => {
-            let (reason, again) = (
-                format!("Waiting, since {outage}."),
-                db.now()?.plus(OUTAGE_PAUSE),
-            );
-            db.excuse_attempt(job.id)?;
-            db.fail_job(job.id, &reason, Some(again))?;
-            mark(db, &job.work, EvaluationState::Queued, &reason)
+    let message = format!("{error:#}").replace('\0', "");
+    let excuse = |db: &mut Db, reason: &str| {
+        let again = db.now()?.plus(OUTAGE_PAUSE);
+        db.excuse_attempt(job.id)?;
+        db.fail_job(job.id, reason, Some(again))?;
+        mark(db, &job.work, EvaluationState::Queued, reason)
+    };
+    settle(app, job, |db| {
+        match (Outage::of(error), error.downcast_ref()) {
+            (Some(outage), _) => excuse(db, &format!("Waiting, since {outage}.")),
+            (_, Some(JudgeError::Cancelled)) => excuse(
+                db,
+                "Its worker was stopped. It will go on from where it was.",
+            ),
+            (_, Some(JudgeError::OverBudget { .. } | JudgeError::Unusable(_))) => {
+                db.pause_job(job.id, &message)?;
+                mark(db, &job.work, EvaluationState::Queued, &message)
+            }
+            _ => record_failure(db, job, &message),
         }
-        None => record_failure(db, job, &format!("{error:#}").replace('\0', "")),
     })
 }
 
@@ -152,7 +168,7 @@ fn mark(db: &mut Db, work: &Work, state: EvaluationState, error: &str) -> anyhow
             submission,
             version,
         } => db.set_evaluation_state(submission, version, state, error),
-        Work::Analyse { .. } | Work::Fingerprint { .. } | Work::Mail(_) => Ok(()),
+        _ => Ok(()),
     }
 }
 
@@ -165,15 +181,18 @@ pub struct JobView {
     pub state: JobState,
     pub attempts: i32,
     pub error: String,
+    /// How far a running job is, in words.
+    pub progress: String,
     pub created_at: Moment,
 }
 
-fn view(job: Job) -> JobView {
+pub(super) fn view(job: Job) -> JobView {
     let submission = job.work.submission();
     let description = match &job.work {
         Work::Score { submission, .. } => format!("Score submission {submission}"),
         Work::Analyse { .. } => "Find a board’s rank ranges and groups".to_owned(),
         Work::Fingerprint { .. } => "Look for runs that are copies".to_owned(),
+        Work::CompleteGold { .. } => "Complete a gold version with its judge".to_owned(),
         Work::Mail(letter) => format!("Mail “{}” to {}", letter.subject, letter.to),
     };
     let Job {
@@ -181,6 +200,7 @@ fn view(job: Job) -> JobView {
         state,
         attempts,
         error,
+        progress,
         created_at,
         ..
     } = job;
@@ -191,6 +211,11 @@ fn view(job: Job) -> JobView {
         state,
         attempts,
         error,
+        progress: if state == JobState::Running {
+            progress
+        } else {
+            String::new()
+        },
         created_at,
     }
 }
@@ -208,8 +233,8 @@ pub fn retry(cx: &Context, competition: &str, id: JobId) -> Result<()> {
             .job(id)?
             .filter(|job| job.competition_id == Some(access.competition.id));
         let job = own
-            .filter(|job| job.state == JobState::Failed)
-            .ok_or(Error::NotFound("failed job"))?;
+            .filter(|job| matches!(job.state, JobState::Failed | JobState::Paused))
+            .ok_or(Error::NotFound("failed or paused job"))?;
         // A new row, so that no worker's old claim can match the restarted count of attempts.
         db.delete_job(job.id)?;
         let again = NewJob {

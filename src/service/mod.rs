@@ -14,6 +14,7 @@ pub mod gold;
 mod guarded;
 pub mod insight;
 pub mod jobs;
+pub mod judging;
 mod letters;
 pub mod operation;
 mod paging;

@@ -24,7 +24,7 @@ use crate::domain::moment::Moment;
 use crate::domain::phase::PhaseSettings;
 use crate::domain::ranking::Standing;
 use crate::domain::uncertainty::Uncertainty;
-use crate::scoring::Tallies;
+use crate::scoring::{Recording, Tallies, Verdicts};
 
 pub fn json(value: &impl Serialize) -> serde_json::Result<String> {
     serde_json::to_string(value)
@@ -74,5 +74,5 @@ read_from! {
 read_from! {
     Text, |text: String| Ok(serde_json::from_str(&text)?),
     Answers, Attachments, BatchContents, CompetitionSettings, Material, PhaseSettings, Problems,
-    Scores, Tallies, TrackSettings, Uncertainty, Work
+    Recording, Scores, Tallies, TrackSettings, Uncertainty, Verdicts, Work
 }

@@ -12,7 +12,7 @@ use diesel::sql_types::Text;
 use super::Db;
 
 /// Each after those that it refers to.
-pub const TABLES: [&str; 22] = [
+pub const TABLES: [&str; 23] = [
     "site",
     "users",
     "tokens",
@@ -32,6 +32,7 @@ pub const TABLES: [&str; 22] = [
     "submissions",
     "evaluations",
     "editions",
+    "judge_answers",
     "board_analyses",
     "jobs",
     "audit_entries",

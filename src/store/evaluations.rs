@@ -15,7 +15,7 @@ use crate::domain::disclosure::Scores;
 use crate::domain::ids::{CompetitionId, PhaseId, SubmissionId, TeamId, VersionId};
 use crate::domain::ranking::Standing;
 use crate::domain::results::ScoredRun;
-use crate::scoring::Tallies;
+use crate::scoring::{Recording, Tallies, Verdicts};
 
 choices! {
     EvaluationState {
@@ -43,13 +43,21 @@ pub struct Evaluation {
 pub struct Scored {
     scores: String,
     tallies: String,
+    verdicts: Option<String>,
+    recording: Option<String>,
 }
 
 impl Scored {
-    pub fn new(scores: &Scores, tallies: &Tallies) -> Result<Self> {
+    pub fn new(
+        scores: &Scores,
+        tallies: &Tallies,
+        judged: Option<&(Verdicts, Recording)>,
+    ) -> Result<Self> {
         Ok(Self {
             scores: json(scores)?,
             tallies: json(tallies)?,
+            verdicts: judged.map(|(verdicts, _)| json(verdicts)).transpose()?,
+            recording: judged.map(|(_, recording)| json(recording)).transpose()?,
         })
     }
 }
@@ -100,6 +108,8 @@ impl Db {
             evaluations::error.eq(""),
             evaluations::scores.eq(&scored.scores),
             evaluations::tallies.eq(&scored.tallies),
+            evaluations::verdicts.eq(&scored.verdicts),
+            evaluations::recording.eq(&scored.recording),
         );
         diesel::update(evaluations::table.find((submission.id.0, version.0)))
             .set(row)

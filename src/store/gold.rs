@@ -14,7 +14,7 @@ use crate::domain::choice::{Choice, choices};
 use crate::domain::commitment::commitment;
 use crate::domain::ids::{CompetitionId, GoldSetId, VersionId};
 use crate::domain::moment::Moment;
-use crate::scoring::{FileRole, RunFormat, Settings, Summary};
+use crate::scoring::{FileRole, Recording, RunFormat, Settings, Summary};
 
 choices! {
     VersionState {
@@ -58,11 +58,28 @@ pub struct Material {
     pub salt: String,
     pub summary: Summary,
     pub format: RunFormat,
+    pub judged: Option<Judged>,
+}
+
+/// What a task that is scored by models has besides.
+#[derive(Clone, Debug, Serialize, Deserialize)]
+pub struct Judged {
+    /// The models that its judges' names stood for when it was loaded, with no answers.
+    pub judges: Recording,
+    pub calls_per_run: Option<u64>,
+    /// The calls that it takes to complete the gold, where that is still to do.
+    pub calls_to_complete: u64,
+    /// Nothing goes to a judge, and so no run is scored, until an organizer says so.
+    pub held: bool,
 }
 
 impl Material {
     pub fn has_gold(&self) -> bool {
         self.files.contains_key(&FileRole::Gold)
+    }
+
+    pub fn is_held(&self) -> bool {
+        self.judged.as_ref().is_some_and(|judged| judged.held)
     }
 
     /// The files that the organizers gave, from which the rest follow.

@@ -24,6 +24,7 @@ choices! {
     Queue {
         Scoring = "scoring", "Scoring";
         LargeRuns = "large-runs", "Scoring large runs";
+        Judging = "judging", "Judging";
         Analysis = "analysis", "Analysing boards";
         Mail = "mail", "Mail";
     }
@@ -34,8 +35,13 @@ choices! {
         Queued = "queued", "Queued";
         Running = "running", "Running";
         Failed = "failed", "Failed";
+        /// It needs an organizer's decision, such as a larger budget.
+        Paused = "paused", "Paused";
     }
 }
+
+/// The states in which a job goes on by itself.
+const LIVE: [&str; 2] = ["queued", "running"];
 
 #[derive(Clone, Copy, Debug)]
 pub enum Priority {
@@ -59,6 +65,10 @@ pub enum Work {
     Fingerprint {
         phase: PhaseId,
     },
+    /// Has a judge add what a draft's gold lacks, and then lets runs be scored against it.
+    CompleteGold {
+        version: VersionId,
+    },
     Mail(Letter),
 }
 
@@ -81,6 +91,8 @@ pub struct Job {
     pub attempts: i32,
     /// The attempts that ended through no fault of the job's.
     pub excused: i32,
+    /// How far a running job is, in words.
+    pub progress: String,
     pub error: String,
     pub created_at: Moment,
 }
@@ -107,7 +119,7 @@ impl Work {
     pub fn submission(&self) -> Option<SubmissionId> {
         match self {
             Self::Score { submission, .. } => Some(*submission),
-            Self::Analyse { .. } | Self::Fingerprint { .. } | Self::Mail(_) => None,
+            _ => None,
         }
     }
 }
@@ -124,7 +136,7 @@ macro_rules! due_jobs {
     ($queue:expr, $now:expr) => {
         jobs::table
             .filter(jobs::queue.eq($queue.word()))
-            .filter(jobs::state.ne(JobState::Failed.word()))
+            .filter(jobs::state.eq_any(LIVE))
             .filter(jobs::due_at.le($now.0))
             .order((jobs::priority, jobs::turn, jobs::id))
             .select(jobs::id)
@@ -153,7 +165,7 @@ impl Db {
         let turn: i64 = match team {
             Some(team) => jobs::table
                 .filter(jobs::team_id.eq(team.0))
-                .filter(jobs::state.ne(JobState::Failed.word()))
+                .filter(jobs::state.eq_any(LIVE))
                 .count()
                 .get_result(self)?,
             None => 0,
@@ -176,12 +188,11 @@ impl Db {
         self.signal(Signal::JobQueued)
     }
 
-    /// The state of each job that has this work.
-    pub fn states_of(&mut self, queue: Queue, work: &Work) -> Result<Vec<JobState>> {
+    pub fn jobs_with(&mut self, queue: Queue, work: &Work) -> Result<Vec<Job>> {
         let same = jobs::table
             .filter(jobs::queue.eq(queue.word()))
             .filter(jobs::work.eq(json(work)?));
-        Ok(same.select(jobs::state).load(self)?)
+        Ok(same.select(Job::as_select()).load(self)?)
     }
 
     pub fn has_due_job(&mut self, queue: Queue, now: Moment) -> Result<bool> {
@@ -200,6 +211,7 @@ impl Db {
         let claim = (
             jobs::state.eq(JobState::Running.word()),
             jobs::attempts.eq(jobs::attempts + 1),
+            jobs::progress.eq(""),
             jobs::due_at.eq(now.plus(LEASE).0),
         );
         Ok(Some(
@@ -245,6 +257,24 @@ impl Db {
         Ok(())
     }
 
+    pub fn pause_job(&mut self, id: JobId, reason: &str) -> Result<()> {
+        let row = (
+            jobs::state.eq(JobState::Paused.word()),
+            jobs::error.eq(reason),
+        );
+        diesel::update(jobs::table.find(id.0))
+            .set(row)
+            .execute(self)?;
+        Ok(())
+    }
+
+    pub fn set_job_progress(&mut self, id: JobId, progress: &str) -> Result<()> {
+        diesel::update(jobs::table.find(id.0))
+            .set(jobs::progress.eq(progress))
+            .execute(self)?;
+        Ok(())
+    }
+
     pub fn excuse_attempt(&mut self, id: JobId) -> Result<()> {
         diesel::update(jobs::table.find(id.0))
             .set(jobs::excused.eq(jobs::excused + 1))
@@ -272,11 +302,11 @@ impl Db {
             .optional()?)
     }
 
-    /// Failed jobs first, then the oldest.
+    /// Those that wait for an organizer first, then the oldest.
     pub fn jobs(&mut self, competition: CompetitionId, window: Window) -> Result<Counted<Job>> {
         let own = jobs::table.filter(jobs::competition_id.eq(competition.0));
         let total = own.count().get_result(self)?;
-        let ordered = own.order((jobs::state.ne(JobState::Failed.word()), jobs::id));
+        let ordered = own.order((jobs::state.eq_any(LIVE), jobs::id));
         Ok((
             ordered
                 .limit(window.limit)

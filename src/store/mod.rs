@@ -16,6 +16,7 @@ pub mod fingerprints;
 pub mod gold;
 pub mod invitations;
 pub mod jobs;
+mod judged;
 mod migrations;
 mod outage;
 pub mod registrations;

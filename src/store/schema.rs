@@ -200,6 +200,8 @@ diesel::table! {
         error -> Text,
         scores -> Nullable<Text>,
         tallies -> Nullable<Text>,
+        verdicts -> Nullable<Text>,
+        recording -> Nullable<Text>,
     }
 }
 
@@ -217,6 +219,13 @@ diesel::table! {
         bundle_released -> Bool,
         manifest -> Text,
         results -> Text,
+    }
+}
+
+diesel::table! {
+    judge_answers (question) {
+        question -> Text,
+        answer -> Text,
     }
 }
 
@@ -240,6 +249,7 @@ diesel::table! {
         state -> Text,
         attempts -> Integer,
         excused -> Integer,
+        progress -> Text,
         due_at -> BigInt,
         error -> Text,
         created_at -> BigInt,

@@ -18,6 +18,7 @@ use crate::service::jobs::{self, Queue};
 use crate::service::operation::upkeep;
 
 pub struct Workers {
+    app: Arc<App>,
     stop: Stop,
     threads: Vec<JoinHandle<()>>,
 }
@@ -47,6 +48,7 @@ impl Workers {
     /// Starts `scorers` threads for ordinary runs and, unless that is 0, some for the slower work.
     pub fn start(app: &Arc<App>, scorers: usize, mailer: Option<Mailer>) -> Result<Self> {
         let mut workers = Self {
+            app: Arc::clone(app),
             stop: Stop::default(),
             threads: Vec::new(),
         };
@@ -54,6 +56,7 @@ impl Workers {
         for (queue, threads) in [
             (Queue::Scoring, scorers),
             (Queue::LargeRuns, scorers.div_ceil(2)),
+            (Queue::Judging, scorers.min(1)),
             (Queue::Analysis, scorers.min(1)),
             (Queue::Mail, usize::from(mailer.is_some())),
         ] {
@@ -85,9 +88,10 @@ impl Workers {
         Ok(())
     }
 
-    /// Lets each thread finish the job it has.
+    /// Lets each thread finish the job it has. A judged one is handed back, with its verdicts so far kept.
     pub fn stop(self) {
         self.stop.0.store(true, Ordering::Relaxed);
+        self.app.stopping.store(true, Ordering::Relaxed);
         for thread in self.threads {
             thread.thread().unpark();
             if thread.join().is_err() {

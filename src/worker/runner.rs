@@ -11,6 +11,7 @@ use super::{Mailer, Stop};
 use crate::service::App;
 use crate::service::insight::copies;
 use crate::service::jobs::{self, Job, LEASE, Queue, Work};
+use crate::service::judging::completing;
 use crate::service::results::analysing;
 use crate::service::runs::evaluation;
 
@@ -79,6 +80,7 @@ impl Runner {
             } => evaluation::run(&self.app, job, *submission, *version),
             Work::Analyse { phase } => analysing::run(&self.app, job, *phase),
             Work::Fingerprint { phase } => copies::run(&self.app, job, *phase),
+            Work::CompleteGold { version } => completing::run(&self.app, job, *version),
             Work::Mail(letter) => {
                 let mailer = self
                     .mailer

@@ -185,6 +185,8 @@ CREATE TABLE evaluations (
     error TEXT NOT NULL,
     scores TEXT, -- JSON
     tallies TEXT, -- JSON
+    verdicts TEXT, -- JSON, for judged tasks: what a team can be shown
+    recording TEXT, -- JSON, for judged tasks: every answer that the scores rest on
     PRIMARY KEY (submission_id, version_id)
 );
 CREATE INDEX evaluations_by_version ON evaluations (version_id, state);
@@ -205,6 +207,11 @@ CREATE TABLE editions (
     UNIQUE (phase_id, number)
 );
 
+CREATE TABLE judge_answers (
+    question TEXT NOT NULL PRIMARY KEY, -- a hash of the model, the prompt and the texts
+    answer TEXT NOT NULL -- JSON
+);
+
 CREATE TABLE board_analyses (
     phase_id BIGINT NOT NULL REFERENCES phases (id) ON DELETE CASCADE,
     subject TEXT NOT NULL, -- a hash of what was analysed
@@ -223,6 +230,7 @@ CREATE TABLE jobs (
     state TEXT NOT NULL,
     attempts INTEGER NOT NULL,
     excused INTEGER NOT NULL,
+    progress TEXT NOT NULL DEFAULT '',
     due_at BIGINT NOT NULL,
     error TEXT NOT NULL,
     created_at BIGINT NOT NULL

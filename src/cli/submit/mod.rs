@@ -61,6 +61,7 @@ pub(super) struct Args {
 struct Submission {
     id: u64,
     status: Status,
+    progress: Option<String>,
     receipt: Receipt,
     problems: Vec<Problem>,
     measures: Disclosed,
@@ -101,7 +102,14 @@ pub(super) fn run(args: Args) -> anyhow::Result<ExitCode> {
         let polled = api.get(&format!("/submissions/{}?wait=20", submission.id));
         json = polled
             .with_context(|| format!("the run is stored, and its result will be at {page}"))?;
-        submission = Submission::deserialize(&json)?;
+        let before = std::mem::replace(&mut submission, Submission::deserialize(&json)?);
+        if let Some(progress) = submission
+            .progress
+            .as_ref()
+            .filter(|_| submission.progress != before.progress)
+        {
+            terminal::eprint(&format!("{}\n", printable(progress)));
+        }
     }
 
     if args.json {

@@ -1,7 +1,7 @@
 //! What a lens lets through of comparisons and of item-by-item outcomes.
 
 use super::{Disclosure, Lens};
-use crate::scoring::{Comparison, Contrast, Outcomes};
+use crate::scoring::{Comparison, Contrast, Outcomes, Verdicts};
 
 /// Nothing in a blind phase. `comparison` must be over the documents that the lens takes in.
 pub fn disclose_comparison(comparison: &Comparison, lens: Lens) -> Option<Comparison> {
@@ -34,4 +34,14 @@ pub fn disclose_outcomes(
 ) -> Option<Outcomes> {
     outcomes.items.retain(|outcome| takes_in(&outcome.document));
     lens.is_full().then_some(outcomes)
+}
+
+/// The same for a judge's verdicts, which quote the gold.
+pub fn disclose_verdicts(
+    mut verdicts: Verdicts,
+    lens: Lens,
+    takes_in: impl Fn(&str) -> bool,
+) -> Option<Verdicts> {
+    verdicts.examples.retain(|example| takes_in(&example.id));
+    lens.is_full().then_some(verdicts)
 }

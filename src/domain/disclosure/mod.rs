@@ -9,7 +9,7 @@ mod views;
 use serde::{Deserialize, Serialize};
 use utoipa::ToSchema;
 
-pub use self::analyses::{disclose_comparison, disclose_outcomes};
+pub use self::analyses::{disclose_comparison, disclose_outcomes, disclose_verdicts};
 pub use self::views::*;
 use super::choice::choices;
 use super::phase::PhaseSettings;

@@ -10,7 +10,7 @@ use crate::domain::leaks::{self, Exposure};
 use crate::domain::phase::PhaseState;
 use crate::scoring::FileRole;
 use crate::service::access::Access;
-use crate::service::{Context, Paged, Paging, PhasePath, Preview, Result};
+use crate::service::{App, Context, Paged, Paging, PhasePath, Preview, Result, judging};
 pub use crate::store::audit::AuditEntry;
 use crate::store::competitions::Phase;
 use crate::store::gold::VersionState;
@@ -60,7 +60,7 @@ pub fn show(cx: &Context, competition: &str) -> Result<Dashboard> {
             .iter()
             .filter(|(registration, _)| registration.status == RegistrationStatus::Pending);
         Ok(Dashboard {
-            warnings: warnings(access),
+            warnings: warnings(&cx.app, access),
             waiting_for_approval: waiting.count(),
             phases,
         })
@@ -79,7 +79,7 @@ fn gold_sha256<'a>(access: &'a Access, phase: &Phase) -> Option<&'a str> {
     )
 }
 
-pub(in crate::service) fn warnings(access: &Access) -> Vec<String> {
+pub(in crate::service) fn warnings(app: &App, access: &Access) -> Vec<String> {
     let phases: Vec<&Phase> = access
         .competition
         .phases()
@@ -93,6 +93,7 @@ pub(in crate::service) fn warnings(access: &Access) -> Vec<String> {
         published: phase.published().is_some(),
     });
     let mut warnings = leaks::warnings(&exposures.collect::<Vec<_>>());
+    warnings.extend(judging::warnings(app, access));
 
     for phase in &phases {
         let Some(version) = access.competition.active_version(phase) else {

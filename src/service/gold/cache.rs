@@ -37,9 +37,12 @@ impl App {
 
     pub(in crate::service) fn task(&self, version: &Version) -> Result<Arc<Task>> {
         self.tasks.whole.get_or_load(version.id, || {
-            let spec = self.spec(version, |role| !version.material.derived.contains(&role))?;
-            Task::load(&spec, &self.config.limits).map_err(unloadable)
+            Task::load(&self.supplied_spec(version)?, &self.config.limits).map_err(unloadable)
         })
+    }
+
+    pub(in crate::service) fn supplied_spec(&self, version: &Version) -> Result<TaskSpec> {
+        self.spec(version, |role| !version.material.derived.contains(&role))
     }
 
     fn spec(&self, version: &Version, wanted: impl Fn(FileRole) -> bool) -> Result<TaskSpec> {

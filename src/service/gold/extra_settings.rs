@@ -7,7 +7,7 @@ use crate::scoring::Settings;
 use crate::service::{Error, Result};
 
 const FIELD: &str = "more_settings";
-const WITH_OWN_FIELD: [&str; 3] = ["preset", "rules", "labels"];
+const WITH_OWN_FIELD: [&str; 4] = ["preset", "rules", "labels", "judge"];
 
 pub fn is_extra(key: &str) -> bool {
     !WITH_OWN_FIELD.contains(&key)

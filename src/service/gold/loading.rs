@@ -2,19 +2,17 @@
 
 use std::collections::BTreeMap;
 use std::collections::btree_map::Entry;
-use std::fs::File;
 
 use anyhow::Context as _;
 
+use super::checking::{Judges, check};
 use super::{VersionPath, extra_settings, find_or_create_set, switching};
 use crate::domain::check::Checks;
-use crate::scoring::{FileRole, Preset, Released, Rules, Settings, Source, Task, TaskSpec};
+use crate::scoring::{FileRole, Preset, Rules, Settings, TaskSpec};
 use crate::service::competitions::structure::check_ranking;
-use crate::service::transfer::archive::zip_folder;
 use crate::service::{App, Context, Error, Result};
 use crate::store::files::Staged;
 use crate::store::gold::{Material, VersionState};
-use crate::store::tokens::Secret;
 
 /// What is left out is taken over from the version in use, so a correction needs only the file
 /// that changed.
@@ -22,6 +20,7 @@ use crate::store::tokens::Secret;
 pub struct GoldUpload {
     pub preset: Option<String>,
     pub rules: Option<Rules>,
+    pub judge: Option<String>,
     /// An empty list goes back to the preset's labels.
     pub labels: Option<Vec<String>>,
     /// The other keys of a `task.toml`, as its text. An empty one goes back to the preset's own.
@@ -31,12 +30,6 @@ pub struct GoldUpload {
     pub archive: Option<Staged>,
     /// Files of the version in use that the new one goes without.
     pub without: Vec<FileRole>,
-}
-
-/// A task that has been checked, with copies of its files ready to keep.
-pub(in crate::service) struct CheckedTask {
-    material: Material,
-    staged: Vec<Staged>,
 }
 
 /// Checks the files and stores them as a draft. Runs are scored against it in the background, so
@@ -69,6 +62,7 @@ pub fn load(
     let task = check(
         &cx.app,
         &assemble(&cx.app, &upload, base_material, scratch.path())?,
+        Judges::Later(base_material),
     )?;
     if let Some(base) = base_material {
         if base.has_gold() && !task.material.has_gold() {
@@ -138,6 +132,7 @@ fn assemble(
         base.map_or_else(|| Settings::new(first_preset), |base| base.settings.clone());
     settings.preset = upload.preset.clone().unwrap_or(settings.preset);
     settings.rules = upload.rules.unwrap_or(settings.rules);
+    settings.judge = upload.judge.clone().or(settings.judge);
     if let Some(labels) = &upload.labels {
         settings.labels = Some(labels.clone()).filter(|labels| !labels.is_empty());
     }
@@ -166,60 +161,4 @@ fn assemble(
         }
     }
     Ok(spec)
-}
-
-/// Without a gold file, the released files are checked alone: a blind phase can open on them.
-pub(in crate::service) fn check(app: &App, spec: &TaskSpec) -> Result<CheckedTask> {
-    let limits = &app.config.limits;
-    let scratch = app.files.scratch_folder()?;
-    let derived = spec.derive_released(scratch.path(), limits)?;
-    let mut with_derived = spec.clone();
-    with_derived.files.extend(derived.iter().cloned());
-    let released = Released::load(&with_derived, limits)?;
-    let summary = if spec.files.contains_key(&FileRole::Gold) {
-        Task::load(spec, limits)?.summary()
-    } else {
-        released.summary()
-    };
-
-    let (mut files, mut staged) = (BTreeMap::new(), Vec::new());
-    for (role, source) in &with_derived.files {
-        let mut copy = copy_of(app, *role, source)?;
-        app.files.secure(&mut copy)?;
-        files.insert(*role, copy.file.clone());
-        staged.push(copy);
-    }
-    let material = Material {
-        settings: spec.settings.clone(),
-        signature: spec.settings.signature()?,
-        files,
-        derived: derived.into_iter().map(|(role, _)| role).collect(),
-        salt: Secret::generate()?.0,
-        summary,
-        format: released.run_format(),
-    };
-    Ok(CheckedTask { material, staged })
-}
-
-/// A folder, such as one of brat files, is kept as a zip.
-fn copy_of(app: &App, role: FileRole, source: &Source) -> Result<Staged> {
-    let name = source.name();
-    let unreadable = |error| Error::invalid(role.as_str(), format!("Cannot read {name}: {error}"));
-    Ok(if source.path().is_dir() {
-        let zip = zip_folder(source.path(), app.files.scratch_file()?).map_err(unreadable)?;
-        let name = format!("{}.zip", name.trim_end_matches('/'));
-        app.files.stage_from(&name, zip)?
-    } else {
-        let file = File::open(source.path()).map_err(unreadable)?;
-        app.files.stage_from(name, file)?
-    })
-}
-
-impl CheckedTask {
-    pub fn keep(self, app: &App) -> Result<Material> {
-        for staged in self.staged {
-            app.files.keep(staged)?;
-        }
-        Ok(self.material)
-    }
 }

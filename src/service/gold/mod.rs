@@ -1,6 +1,7 @@
 //! Gold sets: loading them, reviewing a version, and switching boards over to it.
 
 mod cache;
+pub(super) mod checking;
 pub mod extra_settings;
 pub mod loading;
 pub mod review;
@@ -35,7 +36,7 @@ pub struct VersionPath {
 }
 
 impl VersionPath {
-    fn find<'a>(&self, access: &'a Access) -> Result<(&'a GoldSet, &'a Version)> {
+    pub(super) fn find<'a>(&self, access: &'a Access) -> Result<(&'a GoldSet, &'a Version)> {
         let set = access
             .competition
             .gold_set(&self.gold_set)

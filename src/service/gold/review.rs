@@ -11,10 +11,12 @@ use crate::domain::ids::TeamId;
 use crate::domain::moment::Moment;
 use crate::domain::results::Results;
 use crate::domain::split::is_private;
-use crate::scoring::{FileRole, Settings, Summary};
+use crate::scoring::{FileRole, ReferenceClaims, Settings, Summary};
 use crate::service::access::Access;
+use crate::service::jobs::JobView;
+use crate::service::judging::{self, JudgeView, completing};
 use crate::service::results::boards::live_results;
-use crate::service::{Context, Download, Error, Result};
+use crate::service::{App, Context, Download, Error, Result};
 use crate::store::Db;
 use crate::store::competitions::Phase;
 use crate::store::files::StoredFile;
@@ -23,6 +25,7 @@ use crate::store::gold::{GoldSet, Version};
 
 /// A change list is cut to this many items.
 const MOST_CHANGES: usize = 1000;
+const MOST_REFERENCES: usize = 200;
 
 #[derive(Debug, Serialize, ToSchema)]
 pub struct GoldSetView {
@@ -42,11 +45,31 @@ pub struct VersionView {
     pub signature: String,
     /// The primary one first.
     pub measures: Vec<String>,
+    /// Null unless models score the task.
+    pub judged: Option<JudgedView>,
     pub files: Vec<TaskFile>,
     /// Null for a version that has no gold yet.
     pub commitment: Option<String>,
     pub reason: String,
     pub created_at: Moment,
+}
+
+#[derive(Clone, Debug, Serialize, ToSchema)]
+pub struct JudgedView {
+    pub judges: Vec<JudgeView>,
+    /// An estimate.
+    pub calls_per_run: Option<u64>,
+    /// The calls that it takes to extract the claims that the gold lacks.
+    pub calls_to_complete: u64,
+    /// Nothing goes to a judge until an organizer says so.
+    pub held: bool,
+}
+
+/// What a draft still waits for.
+pub struct Remaining {
+    pub runs: i64,
+    /// The job that completes its gold.
+    pub job: Option<JobView>,
 }
 
 #[derive(Debug, Serialize, ToSchema)]
@@ -71,6 +94,9 @@ pub struct Review {
     /// Counts of documents and gold items, and the problems of the task's own files.
     #[schema(value_type = Object)]
     pub summary: Summary,
+    /// Of the first 200 references: `example`, `section` and `claims`.
+    #[schema(value_type = Vec<Object>)]
+    pub reference_claims: Vec<ReferenceClaims>,
     pub splits: Vec<Split>,
     pub changes: Vec<Changes>,
     /// Filled once `runs_to_rescore` is 0.
@@ -130,6 +156,12 @@ impl Move {
     }
 }
 
+impl VersionView {
+    pub fn held(&self) -> Option<&JudgedView> {
+        self.judged.as_ref().filter(|judged| judged.held)
+    }
+}
+
 impl GoldSetView {
     pub fn active(&self) -> Option<&VersionView> {
         self.versions
@@ -145,7 +177,11 @@ pub fn list(cx: &Context, competition: &str) -> Result<Vec<GoldSetView>> {
             phases: phases_of(access, set)
                 .map(|phase| access.name_of(phase))
                 .collect(),
-            versions: set.versions.iter().map(version_view).collect(),
+            versions: set
+                .versions
+                .iter()
+                .map(|version| version_view(&cx.app, version))
+                .collect(),
         });
         Ok(views.collect())
     })
@@ -159,7 +195,7 @@ fn phases_of<'a>(access: &'a Access, set: &'a GoldSet) -> impl Iterator<Item = &
         .filter(|phase| phase.settings.task == set.slug)
 }
 
-fn version_view(version: &Version) -> VersionView {
+fn version_view(app: &App, version: &Version) -> VersionView {
     let material = &version.material;
     let files = material.files.iter().map(|(&role, file)| TaskFile {
         role,
@@ -173,6 +209,12 @@ fn version_view(version: &Version) -> VersionView {
         settings: material.settings.clone(),
         signature: material.signature.clone(),
         measures: material.summary.measures.clone(),
+        judged: material.judged.as_ref().map(|judged| JudgedView {
+            judges: judging::used_by(app, &material.settings),
+            calls_per_run: judged.calls_per_run,
+            calls_to_complete: judged.calls_to_complete,
+            held: judged.held,
+        }),
         files: files.collect(),
         commitment: material.commitment(),
         reason: version.reason.clone(),
@@ -180,12 +222,29 @@ fn version_view(version: &Version) -> VersionView {
     }
 }
 
-/// How many runs have no score under a version yet. It shows nothing hidden, so it can be polled.
-pub fn runs_to_rescore(cx: &Context, path: &VersionPath) -> Result<i64> {
+/// It shows nothing hidden, so it can be polled.
+pub fn remaining(cx: &Context, path: &VersionPath) -> Result<Remaining> {
     cx.inspect(&path.competition, |db, access| {
         let (set, version) = path.find(access)?;
-        Ok(db.unfinished_evaluations(version.id, &access.competition.phases_using(set))?)
+        Ok(Remaining {
+            runs: db.unfinished_evaluations(version.id, &access.competition.phases_using(set))?,
+            job: completing::job(db, version.id)?,
+        })
     })
+}
+
+fn reference_claims(cx: &Context, version: &Version) -> Result<Vec<ReferenceClaims>> {
+    let material = &version.material;
+    let are_final = material
+        .judged
+        .as_ref()
+        .is_some_and(|it| it.calls_to_complete == 0);
+    let mut claims = match are_final && material.has_gold() {
+        true => cx.app.task(version)?.reference_claims(),
+        false => Vec::new(),
+    };
+    claims.truncate(MOST_REFERENCES);
+    Ok(claims)
 }
 
 pub fn review(cx: &Context, path: &VersionPath) -> Result<Review> {
@@ -200,14 +259,16 @@ pub fn review(cx: &Context, path: &VersionPath) -> Result<Review> {
         let runs_to_rescore =
             db.unfinished_evaluations(version.id, &access.competition.phases_using(set))?;
         let mut moves = Vec::new();
-        if let Some(old) = replaced.filter(|_| runs_to_rescore == 0) {
+        if let Some(old) = replaced.filter(|_| runs_to_rescore == 0 && !version.material.is_held())
+        {
             for phase in phases_of(access, set) {
                 moves.push(board_moves(db, access, phase, old, version)?);
             }
             moves.retain(|board| !board.teams.is_empty());
         }
         Ok(Review {
-            version: version_view(version),
+            version: version_view(&cx.app, version),
+            reference_claims: reference_claims(cx, version)?,
             corrects: replaced.is_some(),
             runs_to_rescore,
             summary: version.material.summary.clone(),

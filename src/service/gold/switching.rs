@@ -4,6 +4,7 @@ use super::VersionPath;
 use crate::domain::check::Checks;
 use crate::domain::ids::CompetitionId;
 use crate::domain::moment::Moment;
+use crate::scoring::Judging;
 use crate::service::results::analysing;
 use crate::service::runs::evaluation;
 use crate::service::{Context, Error, Reasoned, Result};
@@ -19,6 +20,12 @@ pub fn apply(cx: &Context, path: &VersionPath, input: &Reasoned) -> Result<()> {
             return Err(Error::refused(
                 "not-a-draft",
                 "This version has been applied already.",
+            ));
+        }
+        if version.material.is_held() {
+            return Err(Error::refused(
+                "held",
+                "Let this version go to its judges first.",
             ));
         }
         let mut checks = Checks::default();
@@ -50,7 +57,7 @@ pub fn discard(cx: &Context, path: &VersionPath) -> Result<()> {
     })
 }
 
-pub(super) fn queue_rescoring(
+pub(in crate::service) fn queue_rescoring(
     db: &mut Db,
     competition: &Competition,
     set: &GoldSet,
@@ -104,7 +111,14 @@ pub fn follow_scorer(cx: &Context) -> Result<()> {
                 let Some(latest) = applying.or(set.active()) else {
                     continue;
                 };
-                let signature = latest.material.settings.signature()?;
+                // By the models that it was loaded with: a change of model is for an organizer to make.
+                let judges = latest.material.judged.as_ref().map(|it| it.judges.clone());
+                let judging = Judging::replaying(&judges.unwrap_or_default());
+                let signature = latest
+                    .material
+                    .settings
+                    .judged_signature(&judging)
+                    .map_err(anyhow::Error::from)?;
                 if signature != latest.material.signature {
                     let version = db.insert_version(
                         set,

@@ -66,16 +66,25 @@ fn locate(cx: &Context, run: &SubmissionView) -> Result<(Vantage, Submission, bo
     })
 }
 
-/// With no `measure`, under the one that ranks.
-pub fn of(cx: &Context, run: &SubmissionView, measure: &str) -> Result<RunErrors> {
+/// For whatever shows a run item by item. An organizer's look at something hidden is logged.
+pub(in crate::service) fn open_up(
+    cx: &Context,
+    run: &SubmissionView,
+) -> Result<(Vantage, Submission)> {
     let (vantage, submission, is_hidden) = locate(cx, run)?;
-    let measure = vantage.measure(measure, run.ranking_measure.as_deref())?;
     if is_hidden {
         let detail = format!("Submission {}", run.id);
         cx.manage(&run.path.competition, "errors.view", |_, _| {
             Ok(((), detail))
         })?;
     }
+    Ok((vantage, submission))
+}
+
+/// With no `measure`, under the one that ranks.
+pub fn of(cx: &Context, run: &SubmissionView, measure: &str) -> Result<RunErrors> {
+    let (vantage, submission) = open_up(cx, run)?;
+    let measure = vantage.measure(measure, run.ranking_measure.as_deref())?;
     Ok(RunErrors {
         outcomes: vantage.outcomes(&submission, &measure)?,
         vantage,
@@ -85,7 +94,7 @@ pub fn of(cx: &Context, run: &SubmissionView, measure: &str) -> Result<RunErrors
 
 /// For a run's own page: only what is quick to find and no secret.
 pub fn at_a_glance(cx: &Context, run: &SubmissionView) -> Result<Option<RunErrors>> {
-    let applies = run.lens.is_full() && !run.measures.is_empty();
+    let applies = run.lens.is_full() && !run.measures.is_empty() && !run.judged;
     if !applies || run.receipt.file.size > LARGE_RUN_BYTES || locate(cx, run)?.2 {
         return Ok(None);
     }

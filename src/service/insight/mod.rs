@@ -39,9 +39,9 @@ impl Default for Insights {
 /// One viewer's angle on one phase's gold. It outlives the transaction that it was found in.
 pub struct Vantage {
     cx: Context,
-    version: Version,
+    pub(super) version: Version,
     pub lens: Lens,
-    takes_in: Box<dyn Fn(&str) -> bool + Sync>,
+    pub(super) takes_in: Box<dyn Fn(&str) -> bool + Sync>,
 }
 
 impl Vantage {

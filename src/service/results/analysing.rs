@@ -16,7 +16,7 @@ use crate::store::jobs::{Job, JobState, NewJob, Priority, Queue, Work};
 
 pub(super) fn has_job(db: &mut Db, phase: PhaseId) -> Result<bool> {
     Ok(!db
-        .states_of(Queue::Analysis, &Work::Analyse { phase })?
+        .jobs_with(Queue::Analysis, &Work::Analyse { phase })?
         .is_empty())
 }
 
@@ -38,8 +38,8 @@ pub(in crate::service) fn queue_once(
     work: &Work,
     now: Moment,
 ) -> Result<()> {
-    let states = db.states_of(Queue::Analysis, work)?;
-    if states.iter().any(|state| *state != JobState::Running) {
+    let same = db.jobs_with(Queue::Analysis, work)?;
+    if same.iter().any(|job| job.state != JobState::Running) {
         return Ok(());
     }
     let job = NewJob {

@@ -13,13 +13,14 @@ use crate::domain::fields::{FieldKind, Subject};
 use crate::domain::ids::SubmissionId;
 use crate::domain::moment::Moment;
 use crate::domain::results::{Results, ScoredRun};
+use crate::scoring::Recording;
 use crate::service::access::Access;
 use crate::service::transfer::archive::Archive;
 use crate::service::transfer::export::task_folder;
 use crate::service::{App, Context, Download, Error, PhasePath, Result};
 use crate::store::competitions::Phase;
 use crate::store::editions::Edition;
-use crate::store::gold::Material;
+use crate::store::gold::{Material, Version};
 use crate::store::submissions::Submission;
 use crate::store::{Db, Window};
 
@@ -29,6 +30,7 @@ pub(super) const SEAL: &str = "seal.txt";
 pub(super) const SALT: &str = "salt.txt";
 pub(super) const RECEIPTS: &str = "receipts.json";
 pub(super) const RESULTS: &str = "results.json";
+pub(super) const VERDICTS: &str = "verdicts.json";
 pub(super) const TASK: &str = "task";
 
 #[derive(Debug, Serialize, Deserialize)]
@@ -65,6 +67,7 @@ pub(super) fn seal(
     material: &Material,
     results: &Results,
     submissions: &[Submission],
+    verdicts: Option<Recording>,
 ) -> Result<String> {
     let by_id: HashMap<_, _> = submissions
         .iter()
@@ -103,7 +106,11 @@ pub(super) fn seal(
         (RECEIPTS.to_owned(), pretty(&receipts)?),
         (RESULTS.to_owned(), pretty(results)?),
     ];
-    for (name, text) in documents {
+    let verdicts = verdicts.as_ref().map(pretty).transpose()?;
+    for (name, text) in documents
+        .into_iter()
+        .chain(verdicts.map(|text| (VERDICTS.to_owned(), text)))
+    {
         let stored = app
             .files
             .keep(app.files.stage_from(&name, text.as_bytes())?)?;
@@ -124,6 +131,24 @@ pub(super) fn seal(
         commitment,
         files,
     })?)
+}
+
+/// Every answer of a judge that the results rest on. None for a task without judges.
+pub(super) fn verdicts(
+    db: &mut Db,
+    version: &Version,
+    results: &Results,
+) -> Result<Option<Recording>> {
+    let Some(mut all) = version.material.judged.as_ref().map(|it| it.judges.clone()) else {
+        return Ok(None);
+    };
+    for run in &results.runs {
+        all.merge(
+            db.recording(run.submission, version.id)?
+                .context("a judged run has no verdicts")?,
+        );
+    }
+    Ok(Some(all))
 }
 
 /// For organizers, and once they have released it, for anyone who can see the competition.

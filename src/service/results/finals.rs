@@ -112,6 +112,7 @@ pub fn finalise(cx: &Context, path: &PhasePath, input: &Reasoned) -> Result<Edit
             &version.material,
             &results,
             &submissions,
+            bundle::verdicts(db, version, &results)?,
         )?;
         let new = NewEdition {
             phase: phase.id,

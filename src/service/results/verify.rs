@@ -10,11 +10,13 @@ use serde::Serialize;
 use serde::de::DeserializeOwned;
 use sha2::{Digest, Sha256};
 
-use super::bundle::{FORMAT, MANIFEST, Manifest, RECEIPTS, RESULTS, Receipt, SALT, SEAL, TASK};
+use super::bundle::{
+    FORMAT, MANIFEST, Manifest, RECEIPTS, RESULTS, Receipt, SALT, SEAL, TASK, VERDICTS,
+};
 use crate::domain::commitment::commitment;
 use crate::domain::disclosure::{Lens, Scores};
 use crate::domain::results::{Results, ScoredRun};
-use crate::scoring::{Limits, ReadOptions, Scoring, Source, Task, TaskSpec};
+use crate::scoring::{JudgeError, Judging, Limits, ReadOptions, Scoring, Source, Task, TaskSpec};
 use crate::service::transfer::archive;
 
 #[derive(Debug, Default, Serialize)]
@@ -143,9 +145,14 @@ impl Check {
     }
 
     fn task(&mut self, root: &Path, manifest: &Manifest, limits: &Limits) -> Option<Task> {
-        let loaded = TaskSpec::from_folder(&root.join(TASK))
-            .and_then(|spec| Ok((Task::load(&spec, limits)?, spec.settings.signature()?, spec)));
-        let (task, signature, spec) = loaded
+        let has_verdicts = self.files.contains_key(VERDICTS);
+        let verdicts = has_verdicts.then(|| self.document(VERDICTS)).flatten();
+        let load = || {
+            let spec = TaskSpec::from_folder(&root.join(TASK))?;
+            let judging = Judging::replaying(&verdicts.unwrap_or_default());
+            anyhow::Ok((Task::load(&spec, limits)?.judged_by(&judging)?, spec))
+        };
+        let (task, spec) = load()
             .map_err(|error| self.report(format!("the task cannot be loaded: {error}")))
             .ok()?;
         let hashes: Vec<_> = spec
@@ -157,7 +164,7 @@ impl Check {
             &self.line(SALT),
             hashes.iter().map(|(role, sha256)| (*role, sha256.as_str())),
         );
-        self.found.signature = signature;
+        self.found.signature = task.signature().to_owned();
         if self.found.commitment != manifest.commitment {
             self.report(format!(
                 "the salt and the hidden files do not give the commitment {}",
@@ -241,7 +248,15 @@ impl Check {
             self.report(format!("{who} is not the file that its receipt names"));
         }
         let options = ReadOptions::new(*limits).parts(receipt.parts);
-        let Scoring::Scored(report) = task.score(&Source::new(path), &options)? else {
+        let scoring = match task.judge(&Source::new(path), &options) {
+            Ok((scoring, _)) => scoring,
+            Err(JudgeError::Io(error)) => return Err(error.into()),
+            Err(_) => {
+                self.report(format!("{who} needs verdicts that {VERDICTS} lacks"));
+                return Ok(None);
+            }
+        };
+        let Scoring::Scored(report) = scoring else {
             self.report(format!("{who} is not a valid run"));
             return Ok(None);
         };

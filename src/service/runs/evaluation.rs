@@ -1,17 +1,19 @@
 //! Scoring a submission against one gold version, as a job.
 
-use anyhow::{Context as _, Result};
+use std::sync::Arc;
+
+use anyhow::{Context as _, Result, bail};
 
 use crate::analysis::with_intervals;
 use crate::domain::disclosure::Scores;
 use crate::domain::ids::{CompetitionId, SubmissionId, TeamId, VersionId};
 use crate::domain::moment::Moment;
 use crate::domain::split::is_private;
-use crate::scoring::{ReadOptions, Scoring, Severity};
+use crate::scoring::{JudgeError, ReadOptions, Scoring, Severity, Task};
 use crate::service::capacity::LARGE_RUN_BYTES;
 use crate::service::gold::switching::switch_if_ready;
 use crate::service::results::analysing;
-use crate::service::{App, clock, jobs};
+use crate::service::{App, clock, jobs, judging};
 use crate::store::Db;
 use crate::store::evaluations::{EvaluationState, Scored};
 use crate::store::gold::Version;
@@ -27,21 +29,21 @@ pub(in crate::service) fn queue(
     waiting: Option<TeamId>,
     now: Moment,
 ) -> Result<()> {
-    if !version.material.has_gold() {
+    if !version.material.has_gold() || version.material.is_held() {
         return Ok(());
     }
     db.insert_evaluation(submission, version.id)?;
-    let large = bytes.unsigned_abs() > LARGE_RUN_BYTES;
+    let queue = match bytes.unsigned_abs() > LARGE_RUN_BYTES {
+        _ if version.material.judged.is_some() => Queue::Judging,
+        true => Queue::LargeRuns,
+        false => Queue::Scoring,
+    };
     let job = NewJob {
         work: &Work::Score {
             submission,
             version: version.id,
         },
-        queue: if large {
-            Queue::LargeRuns
-        } else {
-            Queue::Scoring
-        },
+        queue,
         priority: waiting.map_or(Priority::Bulk, |_| Priority::Now),
         competition: Some(competition),
         team: waiting,
@@ -49,7 +51,7 @@ pub(in crate::service) fn queue(
     db.enqueue(job, now)
 }
 
-pub fn run(app: &App, job: &Job, submission: SubmissionId, version: VersionId) -> Result<()> {
+pub fn run(app: &Arc<App>, job: &Job, submission: SubmissionId, version: VersionId) -> Result<()> {
     let competition = job.competition_id.context("the job names no competition")?;
     let (competition, submission) = app.store.read(|db| {
         anyhow::Ok((
@@ -71,10 +73,23 @@ pub fn run(app: &App, job: &Job, submission: SubmissionId, version: VersionId) -
     };
 
     let options = ReadOptions::new(app.config.limits).parts(submission.parts);
-    let scoring = app
-        .task(version)?
-        .score(&app.files.source(&submission.file())?, &options)
-        .context("cannot read the run")?;
+    let (mut task, run) = (app.task(version)?, app.files.source(&submission.file())?);
+    let judging = judging::for_job(app, job, phase.settings.judge_budget);
+    if version.material.judged.is_some() {
+        task = Arc::new(Task::clone(&task).judged_by(&judging)?);
+        if task.signature() != version.material.signature {
+            bail!(JudgeError::Unusable(format!(
+                "this gold version is for {}, and the server now offers {}. Offer the same model again, or load a new version",
+                version.material.signature,
+                task.signature()
+            )));
+        }
+    }
+    let (scoring, verdicts) = task.judge(&run, &options).map_err(|error| match error {
+        JudgeError::Io(error) => anyhow::Error::from(error).context("cannot score the run"),
+        other => other.into(),
+    })?;
+    let judged = verdicts.map(|verdicts| (verdicts, judging.recording()));
     let outcome = match &scoring {
         Scoring::Scored(report) if report.signature != version.material.signature => Err(format!(
             "This gold version is for {}, but the scorer is now {}.",
@@ -85,7 +100,11 @@ pub fn run(app: &App, job: &Job, submission: SubmissionId, version: VersionId) -
             let is_public = |document: &str| !is_private(&set.split_seed, document, percent);
             let public = (percent > 0).then(|| with_intervals(report.tallies(), is_public));
             let whole = with_intervals(report.tallies(), |_| true);
-            Ok(Scored::new(&Scores::new(whole, public), report.tallies())?)
+            Ok(Scored::new(
+                &Scores::new(whole, public),
+                report.tallies(),
+                judged.as_ref(),
+            )?)
         }
         Scoring::Rejected(problems) => {
             let errors = problems

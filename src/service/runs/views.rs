@@ -20,6 +20,7 @@ use crate::service::{Context, Download, Error, Paged, Paging, PhasePath, Result}
 use crate::store::Db;
 use crate::store::evaluations::{Evaluation, EvaluationState};
 use crate::store::files::StoredFile;
+use crate::store::jobs::{Queue, Work};
 use crate::store::submissions::{Charge, Submission};
 
 choices! {
@@ -44,6 +45,12 @@ impl Status {
 pub struct SubmissionView {
     pub id: SubmissionId,
     pub status: Status,
+    /// How far a judge is with it, in words.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub progress: Option<String>,
+    /// Whether a model scores it, which takes a while.
+    #[serde(skip)]
+    pub judged: bool,
     pub name: String,
     #[serde(flatten)]
     pub path: PhasePath,
@@ -130,7 +137,19 @@ pub fn show(cx: &Context, id: SubmissionId) -> Result<SubmissionView> {
     cx.read(|db| {
         let (access, submission) = find(db, cx, id)?;
         let team = access.any_team(db, submission.team_id)?.name;
-        view(&access, &db.evaluations(&[id])?, team, submission)
+        let version = access.shown_version(access.phase_by_id(submission.phase_id)?);
+        let mut view = view(&access, &db.evaluations(&[id])?, team, submission)?;
+        if let Some(version) = version.filter(|_| view.judged && view.status == Status::Running) {
+            let work = Work::Score {
+                submission: id,
+                version: version.id,
+            };
+            let job = db.jobs_with(Queue::Judging, &work)?.pop();
+            view.progress = job
+                .map(|job| job.progress)
+                .filter(|words| !words.is_empty());
+        }
+        Ok(view)
     })
 }
 
@@ -263,6 +282,8 @@ fn view(
     Ok(SubmissionView {
         id: submission.id,
         status,
+        progress: None,
+        judged: version.is_some_and(|version| version.material.judged.is_some()),
         path: access.path_of(phase),
         phase_name: access.name_of(phase),
         team_id: submission.team_id,

@@ -14,8 +14,8 @@ use crate::domain::phase::PhaseSettings;
 use crate::scoring::{Summary, TaskSpec};
 use crate::service::access::Access;
 use crate::service::competitions::{dashboard, settings, structure};
-use crate::service::gold::loading::{self, CheckedTask};
-use crate::service::{Context, Error, Result};
+use crate::service::gold::checking::{self, CheckedTask, Judges};
+use crate::service::{Context, Error, Result, judging};
 use crate::store::Db;
 use crate::store::competitions::Attachments;
 use crate::store::files::Staged;
@@ -55,12 +55,17 @@ pub fn from_zip(cx: &Context, zip: &Staged, slug: Option<&str>) -> Result<Import
     let mut file = read(&folder)?;
     file.settings.draft = true;
     file.settings.slug = slug.map_or(file.settings.slug, str::to_owned);
-    import(cx, &folder, file)
+    import(cx, &folder, file, Judges::Later(None))
 }
 
 pub fn from_folder(cx: &Context, folder: &Path) -> Result<Imported> {
     cx.require_creator()?;
-    import(cx, folder, read(folder)?)
+    import(
+        cx,
+        folder,
+        read(folder)?,
+        Judges::Now(&judging::for_operator(&cx.app)),
+    )
 }
 
 fn read(folder: &Path) -> Result<CompetitionFile> {
@@ -69,7 +74,7 @@ fn read(folder: &Path) -> Result<CompetitionFile> {
     CompetitionFile::parse(&bytes)
 }
 
-fn import(cx: &Context, folder: &Path, file: CompetitionFile) -> Result<Imported> {
+fn import(cx: &Context, folder: &Path, file: CompetitionFile, judges: Judges) -> Result<Imported> {
     within(FILE_NAME, file.settings.check().map_err(Error::from))?;
     let (mut tasks, mut phases, mut track_slugs) = (BTreeMap::new(), Vec::new(), HashSet::new());
     for (t, track) in file.tracks.iter().enumerate() {
@@ -87,7 +92,7 @@ fn import(cx: &Context, folder: &Path, file: CompetitionFile) -> Result<Imported
             let place = place_of(t, Some(p));
             let task = within(
                 &place,
-                load_task(cx, folder, &phase.settings.task, &file, &mut tasks),
+                load_task(cx, folder, &phase.settings.task, &file, judges, &mut tasks),
             )?;
             let files = phase
                 .files
@@ -135,7 +140,7 @@ fn import(cx: &Context, folder: &Path, file: CompetitionFile) -> Result<Imported
                 &Attachments(files.collect::<Result<_, _>>()?),
             )?;
         }
-        let warnings = dashboard::warnings(&Access::to(db, cx, &file.settings.slug)?);
+        let warnings = dashboard::warnings(&cx.app, &Access::to(db, cx, &file.settings.slug)?);
         Ok(Imported {
             slug: file.settings.slug.clone(),
             draft: file.settings.draft,
@@ -151,6 +156,7 @@ fn load_task(
     folder: &Path,
     named: &str,
     file: &CompetitionFile,
+    judges: Judges,
     tasks: &mut BTreeMap<PathBuf, TaskFolder>,
 ) -> Result<String> {
     let path = inside(folder, named, "task")?;
@@ -159,7 +165,7 @@ fn load_task(
     }
     let task = TaskSpec::from_folder(&path)
         .map_err(Error::from)
-        .and_then(|spec| loading::check(&cx.app, &spec));
+        .and_then(|spec| checking::check(&cx.app, &spec, judges));
     let task = task.map_err(|error| match error {
         Error::BadFiles { problems, .. } => Error::BadFiles {
             message: format!("The task folder “{named}” cannot be used."),
@@ -230,6 +236,8 @@ fn store_task(
 ) -> Result<(String, Summary)> {
     let set = db.insert_gold_set(competition, &folder.slug, &folder.split_seed)?;
     let version = db.insert_version(&set, &folder.task.keep(&cx.app)?, cx.now)?;
-    db.activate_version(&version, cx.now)?;
+    if !version.material.is_held() {
+        db.activate_version(&version, cx.now)?;
+    }
     Ok((folder.slug, version.material.summary))
 }

@@ -4,6 +4,7 @@ use super::PHASE as P;
 use super::operation::{Described, Operation as Op};
 use crate::service::Error;
 use crate::service::insight::{audit, comparison, copies, ensemble, errors, pack};
+use crate::service::judging::verdicts;
 
 const MEASURE: Described = ("measure", "The one that ranks the board by default.");
 const VOTERS: Described = (
@@ -23,6 +24,11 @@ pub fn operations() -> Vec<Op> {
             errors::table(&r.cx, r.id()?, r.query.raw("measure"))
         })
         .query(MEASURE),
+        Op::get(
+            "/submissions/{id}/verdicts",
+            "A judge's verdicts on a run, under `full` disclosure",
+            |r| verdicts::body(&r.cx, r.id()?),
+        ),
         Op::get(
             &format!("{P}/comparison"),
             "A paired test between two runs of the board or of the caller's team",

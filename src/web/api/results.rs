@@ -5,6 +5,7 @@ use actix_web::http::Method;
 use super::operation::{Described, Operation as Op};
 use super::{COMPETITION as C, PHASE as P};
 use crate::service::gold::{loading, review, switching};
+use crate::service::judging::{self, completing};
 use crate::service::results::{boards, bundle, finals, sheets};
 use crate::service::transfer::tables;
 
@@ -23,6 +24,10 @@ const GOLD_SETTINGS: &[Described] = &[
     ("preset", "As in task.toml."),
     ("rules", "`exact` or `official`."),
     ("labels", "One to a line."),
+    (
+        "judge",
+        "For tasks that a model scores: one of the site's judges, by name.",
+    ),
     ("more_settings", "The other keys of task.toml, as TOML."),
     (
         "without",
@@ -68,6 +73,17 @@ pub fn operations() -> Vec<Op> {
             &format!("{version}/apply"),
             "Switch to a version once every run is rescored (organizers)",
             |r, reason| switching::apply(&r.cx, &r.version()?, reason),
+        ),
+        Op::act(
+            Method::POST,
+            &format!("{version}/judge"),
+            "Let a held version go to its judges (organizers)",
+            |r| completing::start(&r.cx, &r.version()?),
+        ),
+        Op::list(
+            &format!("{C}/judges"),
+            "The judges that the site offers (organizers)",
+            |r, paging| Ok(paging.cut(judging::list(&r.cx, r.competition())?)),
         ),
         Op::download(
             &format!("{version}/files/{{role}}"),

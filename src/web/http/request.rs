@@ -203,6 +203,7 @@ impl Request {
         let more_settings = self.form.all("more_settings").next().map(str::to_owned);
         let upload = GoldUpload {
             preset: self.form.optional("preset"),
+            judge: self.form.optional("judge"),
             rules: self.form.optional("rules").map(rules).transpose()?,
             labels: has_labels.then(|| self.form.lines("labels")),
             more_settings,

@@ -12,6 +12,7 @@ mod site;
 mod submission;
 mod submit;
 mod team;
+mod verdicts;
 
 use super::http::Route;
 
@@ -29,6 +30,7 @@ pub fn routes() -> Vec<Route> {
         submit::routes(),
         submission::routes(),
         errors::routes(),
+        verdicts::routes(),
         compare::routes(),
         manage::routes(),
     ];

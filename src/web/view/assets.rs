@@ -14,6 +14,7 @@ const STYLE: &str = concat!(
     include_str!("../../../static/forms.css"),
     include_str!("../../../static/results.css"),
     include_str!("../../../static/analysis.css"),
+    include_str!("../../../static/judged.css"),
 );
 const ASSETS: [(&str, &str, &str); 3] = [
     ("site.css", "text/css; charset=utf-8", STYLE),

@@ -4,10 +4,14 @@ use anyhow::Context as _;
 use askama::Template;
 
 use super::{MANAGE, competition, done, organizers_only};
+use crate::scoring::judging::DEFAULT_JUDGE;
 use crate::scoring::{FileRole, Preset, PresetFile, Rules};
 use crate::service::competitions::views::CompetitionView;
-use crate::service::gold::review::{self, GoldSetView, Review, VersionState, VersionView};
+use crate::service::gold::review::{
+    self, GoldSetView, Remaining, Review, VersionState, VersionView,
+};
 use crate::service::gold::{VersionPath, extra_settings, loading, switching};
+use crate::service::judging::{self, completing};
 use crate::service::{Error, Reasoned, Result};
 use crate::web::http::{Reply, Request, Route};
 use crate::web::view::Page;
@@ -24,6 +28,7 @@ pub fn routes() -> Vec<Route> {
         Route::get(&version, show),
         Route::form(&format!("{version}/apply"), apply, show),
         Route::form(&format!("{version}/discard"), discard, show),
+        Route::form(&format!("{version}/judge"), judge, show),
         Route::get(&format!("{version}/progress"), progress),
         Route::get(&format!("{version}/files/{{role}}"), |r| {
             Reply::download(review::download(&r.cx, &r.version()?, r.param("role"))?)
@@ -53,6 +58,9 @@ struct Loader<'a> {
     presets: &'static [Preset],
     rules: Vec<(String, String)>,
     chosen_rules: Rules,
+    /// The site's, with where each runs.
+    judges: Vec<(String, String)>,
+    chosen_judge: &'a str,
     labels: String,
     /// The preset's keys of `task.toml` that have no field of their own.
     extra_keys: Vec<&'static str>,
@@ -76,7 +84,7 @@ struct Progress {
     c: CompetitionView,
     path: VersionPath,
     url: String,
-    remaining: i64,
+    remaining: Remaining,
 }
 
 fn url(path: &VersionPath) -> String {
@@ -113,6 +121,19 @@ fn loader(r: &mut Request) -> Result<Reply> {
         Some(file.file.name.as_str())
     };
     let files = preset.files.iter().map(|file| (file, in_use(file.role)));
+    let judges = judging::list(&r.cx, r.competition())?
+        .into_iter()
+        .map(|judge| {
+            let place = if judge.leaves_machine {
+                "hidden text leaves this machine"
+            } else {
+                "on this machine"
+            };
+            (
+                judge.name.clone(),
+                format!("{}: {}, {place}", judge.name, judge.model),
+            )
+        });
     let rules = [
         (Rules::Exact, "Exact: plain set arithmetic"),
         (
@@ -135,6 +156,10 @@ fn loader(r: &mut Request) -> Result<Reply> {
             .filter(|key| extra_settings::is_extra(key))
             .collect(),
         more_settings: settings.map(extra_settings::text).unwrap_or_default(),
+        judges: judges.collect(),
+        chosen_judge: settings
+            .and_then(|it| it.judge.as_deref())
+            .unwrap_or(DEFAULT_JUDGE),
         chosen_rules: settings.map(|settings| settings.rules).unwrap_or_default(),
         labels: settings
             .and_then(|settings| settings.labels.as_ref())
@@ -152,8 +177,8 @@ fn load(r: &mut Request) -> Result<Reply> {
 /// A page of its own, since every look at the review is an entry in the audit log.
 fn progress(r: &mut Request) -> Result<Reply> {
     let path = r.version()?;
-    match review::runs_to_rescore(&r.cx, &path)? {
-        0 => Ok(Reply::redirect(url(&path))),
+    match review::remaining(&r.cx, &path)? {
+        Remaining { runs: 0, job: None } => Ok(Reply::redirect(url(&path))),
         remaining => Reply::page(Progress {
             page: Page::new(r, "manage/gold"),
             c: competition(r)?,
@@ -185,13 +210,19 @@ fn apply(r: &mut Request) -> Result<Reply> {
             reason: r.form.text("reason"),
         },
     )?;
-    match review::runs_to_rescore(&r.cx, &path)? {
+    match review::remaining(&r.cx, &path)?.runs {
         0 => done(r, "", &format!("{path} is in use.")),
         _ => Reply::done(
             format!("{}/progress", url(&path)),
             "The boards will switch once every run is rescored.",
         ),
     }
+}
+
+fn judge(r: &mut Request) -> Result<Reply> {
+    let path = r.version()?;
+    completing::start(&r.cx, &path)?;
+    Ok(Reply::redirect(format!("{}/progress", url(&path))))
 }
 
 fn discard(r: &mut Request) -> Result<Reply> {

@@ -11,7 +11,7 @@ use crate::scoring::describe_measure;
 use crate::service::competitions::released::{self, PhaseDetail};
 use crate::service::competitions::views::CompetitionView;
 use crate::service::competitions::{dashboard, structure};
-use crate::service::gold::review;
+use crate::service::gold::review::{self, JudgedView};
 use crate::service::{Context, Error, Result};
 use crate::web::http::{Fields, Reply, Request, Route};
 use crate::web::view::Page;
@@ -56,6 +56,8 @@ struct Editor {
     detail: Option<PhaseDetail>,
     gold_sets: Vec<String>,
     measures: Vec<(String, String)>,
+    /// Present if the phase's task has a judge.
+    judged: Option<JudgedView>,
     zones: Vec<String>,
 }
 
@@ -119,6 +121,8 @@ fn editor(
     zones.sort();
     Reply::page(Editor {
         page: Page::new(r, "manage/phases"),
+        judged: (sets.iter().find(|set| set.slug == s.task))
+            .and_then(|set| set.active()?.judged.clone()),
         c,
         action,
         s,
@@ -168,6 +172,7 @@ fn phase(form: &Fields) -> Result<PhaseSettings> {
         private_percent: form.number("private_percent")?.unwrap_or(0),
         runs: form.number("runs")?,
         runs_per_day: form.number("runs_per_day")?,
+        judge_budget: form.number("judge_budget")?,
         measure: form.optional("measure"),
         rank_by: form.choice("rank_by")?,
         decimals: form
