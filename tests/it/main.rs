@@ -2,5 +2,6 @@
 
 mod browser;
 mod cli;
+mod judge;
 mod scoring;
 mod server;

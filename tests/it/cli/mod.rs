@@ -11,22 +11,22 @@ use std::process::Command;
 
 use serde_json::Value;
 
-struct Output {
-    status: i32,
-    stdout: String,
-    stderr: String,
+pub struct Output {
+    pub status: i32,
+    pub stdout: String,
+    pub stderr: String,
 }
 
 impl Output {
     #[track_caller]
-    fn json(&self) -> Value {
+    pub fn json(&self) -> Value {
         serde_json::from_str(&self.stdout)
             .unwrap_or_else(|error| panic!("{error}: {}", self.stderr))
     }
 }
 
 /// `arguments` are separated by spaces.
-fn command(folder: &Path, arguments: &str) -> Command {
+pub fn command(folder: &Path, arguments: &str) -> Command {
     let mut command = Command::new(env!("CARGO_BIN_EXE_goldboard"));
     command
         .current_dir(folder)
@@ -35,7 +35,7 @@ fn command(folder: &Path, arguments: &str) -> Command {
     command
 }
 
-fn output_of(command: &mut Command) -> Output {
+pub fn output_of(command: &mut Command) -> Output {
     let output = command.output().unwrap();
     let [stdout, stderr] =
         [output.stdout, output.stderr].map(|bytes| String::from_utf8(bytes).unwrap());

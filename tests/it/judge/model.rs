@@ -1,0 +1,135 @@
+//! The embedded model itself. It is fetched on first use, as for any user.
+
+use std::path::PathBuf;
+
+use serde_json::{Value, json};
+
+use super::{Desk, counts, in_project};
+
+fn desk() -> Desk {
+    Desk::new("kind = 'entailment'")
+}
+
+/// The records of each premise's one claim.
+fn judged(pairs: &[(String, String)]) -> Vec<Value> {
+    let desk = desk();
+    let records = pairs.iter().enumerate().map(|(id, (premise, claim))| {
+        json!({"example_id": id, "output": premise, "reference": claim, "subclaims_reference": [claim]})
+    });
+    desk.write("r.json", &records.collect::<Value>());
+    desk.run("doclens judge-claims --result_file r.json --mode claim_recall");
+    let scores = desk.read("r.claim_min1max30.claim_scores.TRUE");
+    (0..pairs.len())
+        .map(|id| scores["full"][id.to_string()][0].clone())
+        .collect()
+}
+
+/// Each premise is one sentence, so the model sees exactly what PyTorch saw. The longest pairs
+/// reach the logarithmic position buckets.
+#[test]
+#[ignore = "fetches the entailment model"]
+fn probabilities_match_pytorchs() {
+    let expected: Vec<(String, String, f64)> =
+        serde_json::from_str(include_str!("pytorch.json")).unwrap();
+    let pairs: Vec<_> = expected
+        .iter()
+        .map(|(premise, claim, _)| (premise.clone(), claim.clone()))
+        .collect();
+    for (record, (_, claim, probability)) in judged(&pairs).iter().zip(&expected) {
+        let ours = record["probability"].as_f64().unwrap();
+        assert!(
+            (ours - probability).abs() < 0.001,
+            "{claim}: {ours} is not {probability}"
+        );
+    }
+}
+
+#[test]
+#[ignore = "fetches the entailment model"]
+fn evidence_is_found_wherever_it_stands_and_nothing_is_cut() {
+    let filler = |end: &str| -> String {
+        (0..400)
+            .map(|day| format!("The ward was quiet on day {day}{end} "))
+            .collect()
+    };
+    let fact = "The patient is allergic to penicillin.";
+    let records = judged(&[
+        (filler(".") + fact, fact.to_owned()),
+        (filler(",") + fact, fact.to_owned()),
+        (filler("."), fact.to_owned()),
+        (fact.to_owned(), filler(",")),
+    ]);
+    let verdicts: Vec<_> = records
+        .iter()
+        .map(|record| record["entailment_prediction"].as_u64())
+        .collect();
+    assert_eq!(verdicts, [Some(1), Some(1), Some(0), None]);
+}
+
+#[test]
+#[ignore = "fetches the entailment model"]
+fn the_demo_run_fails_on_its_planted_mistakes() {
+    let desk = desk();
+    let mut command = desk.command("score --verdicts verdicts.json");
+    let output = crate::cli::output_of(
+        command.args(["gold/demo/doclens", "gold/demo/sample-doclens.json"].map(in_project)),
+    );
+    assert_eq!(output.status, 0, "{}", output.stderr);
+    let verdicts = desk.read("verdicts.json");
+    let each = |value: &Value, key: &str| value[key].as_array().unwrap().clone();
+    let sections = each(&verdicts, "examples")
+        .into_iter()
+        .flat_map(|example| each(&example, "sections"));
+    let claims = sections.flat_map(|section| each(&section, "precision"));
+    let unsupported: Vec<_> = claims
+        .filter(|claim| claim["verdict"] != "supported")
+        .map(|claim| claim["claim"].clone())
+        .collect();
+    let planted = [
+        "The patient should wear a brace for six weeks.",
+        "The patient has no drug allergies.",
+        "The patient will start insulin.",
+    ];
+    assert_eq!(unsupported, planted);
+}
+
+/// The three notes with the shortest dialogues, which keeps the test to minutes.
+#[test]
+#[ignore = "needs the corpora, and fetches the entailment model"]
+fn real_notes_are_told_from_halves_from_other_patients_and_from_copied_inputs() {
+    let corpora = std::env::var_os("GOLDBOARD_CORPORA")
+        .map_or_else(|| in_project("../shared/corpora"), PathBuf::from);
+    let file =
+        std::fs::read(corpora.join("doclens/ACI-Bench-TestSet-1_clean.json")).expect("the corpora");
+    let mut notes: Vec<Value> = serde_json::from_slice(&file).unwrap();
+    notes.sort_by_key(|note| note["input"].as_str().unwrap().len());
+    notes.truncate(3);
+    let desk = desk();
+    desk.task("", &json!(notes));
+    let score = |output: &dyn Fn(usize) -> String| {
+        let record = |(place, note): (usize, &Value)| json!({"example_id": note["example_id"], "output": output(place)});
+        desk.write(
+            "run.json",
+            &notes.iter().enumerate().map(record).collect::<Value>(),
+        );
+        let measures = desk.score();
+        assert_eq!(counts(&measures["unresolved"])[0], 0);
+        ["claim_recall", "claim_f1"].map(|name| measures[name]["value"].as_f64().unwrap())
+    };
+    let text = |place: usize, key: &str| notes[place % notes.len()][key].as_str().unwrap();
+    let [whole, whole_f1] = score(&|place| text(place, "reference").to_owned());
+    let [half, _] = score(&|place| {
+        let note = text(place, "reference");
+        note[..note.floor_char_boundary(note.len() / 2)].to_owned()
+    });
+    let [other, _] = score(&|place| text(place + 1, "reference").to_owned());
+    let [_, copied_f1] = score(&|place| {
+        let turns = text(place, "input")
+            .lines()
+            .map(|turn| turn.split_once(']').unwrap().1);
+        turns.collect::<Vec<_>>().join("\n")
+    });
+    println!("recall {whole} {half} {other}, F1 {whole_f1} {copied_f1}");
+    assert!(whole > 0.9 && whole - half > 0.25 && half - other > 0.25);
+    assert!(whole_f1 - copied_f1 > 0.25);
+}
