@@ -4,6 +4,7 @@ use std::io::{BufRead, BufReader, Read};
 
 use memchr::{memchr_iter, memchr3};
 
+use super::json_nested::nested_object;
 use crate::scoring::input::{Stop, decode_line};
 use crate::scoring::log::{EXCERPT_BYTES, Line};
 use crate::scoring::{Limits, Problem};
@@ -107,7 +108,7 @@ impl<'a> Splitter<'a> {
             let last_line = self.line();
             let next = self.skip_while(is_between_records)?;
             self.record_line = self.line();
-            if next == Some(b'{') && self.take_flat_object() {
+            if next == Some(b'{') && (self.take_flat_object() || self.take_nested_object()) {
                 return Ok(Piece::Record);
             }
             match next {
@@ -203,6 +204,23 @@ impl<'a> Splitter<'a> {
             self.stream.consume(end + 2);
         }
         is_flat
+    }
+
+    /// Any other well-formed object that lies whole in the buffer.
+    fn take_nested_object(&mut self) -> bool {
+        let bytes = self.stream.buffer();
+        let levels = self.limits.nesting.saturating_sub(self.in_list.into());
+        let found = nested_object(bytes, levels);
+        let Some((length, lines)) =
+            found.filter(|(length, _)| *length as u64 <= self.limits.line_bytes)
+        else {
+            return false;
+        };
+        self.record.extend_from_slice(&bytes[..length]);
+        self.lines.ended += lines;
+        self.lines.pass(b'}');
+        self.stream.consume(length);
+        true
     }
 
     fn finish_record(&mut self) -> Result<Piece, Stop> {

@@ -10,6 +10,7 @@ mod fields;
 mod header;
 mod json;
 mod json_frames;
+mod json_nested;
 mod json_records;
 mod json_row;
 mod json_scan;

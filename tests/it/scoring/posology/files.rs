@@ -229,6 +229,26 @@ fn missing_unknown_and_surplus_records_are_reported() {
 }
 
 #[test]
+fn lines_are_counted_through_nested_records() {
+    let record = format!(
+        "{:#}\n",
+        json!({"query": QUERY, "entities": [changed(json!({"designation": "\\\"}\\"}))]})
+    );
+    let run = record.repeat(300) + "{\"query\": \"3 cp\", \"entities\": []}";
+    for end in ["\n", "\r\n", "\r"] {
+        let report = folder(&record, run.replace('\n', end)).report();
+        let lines = record.lines().count();
+        assert_eq!(
+            briefs(&report.problems),
+            [
+                format!("warning unknown-query x1 @{}", 300 * lines + 1),
+                format!("note duplicate-rows x299 @{}", lines + 1)
+            ]
+        );
+    }
+}
+
+#[test]
 fn repeated_texts_are_paired_in_order() {
     let [a, b, c] = [1, 2, 3].map(|rank| (QUERY, changed(json!({"timing.sequence": rank}))));
     let gold = records([a.clone(), b.clone(), c.clone()]);

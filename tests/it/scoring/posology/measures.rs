@@ -56,7 +56,7 @@ fn other_spellings_of_a_value_are_the_same() {
     let pairs = [
         json!([{}, {"timing.offset": " ", "timing.time_of_day": [null, ""], "max_dose_per_period": {"dose": null}}]),
         json!([{}, {"as_needed": {"as_needed": false, "as_needed_for": ""}}]),
-        json!([{}, {"timing.frequency": 1.0, "timing.when": [" EVE "]}]),
+        json!([{}, {"timing.frequency": 1.0, "timing.period_unit": "Day", "timing.when": [" EVE "]}]),
         json!([{}, {"designation": " 2\u{a0}\n GE\u{301}LULES "}]),
         json!([{"quantity_and_rate.unit": "\u{b5}g"}, {"quantity_and_rate.unit": "\u{3bc}G"}]),
         json!([{"timing.when": ["MORN", "EVE"]}, {"timing.when": ["EVE", "MORN"]}]),
@@ -78,7 +78,7 @@ fn these_differ() {
         json!([{}, {"timing.when": ["eve"]}]),
         json!([{}, {"timing.when": "EVE"}]),
         json!([{}, {"timing.when": ["EVE", "EVE"]}]),
-        json!([{}, {"timing.period_unit": "Day"}]),
+        json!([{}, {"timing.period_unit": "days"}]),
         json!([{}, {"as_needed": {"as_needed": true}}]),
         json!([{}, {"as_needed": {"as_needed": false, "as_needed_for": "toux"}}]),
         json!([{}, {"as_needed": true}]),
