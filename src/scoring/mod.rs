@@ -40,7 +40,6 @@ pub(crate) mod judging;
 mod limits;
 mod log;
 mod measures;
-#[allow(dead_code)]
 mod outcome;
 mod preset;
 mod problem;

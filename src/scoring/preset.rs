@@ -7,15 +7,16 @@ use super::task::TaskKind;
 
 /// A format, a label set, measures and rules under one name.
 #[derive(Clone, Debug)]
-#[allow(dead_code)]
 pub(crate) struct Preset {
     pub name: &'static str,
     pub title: &'static str,
     /// One sentence.
     pub summary: &'static str,
     /// What a label is called here, such as "relation type".
+    #[allow(dead_code)]
     pub label_noun: &'static str,
     /// What the primary measure counts, such as "relation".
+    #[allow(dead_code)]
     pub item_noun: &'static str,
     /// Every measure that a task can have. Its summary says which it has.
     pub measures: &'static [&'static str],
@@ -29,7 +30,6 @@ pub(crate) struct Preset {
 
 /// A file that an organizer provides.
 #[derive(Clone, Debug)]
-#[allow(dead_code)]
 pub(crate) struct PresetFile {
     pub role: FileRole,
     pub required: bool,

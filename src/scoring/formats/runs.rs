@@ -7,7 +7,6 @@ use crate::scoring::wording::quoted;
 use crate::scoring::{Limits, Preset, Problem, ReadOptions, Source};
 
 /// The paths of the files in an archive that look like runs. None if it is no archive.
-#[allow(dead_code)]
 pub(crate) fn list_runs(
     source: &Source,
     limits: &Limits,
@@ -33,7 +32,6 @@ pub(crate) fn list_runs(
 }
 
 /// Copies the bytes of one of the files that [`list_runs`] named.
-#[allow(dead_code)]
 pub(crate) fn extract_run(
     source: &Source,
     entry: &str,

@@ -1,7 +1,6 @@
 //! Matching: gives each gold and predicted item an outcome, which tallies then count.
 
 pub(super) mod drugprot_official;
-#[allow(dead_code)]
 mod names;
 pub(super) mod overlap;
 pub(super) mod relations;

@@ -24,7 +24,6 @@ const RUN_HINTS: [&str; 4] = ["pred", "run", "submission", "baseline"];
 impl TaskSpec {
     /// Unpacks an organizer's archive into `scratch`. A `task.toml` in it replaces `settings` and
     /// names the files; otherwise their content and names tell their roles.
-    #[allow(dead_code)]
     pub(crate) fn from_archive(
         settings: Settings,
         archive: &Source,

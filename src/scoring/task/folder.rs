@@ -55,7 +55,6 @@ impl TaskSpec {
 
 impl Settings {
     /// A `task.toml` with these settings and files.
-    #[allow(dead_code)]
     pub(crate) fn to_task_toml(&self, files: &BTreeMap<FileRole, String>) -> String {
         toml::to_string(&TaskFile {
             settings: self,

@@ -84,7 +84,6 @@ impl Task {
 
     /// What became of each item under a measure. This shows the gold. None if the run is
     /// rejected, or the measure has no items.
-    #[allow(dead_code)]
     pub(crate) fn outcomes(
         &self,
         run: &Source,
@@ -95,13 +94,11 @@ impl Task {
     }
 
     /// The released text that a document's marks index, if there is one.
-    #[allow(dead_code)]
     pub(crate) fn text(&self, document: &str) -> io::Result<Option<String>> {
         self.half.text(document)
     }
 
     /// A run's valid claims under the primary measure, on all released documents, each once.
-    #[allow(dead_code)]
     pub(crate) fn predictions(
         &self,
         run: &Source,
@@ -113,7 +110,6 @@ impl Task {
 
     /// Writes sorted predictions as a valid run, and gives its file extension. Of claims that
     /// exclude each other, the one with the most votes is written.
-    #[allow(dead_code)]
     pub(crate) fn write_run(
         &self,
         votes: &[(Prediction, u32)],
@@ -138,7 +134,6 @@ impl Task {
 impl TaskSpec {
     /// Where the gold holds the questions too and no texts are given, writes the questions into
     /// `scratch` as the file for participants.
-    #[allow(dead_code)]
     pub(crate) fn derive_released(
         &self,
         scratch: &Path,

@@ -1,5 +1,4 @@
 //! What an organizer is shown of a task before it goes live, and of a correction to it.
-#![allow(dead_code)]
 
 use std::collections::BTreeSet;
 

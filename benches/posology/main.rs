@@ -12,6 +12,7 @@ use clap::Parser;
 use serde_json::{Value, json};
 
 const DEMO: &str = concat!(env!("CARGO_MANIFEST_DIR"), "/gold/demo");
+const PEER: &str = concat!(env!("CARGO_MANIFEST_DIR"), "/benches/posology/peer.py");
 
 /// The demo's runs that are repeated, and what each stands for.
 const RUNS: [(&str, &str); 2] = [
@@ -25,9 +26,9 @@ struct Options {
     #[arg(long, default_value_t = 100_000)]
     queries: usize,
 
-    /// The command of another scorer, with {gold} and {run} for the files
+    /// A Python interpreter, to take turns with peer.py and check that it counts the same
     #[arg(long)]
-    peer: Option<String>,
+    python: Option<String>,
 
     /// Timed runs of each command
     #[arg(long, default_value_t = 9, value_parser = clap::value_parser!(u16).range(1..))]
@@ -50,15 +51,12 @@ fn main() -> Result<()> {
         "--gold=gold.json",
         "run.json",
     ];
-    let peer = options.peer.map(|peer| {
-        peer.replace("{gold}", "gold.json")
-            .replace("{run}", "run.json")
-    });
     let mut scorers = vec![("goldboard", ours.to_vec())];
-    scorers.extend(
-        peer.as_ref()
-            .map(|peer| ("peer", peer.split_whitespace().collect())),
-    );
+    let peer = options
+        .python
+        .as_deref()
+        .map(|python| vec![python, PEER, "gold.json", "run.json"]);
+    scorers.extend(peer.clone().map(|words| ("Python", words)));
 
     println!("| Run | Gold and run | Right | Scorer | Median | Range |\n|---|--:|--:|---|--:|--:|");
     let gold_bytes = repeat("posology/gold", options.queries, &folder.join("gold.json"))?;
@@ -74,6 +72,19 @@ fn main() -> Result<()> {
             queries["total"] == options.queries,
             "not every query was scored"
         );
+        if let Some(peer) = &peer {
+            let nearly = &report["measures"]["queries_without_quotes"];
+            let fields = &report["measures"]["fields"]["micro"];
+            let counts = json!([
+                queries["right"],
+                nearly["right"],
+                fields["tp"],
+                fields["fp"],
+                fields["fn"]
+            ]);
+            let theirs: Value = serde_json::from_slice(&output(peer, folder)?)?;
+            ensure!(counts == theirs, "we count {counts}, and the peer {theirs}");
+        }
         let mut times = vec![Vec::new(); scorers.len()];
         for _ in 0..options.repeats {
             for ((_, words), times) in scorers.iter().zip(&mut times) {
