@@ -16,6 +16,8 @@ const ROW_AXIS: [f64; 2] = [240.0, 380.0];
 /// The left and bottom edges of a square figure's plot, and its side.
 const SQUARE: [f64; 3] = [56.0, 436.0, 400.0];
 const NUMBERED_RANKS: u32 = 10;
+/// A dot gets no number this close to one that has.
+const NUMBER_ROOM: f64 = 16.0;
 
 /// Dots along one scale, in named rows.
 #[derive(Template)]
@@ -142,7 +144,7 @@ fn precision_recall(paper: &Paper) -> PrecisionRecall {
         });
         (points.collect(), y(least), f1)
     };
-    let dots = paper.runs.iter().rev().filter_map(|it| {
+    let dots = paper.runs.iter().filter_map(|it| {
         it.measure.micro.map(|micro| Dot {
             x: x(micro.recall),
             y: y(micro.precision),
@@ -150,13 +152,26 @@ fn precision_recall(paper: &Paper) -> PrecisionRecall {
             rank: it.run.rank.filter(|&rank| rank <= NUMBERED_RANKS),
         })
     });
+    let mut dots: Vec<_> = dots.collect();
+    for at in 0..dots.len() {
+        let is_near =
+            |other: &Dot| (other.x - dots[at].x).hypot(other.y - dots[at].y) < NUMBER_ROOM;
+        if dots[..at]
+            .iter()
+            .any(|other| other.rank.is_some() && is_near(other))
+        {
+            dots[at].rank = None;
+        }
+    }
+    // The best are drawn on top.
+    dots.reverse();
     let ticks = Scale::around([]).ticks().into_iter();
     PrecisionRecall {
         ticks: ticks
             .map(|(place, text)| (x(place), y(place), text))
             .collect(),
         curves: [0.2, 0.4, 0.6, 0.8].map(curve).into(),
-        dots: dots.collect(),
+        dots,
     }
 }
 

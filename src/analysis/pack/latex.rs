@@ -17,6 +17,7 @@ const NARROWEST_TEXT: usize = 20;
 /// A cell cannot run over pages. The Markdown and the CSV have the rest.
 const LONGEST_CELL: usize = 700;
 const LONGEST_WORD: usize = 15;
+const LAST_RESORT_BREAK: &str = "\\nolinebreak[3]{}";
 /// Its pairs would fill pages.
 const NOT_IN_OVERVIEW: &str = "significance";
 
@@ -145,7 +146,14 @@ fn part(table: &Table, columns: &[&Column], number: usize) -> String {
         false => "r".to_owned(),
     });
     let layout: String = layout.collect();
-    let line = |cells: Vec<&str>| cells.join(" & ") + " \\\\\n";
+    let line = |cells: Vec<&str>| {
+        let cells = cells.iter().zip(sized.clone());
+        let cells = cells.map(|(cell, (column, &width))| match width < column.width {
+            true => cell.to_string(),
+            false => cell.replace(LAST_RESORT_BREAK, ""),
+        });
+        cells.collect::<Vec<_>>().join(" & ") + " \\\\\n"
+    };
     let headings = line(columns.iter().map(|it| it.heading.as_str()).collect());
     let head = format!("\\toprule\n{headings}\\midrule\n");
     let (mut body, mut lines) = (String::new(), 0);
@@ -216,8 +224,7 @@ fn escaped(text: &str) -> String {
     for c in shortened(&one_line(text), LONGEST_CELL).chars() {
         word = if " -".contains(c) { 0 } else { word + 1 };
         if word > LONGEST_WORD {
-            // The line may break here, but only if it must.
-            latex += "\\nolinebreak[3]{}";
+            latex += LAST_RESORT_BREAK;
             word = 0;
         }
         // These would join into dashes and quotation marks.

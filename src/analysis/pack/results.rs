@@ -16,7 +16,7 @@ const SUMMARIES: [(&str, fn(&Spread) -> Option<f64>); 3] = [
 pub(super) fn tables(paper: &Paper) -> Result<Vec<Table>> {
     let counted: Vec<_> = paper.counted().collect();
     let by_label = pivot(&counted, label_values)?;
-    let by_measure = pivot(&counted, |run| {
+    let mut by_measure = pivot(&counted, |run| {
         let measures = run.measures.iter();
         measures
             .map(|(name, it)| (name.as_str(), it.value))
@@ -27,6 +27,8 @@ pub(super) fn tables(paper: &Paper) -> Result<Vec<Table>> {
     tables.extend(paper.best_per_team()?);
     tables.push(paper.all_runs()?);
     if by_measure.len() > 1 {
+        // Nothing is bold, since for some measures lower is better.
+        by_measure.iter_mut().for_each(|it| it.spread.best = None);
         let caption = "Every measure, for each team's counted run.".to_owned();
         let title = |name: &str| describe_measure(name).title;
         tables.push(grid("measures", caption, &counted, &by_measure, title));
