@@ -66,6 +66,18 @@ fn elided(chars: &[char], kept: usize) -> String {
 }
 
 impl Piece {
+    /// The numbers in `ends`, with three or more in a row written as `2–5`.
+    pub fn references(&self) -> Vec<String> {
+        let numbers = Vec::from_iter(self.ends.iter().copied());
+        let runs = numbers
+            .chunk_by(|a, b| a + 1 == *b)
+            .flat_map(|run| match run {
+                [first, _, .., last] => vec![format!("{first}–{last}")],
+                _ => run.iter().map(ToString::to_string).collect(),
+            });
+        runs.collect()
+    }
+
     /// Such as "In the gold and the run: CHEMICAL".
     pub fn title(&self) -> String {
         let side = match (self.in_gold, self.in_run) {

@@ -10,6 +10,8 @@ use crate::scoring::{Outcome, OutcomeKind, Outcomes, describe_measure, thousands
 
 /// The rarer types share a row of the matrix.
 const MOST_MATRIX_LABELS: usize = 24;
+/// A cell is a shade darker past each of these shares of its row.
+const HEAT_PERCENTS: [u64; 4] = [0, 4, 12, 35];
 const MOST_FIELDS: usize = 30;
 
 #[derive(Template)]
@@ -41,8 +43,8 @@ struct Matrix {
 struct Cell {
     count: u64,
     is_right: bool,
-    /// From 1 to 4, by the cell's share of its row.
-    heat: u64,
+    /// From 0 to 4.
+    heat: usize,
 }
 
 impl ErrorSummary {
@@ -169,7 +171,7 @@ impl Matrix {
             let cell = |(column, &count): (usize, &u64)| Cell {
                 count,
                 is_right: row == column && row != spurious,
-                heat: (4 * count).div_ceil(total.max(1)),
+                heat: HEAT_PERCENTS.partition_point(|percent| 100 * count > percent * total),
             };
             counts.iter().enumerate().map(cell).collect()
         };

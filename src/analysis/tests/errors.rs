@@ -112,6 +112,14 @@ fn overlapping_marks_count_characters_and_text_stays_text() {
 }
 
 #[test]
+fn numbers_in_a_row_are_a_range() {
+    let keys = ["A 0 3", "B 0 3", "C 0 3", "D 0 2", "E 0 3", "F 0 3"];
+    let run = outcomes(&keys.map(|key| ("1", Missed, key, "")));
+    let view = DocumentView::new(&run, &Filter::default(), text).unwrap();
+    assert_eq!(found(&view, "sup"), ["4", "1–3,|5,|6"]);
+}
+
+#[test]
 fn a_long_text_keeps_the_surroundings_of_its_marks() {
     let run = outcomes(&[("1", Missed, "X 9000 9003", "")]);
     let long = |_: &str| Ok(Some(format!("{0}abc{0}", "x".repeat(9000))));
