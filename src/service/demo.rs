@@ -143,7 +143,12 @@ const POSOLOGY: Round = Round {
     runs: "posology",
     ..PRACTICE
 };
-const ROUNDS: [Round; 3] = [PRACTICE, TEST, POSOLOGY];
+const SPANS: Round = Round {
+    track: "spans",
+    runs: "spans",
+    ..PRACTICE
+};
+const ROUNDS: [Round; 4] = [PRACTICE, TEST, SPANS, POSOLOGY];
 
 impl Round {
     fn path(&self) -> PhasePath {

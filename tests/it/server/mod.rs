@@ -5,6 +5,7 @@ mod boards;
 mod contract;
 mod gold;
 mod insight;
+mod judged;
 mod mail;
 mod presets;
 mod quotas;

@@ -10,7 +10,7 @@ use super::gold::VERSIONS;
 use super::results::publish;
 use super::support::*;
 
-fn folder(files: &[(&str, &str)]) -> TempDir {
+pub fn folder(files: &[(&str, &str)]) -> TempDir {
     let folder = tempfile::tempdir().unwrap();
     for (name, text) in files {
         let path = folder.path().join(name);
@@ -91,6 +91,10 @@ pub fn play(task: &Path, runs: [PathBuf; 2]) {
         without_intervals(shown["measures"].clone()),
         without_intervals(reports[0]["measures"].clone())
     );
+    for page in ["/submissions/1/errors", "/c/c/t/t/p/compare"] {
+        teams[0].get(page).expect(200);
+    }
+    admin.get(&format!("{P}/overview.zip")).expect(200);
     let headline = format!("{:.4}", values[0].as_f64().unwrap());
     for page in ["/submissions/1", "/c/c/t/t/p?types=1", "/c/c/t/t/p/sheet"] {
         assert!(
@@ -124,6 +128,159 @@ fn posology() {
     let runs = ["kinase-crew.2", "baseline.1"]
         .map(|name| demo_path(&format!("runs/posology/{name}.json")));
     play(&demo_path("posology"), runs);
+}
+
+#[test]
+fn bc5cdr() {
+    let runs = ["ligand-lovers.2.xml", "off-target.2.pubtator"]
+        .map(|name| demo_path(&format!("runs/spans/{name}")));
+    play(&demo_path("spans"), runs);
+}
+
+/// The better run is the gold itself, and the worse one has `wrong` in place of `right`.
+fn play_on(preset: &str, gold: &str, (right, wrong): (&str, &str), released: &[(&str, &str)]) {
+    assert!(gold.contains(right));
+    let named: String = released
+        .iter()
+        .map(|(role, _)| format!("{role} = '{role}'\n"))
+        .collect();
+    let settings = format!("preset = '{preset}'\n[files]\ngold = 'gold'\n{named}");
+    let task = folder(
+        &[
+            &[("task.toml", settings.as_str()), ("gold", gold)],
+            released,
+        ]
+        .concat(),
+    );
+    let runs = folder(&[("better", gold), ("worse", &gold.replace(right, wrong))]);
+    play(
+        task.path(),
+        ["better", "worse"].map(|name| runs.path().join(name)),
+    );
+}
+
+const ABSTRACT: &str = "1|t|Velorin and gout.\n1|a|Tarquinol causes rash.\n";
+
+#[test]
+fn ncbi_disease() {
+    let gold = format!(
+        "{ABSTRACT}1\t12\t16\tgout\tSpecificDisease\tD1\n1\t35\t39\trash\tSpecificDisease\tD2\n"
+    );
+    play_on(
+        "ncbi-disease",
+        &gold,
+        ("35\t39\trash", "28\t34\tcauses"),
+        &[],
+    );
+}
+
+#[test]
+fn nlm_chem() {
+    let gold = format!(
+        "{ABSTRACT}1\t0\t7\tVelorin\tChemical\tMESH:C1\n1\t18\t27\tTarquinol\tChemical\tMESH:C2\n"
+    );
+    play_on("nlm-chem", &gold, ("0\t7\tVelorin", "12\t16\tgout"), &[]);
+}
+
+#[test]
+fn biored() {
+    let gold = format!(
+        "{ABSTRACT}1\t0\t7\tVelorin\tChemicalEntity\tC1\n1\t12\t16\tgout\tDiseaseOrPhenotypicFeature\tD1\n\
+         1\t35\t39\trash\tDiseaseOrPhenotypicFeature\tD2\n\
+         1\tNegative_Correlation\tC1\tD1\tNovel\n1\tAssociation\tC1\tD2\tNo\n"
+    );
+    play_on(
+        "biored",
+        &gold,
+        ("Association", "Positive_Correlation"),
+        &[],
+    );
+}
+
+#[test]
+fn bsc_spans() {
+    let gold = "filename\tlabel\tstart_span\tend_span\ttext\tcode\nd1\tSINTOMA\t0\t6\tfiebre\t11\nd1\tSINTOMA\t9\t12\ttos\t22\n";
+    play_on("bsc-spans", gold, ("SINTOMA\t9", "FARMACO\t9"), &[]);
+}
+
+#[test]
+fn conll() {
+    let gold = "Velorin B-CHEM\ntreats O\nacute B-DIS\ngout I-DIS\n\nRash B-DIS\n";
+    play_on("conll", gold, ("acute B-DIS", "acute O"), &[]);
+}
+
+#[test]
+fn brat() {
+    let (text, first) = ("Velorin and gout.", "T1\tDrug 0 7\tVelorin\n");
+    let both = format!("{first}T2\tDisease 12 16\tgout\n");
+    let task = folder(&[
+        ("task.toml", "preset = 'brat'\n[files]\ngold = 'gold'"),
+        ("gold/a.txt", text),
+        ("gold/a.ann", &both),
+        ("gold/b.txt", text),
+        ("gold/b.ann", first),
+    ]);
+    let runs = folder(&[
+        ("better/a.ann", &both),
+        ("better/b.ann", first),
+        ("worse/a.ann", first),
+        ("worse/b.ann", &both),
+    ]);
+    play(
+        task.path(),
+        ["better", "worse"].map(|name| runs.path().join(name)),
+    );
+
+    // In the browser, a zip of .ann files is one run, and not an archive of several.
+    let (site, _) = Site::with_task(task.path(), "disclosure = 'total'");
+    let team = site.team("a").signed_in();
+    let sent = team.upload(
+        "/c/c/t/t/p/submit",
+        "file",
+        zip([("a.ann", both.as_str()), ("b.ann", first)]),
+        &[],
+    );
+    assert_eq!(sent.header("location"), "/submissions/1");
+    assert_eq!(team.settled(&json!({"id": 1}))["value"], 1.0);
+}
+
+#[test]
+fn chemprot() {
+    let entities = "1\tT1\tCHEMICAL\t0\t7\tVelorin\n1\tT2\tGENE-Y\t12\t16\tABC1\n1\tT3\tGENE-N\t20\t26\tkinase\n";
+    let gold = "1\tCPR:4\tArg1:T1\tArg2:T2\n1\tCPR:3\tArg1:T1\tArg2:T3\n";
+    play_on(
+        "chemprot",
+        gold,
+        ("CPR:3", "CPR:9"),
+        &[("entities", entities)],
+    );
+}
+
+#[test]
+fn litcovid() {
+    let gold = "PMID,Treatment,Diagnosis,Prevention,Mechanism,Transmission,Epidemic Forecasting,Case Report\n\
+                11,1,0,0,1,0,0,0\n12,0,1,0,0,0,0,0\n";
+    play_on("litcovid", gold, ("12,0,1", "12,1,0"), &[]);
+}
+
+#[test]
+fn ranked_pairs() {
+    let task = folder(&[
+        (
+            "task.toml",
+            "preset = 'ranked-pairs'\n[files]\ngold = 'gold.tsv'",
+        ),
+        ("gold.tsv", "d1\tP1\tP2\nd2\tP3\tP4\n"),
+        ("better.tsv", "d1\tP1\tP2\t1\t0.9\nd2\tP4\tP3\t1\t0.8\n"),
+        (
+            "worse.tsv",
+            "d1\tP1\tP9\t1\t0.9\nd1\tP1\tP2\t2\t0.5\nd2\tP3\tP4\t1\t0.8\n",
+        ),
+    ]);
+    play(
+        task.path(),
+        ["better.tsv", "worse.tsv"].map(|name| task.path().join(name)),
+    );
 }
 
 fn dose(query: &str, value: u32) -> Value {
@@ -166,6 +323,26 @@ fn participants_get_the_questions_without_the_answers_and_a_correction_renews_th
     super::gold::correct(&admin, &corrected.to_string());
     assert!(released().contains("quatre"));
     assert_eq!(team.board(), json!([[1, "a", 0.25]]));
+}
+
+#[test]
+fn a_wrong_query_is_shown_beside_the_gold_under_full_disclosure_only() {
+    let (site, admin) = Site::with_task(doses_task().path(), "disclosure = 'labels'");
+    let team = site.team("a").signed_in();
+    team.score(json!([dose("1 comprimé", 1), dose("deux comprimés", 3)]).to_string());
+    let page = team.get("/submissions/1");
+    assert!(
+        page.select(".per-type tbody th")
+            .contains(&"quantity_and_rate.value".to_owned())
+    );
+    assert!(page.select(".differences").is_empty());
+
+    admin.patch(P, json!({"disclosure": "full"})).expect(200);
+    let cells = team
+        .get("/submissions/1")
+        .select(".differences tbody :is(th, td)");
+    assert_eq!(cells[1..], ["2", "3"]);
+    assert!(cells[0].ends_with("quantity_and_rate.value"));
 }
 
 #[test]
