@@ -2,7 +2,6 @@
 //!
 //! Everything here is exact and shows hidden material: disclosure is for the caller. The methods
 //! are stated in `docs/methods.md`.
-#![allow(dead_code, unused_imports)]
 
 pub mod bench;
 mod board;

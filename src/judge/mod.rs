@@ -30,7 +30,6 @@ use serde::Serialize;
 
 pub(crate) use cache::FileCache;
 pub(crate) use config::Entry;
-#[allow(unused_imports)]
 pub(crate) use view::{VerdictsView, verdicts_page};
 
 use crate::scoring::judging::{DEFAULT_JUDGE, Judge, JudgeKind, JudgeSource};

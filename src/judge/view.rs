@@ -12,9 +12,7 @@ const EXAMPLES_A_PAGE: usize = 10;
 pub(crate) struct VerdictsView<'a> {
     examples: &'a [ExampleVerdicts],
     /// From 1.
-    #[allow(dead_code)]
     pub page: usize,
-    #[allow(dead_code)]
     pub pages: usize,
 }
 
@@ -53,7 +51,6 @@ pub(crate) fn verdicts_page(
 
 impl<'a> VerdictsView<'a> {
     /// A page that does not exist gives the nearest that does.
-    #[allow(dead_code)]
     pub fn new(verdicts: &'a Verdicts, page: usize) -> Self {
         let pages = verdicts.examples.len().div_ceil(EXAMPLES_A_PAGE).max(1);
         let page = page.clamp(1, pages);

@@ -62,7 +62,6 @@ pub use report::{
 pub use source::{ReadOptions, Source};
 pub use task::{FileRole, Released, Rules, Settings, Task, TaskError, TaskSpec};
 
-#[allow(unused_imports)]
 pub(crate) use {
     comparison::{Comparison, Contrast},
     doclens::{

@@ -13,10 +13,8 @@ pub(crate) struct Preset {
     /// One sentence.
     pub summary: &'static str,
     /// What a label is called here, such as "relation type".
-    #[allow(dead_code)]
     pub label_noun: &'static str,
     /// What the primary measure counts, such as "relation".
-    #[allow(dead_code)]
     pub item_noun: &'static str,
     /// Every measure that a task can have. Its summary says which it has.
     pub measures: &'static [&'static str],
@@ -64,7 +62,6 @@ impl Preset {
     }
 
     /// Whether a model gives the scores, which takes minutes and may cost money.
-    #[allow(dead_code)]
     pub fn is_judged(&self) -> bool {
         !self
             .kind

@@ -46,7 +46,6 @@ pub struct Report {
 }
 
 impl Report {
-    #[allow(dead_code)]
     pub(crate) fn tallies(&self) -> &Tallies {
         &self.tallies
     }
@@ -184,7 +183,6 @@ pub(crate) enum Statistic {
     MacroF1,
 }
 
-#[allow(dead_code)]
 impl Measure {
     pub(crate) fn statistic(&self, statistic: Statistic) -> Option<f64> {
         Some(match statistic {

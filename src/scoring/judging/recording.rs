@@ -18,7 +18,6 @@ pub(crate) struct Recording {
 }
 
 impl Recording {
-    #[allow(dead_code)]
     pub fn merge(&mut self, other: Recording) {
         self.judges.extend(other.judges);
         self.answers.extend(other.answers);

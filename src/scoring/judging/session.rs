@@ -47,7 +47,6 @@ impl Judging {
     }
 
     /// Gives the recorded answers, and fails on any other question.
-    #[allow(dead_code)]
     pub(crate) fn replaying(recording: &Recording) -> Self {
         let answers = recording.answers.iter().map(|(key, answer)| {
             let answer = serde_json::to_string(answer).expect("an answer is JSON");
@@ -90,7 +89,6 @@ impl Judging {
     }
 
     /// Every answer used so far, whether it came from a model or from the cache.
-    #[allow(dead_code)]
     pub(crate) fn recording(&self) -> Recording {
         self.record().clone()
     }

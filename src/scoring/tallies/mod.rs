@@ -1,7 +1,6 @@
 //! Per-document counts, from which every score follows.
 //!
 //! Their JSON is stored for good: add shapes and optional keys, and change none.
-#![allow(dead_code)]
 
 mod curve;
 mod formula;

@@ -54,7 +54,6 @@ impl Task {
     }
 
     /// That of its reports.
-    #[allow(dead_code)]
     pub(crate) fn signature(&self) -> &str {
         &self.signature
     }
@@ -86,7 +85,6 @@ impl Task {
     }
 
     /// How many calls [`Self::completed_gold`] takes if every reply can be read.
-    #[allow(dead_code)]
     pub(crate) fn extraction_calls(&self) -> u64 {
         let judged = self.with_judge().ok().flatten();
         judged.map_or(0, |(half, judging)| {
@@ -102,7 +100,6 @@ impl Task {
     }
 
     /// Where the gold supplies none, these are the references' sentences.
-    #[allow(dead_code)]
     pub(crate) fn reference_claims(&self) -> Vec<ReferenceClaims> {
         self.half
             .judged()

@@ -11,7 +11,6 @@ mod released;
 mod settings;
 mod spec;
 mod summary;
-#[allow(dead_code)]
 pub(super) mod switches;
 
 pub use error::TaskError;

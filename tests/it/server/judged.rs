@@ -188,7 +188,7 @@ fn a_bundle_verifies_without_the_judge_and_holds_no_key() {
             .expect(200)
             .bytes,
     );
-    let export = unzip(&it.admin.get(&format!("{C}/export.zip")).expect(200).bytes);
+    let export = unzip(&it.admin.get(&format!("{C}/export")).expect(200).bytes);
     assert!(
         bundle
             .values()
@@ -276,7 +276,8 @@ fn a_slow_judge_shows_its_progress_holds_up_no_other_run_and_survives_a_crash() 
             .get("progress")
             .cloned()
     });
-    assert!(progress.as_str().unwrap().ends_with(": 0%"), "{progress}");
+    // The first output is its reference, whose claims are known already.
+    assert_eq!(progress, "Extracting claims: 50%");
     let fast = it.team.upload(
         &format!("{C}/tracks/t/phases/q/submissions"),
         "file",

@@ -74,6 +74,7 @@ struct ReviewPage {
     c: CompetitionView,
     path: VersionPath,
     url: String,
+    preset: &'static Preset,
     review: Review,
 }
 
@@ -197,6 +198,7 @@ fn show(r: &mut Request) -> Result<Reply> {
         c: competition(r)?,
         url: url(&path),
         path,
+        preset: Preset::named(&review.version.settings.preset).context("the preset is gone")?,
         review,
     })
 }
