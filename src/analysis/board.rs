@@ -6,7 +6,7 @@ use serde::{Deserialize, Serialize};
 use super::compare::LEVEL;
 use super::resampling::{RESAMPLES, Resampled, SEED, Sample, interval};
 use super::{AnalysisError, Target};
-use crate::scoring::{Interval, Model, Tallies};
+use crate::scoring::{Interval, Model, Tallies, in_order, number_or_undefined};
 
 /// The best this many ranked lines are tested against each other.
 const MOST_TESTED: usize = 50;
@@ -33,6 +33,7 @@ pub(crate) struct BoardAnalysis {
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub(crate) struct BoardLine {
     pub id: i64,
+    #[serde(deserialize_with = "number_or_undefined")]
     pub value: f64,
     /// None with fewer than two documents, as are the ranks.
     pub interval: Option<Interval>,
@@ -68,13 +69,14 @@ pub(crate) fn analyse_board(
     let line = |(run, entry): (usize, &Entry)| BoardLine {
         id: entry.id,
         value: sample.value(run, &formulas[0]),
-        interval: resampled.as_ref().map(|it| interval(it.of(run, 0))),
+        interval: resampled.as_ref().and_then(|it| interval(it.of(run, 0))),
         ranks: None,
         groups: Vec::new(),
     };
     let mut lines: Vec<_> = entries.par_iter().enumerate().map(line).collect();
 
-    let mut ranked: Vec<_> = (0..runs.len()).filter(|&at| entries[at].ranked).collect();
+    let is_ranked = |&at: &usize| entries[at].ranked && !lines[at].value.is_nan();
+    let mut ranked: Vec<_> = (0..runs.len()).filter(is_ranked).collect();
     ranked.sort_by(|&a, &b| lines[b].value.total_cmp(&lines[a].value));
     let ranges = resampled.iter().flat_map(|it| rank_ranges(it, &ranked));
     for (&run, range) in ranked.iter().zip(ranges) {
@@ -156,7 +158,8 @@ fn pairs_below(count: usize) -> impl Iterator<Item = [usize; 2]> {
 
 /// Runs that tie in a resample could each have any of the ranks they span.
 fn rank_ranges(resampled: &Resampled, runs: &[usize]) -> Vec<[u32; 2]> {
-    let values: Vec<_> = runs.iter().map(|&run| resampled.of(run, 0)).collect();
+    let of_run = |&run: &usize| resampled.of(run, 0).into_iter().map(in_order).collect();
+    let values: Vec<Vec<_>> = runs.iter().map(of_run).collect();
     let range = |own: &Vec<f64>| {
         let (mut best, mut worst) = (vec![1_u32; own.len()], vec![0_u32; own.len()]);
         for other in &values {

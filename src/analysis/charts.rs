@@ -63,7 +63,7 @@ fn percent(place: f64) -> String {
 #[derive(Template)]
 #[template(path = "analysis/interval_bar.html")]
 pub(crate) struct IntervalBar {
-    value: String,
+    value: Option<String>,
     ends: Option<[String; 2]>,
     zero: Option<String>,
 }
@@ -72,7 +72,7 @@ pub(crate) struct IntervalBar {
 pub(crate) fn interval_bar(value: f64, interval: Option<Interval>, scale: &Scale) -> IntervalBar {
     let at = |value| percent(scale.place(value));
     IntervalBar {
-        value: at(value),
+        value: (!value.is_nan()).then(|| at(value)),
         ends: interval.map(|it| [it.low, it.high].map(at)),
         zero: (scale.low < 0.0 && scale.high >= 0.0).then(|| at(0.0)),
     }
@@ -112,7 +112,7 @@ struct Dot {
 
 /// `title` names the figure, such as "F1". None for fewer than two runs.
 pub(crate) fn progress(title: &str, points: &[ProgressPoint], decimals: u8) -> Option<Progress> {
-    let mut points: Vec<_> = points.iter().collect();
+    let mut points: Vec<_> = points.iter().filter(|it| !it.value.is_nan()).collect();
     points.sort_by_key(|point| point.time);
     let [first, .., last] = points[..] else {
         return None;

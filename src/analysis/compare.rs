@@ -4,7 +4,7 @@ use super::intervals::MOST_LABELS;
 use super::resampling::{RESAMPLES, SEED, Sample, interval};
 use super::target::figure_title;
 use super::{AnalysisError, Target, figures};
-use crate::scoring::{Comparison, Contrast, Model, Over, Tallies};
+use crate::scoring::{Coefficient, Comparison, Contrast, MeasureInfo, Model, Over, Tallies, describe_measure};
 
 /// Runs whose p-value is at most this are said to differ.
 pub(super) const LEVEL: f64 = 0.05;
@@ -19,7 +19,10 @@ pub(crate) fn compare(
     let mut model = Model::new(&[a, b]);
     let (measure, whole) = target.resolve(&mut model)?;
     let (mut labels, mut formulas) = (Vec::new(), vec![whole]);
-    for label in model.labels(&measure).into_iter().take(MOST_LABELS) {
+    // The whole is one of a correlation's parts.
+    let same = a.coefficient(&measure).map(Coefficient::name);
+    let others = model.labels(&measure).into_iter().filter(|&it| Some(it) != same);
+    for label in others.take(MOST_LABELS) {
         if let Some(formula) = model.formula(&measure, Over::Label(label), target.rate()) {
             labels.push(label.to_owned());
             formulas.push(formula);
@@ -37,14 +40,15 @@ pub(crate) fn compare(
             a,
             b,
             difference: a - b,
-            interval: differences.map(interval),
-            p_value,
+            interval: differences.and_then(interval),
+            p_value: if (a - b).is_nan() { f64::NAN } else { p_value },
         }
     };
     let test = |formulas| sample.randomise(&[[0, 1]], formulas, RESAMPLES);
     let by_label = (1..).zip(test(&formulas[1..]));
     let by_label = by_label.map(|(at, p_values)| contrast(at, p_values.corrected));
     Ok(Comparison {
+        coefficient: a.coefficient(&measure),
         measure,
         statistic: target.statistic,
         whole: contrast(0, test(&formulas[..1])[0].alone),
@@ -58,12 +62,17 @@ pub(crate) fn compare(
 impl Comparison {
     /// Such as "F1".
     pub fn title(&self) -> &'static str {
-        figure_title(&self.measure, self.statistic)
+        figure_title(&self.info(), self.statistic)
+    }
+
+    pub fn info(&self) -> MeasureInfo {
+        describe_measure(&self.measure).correlated(self.coefficient.is_some())
     }
 
     /// The verdict, for runs that are called A and B.
     pub fn sentence(&self) -> &'static str {
         match (self.whole.is_significant(), self.whole.difference > 0.0) {
+            _ if self.whole.difference.is_nan() => "A score is undefined, so nothing can be said.",
             (true, true) => "A scores higher than B, by more than chance would explain.",
             (true, false) => "B scores higher than A, by more than chance would explain.",
             (false, _) => "A and B cannot be told apart on these documents.",

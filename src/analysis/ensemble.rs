@@ -27,6 +27,9 @@ pub(crate) struct Threshold {
 impl Ensemble {
     pub fn add_run(&mut self, task: &Task, run: &Source, options: &ReadOptions) -> io::Result<()> {
         self.runs += 1;
+        if !task.can_vote() {
+            return Ok(());
+        }
         task.predictions(run, options, &mut |prediction| {
             *self.votes.entry(prediction).or_default() += 1;
         })

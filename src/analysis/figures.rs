@@ -2,8 +2,21 @@
 
 use crate::scoring::Interval;
 
+const UNDEFINED: &str = "undefined";
+
 pub(crate) fn score(value: f64, decimals: u8) -> String {
-    format!("{value:.*}", decimals.into())
+    match value.is_nan() {
+        true => UNDEFINED.to_owned(),
+        false => format!("{value:.*}", decimals.into()),
+    }
+}
+
+/// Unrounded, for a table that a program reads.
+pub(crate) fn exact(value: f64) -> String {
+    match value.is_nan() {
+        true => UNDEFINED.to_owned(),
+        false => value.to_string(),
+    }
 }
 
 /// With its sign, unless it is shown as 0.

@@ -47,10 +47,10 @@ pub(crate) fn with_intervals(tallies: &Tallies, wanted: impl Fn(&str) -> bool) -
     measures
 }
 
-fn fill(measure: &mut Measure, over: Over, intervals: &[Interval]) {
-    let value = intervals.last().copied();
+fn fill(measure: &mut Measure, over: Over, intervals: &[Option<Interval>]) {
+    let value = intervals.last().copied().flatten();
     let rates = match *intervals {
-        [precision, recall, f1] => Some(RateIntervals {
+        [Some(precision), Some(recall), Some(f1)] => Some(RateIntervals {
             precision,
             recall,
             f1,

@@ -49,7 +49,7 @@ impl<'a> ComparisonView<'a> {
     }
 
     fn label_noun(&self) -> &'static str {
-        describe_measure(&self.comparison.measure).label_noun
+        self.comparison.info().label_noun
     }
 
     /// A, B, the difference, its interval and the p-value.
@@ -188,7 +188,7 @@ fn filters(summary: &ErrorSummary, labels: usize) -> String {
 
 impl MeasureTable {
     fn new(name: &str, measure: &Measure) -> Self {
-        let info = describe_measure(name);
+        let info = describe_measure(name).correlated(measure.coefficient.is_some());
         let rates = |values: [f64; 3], intervals: Option<RateIntervals>| {
             let intervals =
                 intervals.map_or([None; 3], |it| [it.precision, it.recall, it.f1].map(Some));
@@ -249,7 +249,7 @@ impl MeasureTable {
             .iter()
             .filter_map(|row| row.figures.last().copied());
         let scale = Scale::around(main.chain([(0.0, None), (1.0, None)]));
-        let &(value, interval) = row.figures.last()?;
+        let &(value, interval) = row.figures.last().filter(|it| !it.0.is_nan())?;
         Some(interval_bar(value, interval, &scale))
     }
 }

@@ -1,6 +1,6 @@
 //! The figure that runs are compared by.
 
-use crate::scoring::{Formula, Model, Over, Rate, Statistic, describe_measure};
+use crate::scoring::{Formula, Model, Over, Rate, Statistic, MeasureInfo};
 
 #[derive(Clone, Debug, Default, PartialEq)]
 pub(crate) struct Target {
@@ -57,9 +57,9 @@ impl Target {
 }
 
 /// Such as "F1" or "Macro F1".
-pub(super) fn figure_title(measure: &str, statistic: Statistic) -> &'static str {
+pub(super) fn figure_title(measure: &MeasureInfo, statistic: Statistic) -> &'static str {
     match statistic {
-        Statistic::Value => describe_measure(measure).value_title,
+        Statistic::Value => measure.value_title,
         Statistic::Precision => "Precision",
         Statistic::Recall => "Recall",
         Statistic::MacroF1 => "Macro F1",

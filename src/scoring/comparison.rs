@@ -3,12 +3,14 @@
 use indexmap::IndexMap;
 use serde::{Deserialize, Serialize};
 
-use super::{Interval, Statistic};
+use super::{Coefficient, number_or_undefined, Interval, Statistic};
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub(crate) struct Comparison {
     pub measure: String,
     pub statistic: Statistic,
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub coefficient: Option<Coefficient>,
     #[serde(flatten)]
     pub whole: Contrast,
     /// Their p-values are corrected for the number of labels.
@@ -22,11 +24,15 @@ pub(crate) struct Comparison {
 
 #[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
 pub(crate) struct Contrast {
+    #[serde(deserialize_with = "number_or_undefined")]
     pub a: f64,
+    #[serde(deserialize_with = "number_or_undefined")]
     pub b: f64,
     /// `a` minus `b`.
+    #[serde(deserialize_with = "number_or_undefined")]
     pub difference: f64,
     /// That of the difference. None with fewer than two documents.
     pub interval: Option<Interval>,
+    #[serde(deserialize_with = "number_or_undefined")]
     pub p_value: f64,
 }

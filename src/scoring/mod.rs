@@ -34,6 +34,7 @@ mod comparison;
 pub(crate) mod doclens;
 mod extraction;
 mod formats;
+pub(crate) mod gauge;
 mod index;
 mod input;
 pub(crate) mod judging;
@@ -73,8 +74,8 @@ pub(crate) use {
     measures::{LibraryScores, MeasureInfo, describe_measure},
     outcome::{Difference, Item, Mark, Outcome, OutcomeKind, Outcomes, Prediction},
     preset::{Preset, PresetFile},
-    report::Statistic,
-    tallies::{Curve, Formula, Model, Over, Rate, Record, Tallies, Tally},
+    report::{Statistic, in_order, number_or_undefined},
+    tallies::{Coefficient, Curve, Flat, Formula, Level, Model, Over, Pairs, Point, Rate, Record, Tallies, Tally},
     task::{GoldChanges, RunFormat, Summary},
     wording::{printable, thousands},
 };

@@ -43,6 +43,7 @@ static PRESETS: LazyLock<Vec<Preset>> = LazyLock::new(|| {
         super::extraction::PRESETS,
         super::doclens::PRESETS,
         super::annotations::PRESETS,
+        super::gauge::PRESETS,
     ];
     kinds.concat()
 });

@@ -1,9 +1,9 @@
 //! What scoring and validating give back.
 
 use indexmap::IndexMap;
-use serde::{Deserialize, Serialize};
+use serde::{Deserialize, Deserializer, Serialize};
 
-use super::{Problem, Tallies};
+use super::{Coefficient, Problem, Tallies};
 
 /// The result of checking a run against released material.
 #[derive(Clone, Debug, PartialEq)]
@@ -59,7 +59,12 @@ pub type Measures = IndexMap<String, Measure>;
 #[non_exhaustive]
 pub struct Measure {
     /// The headline figure: micro F1 for a counted measure, and right / total for a share.
+    /// It is NaN, and null in JSON, where it is undefined, as a constant's correlation is.
+    #[serde(deserialize_with = "number_or_undefined")]
     pub value: f64,
+    /// For a correlation, the one that `value` is. `parts` has them all.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub(crate) coefficient: Option<Coefficient>,
     /// That of `value`, if intervals were asked for.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub interval: Option<Interval>,
@@ -88,6 +93,7 @@ pub struct Measure {
 #[non_exhaustive]
 pub struct Part {
     /// As [`Measure::value`].
+    #[serde(deserialize_with = "number_or_undefined")]
     pub value: f64,
     /// As [`Measure::interval`].
     #[serde(default, skip_serializing_if = "Option::is_none")]
@@ -218,6 +224,7 @@ impl Measure {
     pub(super) fn new(whole: Part) -> Self {
         Self {
             value: whole.value,
+            coefficient: None,
             interval: whole.interval,
             share: whole.share,
             count: whole.count,
@@ -236,5 +243,18 @@ impl Interval {
             low: change(self.low),
             high: change(self.high),
         }
+    }
+}
+
+/// Reads a score back from JSON, which writes an undefined one as null.
+pub(crate) fn number_or_undefined<'de, D: Deserializer<'de>>(json: D) -> Result<f64, D::Error> {
+    Ok(Option::deserialize(json)?.unwrap_or(f64::NAN))
+}
+
+/// A key for sorting scores, in which an undefined one is the lowest.
+pub(crate) fn in_order(score: f64) -> f64 {
+    match score.is_nan() {
+        true => f64::NEG_INFINITY,
+        false => score + 0.0,
     }
 }

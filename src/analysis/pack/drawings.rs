@@ -80,7 +80,7 @@ fn ranking(paper: &Paper) -> Rows {
             None => it.run.title(),
         },
         span: interval(it).map(|it| [it.low, it.high].map(|end| along(scale.place(end)))),
-        dots: vec![(along(scale.place(it.figure)), it.run.rank.is_some())],
+        dots: Vec::from_iter((!it.figure.is_nan()).then(|| (along(scale.place(it.figure)), it.run.rank.is_some()))),
         side: it
             .line
             .map(|line| line.groups.join(" "))
@@ -115,6 +115,7 @@ fn per_type(paper: &Paper) -> Result<Rows> {
                 .scores
                 .iter()
                 .flatten()
+                .filter(|score| !score.is_nan())
                 .map(|&score| (at(score), false))
                 .collect(),
             median: label.spread.median.map(at),

@@ -10,7 +10,7 @@ use polars::prelude::{
 use sha2::{Digest, Sha256};
 
 use super::{PackInput, PackRun, RunMark, Scored};
-use crate::scoring::{Record, Tally};
+use crate::scoring::{Point, Record, Tally, in_order};
 
 /// Of some scores. One score has no deviation.
 #[derive(Clone, Copy)]
@@ -91,7 +91,7 @@ pub(super) fn best_of_teams(runs: &[Scored]) -> PolarsResult<Vec<usize>> {
         ),
         Column::new(
             "figure".into(),
-            Vec::from_iter(runs.iter().map(|it| it.figure)),
+            Vec::from_iter(runs.iter().map(|it| in_order(it.figure))),
         ),
     ])?;
     let regular = frame.filter(&frame.column("mark")?.str()?.equal(RunMark::Regular.word()))?;
@@ -114,6 +114,7 @@ impl Spread {
     }
 
     fn of(scores: &Column) -> PolarsResult<Self> {
+        let scores = scores.filter(&scores.is_not_nan()?)?;
         let scores = scores.as_materialized_series();
         Ok(Self {
             mean: scores.mean(),
@@ -168,6 +169,11 @@ fn run_frame(
             .map(|it| it.counts.map(|counts| pick(counts) as i64));
         Column::new(name.into(), Vec::from_iter(counts))
     };
+    let of_point = |name: &str, pick: fn(Point) -> f64| {
+        let values = records.iter().map(|it| it.point.map(pick));
+        Column::new(name.into(), Vec::from_iter(values))
+    };
+    let systems = Vec::from_iter(records.iter().map(|it| it.point.map(|it| it.system + 1)));
     let ranks = |hits: &[u32]| Vec::from_iter(hits.iter().map(|it| (it + 1).to_string())).join(" ");
     let (each, mark) = (
         records.iter(),
@@ -202,6 +208,9 @@ fn run_frame(
             "hit_ranks".into(),
             Vec::from_iter(each.map(|it| it.hits.map(ranks))),
         ),
+        Column::new("system".into(), systems),
+        of_point("score", |it| it.score),
+        of_point("rating", |it| it.rating),
     ];
     DataFrame::new(height, columns)
 }

@@ -144,13 +144,14 @@ impl<'a> Paper<'a> {
         };
         let runs: Option<Vec<_>> = input.runs.iter().map(score).collect();
         let runs = runs.with_context(|| format!("a run lacks the figure of {name} that ranks"))?;
+        let measure = describe_measure(name).correlated(runs[0].measure.coefficient.is_some());
         Ok(Self {
             input,
             has_rates: runs[0].measure.micro.is_some(),
             runs,
-            measure: describe_measure(name),
+            figure: figure_title(&measure, statistic),
+            measure,
             measure_name: name,
-            figure: figure_title(name, statistic),
         })
     }
 

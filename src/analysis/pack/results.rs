@@ -5,7 +5,7 @@ use anyhow::Result;
 use super::frames::{Pivoted, Spread, best_of_teams, pivot};
 use super::table::{Cell, Table};
 use super::{Paper, RunMark, Scored};
-use crate::scoring::{Measure, Statistic, describe_measure};
+use crate::scoring::{Measure, Statistic, describe_measure, in_order};
 
 const SUMMARIES: [(&str, fn(&Spread) -> Option<f64>); 3] = [
     ("Mean", |it| it.mean),
@@ -130,7 +130,7 @@ impl Paper<'_> {
     fn all_runs(&self) -> Result<Table> {
         let mut runs: Vec<_> = self.runs.iter().collect();
         let first_of_team = |team| self.runs.iter().position(|it| it.run.team == team);
-        runs.sort_by(|a, b| b.figure.total_cmp(&a.figure));
+        runs.sort_by(|a, b| in_order(b.figure).total_cmp(&in_order(a.figure)));
         runs.sort_by_cached_key(|it| first_of_team(it.run.team.as_str()));
         let caption = format!(
             "{}: all runs. The last rows leave out baselines and late runs.",

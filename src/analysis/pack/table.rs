@@ -96,7 +96,7 @@ impl Table {
             Cell::Empty => vec![String::new(); 1 + usize::from(doubled)],
             Cell::Text(text) => vec![defused(text)],
             Cell::Count(count) => vec![count.to_string()],
-            Cell::Score(value) | Cell::Best(value) | Cell::PValue(value) => vec![value.to_string()],
+            Cell::Score(value) | Cell::Best(value) | Cell::PValue(value) => vec![figures::exact(*value)],
             Cell::Interval(it) => vec![it.low.to_string(), it.high.to_string()],
         };
         let rows = self.rows.iter().chain(&self.footer);
@@ -124,6 +124,7 @@ impl Cell {
             Self::Text(text) => text.clone(),
             Self::Count(count) => thousands(*count),
             Self::Score(value) | Self::Best(value) => score(*value),
+            Self::Interval(it) if it.low < 0.0 => figures::range(Some(*it), score),
             Self::Interval(it) => format!("{}–{}", score(it.low), score(it.high)),
             Self::PValue(p) => figures::p_value(*p),
         }

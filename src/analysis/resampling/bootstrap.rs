@@ -56,15 +56,20 @@ impl Resampled {
     }
 }
 
-/// The middle 95% of at least two values.
-pub(in crate::analysis) fn interval(mut values: Vec<f64>) -> Interval {
+/// The middle 95% of the values that are defined, if most are.
+pub(in crate::analysis) fn interval(mut values: Vec<f64>) -> Option<Interval> {
+    let resamples = values.len();
+    values.retain(|value| !value.is_nan());
+    if values.len() < 2 || 2 * values.len() < resamples {
+        return None;
+    }
     let tail = values.len() / 40;
     let (_, &mut low, above) = values.select_nth_unstable_by(tail, f64::total_cmp);
     let (_, &mut high, _) = above.select_nth_unstable_by(above.len() - tail - 1, f64::total_cmp);
-    Interval { low, high }
+    Some(Interval { low, high })
 }
 
-fn draw(units: usize, block: usize) -> Vec<Weights> {
+pub(super) fn draw(units: usize, block: usize) -> Vec<Weights> {
     let mut random = Random::new(Stream::Bootstrap, block);
     let mut weights = vec![Weights([0; LANES]); units];
     for _ in 0..units {

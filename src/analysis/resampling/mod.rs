@@ -4,6 +4,7 @@
 //! instructions. Each block has a seed of its own, so no result depends on the number of threads.
 
 mod bootstrap;
+mod flat;
 mod random;
 mod randomisation;
 mod table;
@@ -34,6 +35,7 @@ pub(super) struct Sample {
     documents: usize,
     units: usize,
     tables: Vec<Table>,
+    can_swap: bool,
 }
 
 impl Sample {
@@ -61,6 +63,7 @@ impl Sample {
             documents: ids.len(),
             units: count,
             tables: tables.collect(),
+            can_swap: model.can_swap(),
         }
     }
 

@@ -1,9 +1,13 @@
 //! The paired randomisation test: swaps two runs' results on a random half of the units.
+//!
+//! Where results cannot be swapped, a trial is a paired bootstrap resample, and its difference is
+//! measured from the observed one.
 
 use std::array::from_fn;
 
 use rayon::prelude::*;
 
+use super::bootstrap::draw;
 use super::random::{Random, Stream};
 use super::table::Weights;
 use super::{LANES, Lanes, Sample, lanes_in, vectorised};
@@ -44,7 +48,7 @@ impl Sample {
             sample: self,
             pairs,
             formulas,
-            is_exhaustive: self.units <= trials.ilog2() as usize,
+            is_exhaustive: self.can_swap && self.units <= trials.ilog2() as usize,
         };
         // Random trials are joined by the one that was observed.
         let (trials, pilot, observed) = match tests.is_exhaustive {
@@ -88,10 +92,15 @@ impl Sample {
 
         let share = |count: usize| (count + observed) as f64 / (trials + observed) as f64;
         let results = counts.into_iter().flatten();
+        // A bootstrap of very few units overstates its certainty. No swap could give less than this.
+        let least = match self.can_swap {
+            true => 0.0,
+            false => 0.5_f64.powi(self.units.max(1) as i32 - 1),
+        };
         let mut results: Vec<_> = results
             .map(|[alone, corrected]| PValues {
-                alone: share(alone),
-                corrected: share(corrected),
+                alone: share(alone).max(least),
+                corrected: share(corrected).max(least),
             })
             .collect();
         let mut floor = 0.0_f64;
@@ -108,7 +117,8 @@ impl Tests<'_> {
     fn thresholds(&self) -> Vec<f64> {
         let threshold = |pair: [usize; 2], formula| {
             let [a, b] = pair.map(|run| self.sample.value(run, formula));
-            (a - b).abs() - TOLERANCE * a.abs().max(b.abs())
+            // An undefined difference becomes 0, which every trial reaches.
+            ((a - b).abs() - TOLERANCE * a.abs().max(b.abs())).max(0.0)
         };
         let of_pair = |&pair| self.formulas.iter().map(move |it| threshold(pair, it));
         self.pairs.iter().flat_map(of_pair).collect()
@@ -136,8 +146,47 @@ impl Tests<'_> {
         (0..blocks[0].len()).map(scale).collect()
     }
 
-    /// Each test's absolute difference after the swaps of one block.
+    /// Each test's absolute difference in the trials of one block.
     fn differences(&self, stream: Stream, block: usize) -> Vec<Lanes> {
+        let mut differences = match self.sample.can_swap {
+            true => self.after_swaps(stream, block),
+            false => self.in_resamples(block),
+        };
+        if differences.as_flattened().iter().any(|it| it.is_nan()) {
+            // A trial that is undefined counts against there being a difference.
+            for (lanes, threshold) in differences.iter_mut().zip(self.thresholds()) {
+                *lanes = lanes.map(|it| if it.is_nan() { threshold } else { it });
+            }
+        }
+        differences
+    }
+
+    fn in_resamples(&self, block: usize) -> Vec<Lanes> {
+        let Sample { units, tables, .. } = self.sample;
+        let (weights, mut sums) = (draw(*units, block), Vec::new());
+        let mut departures = vec![Vec::<Lanes>::new(); tables.len()];
+        vectorised(
+            #[inline(always)]
+            || {
+                for &run in self.pairs.as_flattened() {
+                    if departures[run].is_empty() {
+                        tables[run].sum(&weights, &mut sums);
+                        let departure = |formula: &Formula| {
+                            let observed = self.sample.value(run, formula);
+                            formula.values(&sums).map(|value| value - observed)
+                        };
+                        departures[run] = self.formulas.iter().map(departure).collect();
+                    }
+                }
+            },
+        );
+        let of_pair = |&[a, b]: &[usize; 2]| departures[a].iter().zip(&departures[b]);
+        let both = self.pairs.iter().flat_map(of_pair);
+        both.map(|(a, b)| from_fn(|lane| (a[lane] - b[lane]).abs()))
+            .collect()
+    }
+
+    fn after_swaps(&self, stream: Stream, block: usize) -> Vec<Lanes> {
         let swaps = self.swaps(stream, block);
         let tables = &self.sample.tables;
         let mut swapped = vec![Vec::new(); tables.len()];

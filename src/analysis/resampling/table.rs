@@ -1,5 +1,6 @@
 //! One run's columns, laid out for weighted sums.
 
+use super::flat::FlatColumns;
 use super::{LANES, Lanes};
 use crate::scoring::{Model, Tallies};
 
@@ -11,6 +12,7 @@ pub(super) struct Weights(pub [u8; LANES]);
 pub(super) struct Table {
     pub totals: Vec<f64>,
     columns: Vec<Column>,
+    flat: Vec<FlatColumns>,
 }
 
 /// Counts take few distinct values, so the weights of the units that share one are added as small
@@ -38,9 +40,14 @@ impl Table {
             .iter()
             .map(|entries| Column::new(entries, &mut amounts));
         let columns: Vec<_> = columns.collect();
+        let mut totals: Vec<_> = columns.iter().map(Column::total).collect();
+        let flat = model.flat(run).into_iter();
+        let flat = Vec::from_iter(flat.map(|flat| FlatColumns::new(&flat, unit_of_rows)));
+        flat.iter().for_each(|flat| flat.set_totals(&mut totals));
         Self {
-            totals: columns.iter().map(Column::total).collect(),
+            totals,
             columns,
+            flat,
         }
     }
 
@@ -50,6 +57,9 @@ impl Table {
         sums.clear();
         for column in &self.columns {
             sums.push(column.sum(weights));
+        }
+        for flat in &self.flat {
+            flat.set_resampled(weights, sums);
         }
     }
 }

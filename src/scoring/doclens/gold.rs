@@ -13,8 +13,6 @@ use super::data::{Example, Part};
 use super::released::{Inputs, without_input};
 use super::text::collapsed;
 use super::text::units::Input;
-use crate::scoring::formats::{Row, read_rows, tables};
-use crate::scoring::log::Log;
 use crate::scoring::task::{HiddenHalf, JudgedHalf, Loader, ReleasedHalf};
 use crate::scoring::wording::{counted, listed};
 use crate::scoring::{
@@ -49,7 +47,7 @@ impl Gold {
         let source = spec.required(FileRole::Gold)?;
         let mut examples = loader.examples(source, released.plan.method)?;
         let mut scored: Vec<_> = match spec.files.get(&FileRole::Documents) {
-            Some(list) => listed_in(list, &examples, loader)?,
+            Some(list) => loader.listed_ids(list, |id| examples.contains_key(id))?,
             None => examples.keys().cloned().collect(),
         };
         scored.sort();
@@ -165,33 +163,6 @@ fn lacking_references(ids: &[&String], others_have: bool, released: &Inputs) -> 
     );
     let fix = "Give every scored example a reference. To score only citations, give none, and rank by no claim measure.";
     Problem::error("missing-reference", message, fix).times(ids.len())
-}
-
-fn listed_in(
-    list: &Source,
-    examples: &IndexMap<String, Example>,
-    loader: &mut Loader,
-) -> Result<Vec<String>, TaskError> {
-    let mut ids = Vec::new();
-    let mut take = |row: &Row<'_>, _: &mut Log| ids.push(row.values[0].to_owned());
-    let log = read_rows(list, &tables::DOCUMENTS, &loader.options, &mut take)
-        .map_err(|error| TaskError::unreadable(list.name(), &error))?;
-    loader.problems.extend(log.into_problems());
-    let (known, unknown): (Vec<_>, Vec<_>) =
-        ids.into_iter().partition(|id| examples.contains_key(id));
-    if !unknown.is_empty() || known.is_empty() {
-        let message = match unknown.is_empty() {
-            true => "The list names no example.".to_owned(),
-            false => format!(
-                "The list names examples that the gold lacks: {}.",
-                listed(&unknown)
-            ),
-        };
-        let fix = "List ids of the gold file, one a line.";
-        let problem = Problem::error("unknown-document", message, fix);
-        loader.problems.push(problem.in_file(list.name()));
-    }
-    Ok(known)
 }
 
 impl HiddenHalf for Gold {

@@ -4,7 +4,7 @@ use std::io;
 
 use serde_json::{Map, Value};
 
-use crate::scoring::formats::Objects;
+use crate::scoring::formats::{Objects, id_in};
 use crate::scoring::log::{Kind, Line, Log};
 use crate::scoring::wording::{excerpt, quoted};
 use crate::scoring::{Problem, ReadOptions, Severity, Source};
@@ -111,22 +111,6 @@ pub(super) fn is_of(stem: &str, key: &str) -> bool {
         rest.is_empty()
             || section.is_some_and(|name| super::text::sections::SECTIONS.contains(&name))
     })
-}
-
-/// `96`, `96.0` and `"96"` are one id.
-fn id_in(value: &Value) -> Option<String> {
-    let id = match value {
-        Value::String(id) => id.trim().to_owned(),
-        Value::Number(number) => number.to_string(),
-        _ => return None,
-    };
-    let whole = id
-        .strip_suffix(".0")
-        .filter(|whole| whole.parse::<i64>().is_ok());
-    let id = whole.unwrap_or(&id);
-    let is_fraction = value.is_number() && id.contains(['.', 'e']);
-    (!id.is_empty() && id.len() <= 200 && !is_fraction && !id.contains(char::is_control))
-        .then(|| id.to_owned())
 }
 
 fn has_right_type(key: &str, value: &Value) -> bool {

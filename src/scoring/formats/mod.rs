@@ -32,7 +32,7 @@ pub(super) use choose::{holds, is_plausible, read_rows};
 pub(super) use delimited::LineReader;
 pub(super) use json_value::Json;
 pub(super) use layout::Layout;
-pub(super) use objects::Objects;
+pub(super) use objects::{Objects, id_in};
 pub(super) use parallel::map_blocks;
 pub(super) use prose::read_prose;
 pub(crate) use runs::{extract_run, list_runs};

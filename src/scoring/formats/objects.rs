@@ -126,3 +126,19 @@ fn repeated_key(record: &str) -> Option<String> {
     let pair = entries.windows(2).find(|pair| pair[0].0 == pair[1].0)?;
     Some(quoted(&pair[0].0))
 }
+
+/// `96`, `96.0` and `"96"` are one id.
+pub(in crate::scoring) fn id_in(value: &Value) -> Option<String> {
+    let id = match value {
+        Value::String(id) => id.trim().to_owned(),
+        Value::Number(number) => number.to_string(),
+        _ => return None,
+    };
+    let whole = id
+        .strip_suffix(".0")
+        .filter(|whole| whole.parse::<i64>().is_ok());
+    let id = whole.unwrap_or(&id);
+    let is_fraction = value.is_number() && id.contains(['.', 'e']);
+    (!id.is_empty() && id.len() <= 200 && !is_fraction && !id.contains(char::is_control))
+        .then(|| id.to_owned())
+}

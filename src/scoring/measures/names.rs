@@ -17,6 +17,18 @@ pub(crate) struct MeasureInfo {
 const MICRO_F1: &str = "Micro F1";
 
 impl MeasureInfo {
+    /// An aspect's name does not say whether its figure is a correlation.
+    pub fn correlated(self, is_correlation: bool) -> Self {
+        match is_correlation {
+            true => Self {
+                value_title: "Spearman",
+                label_noun: "coefficient",
+                ..self
+            },
+            false => self,
+        }
+    }
+
     /// Whether it has micro and macro precision, recall and F1.
     pub fn has_rates(&self) -> bool {
         self.value_title == MICRO_F1
@@ -142,7 +154,7 @@ const MEASURES: &[[&str; 5]] = &[
         "Unresolved",
         "Unresolved",
         "section",
-        "The share of claims and sentences on which the judge gave no verdict. Lower is better.",
+        "The share of judgements in which the judge gave no verdict. Lower is better.",
     ],
 ];
 
@@ -156,10 +168,16 @@ pub(crate) fn describe_measure(name: &str) -> MeasureInfo {
             label_noun,
         },
         None => MeasureInfo {
-            title: name.replace('_', " "),
+            title: capitalised(&name.replace('_', " ")),
             value_title: "Score",
             help: "",
             label_noun: "label",
         },
     }
+}
+
+fn capitalised(name: &str) -> String {
+    let mut letters = name.chars();
+    let first = letters.next().into_iter().flat_map(char::to_uppercase);
+    first.chain(letters).collect()
 }

@@ -2,12 +2,18 @@
 
 use std::array::from_fn;
 
-use super::Curve;
+use super::correlated::of_means;
+use super::{Coefficient, Curve};
 
 /// Numbers are columns of a [`Model`](super::Model).
 #[derive(Clone, Debug)]
 pub(crate) enum Formula {
     Ratio(usize, usize),
+    /// A ratio in which 0/0 is undefined.
+    Quotient(usize, usize),
+    Column(usize),
+    /// The correlation of systems' means, from their sums of scores, of ratings and of items.
+    OfMeans(Coefficient, Vec<[usize; 3]>),
     F1(Box<[Formula; 2]>),
     Rounded(Box<Formula>, u8),
     Mean(Vec<(Weight, Formula)>),
@@ -45,6 +51,12 @@ impl Formula {
     fn compound_values<const N: usize>(&self, sums: &[[f64; N]]) -> [f64; N] {
         match self {
             Self::Ratio(part, whole) => ratios(&sums[*part], &sums[*whole]),
+            Self::Quotient(part, whole) => from_fn(|lane| sums[*part][lane] / sums[*whole][lane]),
+            Self::Column(column) => sums[*column],
+            Self::OfMeans(coefficient, systems) => from_fn(|lane| {
+                let systems = systems.iter().map(|it| it.map(|at| sums[at][lane]));
+                of_means(*coefficient, systems)
+            }),
             Self::F1(pair) => {
                 let [p, r] = [0, 1].map(|side| pair[side].compound_values(sums));
                 from_fn(|lane| ratio(2.0 * p[lane] * r[lane], p[lane] + r[lane]))

@@ -2,6 +2,8 @@
 //!
 //! Their JSON is stored for good: add shapes and optional keys, and change none.
 
+mod coefficients;
+mod correlated;
 mod curve;
 mod formula;
 mod model;
@@ -15,8 +17,11 @@ use serde::{Deserialize, Serialize};
 
 use super::measures::Verdict;
 
+pub(crate) use coefficients::{Coefficient, Pairs};
+pub(crate) use correlated::{Flat, Level, Point};
 pub(crate) use curve::Curve;
 pub(crate) use formula::Formula;
+use formula::Weight;
 pub(crate) use model::{Model, Over, Rate};
 pub(crate) use records::Record;
 
@@ -38,6 +43,8 @@ struct MeasureTallies {
     labels: Arc<[String]>,
     #[serde(default, skip_serializing_if = "std::ops::Not::not")]
     macro_over_all_labels: bool,
+    #[serde(default, skip_serializing_if = "std::ops::Not::not")]
+    undefined_if_empty: bool,
     #[serde(flatten)]
     shape: Shape,
 }
@@ -64,6 +71,11 @@ enum Shape {
     },
     MeanOf(Vec<String>),
     WeightedF1(String),
+    Correlation {
+        level: Level,
+        /// By subset and row.
+        points: Vec<Point>,
+    },
 }
 
 /// The counts of one document and label. `found` and `right` differ only under many-to-many
@@ -168,6 +180,14 @@ impl Tallies {
         self.with(name, labels, shape)
     }
 
+    /// Makes the mean just added undefined where it has no values, and not 0.
+    pub fn undefined_if_empty(mut self) -> Self {
+        if let Some(measure) = self.measures.last_mut() {
+            measure.undefined_if_empty = true;
+        }
+        self
+    }
+
     /// Adds a curve that pools the documents rank by rank, from each one's row, number of gold
     /// items, and hits from the top of its list down.
     pub fn with_ranking(
@@ -208,6 +228,7 @@ impl Tallies {
             name: name.to_owned(),
             labels,
             macro_over_all_labels: false,
+            undefined_if_empty: false,
             shape,
         });
         self

@@ -6,7 +6,7 @@ use std::collections::BTreeSet;
 use indexmap::IndexSet;
 
 use super::formula::{Formula, Weight};
-use super::{Cells, Curve, Fraction, MeasureTallies, RankedList, Shape, Tallies, Tally};
+use super::{Cells, Coefficient, Curve, Fraction, MeasureTallies, RankedList, Shape, Tallies, Tally};
 
 /// Stops a measure that is made of itself.
 const DEEPEST: u8 = 4;
@@ -41,7 +41,7 @@ struct Column<'a> {
 }
 
 #[derive(Clone, Copy, PartialEq, Eq, Hash)]
-enum Quantity {
+pub(super) enum Quantity {
     Gold,
     Found,
     Predicted,
@@ -53,6 +53,13 @@ enum Quantity {
     /// Predictions from one place of a list to another, both included.
     Listed(u32, u32),
     HitsAt(u32),
+    /// Of a subset. It is no sum: see [`Model::flat`].
+    Flat(u32, Coefficient),
+    /// A document's own correlation within a subset, and whether it has one.
+    InGroup(u32, Coefficient),
+    Groups(u32, Coefficient),
+    /// A subset, a system, and which of its three sums.
+    OfSystem(u32, u32, u8),
 }
 
 impl<'a> Model<'a> {
@@ -70,6 +77,12 @@ impl<'a> Model<'a> {
     /// The number of columns.
     pub fn width(&self) -> usize {
         self.columns.len()
+    }
+
+    /// Whether runs can trade documents. Two metrics' raw scores have no common scale.
+    pub fn can_swap(&self) -> bool {
+        let mut quantities = self.columns.iter().map(|column| column.quantity);
+        !quantities.any(|it| matches!(it, Quantity::Flat(..) | Quantity::OfSystem(..)))
     }
 
     /// The labels that a measure has in any of the runs.
@@ -96,6 +109,7 @@ impl<'a> Model<'a> {
                 }
                 Shape::Means(cells) => columns.feed(cells, Fraction::amount, &mut add),
                 Shape::Ranking { lists, .. } => columns.feed_lists(lists, &mut add),
+                Shape::Correlation { .. } => self.feed_points(measure, &mut add),
                 Shape::F1Of { .. } | Shape::MeanOf(_) | Shape::WeightedF1(_) => {}
             }
         }
@@ -154,6 +168,11 @@ impl<'a> Model<'a> {
             }
             Shape::Counts(_) => self.counted(name, label, rate, is_one_to_one(&measures)),
             _ if over == Over::Macro || rate != Rate::Value => return None,
+            Shape::Correlation { .. } => self.correlation(measure, label)?,
+            Shape::Means(_) if measure.undefined_if_empty => Formula::Quotient(
+                self.column(name, label, Quantity::Part),
+                self.column(name, label, Quantity::Whole),
+            ),
             Shape::Shares(_) | Shape::Means(_) => {
                 self.ratio(name, label, [Quantity::Part, Quantity::Whole])
             }
@@ -236,7 +255,16 @@ impl<'a> Model<'a> {
         Formula::Ratio(part, whole)
     }
 
-    fn column(&mut self, measure: &'a str, label: Option<&'a str>, quantity: Quantity) -> usize {
+    pub(super) fn find(&self, measure: &str, quantity: Quantity) -> Option<usize> {
+        let columns: &IndexSet<Column<'_>> = &self.columns;
+        columns.get_index_of(&Column {
+            measure,
+            label: None,
+            quantity,
+        })
+    }
+
+    pub(super) fn column(&mut self, measure: &'a str, label: Option<&'a str>, quantity: Quantity) -> usize {
         let column = Column {
             measure,
             label,

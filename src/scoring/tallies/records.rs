@@ -1,6 +1,6 @@
 //! Tallies as the rows of one flat table.
 
-use super::{Cells, Fraction, MeasureTallies, RankedList, Shape, Tallies, Tally};
+use super::{Cells, Fraction, MeasureTallies, Point, RankedList, Shape, Tallies, Tally};
 
 /// What one document adds to one measure and label.
 #[derive(Default)]
@@ -13,6 +13,8 @@ pub(crate) struct Record<'a> {
     pub fraction: Option<(f64, u64)>,
     /// Of a ranked list, from 0.
     pub hits: Option<&'a [u32]>,
+    /// Of a correlation, whose label is the subset.
+    pub point: Option<Point>,
 }
 
 impl Tallies {
@@ -36,6 +38,16 @@ impl MeasureTallies {
                 it.fraction = Some((sum, count));
             }),
             Shape::Ranking { lists, .. } => lists.iter().map(|it| self.of_list(it)).collect(),
+            Shape::Correlation { points, .. } => {
+                let record = |&point: &Point| Record {
+                    measure: &self.name,
+                    row: point.row,
+                    label: self.subset_name(point.subset),
+                    point: Some(point),
+                    ..Record::default()
+                };
+                points.iter().map(record).collect()
+            }
             Shape::F1Of { .. } | Shape::MeanOf(_) | Shape::WeightedF1(_) => Vec::new(),
         }
     }

@@ -18,6 +18,12 @@ impl Tallies {
         let measure = |tallies: &MeasureTallies| match &tallies.shape {
             Shape::Counts(cells) => tallies.counted(cells, included),
             Shape::Shares(cells) => tallies.in_parts(cells, included, Fraction::share),
+            Shape::Means(cells) if tallies.undefined_if_empty => {
+                tallies.in_parts(cells, included, |it| Part {
+                    value: it.0 / it.1 as f64,
+                    ..it.mean()
+                })
+            }
             Shape::Means(cells) => tallies.in_parts(cells, included, Fraction::mean),
             _ => self.by_formula(&tallies.name, included),
         };
@@ -43,11 +49,18 @@ impl Tallies {
                 sums[column] += amount;
             }
         });
+        for flat in model.flat(self) {
+            let pairs = flat.pairs(|row| included(row).then_some(0));
+            for (column, coefficient) in flat.columns {
+                sums[column] = pairs.value(coefficient);
+            }
+        }
         let parts = parts
             .iter()
             .map(|(label, formula)| (label.to_string(), Part::new(formula.value(&sums))));
         Measure {
             parts: parts.collect(),
+            coefficient: self.coefficient(name),
             ..Measure::new(Part::new(whole.map_or(0.0, |formula| formula.value(&sums))))
         }
     }

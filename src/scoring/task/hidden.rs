@@ -108,6 +108,11 @@ impl Task {
         self.half.released().predictions(run, options, sink)
     }
 
+    /// Whether runs' predictions can be put to a vote.
+    pub(crate) fn can_vote(&self) -> bool {
+        self.half.released().can_vote()
+    }
+
     /// Writes sorted predictions as a valid run, and gives its file extension. Of claims that
     /// exclude each other, the one with the most votes is written.
     pub(crate) fn write_run(

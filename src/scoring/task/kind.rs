@@ -83,6 +83,11 @@ pub(in crate::scoring) trait ReleasedHalf: Debug + Send + Sync {
         Ok(())
     }
 
+    /// Whether a vote among runs makes sense. Texts and raw scores are only ever copied.
+    fn can_vote(&self) -> bool {
+        true
+    }
+
     /// Writes sorted predictions as a valid run, and gives its file extension. Of claims that
     /// exclude each other, the one with the most votes is written.
     fn write_run(

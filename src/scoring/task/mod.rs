@@ -7,6 +7,7 @@ mod folder;
 mod hidden;
 mod judged;
 mod kind;
+mod listed;
 mod released;
 mod settings;
 mod spec;

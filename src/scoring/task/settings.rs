@@ -11,9 +11,10 @@ use super::TaskError;
 use super::switches::{Counting, Duplicates, Overlap, Threshold};
 use crate::scoring::doclens::{Dataset, Split};
 use crate::scoring::extraction::Field;
+use crate::scoring::gauge::AspectEntry;
 use crate::scoring::index::same_label;
 use crate::scoring::wording::{listed, quoted};
-use crate::scoring::{Preset, Problem, Severity};
+use crate::scoring::{Level, Preset, Problem, Severity};
 
 /// Raised only when the same files and settings could give other scores.
 const SCORING_VERSION: u32 = 1;
@@ -140,6 +141,15 @@ pub struct Settings {
     /// How many of a sentence's citations the judge is shown.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub(crate) max_citations: Option<NonZeroUsize>,
+    /// The qualities that generated text is rated on.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub(crate) aspects: Option<Vec<AspectEntry>>,
+    /// What a metric's scores are correlated over.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub(crate) correlation: Option<Level>,
+    /// The field that sorts rated items into subsets.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub(crate) subset_by: Option<String>,
 }
 
 impl Settings {
@@ -173,6 +183,9 @@ impl Settings {
             rank_by: None,
             split: None,
             max_citations: None,
+            aspects: None,
+            correlation: None,
+            subset_by: None,
         }
     }
 
