@@ -4,7 +4,9 @@ use super::intervals::MOST_LABELS;
 use super::resampling::{RESAMPLES, SEED, Sample, interval};
 use super::target::figure_title;
 use super::{AnalysisError, Target, figures};
-use crate::scoring::{Coefficient, Comparison, Contrast, MeasureInfo, Model, Over, Tallies, describe_measure};
+use crate::scoring::{
+    Coefficient, Comparison, Contrast, MeasureInfo, Model, Over, Tallies, describe_measure,
+};
 
 /// Runs whose p-value is at most this are said to differ.
 pub(super) const LEVEL: f64 = 0.05;
@@ -21,7 +23,10 @@ pub(crate) fn compare(
     let (mut labels, mut formulas) = (Vec::new(), vec![whole]);
     // The whole is one of a correlation's parts.
     let same = a.coefficient(&measure).map(Coefficient::name);
-    let others = model.labels(&measure).into_iter().filter(|&it| Some(it) != same);
+    let others = model
+        .labels(&measure)
+        .into_iter()
+        .filter(|&it| Some(it) != same);
     for label in others.take(MOST_LABELS) {
         if let Some(formula) = model.formula(&measure, Over::Label(label), target.rate()) {
             labels.push(label.to_owned());

@@ -1,6 +1,6 @@
 //! The figure that runs are compared by.
 
-use crate::scoring::{Formula, Model, Over, Rate, Statistic, MeasureInfo};
+use crate::scoring::{Formula, MeasureInfo, Model, Over, Rate, Statistic};
 
 #[derive(Clone, Debug, Default, PartialEq)]
 pub(crate) struct Target {

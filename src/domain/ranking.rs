@@ -10,7 +10,7 @@ use super::disclosure::{IntervalView, Lens, Scores, rounded};
 use super::ids::{SubmissionId, TeamId};
 use super::moment::Moment;
 use super::results::ScoredRun;
-use crate::scoring::{self, Measure, describe_measure};
+use crate::scoring::{self, Measure, describe_measure, in_order};
 
 choices! {
     /// The number of a measure that ranks the board.
@@ -94,7 +94,7 @@ pub struct RankingRules {
     pub counted_run: Counted,
 }
 
-/// One line of a board. Baselines and late runs are listed without a rank.
+/// One line of a board. Baselines, late runs and undefined scores are listed without a rank.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub struct Placing {
     pub rank: Option<u32>,
@@ -149,7 +149,7 @@ impl RankingRules {
             contenders
                 .entry((run.team, run.standing, alone))
                 .or_default()
-                .push((run, run.value.0));
+                .push((run, in_order(run.value.0)));
         }
         let mut lines: Vec<_> = contenders
             .into_values()
@@ -162,7 +162,7 @@ impl RankingRules {
 
         let (mut ranked, mut above) = (0, None::<(u32, f64)>);
         let place = |(run, value): (&Contender, f64)| {
-            let rank = (run.standing == Standing::Regular).then(|| {
+            let rank = (run.standing == Standing::Regular && !run.value.0.is_nan()).then(|| {
                 ranked += 1;
                 let tied = above.filter(|&(_, higher)| self.tied(higher, value));
                 let rank = tied.map_or(ranked, |(rank, _)| rank);

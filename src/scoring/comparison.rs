@@ -3,7 +3,7 @@
 use indexmap::IndexMap;
 use serde::{Deserialize, Serialize};
 
-use super::{Coefficient, number_or_undefined, Interval, Statistic};
+use super::{Coefficient, Interval, Statistic, number_or_undefined};
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub(crate) struct Comparison {

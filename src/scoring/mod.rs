@@ -75,7 +75,10 @@ pub(crate) use {
     outcome::{Difference, Item, Mark, Outcome, OutcomeKind, Outcomes, Prediction},
     preset::{Preset, PresetFile},
     report::{Statistic, in_order, number_or_undefined},
-    tallies::{Coefficient, Curve, Flat, Formula, Level, Model, Over, Pairs, Point, Rate, Record, Tallies, Tally},
+    tallies::{
+        Coefficient, Curve, Flat, Formula, Level, Model, Over, Pairs, Point, Rate, Record, Tallies,
+        Tally,
+    },
     task::{GoldChanges, RunFormat, Summary},
     wording::{printable, thousands},
 };

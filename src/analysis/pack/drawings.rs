@@ -80,7 +80,9 @@ fn ranking(paper: &Paper) -> Rows {
             None => it.run.title(),
         },
         span: interval(it).map(|it| [it.low, it.high].map(|end| along(scale.place(end)))),
-        dots: Vec::from_iter((!it.figure.is_nan()).then(|| (along(scale.place(it.figure)), it.run.rank.is_some()))),
+        dots: Vec::from_iter(
+            (!it.figure.is_nan()).then(|| (along(scale.place(it.figure)), it.run.rank.is_some())),
+        ),
         side: it
             .line
             .map(|line| line.groups.join(" "))

@@ -96,7 +96,9 @@ impl Table {
             Cell::Empty => vec![String::new(); 1 + usize::from(doubled)],
             Cell::Text(text) => vec![defused(text)],
             Cell::Count(count) => vec![count.to_string()],
-            Cell::Score(value) | Cell::Best(value) | Cell::PValue(value) => vec![figures::exact(*value)],
+            Cell::Score(value) | Cell::Best(value) | Cell::PValue(value) => {
+                vec![figures::exact(*value)]
+            }
             Cell::Interval(it) => vec![it.low.to_string(), it.high.to_string()],
         };
         let rows = self.rows.iter().chain(&self.footer);

@@ -1,6 +1,7 @@
 //! Made-up runs, whose true scores are known.
 
 mod board;
+mod correlations;
 mod errors;
 mod pack;
 mod shapes;

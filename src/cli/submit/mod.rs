@@ -13,6 +13,7 @@ use serde::Deserialize;
 
 use self::client::Api;
 use super::terminal;
+use crate::analysis::figures;
 use crate::domain::disclosure::Disclosed;
 use crate::scoring::{Problem, printable};
 use crate::service::runs::views::Status;
@@ -132,7 +133,10 @@ fn describe(submission: &Submission, page: &str) -> String {
         let rows = measure.lines();
         if rows.is_empty() {
             lines.extend([
-                format!("{name}  {:.decimals$}", measure.main.value),
+                format!(
+                    "{name}  {}",
+                    figures::score(measure.main.value, decimals as u8)
+                ),
                 String::new(),
             ]);
             continue;

@@ -61,11 +61,10 @@ impl Scores {
                 .for_each(|part| part.interval = None);
             bare
         }
-        let bare = |measures: &Measures| -> Measures {
-            measures
-                .iter()
-                .map(|(name, it)| (name.clone(), strip(it)))
-                .collect()
+        // As JSON, in which two undefined scores are equal.
+        let bare = |measures: &Measures| {
+            let each = measures.iter().map(|(name, it)| (name.clone(), strip(it)));
+            serde_json::json!(each.collect::<Measures>())
         };
         bare(&self.whole) == bare(&other.whole)
             && self.public.as_ref().map(bare) == other.public.as_ref().map(bare)
@@ -193,6 +192,7 @@ fn view(measure: &Measure, lens: Lens) -> MeasureView {
             measure.share,
             measure.count,
         ),
+        coefficient: measure.coefficient,
         micro: measure.micro.as_ref().map(counted),
         macro_average: (measure.macro_average.filter(|_| by_label))
             .map(|r| rates(r.precision, r.recall, r.f1, r.intervals)),
@@ -206,7 +206,7 @@ fn view(measure: &Measure, lens: Lens) -> MeasureView {
 }
 
 /// Folds several runs into one view, number by number: their mean, say. It has no counts or
-/// intervals, and is rounded only after folding.
+/// intervals, leaves out what is undefined, and is rounded only after folding.
 pub(super) fn disclose_folded(
     runs: &[&Scores],
     lens: Lens,
@@ -224,9 +224,13 @@ pub(super) fn disclose_folded(
     for (name, measure) in &mut folded {
         let all: Vec<&MeasureView> = views.iter().filter_map(|view| view.get(name)).collect();
         let number = |pick: &dyn Fn(&MeasureView) -> Option<f64>| {
-            lens.number(fold(
-                &mut all.iter().filter_map(|m| pick(m)).collect::<Vec<_>>(),
-            ))
+            let mut values: Vec<_> = all.iter().filter_map(|m| pick(m)).collect();
+            let given = values.len();
+            values.retain(|value| !value.is_nan());
+            match given > 0 && values.is_empty() {
+                true => f64::NAN,
+                false => lens.number(fold(&mut values)),
+            }
         };
         let rates = |pick: &dyn Fn(&MeasureView) -> Option<RatesView>| RatesView {
             counts: None,

@@ -4,6 +4,8 @@ use indexmap::IndexMap;
 use serde::{Deserialize, Serialize};
 use utoipa::ToSchema;
 
+use crate::scoring::{Coefficient, MeasureInfo, describe_measure, number_or_undefined};
+
 /// Measures by name, the primary one first.
 pub type Disclosed = IndexMap<String, MeasureView>;
 
@@ -11,6 +13,10 @@ pub type Disclosed = IndexMap<String, MeasureView>;
 pub struct MeasureView {
     #[serde(flatten)]
     pub main: Figure,
+    /// For a correlation, the one that `value` is.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    #[schema(value_type = Option<String>)]
+    pub(crate) coefficient: Option<Coefficient>,
     #[serde(skip_serializing_if = "Option::is_none")]
     pub micro: Option<RatesView>,
     /// From `labels` disclosure on.
@@ -27,6 +33,10 @@ pub struct MeasureView {
 }
 
 impl MeasureView {
+    pub(crate) fn info(&self, name: &str) -> MeasureInfo {
+        describe_measure(name).correlated(self.coefficient.is_some())
+    }
+
     /// Each label's rates, and then the averages.
     pub fn lines(&self) -> Vec<(&str, RatesView)> {
         let averages = [
@@ -56,6 +66,9 @@ impl MeasureView {
 
 #[derive(Clone, Copy, Debug, Default, PartialEq, Serialize, Deserialize, ToSchema)]
 pub struct Figure {
+    /// Null where it is undefined, as the correlation of a constant is.
+    #[serde(deserialize_with = "number_or_undefined")]
+    #[schema(value_type = Option<f64>, required)]
     pub value: f64,
     #[serde(skip_serializing_if = "Option::is_none")]
     pub interval: Option<IntervalView>,

@@ -90,7 +90,7 @@ fn check_name(name: &str, earlier: &[String]) -> Result<(), TaskError> {
         || name.contains(char::is_control)
     {
         "Use from 1 to 100 visible characters, with no spaces around them."
-    } else if !describe_measure(name).help.is_empty() {
+    } else if !describe_measure(name).is_aspect() {
         "Choose another name: this is that of one of Goldboard's own measures."
     } else if earlier.iter().any(|other| same_aspect(other, name)) {
         "Another aspect has that name. Case, spaces and punctuation do not tell them apart."

@@ -209,7 +209,9 @@ pub(super) fn read_records(
     })?;
     if is_empty && log.error_count() == 0 {
         let fix = "Check that it is the right file and was written in full.";
-        log.abort(Problem::error(if_empty, "The file holds no records.", fix).in_file(source.name()));
+        log.abort(
+            Problem::error(if_empty, "The file holds no records.", fix).in_file(source.name()),
+        );
     }
     Ok(log)
 }

@@ -17,6 +17,11 @@ pub(crate) struct MeasureInfo {
 const MICRO_F1: &str = "Micro F1";
 
 impl MeasureInfo {
+    /// Whether a task, and not a preset, gave the measure its name.
+    pub fn is_aspect(&self) -> bool {
+        self.help.is_empty()
+    }
+
     /// An aspect's name does not say whether its figure is a correlation.
     pub fn correlated(self, is_correlation: bool) -> Self {
         match is_correlation {

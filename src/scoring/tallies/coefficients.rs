@@ -240,7 +240,11 @@ mod tests {
     fn the_size_of_the_numbers_does_not_matter() {
         let (x, y) = ([1.0, -0.0, 0.0, -1.5], [2.0, 0.1, 3.0, 1.0]);
         for scale in [1e308, 1e-300] {
-            assert!(are_close(all(&x.map(|x| x * scale), &y), all(&x, &y), 1e-14));
+            assert!(are_close(
+                all(&x.map(|x| x * scale), &y),
+                all(&x, &y),
+                1e-14
+            ));
         }
         assert!(are_close(all(&x.map(|x| x + 1e9), &y), all(&x, &y), 1e-6));
     }

@@ -62,7 +62,10 @@ impl Tallies {
 
     /// The one that a measure's value is, if it is a correlation or a mean of them.
     pub fn coefficient(&self, name: &str) -> Option<Coefficient> {
-        let is_one = |name: &str| self.measure(name).is_some_and(|it| it.correlated().is_some());
+        let is_one = |name: &str| {
+            self.measure(name)
+                .is_some_and(|it| it.correlated().is_some())
+        };
         let is_correlation = match &self.measure(name)?.shape {
             Shape::MeanOf(names) => names.iter().all(|name| is_one(name)),
             _ => is_one(name),

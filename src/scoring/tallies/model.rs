@@ -6,7 +6,9 @@ use std::collections::BTreeSet;
 use indexmap::IndexSet;
 
 use super::formula::{Formula, Weight};
-use super::{Cells, Coefficient, Curve, Fraction, MeasureTallies, RankedList, Shape, Tallies, Tally};
+use super::{
+    Cells, Coefficient, Curve, Fraction, MeasureTallies, RankedList, Shape, Tallies, Tally,
+};
 
 /// Stops a measure that is made of itself.
 const DEEPEST: u8 = 4;
@@ -264,7 +266,12 @@ impl<'a> Model<'a> {
         })
     }
 
-    pub(super) fn column(&mut self, measure: &'a str, label: Option<&'a str>, quantity: Quantity) -> usize {
+    pub(super) fn column(
+        &mut self,
+        measure: &'a str,
+        label: Option<&'a str>,
+        quantity: Quantity,
+    ) -> usize {
         let column = Column {
             measure,
             label,

@@ -62,7 +62,8 @@ pub struct Row {
     pub rank: Option<u32>,
     /// Its name, or its alias while names are hidden.
     pub team: String,
-    /// The number that ranks the board.
+    /// The number that ranks the board. Null, as the rank then is, where it is undefined.
+    #[schema(value_type = Option<f64>, required)]
     pub value: f64,
     pub interval: Option<IntervalView>,
     /// The best and the worst plausible rank.

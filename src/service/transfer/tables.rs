@@ -5,6 +5,7 @@ use std::fmt::Display;
 use anyhow::Context as _;
 
 use crate::analysis::defused;
+use crate::analysis::figures::exact;
 use crate::domain::disclosure::{MeasureView, RatesView};
 use crate::domain::fields::{FieldDefinition, Subject};
 use crate::service::people::roster;
@@ -70,6 +71,8 @@ pub fn board(cx: &Context, path: &PhasePath, edition: Option<i32>) -> Result<Dow
     let board = boards::show(cx, path, edition)?;
     let first = board.rows.first().and_then(|row| board.measure(row));
     let (labels, others) = (board.labels(), board.other_measures());
+    let is_correlation = first.is_some_and(|measure| measure.coefficient.is_some());
+    let of_label = if is_correlation { "part" } else { "f1" };
     let has_macro = first.is_some_and(|measure| measure.macro_average.is_some());
 
     let mut table = Table::default();
@@ -86,7 +89,7 @@ pub fn board(cx: &Context, path: &PhasePath, edition: Option<i32>) -> Result<Dow
     ]);
     table
         .texts(has_macro.then_some("macro_f1"))
-        .texts(labels.iter().map(|label| format!("f1_{label}")));
+        .texts(labels.iter().map(|label| format!("{of_label}_{label}")));
     table.texts(others.iter().map(|name| format!("value_{name}")));
     table.texts(["runs", "received_at", "signature"]);
     table.texts(["low", "high", "best_rank", "worst_rank", "groups"]);
@@ -97,16 +100,16 @@ pub fn board(cx: &Context, path: &PhasePath, edition: Option<i32>) -> Result<Dow
             .maybe(row.rank)
             .texts([&row.team, &row.affiliation, &row.run])
             .value(row.standing)
-            .value(row.value);
+            .value(exact(row.value));
         table.rates(measure.and_then(|it| it.micro));
         if has_macro {
             table.maybe(measure.and_then(|it| it.macro_average).map(|it| it.f1));
         }
         for label in &labels {
-            table.maybe(measure.and_then(|it| it.of_label(label)));
+            table.maybe(measure.and_then(|it| it.of_label(label)).map(exact));
         }
         for name in &others {
-            table.maybe(row.measures.get(*name).map(|it| it.main.value));
+            table.maybe(row.measures.get(*name).map(|it| exact(it.main.value)));
         }
         table
             .value(row.runs)
@@ -161,7 +164,7 @@ pub fn sheet(cx: &Context, path: &PhasePath) -> Result<Download> {
                     .row()
                     .texts([run, name, label])
                     .texts(no_rates)
-                    .value(figure.value);
+                    .value(exact(figure.value));
             }
         }
     }
@@ -250,7 +253,7 @@ pub(super) fn runs(
             .value(run.standing)
             .value(run.withdrawn)
             .value(run.primary)
-            .maybe(run.value);
+            .maybe(run.value.map(exact));
         table.rates(
             run.headline()
                 .and_then(|measure: &MeasureView| measure.micro),

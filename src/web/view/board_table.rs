@@ -10,7 +10,7 @@ use super::Page;
 use super::scores::{percent, range};
 use crate::domain::disclosure::MeasureView;
 use crate::domain::ranking::{Standing, Statistic};
-use crate::scoring::describe_measure;
+use crate::scoring::{describe_measure, in_order};
 use crate::service::results::boards::{Board, Row};
 use crate::service::{Paged, Paging};
 
@@ -41,7 +41,8 @@ struct Line<'a> {
     row: &'a Row,
     value: String,
     interval: Option<Whisker>,
-    numbers: Vec<String>,
+    /// Each with its interval, if it is an aspect's.
+    numbers: Vec<(String, Option<String>)>,
 }
 
 /// An interval in words, and as percentages of the stretch that the page's intervals cover.
@@ -62,16 +63,23 @@ struct Column {
     title: String,
     measure: String,
     number: Number,
+    is_aspect: bool,
 }
 
 impl<'a> BoardTable<'a> {
     pub fn new(page: &'a Page, board: &'a Board, caption: impl Into<String>) -> Self {
         let columns = columns(board, !page.query("types").is_empty());
-        let ranked_by = board.rules.rank_by.title_in(board.measure_name());
+        let name = board.measure_name();
+        let ranked_by = match board.rows.first().and_then(|row| board.measure(row)) {
+            Some(first) if describe_measure(name).is_aspect() || first.coefficient.is_some() => {
+                measure_heading(name, first)
+            }
+            _ => board.rules.rank_by.title_in(name).to_owned(),
+        };
         let mut specs = vec![
             ("rank", "Rank", "rank", false),
             ("team", "Team", "", false),
-            ("value", ranked_by, "number", true),
+            ("value", ranked_by.as_str(), "number", true),
         ];
         specs.extend(
             columns
@@ -96,12 +104,12 @@ impl<'a> BoardTable<'a> {
             |row: &Row, column: &Column| row.measures.get(&column.measure).and_then(&column.number);
         let compare = |(a_line, a): &(usize, &Row), (b_line, b): &(usize, &Row)| match sort {
             "team" => a.team.to_lowercase().cmp(&b.team.to_lowercase()),
-            "value" => a.value.total_cmp(&b.value),
+            "value" => in_order(a.value).total_cmp(&in_order(b.value)),
             "runs" => a.runs.cmp(&b.runs),
             "time" => a.received_at.cmp(&b.received_at),
             key => match columns.iter().find(|column| column.key == key) {
-                Some(column) => number(a, column)
-                    .partial_cmp(&number(b, column))
+                Some(column) => (number(a, column).map(in_order))
+                    .partial_cmp(&number(b, column).map(in_order))
                     .unwrap_or(Ordering::Equal),
                 None => a_line.cmp(b_line),
             },
@@ -153,7 +161,17 @@ impl<'a> BoardTable<'a> {
             }),
             numbers: columns
                 .iter()
-                .map(|column| number(row, column).map(written).unwrap_or_default())
+                .map(|column| {
+                    let interval = row
+                        .measures
+                        .get(&column.measure)
+                        .and_then(|it| it.main.interval);
+                    let interval = interval.filter(|_| column.is_aspect);
+                    (
+                        number(row, column).map(written).unwrap_or_default(),
+                        interval.map(|it| range(it, board.lens.decimals)),
+                    )
+                })
                 .collect(),
         });
         let headings = specs.iter().map(|&(key, title, class, high_first)| {
@@ -183,6 +201,11 @@ impl<'a> BoardTable<'a> {
             lines,
         }
     }
+}
+
+/// A task's measures are all correlations if its `ranking` one is.
+fn measure_heading(name: &str, ranking: &MeasureView) -> String {
+    describe_measure(name).title + ranking.coefficient.map_or("", |_| "\u{a0}ρ")
 }
 
 fn columns(board: &Board, by_type: bool) -> Vec<Column> {
@@ -216,10 +239,12 @@ fn columns(board: &Board, by_type: bool) -> Vec<Column> {
         title: statistic.title_in(ranking).into(),
         measure: ranking.into(),
         number,
+        is_aspect: false,
     });
     let others = board.other_measures().into_iter().map(|name| Column {
         key: format!("measure.{name}"),
-        title: describe_measure(name).title,
+        title: measure_heading(name, first),
+        is_aspect: describe_measure(name).is_aspect(),
         measure: name.clone(),
         number: Box::new(|measure| Some(measure.main.value)),
     });
@@ -231,6 +256,7 @@ fn columns(board: &Board, by_type: bool) -> Vec<Column> {
             title: label.clone(),
             measure: ranking.into(),
             number: Box::new(move |measure| measure.of_label(&own)),
+            is_aspect: false,
         }
     });
     overall.chain(others).chain(per_type).collect()

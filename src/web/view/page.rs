@@ -9,6 +9,7 @@ use askama::filters::{HtmlSafe, HtmlSafeOutput};
 use super::forms::{Button, Form, Refusal};
 use super::times::{Deadline, Time};
 use super::{assets, markdown};
+use crate::analysis::figures;
 use crate::domain::choice::Choice;
 use crate::domain::moment::{Moment, Zone};
 use crate::scoring::{Problem, describe_measure, human_bytes};
@@ -229,7 +230,7 @@ impl Page {
     }
 
     pub fn decimal(&self, value: &f64, decimals: &u8) -> String {
-        format!("{value:.*}", usize::from(*decimals))
+        figures::score(*value, *decimals)
     }
 
     /// `1 run`, `2 runs`.

@@ -3,9 +3,10 @@
 use askama::Template;
 use askama::filters::HtmlSafe;
 
+use crate::analysis::figures;
 use crate::domain::check::title_from;
 use crate::domain::disclosure::{Figure, IntervalView, MeasureView, RatesView};
-use crate::scoring::{MeasureInfo, describe_measure};
+use crate::scoring::MeasureInfo;
 use crate::service::runs::views::SubmissionView;
 
 const ROW_HEIGHT: usize = 42;
@@ -49,7 +50,7 @@ impl<'a> Measure<'a> {
                 top: row * ROW_HEIGHT,
             });
         Self {
-            info: describe_measure(name),
+            info: view.info(name),
             view,
             bars: bars.collect(),
         }
@@ -57,7 +58,7 @@ impl<'a> Measure<'a> {
 
     fn headline(&self, measures: usize) -> String {
         match measures {
-            1 => self.info.value_title.to_owned(),
+            1 if !self.info.is_aspect() => self.info.value_title.to_owned(),
             _ => format!("{}: {}", self.info.title, self.info.value_title),
         }
     }
@@ -95,7 +96,7 @@ impl<'a> ScoreCard<'a> {
     }
 
     fn number(&self, value: &f64) -> String {
-        format!("{value:.*}", usize::from(self.decimals))
+        figures::score(*value, self.decimals)
     }
 
     fn range(&self, interval: &IntervalView) -> String {

@@ -1,7 +1,7 @@
 //! A results sheet as tables, with a column for each run and for the mean and median of teams.
 
+use crate::analysis::figures;
 use crate::domain::disclosure::{MeasureView, RatesView};
-use crate::scoring::describe_measure;
 use crate::service::results::sheets::Sheet;
 
 pub struct SheetTable {
@@ -17,7 +17,7 @@ const RATES: [(&str, Rate); 3] = [
 ];
 
 pub fn sheet_tables(sheet: &Sheet) -> Vec<SheetTable> {
-    let (series, decimals) = (sheet.series(), usize::from(sheet.lens.decimals));
+    let (series, decimals) = (sheet.series(), sheet.lens.decimals);
     let mut tables = Vec::new();
     for (name, measure) in series
         .first()
@@ -32,19 +32,19 @@ pub fn sheet_tables(sheet: &Sheet) -> Vec<SheetTable> {
                 label,
                 cells
                     .map(|cell| {
-                        cell.map(|value| format!("{value:.decimals$}"))
+                        cell.map(|value| figures::score(value, decimals))
                             .unwrap_or_default()
                     })
                     .collect(),
             )
         };
-        let title = describe_measure(name).title;
+        let title = measure.info(name).title;
         let mut overall = Vec::new();
         match measure.micro {
             Some(_) => overall.extend(
                 RATES.map(|(rate, of)| line(format!("Micro {rate}"), &|it| it.micro.map(of))),
             ),
-            None => overall.push(line(describe_measure(name).value_title.to_owned(), &|it| {
+            None => overall.push(line(measure.info(name).value_title.to_owned(), &|it| {
                 Some(it.main.value)
             })),
         }
@@ -59,7 +59,7 @@ pub fn sheet_tables(sheet: &Sheet) -> Vec<SheetTable> {
             caption: format!("{title}: overall"),
             lines: overall,
         });
-        let noun = describe_measure(name).label_noun;
+        let noun = measure.info(name).label_noun;
         if !measure.parts.is_empty() {
             let lines = measure
                 .parts

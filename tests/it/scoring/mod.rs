@@ -5,6 +5,7 @@ mod forms;
 mod headers;
 mod json;
 mod limits;
+pub mod meta_eval;
 mod near_misses;
 mod pack;
 mod packaging;

@@ -71,7 +71,10 @@ impl Gold {
         let list = list.map(|list| loader.listed_ids(list, |id| ids.contains(id)));
         let list = list.transpose()?.map(HashSet::<String>::from_iter);
         let is_scored = |&(_, (key, rated)): &(usize, (&Key, &Rated))| {
-            aspects.names.iter().any(|it| rated.ratings.of(it).is_some())
+            aspects
+                .names
+                .iter()
+                .any(|it| rated.ratings.of(it).is_some())
                 && list.as_ref().is_none_or(|list| list.contains(&key.id))
         };
         let chosen: Vec<_> = records.iter().enumerate().filter(is_scored).collect();
@@ -81,7 +84,9 @@ impl Gold {
         let mut first_ids = HashMap::default();
         let named = chosen.iter().map(|&(_, (key, rated))| {
             match by_input && rated.inputs.values().any(|text| !text.is_empty()) {
-                true => *(first_ids.entry(Vec::from_iter(rated.inputs.values()))).or_insert(&key.id),
+                true => {
+                    *(first_ids.entry(Vec::from_iter(rated.inputs.values()))).or_insert(&key.id)
+                }
                 false => &key.id,
             }
         });
@@ -112,32 +117,56 @@ impl Gold {
 
     fn check(&self, systems: &[Option<String>]) -> Vec<Problem> {
         let mut problems = Vec::new();
-        let mut error = |code, message: String, fix| problems.push(Problem::error(code, message, fix));
+        let mut error =
+            |code, message: String, fix| problems.push(Problem::error(code, message, fix));
         let keys = self.items.keys.as_ref();
         let unreleased = self.scored().map(|(key, _)| key);
         let unreleased = unreleased.filter(|key| keys.is_some_and(|it| !it.all.contains(*key)));
         let unreleased: Vec<_> = unreleased.map(Key::to_string).collect();
         if !unreleased.is_empty() {
             let message = format!("The texts lack rated records: {}.", listed(&unreleased));
-            error("unknown-document", message, "Give every record there, with the same id and system.");
+            error(
+                "unknown-document",
+                message,
+                "Give every record there, with the same id and system.",
+            );
         }
         if self.subsets.len() > MOST_SUBSETS {
-            let message = format!("There are {} subsets, and the limit is {MOST_SUBSETS}.", self.subsets.len());
-            error("too-many-subsets", message, "Check the field that subset_by names.");
+            let message = format!(
+                "There are {} subsets, and the limit is {MOST_SUBSETS}.",
+                self.subsets.len()
+            );
+            error(
+                "too-many-subsets",
+                message,
+                "Check the field that subset_by names.",
+            );
         }
         match self.items.plan.level {
             Level::System if systems.contains(&None) || systems.len() > MOST_SYSTEMS => {
-                let message = format!("A correlation of systems needs each record's system, of which there can be {MOST_SYSTEMS}.");
-                error("missing-system", message, "Add system to the records, or choose another correlation.");
+                let message = format!(
+                    "A correlation of systems needs each record's system, of which there can be {MOST_SYSTEMS}."
+                );
+                error(
+                    "missing-system",
+                    message,
+                    "Add system to the records, or choose another correlation.",
+                );
             }
             Level::Grouped if self.documents.len() == self.scored.len() => {
                 let message = "No input has several outputs, so there is nothing to correlate within a group.".to_owned();
-                error("no-groups", message, "Give the outputs for one input the same id or the same inputs, or choose a flat correlation.");
+                error(
+                    "no-groups",
+                    message,
+                    "Give the outputs for one input the same id or the same inputs, or choose a flat correlation.",
+                );
             }
             _ => {}
         }
         for aspect in &self.aspects.names {
-            let mut ratings = self.scored().filter_map(|(_, rated)| rated.ratings.of(aspect));
+            let mut ratings = self
+                .scored()
+                .filter_map(|(_, rated)| rated.ratings.of(aspect));
             let fix = "Check the aspect's name, and its ratings under score.";
             problems.extend(match ratings.next() {
                 None => {
@@ -145,7 +174,10 @@ impl Gold {
                     Some(Problem::error("unrated-aspect", message, fix))
                 }
                 Some(first) => ratings.all(|rating| rating == first).then(|| {
-                    let message = format!("All ratings of {} are the same, so its correlations are undefined.", quoted(aspect));
+                    let message = format!(
+                        "All ratings of {} are the same, so its correlations are undefined.",
+                        quoted(aspect)
+                    );
                     Problem::new(Severity::Warning, "constant-ratings", message, fix)
                 }),
             });
@@ -153,11 +185,18 @@ impl Gold {
         let partial = self.scored().filter(|(_, rated)| {
             (self.aspects.names.iter()).any(|aspect| rated.ratings.of(aspect).is_none())
         });
-        problems.extend(Some(partial.count()).filter(|&count| count > 0).map(|count| {
-            let message = format!("Found {} not rated on every aspect.", counted(count as u64, "record"));
-            let fix = "Nothing to do. Each counts for the aspects that it has.";
-            Problem::new(Severity::Note, "partly-rated", message, fix).times(count)
-        }));
+        problems.extend(
+            Some(partial.count())
+                .filter(|&count| count > 0)
+                .map(|count| {
+                    let message = format!(
+                        "Found {} not rated on every aspect.",
+                        counted(count as u64, "record")
+                    );
+                    let fix = "Nothing to do. Each counts for the aspects that it has.";
+                    Problem::new(Severity::Note, "partly-rated", message, fix).times(count)
+                }),
+        );
         problems
     }
 
@@ -220,7 +259,10 @@ fn read(
 
 /// In order of appearance.
 fn aspects_in(records: &IndexMap<Key, Rated>, source: &Source) -> Result<Vec<String>, TaskError> {
-    let written: IndexSet<_> = records.values().flat_map(|it| it.ratings.aspects()).collect();
+    let written: IndexSet<_> = records
+        .values()
+        .flat_map(|it| it.ratings.aspects())
+        .collect();
     let mut names = Vec::<String>::new();
     for name in written.into_iter().take(1000) {
         if !names.iter().any(|known| same_aspect(known, name)) {
@@ -294,7 +336,10 @@ impl HiddenHalf for Gold {
             let subset = rated.subset.as_ref().map(|it| format!(" in {it}"));
             let subset = subset.unwrap_or_default();
             self.aspects.names.iter().filter_map(move |aspect| {
-                Some(format!("{key}{subset} {aspect}: {}", rated.ratings.of(aspect)?))
+                Some(format!(
+                    "{key}{subset} {aspect}: {}",
+                    rated.ratings.of(aspect)?
+                ))
             })
         });
         lines.collect()

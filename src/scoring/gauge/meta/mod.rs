@@ -72,7 +72,10 @@ impl Plan {
         };
         let rank_by = settings.rank_by.clone().unwrap_or_default();
         let list = |entries: &Vec<_>| {
-            AspectList::new(entries.iter().map(name).collect::<Result<_, _>>()?, &rank_by)
+            AspectList::new(
+                entries.iter().map(name).collect::<Result<_, _>>()?,
+                &rank_by,
+            )
         };
         Ok(Self {
             aspects: settings.aspects.as_ref().map(list).transpose()?,

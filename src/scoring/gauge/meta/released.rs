@@ -83,7 +83,11 @@ impl Keys {
         if let Some(known) = self.all.get(key) {
             return Ok(known);
         }
-        match self.only.get(&key.id).map(|only| only.map(|it| &self.all[it])) {
+        match self
+            .only
+            .get(&key.id)
+            .map(|only| only.map(|it| &self.all[it]))
+        {
             Some(Some(only)) if only.system.is_none() || key.system.is_none() => Ok(only),
             Some(None) if key.system.is_none() => Err(&WHICH_SYSTEM),
             _ => Err(&UNKNOWN),
@@ -244,7 +248,9 @@ impl ReleasedHalf for Items {
     ) -> io::Result<()> {
         for (key, scores) in self.read_run(run, options)?.0.unwrap_or_default() {
             let each = match &self.aspects {
-                Some(aspects) => json!(Vec::from_iter(aspects.names.iter().map(|it| scores.of(it)))),
+                Some(aspects) => {
+                    json!(Vec::from_iter(aspects.names.iter().map(|it| scores.of(it))))
+                }
                 None => json!(scores),
             };
             sink(Prediction {
