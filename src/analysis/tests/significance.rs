@@ -109,7 +109,7 @@ fn intervals_cover_the_true_score_95_times_in_100() {
     let covers = |_: &u32| {
         let gold = dice.gold(100);
         let (sample, formula) = sample(&[dice.run(&gold, 60)]);
-        let found = interval(sample.bootstrap(&formula, 320).unwrap().of(0, 0));
+        let found = interval(sample.bootstrap(&formula, 320).unwrap().of(0, 0)).unwrap();
         (found.low..=found.high).contains(&true_f1(60))
     };
     let covered = (0..1000).filter(covers).count();
