@@ -12,8 +12,7 @@ use diesel::sql_types::Text;
 use super::Db;
 
 /// Each after those that it refers to.
-pub const TABLES: [&str; 23] = [
-    "site",
+pub const TABLES: &[&str] = &[
     "users",
     "tokens",
     "attempts",
@@ -37,8 +36,8 @@ pub const TABLES: [&str; 23] = [
     "jobs",
     "audit_entries",
 ];
-/// A new database has one row in it.
-const PREFILLED: &str = "site";
+/// Not dumped: a restored site is a new one, which must never sweep the original's files.
+const OWN: &str = "site";
 const BATCH_BYTES: usize = 1 << 20;
 
 #[derive(QueryableByName)]
@@ -56,13 +55,15 @@ impl Db {
         Ok(lines.into_iter().map(|row| row.line).collect())
     }
 
-    /// The site's own tables, in no order.
+    /// The tables that hold the site's contents, in no order.
     pub fn table_names(&mut self) -> Result<Vec<String>> {
         let mut names = self.lines(
             "SELECT name AS line FROM sqlite_master WHERE type = 'table'",
             "SELECT tablename::text AS line FROM pg_tables WHERE schemaname = current_schema()",
         )?;
-        names.retain(|name| !name.starts_with("sqlite_") && !name.starts_with("__diesel"));
+        names.retain(|name| {
+            !name.starts_with("sqlite_") && !name.starts_with("__diesel") && name != OWN
+        });
         Ok(names)
     }
 
@@ -107,7 +108,7 @@ impl Db {
     }
 
     pub fn is_unused(&mut self) -> Result<bool> {
-        for table in self.table_names()?.iter().filter(|name| *name != PREFILLED) {
+        for table in self.table_names()? {
             let any = format!("SELECT '' || '' AS line FROM \"{table}\" LIMIT 1");
             if !self.lines(&any, &any)?.is_empty() {
                 return Ok(false);
@@ -119,9 +120,6 @@ impl Db {
     /// Fills an unused table from what [`Db::dump`] wrote, and returns how many rows it read.
     pub fn load(&mut self, table: &str, dumped: impl BufRead) -> Result<u64> {
         let columns = self.columns(table)?;
-        if table == PREFILLED {
-            self.batch_execute(&format!("DELETE FROM {table}"))?;
-        }
         let (mut count, mut batch, mut bytes) = (0, Vec::new(), 0);
         for line in dumped.lines() {
             let line = line?;

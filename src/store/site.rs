@@ -27,7 +27,7 @@ struct ManifestFiles {
 }
 
 impl Db {
-    /// Tells this site from any other. A restored site keeps it.
+    /// Tells this site from any other, also from one that was restored from its backup.
     pub fn site_identity(&mut self) -> Result<String> {
         Ok(site::table.select(site::identity).first(self)?)
     }

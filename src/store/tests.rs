@@ -192,7 +192,7 @@ fn workers_that_claim_together_get_each_job_once(open: Open) {
 fn a_backup_covers_every_table(open: Open) {
     let (mut tables, mut covered) = (
         open().read(|db| db.table_names()).unwrap(),
-        super::dump::TABLES,
+        super::dump::TABLES.to_vec(),
     );
     tables.sort();
     covered.sort();

@@ -2,6 +2,7 @@
 
 mod api;
 mod http;
+mod listener;
 mod metrics;
 mod pages;
 mod view;
@@ -40,6 +41,7 @@ pub fn serve(
     listener: TcpListener,
     stop: impl Future<Output = ()> + Send + 'static,
 ) -> std::io::Result<()> {
+    listener::prepare(&listener)?;
     let routes: Vec<Arc<Route>> = routes().into_iter().map(Arc::new).collect();
     let (app, peers) = (web::Data::from(app), web::Data::new(peers));
     let counting = peers.clone();

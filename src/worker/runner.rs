@@ -45,7 +45,9 @@ impl Runner {
     }
 
     fn attempt(&self, job: &Job, stop: &Stop) -> Duration {
-        let _span = tracing::error_span!("job", id = job.id.0, queue = %self.queue).entered();
+        let submission = job.work.submission().map(|id| id.0);
+        let _span =
+            tracing::error_span!("job", id = job.id.0, queue = %self.queue, submission).entered();
         let start = Instant::now();
         let outcome = thread::scope(|scope| {
             let (_running, ended) = mpsc::channel::<()>();
@@ -68,6 +70,8 @@ impl Runner {
             // Left to its lease, an outage would count against the job.
             while jobs::fail(&self.app, job, &error).is_err() && stop.rest(Duration::from_secs(1)) {
             }
+        } else {
+            tracing::info!(ms = took.as_millis() as u64, "done");
         }
         took
     }

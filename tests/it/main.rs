@@ -3,5 +3,7 @@
 mod browser;
 mod cli;
 mod judge;
+#[cfg(unix)]
+mod operation;
 mod scoring;
 mod server;

@@ -65,7 +65,7 @@ pub fn write(app: &App, target: &Path, progress: Progress) -> Result<Manifest> {
         faults: Vec::new(),
     };
     let named = app.store.read(|db| {
-        for table in TABLES {
+        for &table in TABLES {
             zip.start_file(format!("tables/{table}.jsonl"), options)?;
             manifest
                 .tables
@@ -107,6 +107,10 @@ pub fn restore(config: &Config, backup: &Path, progress: Progress) -> Result<Man
 
     let url = config.database_url.as_deref();
     let files = Files::open(&config.data, config.bucket.as_deref())?;
+    ensure!(
+        !files.have_owner()?,
+        "a site keeps its files there already; restore into a new data folder, or a new bucket or prefix"
+    );
     let store = Store::open_as_of(&config.data, url, Some(&manifest.schema))?;
     const IN_USE: &str =
         "the database is in use already; restore into a new data folder or database";

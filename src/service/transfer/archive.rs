@@ -113,6 +113,9 @@ pub fn unpack(zip: &Path, into: &Path, limits: &Limits) -> anyhow::Result<Vec<St
         if entry.is_dir() {
             continue;
         }
+        if entry.is_symlink() {
+            bail!("{} is a link; put a copy in its place", name.display());
+        }
         let target = into.join(&name);
         let created = target
             .parent()

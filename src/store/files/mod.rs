@@ -144,6 +144,10 @@ impl Files {
         tempfile::tempdir_in(&self.scratch)
     }
 
+    pub fn have_owner(&self) -> io::Result<bool> {
+        unless_gone(self.shelf().open(OWNER).map(|_| true))
+    }
+
     /// Whether these files are those of the site with this identity. Files that are nobody's yet
     /// become its.
     pub fn belong_to(&self, identity: &str) -> io::Result<bool> {

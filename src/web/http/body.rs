@@ -9,16 +9,19 @@ use actix_web::error::PayloadError;
 use actix_web::http::header::CONTENT_LENGTH;
 use actix_web::web::{self, Bytes, Payload};
 use anyhow::Context as _;
+use futures_util::stream::Fuse;
 use futures_util::{Stream, StreamExt};
 
 use super::Request;
 use crate::scoring::human_bytes;
 use crate::service::runs::pieces::too_large;
-use crate::service::{Error, Result};
-use crate::store::files::{Staged, Staging};
+use crate::service::{App, Error, Result};
+use crate::store::files::Staged;
 
 /// Room for a competition's four Markdown pages at their longest, percent-encoded.
 const MOST_FORM_BYTES: usize = 4 << 20;
+/// What a request may hold in memory before anyone knows who sends it.
+const MOST_UNCOUNTED_BYTES: usize = 64 << 10;
 const MOST_FIELD_BYTES: usize = 64 << 10;
 const MOST_FIELDS: usize = 64;
 /// How much is gathered before a blocking thread hashes and writes it.
@@ -59,23 +62,38 @@ fn cut_off(error: PayloadError) -> Error {
     }
 }
 
-pub async fn read_small(payload: Payload) -> Result<Vec<u8>> {
-    let (mut body, mut payload) = (Vec::new(), paced(payload));
+/// Reads a body without files. `admit` is asked once it outgrows what a stranger may send.
+pub async fn read_small(
+    payload: Payload,
+    admit: impl AsyncFnOnce() -> Result<()>,
+) -> Result<Vec<u8>> {
+    let (mut body, mut payload, mut admit) = (Vec::new(), paced(payload), Some(admit));
+    let too_large = |whose: &str, most: usize| {
+        let most = human_bytes(most as u64);
+        Error::TooLarge(format!("A request {whose} can be at most {most}."))
+    };
     while let Some(chunk) = payload.next().await {
         body.extend_from_slice(&chunk.map_err(cut_off)?);
-        if body.len() > MOST_FORM_BYTES {
-            drain(payload).await;
-            return Err(Error::TooLarge(format!(
-                "A request without a file can be at most {}.",
-                human_bytes(MOST_FORM_BYTES as u64)
-            )));
-        }
+        let refusal = match admit.take_if(|_| body.len() > MOST_UNCOUNTED_BYTES) {
+            _ if body.len() > MOST_FORM_BYTES => too_large("without a file", MOST_FORM_BYTES),
+            None => continue,
+            Some(admit) => match admit().await {
+                Ok(()) => continue,
+                Err(Error::Unauthenticated) => {
+                    too_large("from someone who is not signed in", MOST_UNCOUNTED_BYTES)
+                }
+                Err(other) => other,
+            },
+        };
+        drop(body);
+        drain(payload).await;
+        return Err(refusal);
     }
     Ok(body)
 }
 
 /// Reads on for a while after a refusal: many clients hear no answer until they have sent everything.
-pub async fn drain(mut payload: impl Stream<Item = Result<Bytes, PayloadError>> + Unpin) {
+pub async fn drain<E>(mut payload: impl Stream<Item = Result<Bytes, E>> + Unpin) {
     let discard = async {
         let mut drained = 0;
         while let (Some(Ok(chunk)), true) = (payload.next().await, drained < MOST_DRAINED_BYTES) {
@@ -137,13 +155,13 @@ pub async fn read_multipart(
                 .push((name, String::from_utf8_lossy(&bytes).into_owned()));
             continue;
         }
-        let app = &request.cx.app;
-        let staged = receive(
-            field,
-            app.files.stage(file_name.as_deref().unwrap_or("run"))?,
-            app.config.limits.file_bytes,
-        )
-        .await?;
+        let mut field = field.fuse();
+        let received = receive(&request.cx.app, &mut field, file_name.as_deref()).await;
+        // Unless it is the sender who has failed.
+        if let Err(Error::Internal(_) | Error::TooLarge(_)) = received {
+            drain(field).await;
+        }
+        let staged = received?;
         // This is what a browser sends for a file input that was left empty.
         if file_name.as_deref() != Some("") || staged.file.size > 0 {
             request.files.push((name, staged));
@@ -160,7 +178,9 @@ pub async fn read_multipart(
     )))
 }
 
-async fn receive(mut field: Field, mut staging: Staging, limit: u64) -> Result<Staged> {
+async fn receive(app: &App, field: &mut Fuse<Field>, name: Option<&str>) -> Result<Staged> {
+    let mut staging = app.files.stage(name.unwrap_or("run"))?;
+    let limit = app.config.limits.file_bytes;
     let (mut size, mut gathered) = (0, Vec::new());
     loop {
         let chunk: Option<Bytes> = field.next().await.transpose().map_err(malformed)?;

@@ -8,10 +8,11 @@ use actix_web::http::header::{self, HeaderName};
 use actix_web::http::{ConnectionType, Method, StatusCode, Uri};
 use actix_web::web::{self, Data, Payload, ServiceConfig};
 use actix_web::{HttpRequest, HttpResponse};
+use anyhow::anyhow;
 use tracing::{Instrument, Span};
 
 use super::{Change, Fields, Peers, Reply, Request, Route, body, browser, failure};
-use crate::service::accounts::{Secret, sessions};
+use crate::service::accounts::{Secret, User, sessions};
 use crate::service::{App, Context, Error, Result, clock};
 
 /// Sent by the upload script, which wants to be told of a redirect, not to follow it.
@@ -64,8 +65,8 @@ async fn observe(
     let (status, took) = (reply.status.as_u16(), start.elapsed());
     // Reading is most of the traffic, and changes nothing.
     match http.method() == Method::GET && status < 500 {
-        true => tracing::debug!(parent: &span, status, ms = took.as_millis(), "answered"),
-        false => tracing::info!(parent: &span, status, ms = took.as_millis(), "answered"),
+        true => tracing::debug!(parent: &span, status, ms = took.as_millis() as u64, "answered"),
+        false => tracing::info!(parent: &span, status, ms = took.as_millis() as u64, "answered"),
     }
     app.metrics.request_ended(name, status, took);
     let mut response = reply.header(REQUEST_ID, id).into_response(&app);
@@ -125,7 +126,16 @@ async fn dispatch(
             Err(_) => body::drain(payload).await,
         }
     } else if route.method != Method::GET && outcome.is_ok() {
-        outcome = body::read_small(payload)
+        let (mut cx, is_api, credential) = (request.cx.clone(), request.is_api, credential.clone());
+        let admit = move || {
+            cx.user = user_of(&cx, credential.as_ref(), is_api)?;
+            cx.admit_upload()
+        };
+        let admit = async || {
+            let admitted = blocking(admit).await.map_err(|error| anyhow!("{error}"))?;
+            admitted.map(|admitted| place = Some(admitted))
+        };
+        outcome = body::read_small(payload, admit)
             .await
             .map(|body| request.take_body(body));
     }
@@ -202,6 +212,14 @@ fn bearer(http: &HttpRequest) -> Option<Secret> {
     ))
 }
 
+fn user_of(cx: &Context, credential: Option<&Secret>, is_api: bool) -> Result<Option<User>> {
+    match credential {
+        Some(token) if is_api => sessions::api_user(cx, token).map(Some),
+        Some(session) => sessions::session_user(cx, session),
+        None => Ok(None),
+    }
+}
+
 impl Request {
     fn from_head(app: &Data<App>, http: &HttpRequest, client: String, session: Secret) -> Self {
         // Told by the matched route, not the path as sent, which may be percent-encoded.
@@ -246,11 +264,7 @@ impl Request {
     }
 
     fn identify(&mut self, credential: Option<&Secret>) -> Result<()> {
-        self.cx.user = match credential {
-            Some(token) if self.is_api => Some(sessions::api_user(&self.cx, token)?),
-            Some(session) => sessions::session_user(&self.cx, session)?,
-            None => None,
-        };
+        self.cx.user = user_of(&self.cx, credential, self.is_api)?;
         Ok(())
     }
 }

@@ -3,13 +3,13 @@
 mod accounts;
 mod boards;
 mod contract;
-mod gold;
+pub mod gold;
 mod insight;
 mod judged;
 mod mail;
 mod presets;
 mod quotas;
-mod results;
+pub mod results;
 mod roles;
 mod secrecy;
 pub mod support;

@@ -36,6 +36,7 @@ impl Person {
         let _ = rustls::crypto::ring::default_provider().install_default();
         let client = Client::builder()
             .no_proxy()
+            .timeout(std::time::Duration::from_secs(120))
             .tls_certs_only([])
             .redirect(reqwest::redirect::Policy::none());
         Self {
@@ -174,7 +175,7 @@ impl Person {
         self.read(&format!("{}/team", super::C))["id"].clone()
     }
 
-    fn csrf(&self) -> String {
+    pub fn csrf(&self) -> String {
         let page = Html::parse_document(&self.get("/signin").text());
         page.select(&Selector::parse("[name=csrf]").unwrap())
             .next()

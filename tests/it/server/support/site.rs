@@ -17,8 +17,10 @@ pub const PASSWORD: &str = "correct horse battery";
 
 pub struct Site {
     pub folder: TempDir,
-    database_url: Option<String>,
-    processes: Vec<Child>,
+    /// For each of its processes, such as `DATABASE_URL`.
+    pub env: Vec<(&'static str, String)>,
+    /// Oldest first.
+    pub processes: Vec<Child>,
     /// Shared with its people, since it changes at each restart.
     url: Arc<Mutex<String>>,
     /// What the server printed as it started.
@@ -28,10 +30,13 @@ pub struct Site {
 /// The binary, unaffected by the settings of whoever runs the tests.
 pub fn binary() -> Command {
     let mut command = Command::new(env!("CARGO_BIN_EXE_goldboard"));
-    for (name, _) in
-        std::env::vars_os().filter(|(name, _)| name.to_string_lossy().starts_with("GOLDBOARD_"))
-    {
-        command.env_remove(name);
+    for (name, _) in std::env::vars_os() {
+        if ["GOLDBOARD_", "AWS_"]
+            .iter()
+            .any(|ours| name.to_string_lossy().starts_with(ours))
+        {
+            command.env_remove(name);
+        }
     }
     command
         .env_remove("DATABASE_URL")
@@ -53,6 +58,18 @@ pub fn free_port() -> u16 {
         .port()
 }
 
+/// The setting that leads to a new PostgreSQL database.
+pub fn new_database() -> (&'static str, String) {
+    let server = std::env::var("GOLDBOARD_TEST_POSTGRES")
+        .expect("GOLDBOARD_TEST_POSTGRES must be postgres://USER@HOST:PORT");
+    let name = format!("goldboard_{:x}", getrandom::u64().unwrap());
+    let mut admin = PgConnection::establish(&format!("{server}/postgres")).unwrap();
+    admin
+        .batch_execute(&format!("CREATE DATABASE {name}"))
+        .unwrap();
+    ("DATABASE_URL", format!("{server}/{name}"))
+}
+
 impl Site {
     /// On SQLite, unless `GOLDBOARD_TEST_ALL_ON_POSTGRES` is set.
     pub fn start(flags: &[&str]) -> Self {
@@ -63,29 +80,20 @@ impl Site {
     }
 
     pub fn on(postgres: bool, flags: &[&str]) -> Self {
-        let folder = tempfile::tempdir().unwrap();
-        let database_url = postgres.then(|| {
-            let server = std::env::var("GOLDBOARD_TEST_POSTGRES")
-                .expect("GOLDBOARD_TEST_POSTGRES must be postgres://USER@HOST:PORT");
-            let name = format!(
-                "goldboard_{}",
-                hex::encode(folder.path().file_name().unwrap().as_encoded_bytes())
-            );
-            let mut admin = PgConnection::establish(&format!("{server}/postgres")).unwrap();
-            admin
-                .batch_execute(&format!("CREATE DATABASE {name}"))
-                .unwrap();
-            format!("{server}/{name}")
-        });
-        let mut site = Self {
-            folder,
-            database_url,
+        let mut site = Self::unstarted(Vec::from_iter(postgres.then(new_database)));
+        site.restart(flags);
+        site
+    }
+
+    /// A machine with an empty folder, on which nothing runs yet.
+    pub fn unstarted(env: Vec<(&'static str, String)>) -> Self {
+        Self {
+            folder: tempfile::tempdir().unwrap(),
+            env,
             processes: Vec::new(),
             url: Arc::default(),
             greeting: String::new(),
-        };
-        site.restart(flags);
-        site
+        }
     }
 
     /// A site with one phase `p` on the demo's test task, and an administrator.
@@ -125,14 +133,19 @@ impl Site {
             .sum()
     }
 
-    fn command(&self, arguments: &[&str]) -> Command {
+    /// What its servers and workers have written to standard error.
+    pub fn log(&self) -> String {
+        fs::read_to_string(self.folder.path().join("log")).unwrap_or_default()
+    }
+
+    pub fn command(&self, arguments: &[&str]) -> Command {
         let mut command = binary();
         command
             .args(arguments)
             .arg("--data")
             .arg(self.data())
             .env("GOLDBOARD_PASSWORD", PASSWORD);
-        command.envs(self.database_url.iter().map(|url| ("DATABASE_URL", url)));
+        command.envs(self.env.clone());
         command
     }
 
@@ -158,10 +171,14 @@ impl Site {
 
     /// Returns the line with which the process says that it is ready.
     pub fn spawn(&mut self, arguments: &[&str]) -> String {
+        let log = fs::File::options()
+            .append(true)
+            .create(true)
+            .open(self.folder.path().join("log"));
         let mut process = self
             .command(arguments)
             .stdout(Stdio::piped())
-            .stderr(Stdio::null())
+            .stderr(log.unwrap())
             .spawn()
             .unwrap();
         let mut lines = BufReader::new(process.stdout.take().unwrap())
@@ -173,7 +190,7 @@ impl Site {
             self.greeting += &format!("{line}\n");
             line.starts_with("Goldboard is ")
         });
-        ready.expect("the process ended before it was ready")
+        ready.unwrap_or_else(|| panic!("the process ended before it was ready: {}", self.log()))
     }
 
     pub fn try_admin(&self, arguments: &[&str]) -> Output {
@@ -245,6 +262,11 @@ impl Site {
 impl Drop for Site {
     fn drop(&mut self) {
         self.kill();
+        if std::thread::panicking() {
+            let log = self.log();
+            let lines: Vec<_> = log.lines().filter(|line| !line.contains("INFO")).collect();
+            eprintln!("{}", lines[lines.len().saturating_sub(8)..].join("\n"));
+        }
     }
 }
 

@@ -1,0 +1,13 @@
+//! Crashes, outages, floods, several machines and backups, each brought about for real.
+
+mod archives;
+mod backup;
+mod cached_boards;
+mod crashes;
+mod crowds;
+mod machines;
+mod outages;
+mod queue;
+mod resuming;
+mod support;
+mod watching;
