@@ -182,7 +182,8 @@ pub async fn rescoring(inputs: &Inputs) -> Result<String> {
     fill(&site, inputs, TEAMS).await?;
     let spec = TaskSpec::from_folder(&inputs.task)?;
     let gold = fs::read_to_string(
-        spec.file(FileRole::Gold)
+        spec.files
+            .get(&FileRole::Gold)
             .context("the task has no gold")?
             .path(),
     )?;
