@@ -102,3 +102,17 @@ fn shells_get_completions() {
         );
     }
 }
+
+#[test]
+fn the_table_of_settings_has_every_flag_and_variable() {
+    let (help, page) = (
+        ends_with(0, binary().args(["serve", "--help"])),
+        include_str!("../../../docs/operations.md"),
+    );
+    let names = regex_lite::Regex::new(r"--[a-z-]+|[A-Z]+_[A-Z_]+").unwrap();
+    for name in names.find_iter(&help).map(|found| found.as_str()) {
+        if name != "--help" && !name.starts_with("GOLDBOARD_MAX_") {
+            assert!(page.contains(&format!("`{name}`")), "{name}");
+        }
+    }
+}
