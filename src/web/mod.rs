@@ -9,6 +9,7 @@ mod view;
 
 use std::net::TcpListener;
 use std::sync::Arc;
+use std::time::Duration;
 
 use actix_web::{HttpServer, web};
 
@@ -31,6 +32,8 @@ pub fn route_names() -> Vec<String> {
 
 /// How long requests under way may take to finish, in seconds.
 const DRAIN_SECONDS: u64 = 60;
+/// How long a new connection has to send its request's headers.
+const HEAD_PATIENCE: Duration = Duration::from_secs(20);
 /// A request has a thread while it waits for its turn, and the turns are what is bounded.
 const THREADS_PER_CORE: usize = 512;
 
@@ -55,6 +58,7 @@ pub fn serve(
         HttpServer::new(factory)
             .on_connect(move |connection, data| counting.count(connection, data))
             .tcp_nodelay(true)
+            .client_request_timeout(HEAD_PATIENCE)
             .worker_max_blocking_threads(THREADS_PER_CORE)
             .shutdown_signal(stop)
             .shutdown_timeout(DRAIN_SECONDS)

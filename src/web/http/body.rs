@@ -93,27 +93,40 @@ pub async fn read_small(
 }
 
 /// Reads on for a while after a refusal: many clients hear no answer until they have sent everything.
-pub async fn drain<E>(mut payload: impl Stream<Item = Result<Bytes, E>> + Unpin) {
-    let discard = async {
-        let mut drained = 0;
-        while let (Some(Ok(chunk)), true) = (payload.next().await, drained < MOST_DRAINED_BYTES) {
-            drained += chunk.len();
-        }
-    };
-    let _ = tokio::time::timeout(Duration::from_secs(5), discard).await;
+async fn drain<E>(mut payload: impl Stream<Item = Result<Bytes, E>> + Unpin) {
+    const SILENCE: Duration = Duration::from_secs(5);
+    let (start, mut drained) = (Instant::now(), 0);
+    while drained < MOST_DRAINED_BYTES
+        && start.elapsed() < PATIENCE * 3
+        && let Ok(Some(Ok(chunk))) = tokio::time::timeout(SILENCE, payload.next()).await
+    {
+        drained += chunk.len();
+    }
+}
+
+/// For a body that is refused unread. One too long to drain is answered at once.
+pub async fn discard(http: &HttpRequest, payload: Payload) {
+    if declared_length(http).is_none_or(|length| length <= MOST_DRAINED_BYTES as u64) {
+        drain(payload).await;
+    }
+}
+
+fn declared_length(http: &HttpRequest) -> Option<u64> {
+    http.headers()
+        .get(CONTENT_LENGTH)?
+        .to_str()
+        .ok()?
+        .parse()
+        .ok()
 }
 
 /// Refuses a body whose declared length is already too much.
 pub fn check_length(http: &HttpRequest, request: &Request, most_files: usize) -> Result<()> {
     let limit = request.cx.app.config.limits.file_bytes;
-    let declared = http
-        .headers()
-        .get(CONTENT_LENGTH)
-        .and_then(|value| value.to_str().ok()?.parse::<u64>().ok());
     let most = limit
         .saturating_mul(most_files as u64)
         .saturating_add(MOST_FORM_BYTES as u64);
-    if declared.is_some_and(|length| length > most) {
+    if declared_length(http).is_some_and(|length| length > most) {
         Err(too_large(limit))
     } else {
         Ok(())

@@ -123,7 +123,7 @@ async fn dispatch(
             Ok(()) => {
                 outcome = body::read_multipart(http, payload, &mut request, upload.most_files).await
             }
-            Err(_) => body::drain(payload).await,
+            Err(_) => body::discard(http, payload).await,
         }
     } else if route.method != Method::GET && outcome.is_ok() {
         let (mut cx, is_api, credential) = (request.cx.clone(), request.is_api, credential.clone());

@@ -148,3 +148,15 @@ fn forwarded_addresses_count_only_from_a_trusted_proxy() {
         422
     );
 }
+
+#[test]
+fn a_file_that_is_announced_as_too_large_is_refused_unsent() {
+    let (site, _admin) = Site::with_phase(FULL);
+    let token = site.team("a").token.unwrap();
+    let head = format!(
+        "POST {P}/submissions HTTP/1.1\r\nHost: site\r\nAuthorization: Bearer {token}\r\nContent-Length: 9000000000\r\n\r\n"
+    );
+    let answer = Wire::to(&site).send(&head).answer();
+    assert_says(&answer, "HTTP/1.1 413");
+    assert_says(&answer, "limit of 4 GB");
+}

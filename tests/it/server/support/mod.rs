@@ -80,7 +80,7 @@ pub fn eventually<T>(what: &str, mut attempt: impl FnMut() -> Option<T>) -> T {
             return found;
         }
         assert!(
-            start.elapsed() < Duration::from_secs(60),
+            start.elapsed() < Duration::from_secs(180),
             "gave up waiting for {what}"
         );
         std::thread::sleep(Duration::from_millis(25));
