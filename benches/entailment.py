@@ -32,7 +32,10 @@ def judge(command: list[str], records: list[Record]) -> list[list[float]]:
         result = Path(folder, "r.json")
         result.write_text(json.dumps([{"example_id": i, **one} for i, one in enumerate(records)]))
         flags = ["--result_file", str(result), "--rules", "exact", *command[1:]]
-        for step, mode in [("extract-claims", "output_claims"), ("judge-claims", "claim_precision")]:
+        for step, mode in [
+            ("extract-claims", "output_claims"),
+            ("judge-claims", "claim_precision"),
+        ]:
             arguments = [command[0], "doclens", step, "--mode", mode, *flags]
             done = subprocess.run(arguments, capture_output=True, text=True, check=False)
             if done.returncode:
@@ -54,7 +57,9 @@ def qags(command: list[str], folder: Path) -> None:
         means = [statistics.mean(each) for each in summaries]
         shares = [statistics.mean(p > 1 / 2 for p in each) for each in summaries]
         found.append([spearmanr(scores, people).statistic for scores in (means, shares)])
-        print(f"{half}: {len(rated)} summaries, by probability {found[-1][0]:.3f}, by verdict {found[-1][1]:.3f}")
+        print(
+            f"{half}: {len(rated)} summaries, by probability {found[-1][0]:.3f}, by verdict {found[-1][1]:.3f}"
+        )
     by_probability, by_verdict = map(statistics.mean, zip(*found, strict=True))
     print(f"mean: by probability {by_probability:.3f}, by verdict {by_verdict:.3f}")
 
@@ -63,15 +68,19 @@ def speed_pairs(folder: Path, count: int) -> list[Pair]:
     """Give premises of 20 to 160 words with no sentence ends, which Goldboard reads whole."""
     rated = json.loads((folder / "qags_xsum.json").read_text())[:count]
     words = [re.findall(r"[A-Za-z0-9,]+", one["source"]) for one in rated]
-    return [(" ".join(words[i][: 20 + 20 * (i % 8)]), one["system_output"]) for i, one in enumerate(rated)]
+    return [
+        (" ".join(words[i][: 20 + 20 * (i % 8)]), one["system_output"])
+        for i, one in enumerate(rated)
+    ]
 
 
 def pytorch(model_name: str, batch: int) -> Runner:
     """Load the model, to be run in float32 on batches of similar length."""
     import torch
-    from transformers import AutoModelForSequenceClassification, AutoTokenizer
+    from transformers import AutoModelForSequenceClassification, PreTrainedTokenizerFast
 
-    tokenizer = AutoTokenizer.from_pretrained(model_name)
+    # This reads tokenizer.json as it is. AutoTokenizer 5 replaces its normaliser.
+    tokenizer = PreTrainedTokenizerFast.from_pretrained(model_name)
     model = AutoModelForSequenceClassification.from_pretrained(model_name).float().eval()
 
     def run(pairs: list[Pair]) -> list[float]:
@@ -79,10 +88,14 @@ def pytorch(model_name: str, batch: int) -> Runner:
         found: dict[Pair, float] = {}
         for start in range(0, len(order), batch):
             some = order[start : start + batch]
-            inputs = tokenizer([p for p, _ in some], [c for _, c in some], padding=True, return_tensors="pt")
+            inputs = tokenizer(
+                [p for p, _ in some], [c for _, c in some], padding=True, return_tensors="pt"
+            )
             with torch.inference_mode():
                 classes = model(**inputs).logits.softmax(-1)
-            found.update(zip(some, classes[:, model.config.label2id["entailment"]].tolist(), strict=True))
+            found.update(
+                zip(some, classes[:, model.config.label2id["entailment"]].tolist(), strict=True)
+            )
         return [found[pair] for pair in pairs]
 
     return run
@@ -115,7 +128,9 @@ def speed(command: list[str], pairs: list[Pair], model: str, rounds: int) -> Non
     for name, each in times.items():
         wall, cpu = zip(*each, strict=True)
         spread = f"{min(wall):.2f} to {max(wall):.2f}"
-        print(f"{name}: {statistics.median(wall):.2f} s ({spread}), CPU {statistics.median(cpu):.2f} s")
+        print(
+            f"{name}: {statistics.median(wall):.2f} s ({spread}), CPU {statistics.median(cpu):.2f} s"
+        )
     both = zip(results["Goldboard"], results["PyTorch, batches of 8"], strict=True)
     largest = max(abs(ours - theirs) for ours, theirs in both)
     print(f"largest difference in {len(pairs)} probabilities: {largest:.6f}")
@@ -124,7 +139,9 @@ def speed(command: list[str], pairs: list[Pair], model: str, rounds: int) -> Non
 
 def main() -> None:
     """Run the measurement that the arguments name."""
-    parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawTextHelpFormatter)
+    parser = argparse.ArgumentParser(
+        description=__doc__, formatter_class=argparse.RawTextHelpFormatter
+    )
     parser.add_argument("what", choices=["speed", "qags"])
     parser.add_argument("goldboard", help="a release build")
     parser.add_argument("qags", type=Path, help="the folder of qags_cnndm.json and qags_xsum.json")

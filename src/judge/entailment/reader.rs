@@ -26,9 +26,9 @@ pub(super) struct Reader {
     unknown: u32,
 }
 
-/// A sentence, or part of a long one.
-struct Piece<'a> {
-    text: &'a str,
+/// A sentence, part of a long one, or a question with its answer.
+struct Piece {
+    text: String,
     ids: Vec<u32>,
 }
 
@@ -65,7 +65,7 @@ impl Reader {
         let mut plans = Vec::new();
         for group in pairs.chunk_by(|a, b| a.0 == b.0) {
             let pieces = self.pieces(group[0].0)?;
-            let index = Index::new(pieces.iter().map(|piece| piece.text));
+            let index = Index::new(pieces.iter().map(|piece| piece.text.as_str()));
             for (_, claim) in group {
                 let claim_ids = self.tokens(claim)?.0;
                 if claim_ids.len() > MOST_CLAIM_TOKENS {
@@ -95,7 +95,7 @@ impl Reader {
                     .last()
                     .into_iter()
                     .flat_map(|passage| &passage.sentences);
-                let evidence: Vec<_> = widest.map(|&piece| pieces[piece].text.to_owned()).collect();
+                let evidence: Vec<_> = widest.map(|&piece| pieces[piece].text.clone()).collect();
                 plans.push(Some((passages, evidence)));
             }
         }
@@ -115,10 +115,19 @@ impl Reader {
         answers.collect()
     }
 
-    fn pieces<'a>(&self, premise: &'a str) -> anyhow::Result<Vec<Piece<'a>>> {
-        let mut pieces = Vec::new();
+    fn pieces(&self, premise: &str) -> anyhow::Result<Vec<Piece>> {
+        let mut pieces: Vec<Piece> = Vec::new();
         for sentence in sentences(premise) {
             let (ids, offsets) = self.tokens(sentence)?;
+            // A bare "No." shares no word with the claim that it settles.
+            if let Some(question) = pieces.last_mut()
+                && question.text.ends_with('?')
+                && question.ids.len() + ids.len() <= PIECE_TOKENS
+            {
+                question.text.extend([" ", sentence]);
+                question.ids.extend(ids);
+                continue;
+            }
             let starts = (0..ids.len().saturating_sub(OVERLAP_TOKENS).max(1))
                 .step_by(PIECE_TOKENS - OVERLAP_TOKENS);
             for start in starts.filter(|_| !ids.is_empty()) {
@@ -127,7 +136,7 @@ impl Reader {
                     .get(offsets[start].0..offsets[end - 1].1)
                     .unwrap_or(sentence);
                 pieces.push(Piece {
-                    text: text.trim(),
+                    text: text.trim().to_owned(),
                     ids: ids[start..end].to_vec(),
                 });
             }

@@ -5,7 +5,7 @@ mod config;
 mod hub;
 pub mod mock;
 mod model;
-mod ollama;
+pub mod ollama;
 mod steps;
 
 use std::fs;

@@ -58,12 +58,16 @@ fn evidence_is_found_wherever_it_stands_and_nothing_is_cut() {
         (filler(",") + fact, fact.to_owned()),
         (filler("."), fact.to_owned()),
         (fact.to_owned(), filler(",")),
+        (
+            filler(".") + "Do you smoke? No, never. " + &filler("."),
+            "The patient does not smoke.".to_owned(),
+        ),
     ]);
     let verdicts: Vec<_> = records
         .iter()
         .map(|record| record["entailment_prediction"].as_u64())
         .collect();
-    assert_eq!(verdicts, [Some(1), Some(1), Some(0), None]);
+    assert_eq!(verdicts, [Some(1), Some(1), Some(0), None, Some(1)]);
 }
 
 #[test]

@@ -11,14 +11,15 @@ use serde_json::json;
 
 use super::{Desk, counts};
 
-struct Ollama {
-    address: String,
+pub struct Ollama {
+    /// Host and port. It serves one model, named `small`.
+    pub address: String,
     server: Child,
     home: Desk,
 }
 
 impl Ollama {
-    fn start() -> Self {
+    pub fn start() -> Self {
         let model = std::env::var("GOLDBOARD_TEST_CHAT_MODEL").expect("GOLDBOARD_TEST_CHAT_MODEL");
         let address = TcpListener::bind("127.0.0.1:0")
             .unwrap()
@@ -26,7 +27,8 @@ impl Ollama {
             .unwrap()
             .to_string();
         let home = Desk::new("");
-        home.write("Modelfile", &format!("FROM {model}\n"));
+        // Several threads wait for each other by spinning, which crawls on a busy machine.
+        home.write("Modelfile", &format!("FROM {model}\nPARAMETER num_thread 1\n"));
         let server = Self::command(&address, &home)
             .arg("serve")
             .stderr(Stdio::null())
