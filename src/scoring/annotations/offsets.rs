@@ -106,20 +106,21 @@ pub(super) fn check<'a>(
     let pattern = diagnose(&wrong, all);
     for checked @ (mention, text) in wrong {
         let line = places.visit(&mention.place, log);
-        let there = text.map(|text| text.words(&mention.spans));
-        match (
-            pattern.filter(|pattern| pattern.explains_text(checked)),
-            there,
-        ) {
-            (Some(Pattern::Shifted(by)), _) => log.add_with(&SHIFTED, line, || match by {
+        let is_outside = |text: &Text| {
+            let mut fragments = mention.spans.iter();
+            fragments.any(|&span| text.get(span, Unit::Character).is_none())
+        };
+        match pattern.filter(|pattern| pattern.explains_text(checked)) {
+            Some(Pattern::Shifted(by)) => log.add_with(&SHIFTED, line, || match by {
                 0.. => format!("{by} too high"),
                 _ => format!("{} too low", -by),
             }),
-            (Some(pattern), _) => log.add(pattern.kind(), line),
-            (None, Some(None)) => log.add(&OUTSIDE, line),
-            (None, there) => log.add_with(&OTHER_TEXT, line, || {
-                let given = there.flatten().map(|words| quoted(&words));
-                let given = given.unwrap_or_else(|| format!("a length of {}", length(mention)));
+            Some(pattern) => log.add(pattern.kind(), line),
+            None if text.is_some_and(is_outside) => log.add(&OUTSIDE, line),
+            None => log.add_with(&OTHER_TEXT, line, || {
+                let first = text.and_then(|text| text.get(mention.spans[0], Unit::Character));
+                let given =
+                    first.map_or_else(|| format!("a length of {}", length(mention)), quoted);
                 format!("{given} for {}", quoted(&mention.text))
             }),
         }
@@ -268,7 +269,9 @@ fn alike(a: &str, b: &str) -> bool {
         let kept = text.chars().filter(|&c| !is_quote(c));
         kept.map(plain).flat_map(char::to_lowercase)
     }
-    a == b || letters(&narrowed(a)).eq(letters(&narrowed(b)))
+    // Wrong offsets can take in a whole article.
+    let could_be = |a: &str, b: &str| a.len() <= 4 * b.len() + 16;
+    a == b || could_be(a, b) && letters(&narrowed(a)).eq(letters(&narrowed(b)))
 }
 
 pub(super) fn is_quote(character: char) -> bool {

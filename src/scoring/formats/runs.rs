@@ -22,7 +22,9 @@ pub(crate) fn list_runs(
                     .iter()
                     .any(|preset| preset.kind.looks_like_run(&leaf))
             };
-            if leaf.place.member.is_some() && is_run() {
+            // One of brat's files is only one document of a run.
+            let is_whole = |member: &String| !member.ends_with(".ann");
+            if leaf.place.member.as_ref().is_some_and(is_whole) && is_run() {
                 runs.extend(leaf.place.member);
             }
             Ok(())

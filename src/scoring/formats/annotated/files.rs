@@ -112,7 +112,8 @@ fn recognise(name: &str, head: &[u8], usual: Format) -> Option<Shape> {
     };
     let tagged = conll::columns(&lines, if usual == Format::Conll { 2 } else { 0 });
     // A bracket can be the first token.
-    if json::start(head).is_some() && tagged.is_none() {
+    let has_key = lines.first().is_some_and(|line| line.contains("\":"));
+    if json::start(head).is_some() && (has_key || tagged.is_none()) {
         return if bioc_json::is_bioc(head) {
             Some(Shape::BiocJson)
         } else if fits(&table::MENTIONS) {
