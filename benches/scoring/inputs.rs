@@ -66,19 +66,7 @@ pub fn write_task(folder: &Path) -> Result<PathBuf> {
             "{document}\tA title.\t{}",
             "A sentence of an abstract. ".repeat(60)
         )?;
-        for entity in 1..=CHEMICALS + GENES {
-            let kind = if entity <= CHEMICALS {
-                "CHEMICAL"
-            } else {
-                "GENE"
-            };
-            writeln!(
-                entities,
-                "{document}\tT{entity}\t{kind}\t{}\t{}\tsome entity",
-                entity * 60,
-                entity * 60 + 11
-            )?;
-        }
+        entities += &entity_rows(document);
         // Five different labels, so that the gold has no repeats.
         for label in &LABELS[3 + random.below(5) as usize..][..5] {
             let right = random.row(document, label);
@@ -122,4 +110,44 @@ pub fn spread(run: &Path, rows: u64, to: &Path) -> Result<()> {
     }
     // Otherwise the kernel would be writing it out while the scorers are timed.
     Ok(out.into_inner()?.sync_all()?)
+}
+
+fn entity_rows(document: u64) -> String {
+    let row = |entity| {
+        let kind = if entity <= CHEMICALS {
+            "CHEMICAL"
+        } else {
+            "GENE"
+        };
+        let start = entity * 60;
+        format!(
+            "{document}\tT{entity}\t{kind}\t{start}\t{}\tsome entity\n",
+            start + 11
+        )
+    };
+    (1..=CHEMICALS + GENES).map(row).collect()
+}
+
+/// Adds released documents to the task in `folder`, and three rows for each, on average, to its
+/// run. Returns that run, and one with the same number of rows in no order.
+pub fn add_background(folder: &Path, documents: u64) -> Result<[PathBuf; 2]> {
+    let runs = ["run.tsv", "shuffled.tsv"].map(|name| folder.join(name));
+    fs::copy(&runs[0], &runs[1])?;
+    let append = |path: &Path| File::options().append(true).open(path).map(BufWriter::new);
+    let mut entities = append(&folder.join("entities.tsv"))?;
+    let (mut run, mut shuffled) = (append(&runs[0])?, append(&runs[1])?);
+    let mut random = Random(3);
+    let id = |index| 20_000_000 + index * 7;
+    for document in (0..documents).map(id) {
+        entities.write_all(entity_rows(document).as_bytes())?;
+        for _ in 0..random.below(7) {
+            let (label, elsewhere) = (random.label(), id(random.below(documents)));
+            run.write_all(random.row(document, label).as_bytes())?;
+            shuffled.write_all(random.row(elsewhere, label).as_bytes())?;
+        }
+    }
+    for file in [entities, run, shuffled] {
+        file.into_inner()?.sync_all()?;
+    }
+    Ok(runs)
 }

@@ -3,6 +3,7 @@
 //! `cargo bench --bench scoring -- --help` lists the options.
 
 mod inputs;
+mod loaded;
 
 use std::fs;
 use std::path::{Path, PathBuf};
@@ -31,6 +32,10 @@ struct Options {
     #[arg(long)]
     peer: Vec<String>,
 
+    /// Instead, time runs against a loaded task with this many released background documents
+    #[arg(long, value_name = "DOCUMENTS", conflicts_with_all = ["task", "peer"])]
+    loaded: Option<u64>,
+
     /// Timed runs of each command, after one that is not timed
     #[arg(long, default_value_t = 9, value_parser = clap::value_parser!(u16).range(1..))]
     repeats: u16,
@@ -48,6 +53,9 @@ struct Scorer {
 fn main() -> Result<()> {
     let options = Options::parse();
     let scratch = tempfile::tempdir_in(env!("CARGO_TARGET_TMPDIR"))?;
+    if let Some(documents) = options.loaded {
+        return loaded::measure(scratch.path(), documents, options.repeats.into());
+    }
     let (task, run) = match options.task.clone().zip(options.run.clone()) {
         Some(given) => given,
         None => (
@@ -170,12 +178,18 @@ impl Scorer {
         while child.try_wait()?.is_none() {
             let status =
                 fs::read_to_string(format!("/proc/{}/status", child.id())).unwrap_or_default();
-            let field = status.lines().find_map(|line| line.strip_prefix("VmHWM:"));
-            let kibibytes =
-                field.and_then(|field| field.trim_end_matches("kB").trim().parse::<u64>().ok());
-            peak = kibibytes.map(|kibibytes| kibibytes * 1024).or(peak);
+            peak = high_water_mark(&status).or(peak);
             std::thread::sleep(Duration::from_micros(200));
         }
         Ok(peak)
     }
+}
+
+/// The peak memory in a process's status file, in bytes.
+fn high_water_mark(status: &str) -> Option<u64> {
+    let field = status
+        .lines()
+        .find_map(|line| line.strip_prefix("VmHWM:"))?;
+    let kibibytes: u64 = field.trim_end_matches("kB").trim().parse().ok()?;
+    Some(kibibytes * 1024)
 }

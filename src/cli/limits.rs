@@ -16,6 +16,10 @@ pub(crate) struct LimitArgs {
     #[arg(long, env = "GOLDBOARD_MAX_UNPACKED_SIZE", value_name = "SIZE", default_value_t = Size(Limits::default().unpacked_bytes))]
     max_unpacked_size: Size,
 
+    /// How many times its own size a file may unpack to, beyond 100 MB
+    #[arg(long, env = "GOLDBOARD_MAX_EXPANSION", value_name = "TIMES", default_value_t = Limits::default().expansion)]
+    max_expansion: u64,
+
     /// Longest line of a table or record of a JSON file
     #[arg(long, env = "GOLDBOARD_MAX_LINE_LENGTH", value_name = "SIZE", default_value_t = Size(Limits::default().line_bytes))]
     max_line_length: Size,
@@ -35,6 +39,7 @@ impl LimitArgs {
         Limits {
             file_bytes: self.max_file_size.0,
             unpacked_bytes: self.max_unpacked_size.0,
+            expansion: self.max_expansion,
             line_bytes: self.max_line_length.0,
             archive_entries: self.max_archive_entries,
             nesting: self.max_nesting,

@@ -11,6 +11,9 @@ pub struct Limits {
     pub file_bytes: u64,
     /// Everything that comes out of its compression and archives.
     pub unpacked_bytes: u64,
+    /// How many times its own size it may unpack to, once that is over 100 MB. Real runs stay far
+    /// below the default, and archive bombs do not.
+    pub expansion: u64,
     /// One line of a table, or one record of a JSON file.
     pub line_bytes: u64,
     /// Files and folders in its archives.
@@ -24,6 +27,7 @@ impl Default for Limits {
         Self {
             file_bytes: 4_000_000_000,
             unpacked_bytes: 8_000_000_000,
+            expansion: 200,
             line_bytes: 4_000_000,
             archive_entries: 10_000,
             nesting: 32,
@@ -41,6 +45,18 @@ impl Limits {
             ),
             "Compress it with gzip or zip, or have --max-file-size raised.",
         )
+    }
+
+    /// The problem if `read` bytes of a file may not unpack to so many.
+    pub(super) fn check_expansion(&self, read: u64, unpacked: u64) -> Option<Problem> {
+        const ALWAYS_ALLOWED: u64 = 100_000_000;
+        (unpacked > read.saturating_mul(self.expansion).max(ALWAYS_ALLOWED)).then(|| {
+            Problem::error(
+                "unpacked-too-large",
+                format!("The file unpacks to more than the limit of {} times its size.", self.expansion),
+                "Leave out padding and repeated rows, send it unpacked, or have --max-expansion raised.",
+            )
+        })
     }
 
     pub(super) fn unpacked_too_large(&self) -> Problem {

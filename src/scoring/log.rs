@@ -60,6 +60,10 @@ impl Occurrences {
         }
     }
 
+    pub fn is_empty(&self) -> bool {
+        self.count == 0
+    }
+
     #[cold]
     fn keep_example(&mut self, line: Line<'_>) {
         let text = decode_line(line.text);

@@ -4,6 +4,8 @@ use std::ops::Range;
 
 use serde::{Deserialize, Serialize};
 
+use super::measures::Verdict;
+
 /// A run against the gold, item by item, under one measure.
 #[derive(Clone, Debug, Default, PartialEq)]
 pub(crate) struct Outcomes {
@@ -77,4 +79,23 @@ pub(crate) struct Prediction {
     pub document: String,
     /// Equal for equal claims, and enough for the task's kind to write the claim out again.
     pub key: String,
+}
+
+impl Outcome {
+    /// For an item that is simply there or not.
+    pub(super) fn of_verdict(document: &str, item: Item, verdict: Verdict) -> Self {
+        let (kind, gold, predicted) = match verdict {
+            Verdict::Found => (OutcomeKind::Right, Some(item.clone()), Some(item)),
+            Verdict::Missed => (OutcomeKind::Missed, Some(item), None),
+            Verdict::Spurious => (OutcomeKind::Spurious, None, Some(item)),
+        };
+        Self {
+            document: document.to_owned(),
+            kind,
+            gold,
+            predicted,
+            differences: Vec::new(),
+            reason: None,
+        }
+    }
 }

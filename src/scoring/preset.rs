@@ -40,6 +40,8 @@ static PRESETS: LazyLock<Vec<Preset>> = LazyLock::new(|| {
     let kinds = [
         // One line a kind.
         super::relations::PRESETS,
+        super::labels::PRESETS,
+        super::ranked::PRESETS,
         super::extraction::PRESETS,
         super::doclens::PRESETS,
         super::annotations::PRESETS,

@@ -105,6 +105,56 @@ impl Scratch {
         items
     }
 
+    /// The document, kind and text of each outcome.
+    pub fn said(&self, task: &Task, run: &str, measure: &str) -> Vec<String> {
+        let outcomes = self.outcomes(task, run, measure).into_iter();
+        let said = |outcome: Outcome| {
+            let item = outcome.gold.or(outcome.predicted).unwrap();
+            format!("{} {:?} {}", outcome.document, outcome.kind, item.text)
+        };
+        outcomes.map(said).collect()
+    }
+
+    /// The files, zipped, must find their roles again. The examples shown to participants must
+    /// score without a problem, with those files and with the gold alone.
+    pub fn check_preset(&self, preset: &str, files: &[(FileRole, &str)]) {
+        let name = |role: FileRole| {
+            if role == FileRole::Gold {
+                "a"
+            } else {
+                role.as_str()
+            }
+        };
+        let members: Vec<_> = files
+            .iter()
+            .map(|&(role, text)| (name(role), text))
+            .collect();
+        let (archive, out) = (self.zip(&members), self.0.path().join("out"));
+        let spec =
+            TaskSpec::from_archive(Settings::new(preset), &archive, &out, &Limits::default())
+                .unwrap();
+        assert_eq!(
+            names(&spec),
+            Vec::from_iter(members.iter().map(|(name, _)| *name))
+        );
+        let mut gold_alone = spec.clone();
+        gold_alone.files.retain(|role, _| *role == FileRole::Gold);
+        for spec in [spec, gold_alone] {
+            let (task, released) = (
+                load(&spec),
+                Released::load(&spec, &Limits::default()).unwrap(),
+            );
+            for (name, text) in released.run_format().examples {
+                let scoring = task.score(&self.file("run", text), &ReadOptions::default());
+                let Scoring::Scored(report) = scoring.unwrap() else {
+                    panic!("the {name} example is rejected");
+                };
+                assert_eq!(report.problems, [], "{name}");
+                assert!(report.measures.keys().eq(&task.summary().measures));
+            }
+        }
+    }
+
     /// A run's predictions, written out again.
     pub fn rewritten(&self, task: &Task, run: &str) -> String {
         let (mut votes, mut written) = (Vec::new(), Vec::new());

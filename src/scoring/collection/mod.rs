@@ -36,6 +36,16 @@ pub(super) enum Purpose {
     Gold,
 }
 
+impl Purpose {
+    /// That of a file with nothing in it that counts.
+    pub fn severity(self) -> Severity {
+        match self {
+            Self::Run => Severity::Warning,
+            Self::Gold => Severity::Error,
+        }
+    }
+}
+
 /// The released documents.
 #[derive(Debug)]
 pub(super) struct Collection {

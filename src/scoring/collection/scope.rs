@@ -127,6 +127,17 @@ impl Scope {
             .is_some_and(|row| (row as usize) < self.scored_count)
     }
 
+    /// Puts what a file says of each document in the order of the tallies.
+    pub fn by_row<T>(&self, documents: impl IntoIterator<Item = (u32, T)>) -> Vec<Option<T>> {
+        let mut rows: Vec<_> = self.tallied.iter().map(|_| None).collect();
+        for (document, said) in documents {
+            if let Some(row) = self.row(document) {
+                rows[row as usize] = Some(said);
+            }
+        }
+        rows
+    }
+
     pub fn tallied(&self) -> &Arc<[String]> {
         &self.tallied
     }

@@ -110,9 +110,18 @@ pub(in crate::scoring) fn holds(
     schema: &'static Schema,
     options: &ReadOptions,
 ) -> io::Result<bool> {
+    holds_any(source, options, &|leaf| is_plausible(leaf, schema))
+}
+
+/// Whether any file in `source` passes `test`.
+pub(in crate::scoring) fn holds_any(
+    source: &Source,
+    options: &ReadOptions,
+    test: &dyn Fn(&Leaf<'_>) -> bool,
+) -> io::Result<bool> {
     let mut found = false;
     let walked = walk(source, options, Depth::Text, &mut |leaf| {
-        found |= is_plausible(&leaf, schema);
+        found |= test(&leaf);
         Ok(())
     });
     Ok(Stop::split(walked)?.is_ok() && found)

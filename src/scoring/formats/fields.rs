@@ -71,6 +71,13 @@ pub(super) fn split(line: &str, separator: Separator) -> Fields<'_> {
     }
 }
 
+/// The fields of a line, without the empty ones at its end.
+pub(super) fn filled(line: &str, separator: Separator) -> Vec<&str> {
+    let mut fields = split(line, separator).values;
+    while fields.pop_if(|field| field.is_empty()).is_some() {}
+    fields
+}
+
 enum Quote<'a> {
     /// The value, and the line from the next separator on.
     Closed(&'a str, &'a str),

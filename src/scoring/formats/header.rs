@@ -1,10 +1,13 @@
 //! Reads a table's header, or says what is wrong with it.
 
-use super::fields::{SEPARATORS, Separator, is_comment, split};
-use super::layout::{Sampled, TITLE_BYTES, is_pmid};
+use foldhash::HashSet;
+
+use super::fields::{SEPARATORS, Separator, filled, is_comment, split};
+use super::layout::{MOST_ROWS, Sampled, TITLE_BYTES, is_pmid};
 use super::schema::Unnamed;
 use super::{Layout, Schema};
 use crate::scoring::Problem;
+use crate::scoring::index::whole_number;
 use crate::scoring::input::Stop;
 
 pub(super) fn names_columns(line: &str, layout: &Layout) -> bool {
@@ -17,6 +20,7 @@ pub(super) fn names_columns(line: &str, layout: &Layout) -> bool {
 /// The ways in which a line can be read as a header.
 pub(super) fn header_layouts(
     line: &Sampled<'_>,
+    rows: &[Sampled<'_>],
     schema: &'static Schema,
 ) -> Result<Vec<Layout>, Stop> {
     let mut layouts = Vec::new();
@@ -28,19 +32,20 @@ pub(super) fn header_layouts(
             continue;
         }
         match schema.positions(&names) {
-            // R names every column but that of the row names.
-            Ok(positions) => layouts.extend([0, 1].map(|shift| {
-                Layout {
-                    schema,
-                    separator,
-                    positions: positions
-                        .iter()
-                        .map(|position| position.saturating_add(shift))
-                        .collect(),
-                    named: true,
-                    width: names.len() + shift,
-                }
-            })),
+            Ok(positions) => {
+                layouts.extend(shifts(rows, separator, names.len()).iter().map(|&shift| {
+                    Layout {
+                        schema,
+                        separator,
+                        positions: positions
+                            .iter()
+                            .map(|position| position.saturating_add(shift))
+                            .collect(),
+                        named: true,
+                        width: names.len() + shift,
+                    }
+                }))
+            }
             Err(Unnamed::Ambiguous(why))
                 if separator != Separator::Blanks && !is_comment(&line.text) =>
             {
@@ -50,6 +55,25 @@ pub(super) fn header_layouts(
         }
     }
     Ok(layouts)
+}
+
+/// How many fields may come before the named ones, the likeliest first. R names every column but
+/// that of the row names.
+fn shifts(rows: &[Sampled<'_>], separator: Separator, names: usize) -> &'static [usize] {
+    let rows: Vec<_> = rows
+        .iter()
+        .map(|row| filled(&row.text, separator))
+        .collect();
+    let wider = || rows.iter().filter(|fields| fields.len() > names);
+    let row_names =
+        wider().filter_map(|fields| whole_number(fields[0]).filter(|&number| number < MOST_ROWS));
+    if wider().count() * 2 <= rows.len() {
+        &[0]
+    } else if row_names.collect::<HashSet<_>>().len() == wider().count() {
+        &[1, 0]
+    } else {
+        &[0, 1]
+    }
 }
 
 /// For a table in which no line names every column. A line `above` the rows that names some is

@@ -144,6 +144,9 @@ fn holds_rows(list: &[u8], schema: &'static Schema) -> bool {
     (schema.columns.len() == 1 || matches!(first, Some(b'{' | b'['))) && is_plausible(list, schema)
 }
 
+/// The text of each column, and whether they were found by name.
+type Texts<'a> = (Vec<Cow<'a, str>>, bool);
+
 struct RecordReader {
     schema: &'static Schema,
     /// The last object's keys and where the columns were among them.
@@ -220,8 +223,8 @@ impl RecordReader {
         Ok(())
     }
 
-    /// The text of each column, and whether they were found by name. None for a header.
-    fn columns<'a>(&mut self, text: &'a str) -> Result<Option<(Vec<Cow<'a, str>>, bool)>, Flaw> {
+    /// None for a header.
+    fn columns<'a>(&mut self, text: &'a str) -> Result<Option<Texts<'a>>, Flaw> {
         let record = Record::parse(text).map_err(Flaw::Unreadable)?;
         let texts = |positions: &mut dyn Iterator<Item = usize>| {
             let texts = positions.map(|position| record.text_at(position));

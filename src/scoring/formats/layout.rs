@@ -19,6 +19,8 @@ const FEWEST_LINES: usize = 8;
 pub(super) const TITLE_BYTES: usize = 400;
 /// An index column or two, or a table that does not start in a sheet's first column.
 const MOST_LEADING_COLUMNS: usize = 3;
+/// Row numbers stay below this, and PMIDs above.
+pub(super) const MOST_ROWS: u64 = 100_000;
 
 #[derive(Clone, Debug)]
 pub(in crate::scoring) struct Layout {
@@ -163,8 +165,8 @@ pub(super) fn survey(head: &[u8], schema: &'static Schema) -> Result<Survey, Sto
         .enumerate()
         .take(first_row.unwrap_or(lines.len()))
     {
-        for named in header_layouts(line, schema)? {
-            let rows = &lines[position + 1..];
+        let rows = &lines[position + 1..];
+        for named in header_layouts(line, rows, schema)? {
             if named.positions == [0] && starts_with_index(rows, &named) {
                 continue;
             }
@@ -296,7 +298,6 @@ fn likeliest_separator(lines: &[Sampled<'_>]) -> Separator {
 /// Whether the first field is a row number and a numeric id follows it. The numbers count up from
 /// 0 or 1 or, in a frame that was filtered or shuffled, are all far smaller than the ids.
 fn starts_with_index(lines: &[Sampled<'_>], layout: &Layout) -> bool {
-    const MOST_ROWS: u64 = 100_000;
     let rows = lines
         .iter()
         .map(|line| split(&line.text, layout.separator).values);

@@ -7,6 +7,10 @@ const MOST_COLUMNS: usize = 6;
 /// The position of an optional column that is not there.
 const ABSENT: usize = usize::MAX;
 
+/// What marks a name as that of a system's output, the longest first.
+pub(super) const PREDICTION_WORDS: [&str; 5] =
+    ["predictions", "prediction", "predicted", "preds", "pred"];
+
 /// A value for each column of a schema, trimmed and unquoted. Empty where there is none.
 pub(super) type Values<'a> = [&'a str; MOST_COLUMNS];
 
@@ -72,10 +76,11 @@ impl Schema {
         let keys: Vec<_> = names.iter().map(|name| key(name.as_ref())).collect();
         let predicts: Vec<_> = keys.iter().map(|key| self.predicted_column(key)).collect();
         let candidates = self.columns.iter().enumerate().map(|(column, names)| {
-            let tests: [&dyn Fn(&str) -> bool; 4] = [
+            let tests: [&dyn Fn(&str) -> bool; 5] = [
                 &|key| key == names[0],
                 &|key| names.contains(&key),
                 &|key| names.contains(&"pmid") && key.ends_with("pmid"),
+                &|key| names.contains(&"pmid") && key == "doi",
                 // A bare `id` is often a row number, so it is the document only as a last resort.
                 &|key| column == 0 && key == "id",
             ];
@@ -109,7 +114,6 @@ impl Schema {
 
     /// The column of which a name such as `pred_type` or `y_pred` says that it is the prediction.
     fn predicted_column(&self, key: &str) -> Option<usize> {
-        const WORDS: [&str; 5] = ["predictions", "prediction", "predicted", "preds", "pred"];
         const NO_LABELS: [&str; 8] = [
             "score",
             "prob",
@@ -120,7 +124,7 @@ impl Schema {
             "correct",
             "predicate",
         ];
-        let word = WORDS
+        let word = PREDICTION_WORDS
             .iter()
             .find(|word| key.starts_with(*word) || key.ends_with(*word))?;
         let rest = key.replacen(word, "", 1);

@@ -1,5 +1,6 @@
 //! The files of a relation task: relations, entities, texts and the list of documents.
 
+use super::numbers::{decimal, is_missing};
 use super::schema::{OtherOrder, Schema};
 use crate::scoring::Severity;
 use crate::scoring::index::{DocumentId, EntityId, whole_number};
@@ -170,6 +171,75 @@ pub(in crate::scoring) static DOCUMENTS: Schema = Schema {
         let is_id = |field: &&str, least: u64| matches!(DocumentId::parse(field), Some(DocumentId::Number(number)) if number >= least);
         rest.first().is_some_and(|field| is_id(field, 100))
             || rest.iter().any(|field| is_id(field, 10_000))
+    },
+    has_prose: false,
+    other_orders: &[],
+};
+
+pub(super) const CONFIDENCE: &[&str] = &[
+    "confidence",
+    "conf",
+    "score",
+    "probability",
+    "prob",
+    "proba",
+    "weight",
+    "logit",
+];
+
+pub(in crate::scoring) static PAIRS: Schema = Schema {
+    noun: "pairs",
+    columns: &[
+        DOCUMENT,
+        &[
+            "arg1",
+            "argument1",
+            "id1",
+            "item1",
+            "entity1",
+            "e1",
+            "a",
+            "protein1",
+            "proteina",
+            "interactor1",
+            "interactora",
+            "gene1",
+            "accession1",
+            "chemical",
+            "head",
+            "subject",
+        ],
+        &[
+            "arg2",
+            "argument2",
+            "id2",
+            "item2",
+            "entity2",
+            "e2",
+            "b",
+            "protein2",
+            "proteinb",
+            "interactor2",
+            "interactorb",
+            "gene2",
+            "accession2",
+            "disease",
+            "tail",
+            "object",
+        ],
+        &["rank", "ranking", "position", "order"],
+        CONFIDENCE,
+    ],
+    required: 3,
+    fits: |[document, a, b, rank, confidence, ..]| {
+        let is_id =
+            |id: &str| !id.is_empty() && !id.contains(char::is_whitespace) && !id.ends_with('.');
+        let is_number = |field: &str| is_missing(field) || decimal(field).is_some();
+        is_document(document) && is_id(a) && is_id(b) && is_number(rank) && is_number(confidence)
+    },
+    hides_a_row: |rest| {
+        let is_id = |field: &str| !field.is_empty() && !field.contains(' ');
+        matches!(rest, [a, b, rank, ..] if is_id(a) && is_id(b) && whole_number(rank).is_some())
     },
     has_prose: false,
     other_orders: &[],

@@ -4,6 +4,8 @@ use std::sync::Arc;
 
 use foldhash::HashMap;
 
+use crate::scoring::wording::quoted;
+
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub(in crate::scoring) enum Label {
     /// Its place in the task's list.
@@ -53,6 +55,21 @@ impl Labels {
             |name: &String| strsim::osa_distance(&written, &key(name).collect::<String>());
         let nearest = self.names.iter().min_by_key(|name| distance(name))?;
         (distance(nearest) <= nearest.len().div_ceil(4)).then_some(nearest)
+    }
+
+    /// An unknown label in quotes, with the one that was probably meant.
+    pub fn with_suggestion(&self, written: &str) -> String {
+        match self.suggest(written) {
+            Some(meant) => format!("{} (did you mean {meant}?)", quoted(written)),
+            None => quoted(written),
+        }
+    }
+
+    /// How many items there are, in all and with each label.
+    pub fn counts(&self, items: impl Iterator<Item = u32>) -> (u64, Vec<(String, u64)>) {
+        let mut counts: Vec<_> = self.names.iter().map(|name| (name.clone(), 0)).collect();
+        items.for_each(|label| counts[label as usize].1 += 1);
+        (counts.iter().map(|(_, count)| count).sum(), counts)
     }
 
     pub fn names(&self) -> &Arc<[String]> {

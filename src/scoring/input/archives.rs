@@ -2,6 +2,7 @@
 
 use std::cell::Cell;
 use std::io::{self, Read, SeekFrom};
+use std::rc::Rc;
 
 use memchr::memmem::rfind;
 use zip::ZipArchive;
@@ -24,16 +25,23 @@ pub(super) struct Budget<'a> {
     pub limits: &'a Limits,
     pub unpacked: Allowance,
     entries: Cell<u64>,
+    /// How much of the source has been read, unless it is a folder.
+    read: Option<Rc<Cell<u64>>>,
 }
 
 impl<'a> Budget<'a> {
-    pub fn new(limits: &'a Limits) -> Self {
-        let unpacked = Allowance::new(limits.unpacked_bytes, limits.unpacked_too_large());
+    pub fn new(limits: &'a Limits, read: Option<Rc<Cell<u64>>>) -> Self {
         Self {
             limits,
-            unpacked,
+            unpacked: Allowance::for_unpacking(*limits, read.clone()),
             entries: Cell::new(limits.archive_entries),
+            read,
         }
+    }
+
+    /// For the text of a workbook's cells, which can repeat what was unpacked once.
+    pub fn second_allowance(&self) -> Allowance {
+        Allowance::for_unpacking(*self.limits, self.read.clone())
     }
 
     pub fn spend_entries(&self, entries: u64) -> Result<(), Stop> {

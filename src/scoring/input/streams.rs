@@ -3,9 +3,10 @@
 use std::cell::Cell;
 use std::fs::File;
 use std::io::{self, BufRead, BufReader, Read, Seek, SeekFrom, Write};
+use std::rc::Rc;
 
 use super::{Stop, refuse};
-use crate::scoring::{Problem, ReadOptions};
+use crate::scoring::{Limits, Problem, ReadOptions};
 
 const HEAD_BYTES: u64 = 64 * 1024;
 
@@ -48,6 +49,15 @@ impl Read for Peeked<'_> {
 pub(super) struct Allowance {
     left: Cell<u64>,
     exceeded: Problem,
+    pace: Option<Pace>,
+}
+
+/// Holds what is unpacked to a multiple of what has been read so far, so that a large bomb is
+/// stopped as soon as a small one.
+struct Pace {
+    read: Rc<Cell<u64>>,
+    unpacked: Cell<u64>,
+    limits: Limits,
 }
 
 impl Allowance {
@@ -55,7 +65,38 @@ impl Allowance {
         Self {
             left: Cell::new(bytes),
             exceeded,
+            pace: None,
         }
+    }
+
+    /// For all that comes out of a source, of which `read` counts the bytes.
+    pub fn for_unpacking(limits: Limits, read: Option<Rc<Cell<u64>>>) -> Self {
+        let unpacked = Cell::new(0);
+        Self {
+            pace: read.map(|read| Pace {
+                read,
+                unpacked,
+                limits,
+            }),
+            ..Self::new(limits.unpacked_bytes, limits.unpacked_too_large())
+        }
+    }
+
+    fn spend(&self, bytes: u64) -> io::Result<()> {
+        self.covers(bytes)?;
+        self.reset(self.left.get() - bytes);
+        let Some(Pace {
+            read,
+            unpacked,
+            limits,
+        }) = &self.pace
+        else {
+            return Ok(());
+        };
+        unpacked.set(unpacked.get() + bytes);
+        limits
+            .check_expansion(read.get(), unpacked.get())
+            .map_or(Ok(()), |problem| Err(refuse(problem)))
     }
 
     pub fn reset(&self, bytes: u64) {
@@ -86,9 +127,7 @@ pub(super) struct Metered<'a, R> {
 impl<R: Read> Read for Metered<'_, R> {
     fn read(&mut self, buffer: &mut [u8]) -> io::Result<usize> {
         let read = self.stream.read(buffer)?;
-        self.allowance.covers(read as u64)?;
-        self.allowance
-            .reset(self.allowance.left.get() - read as u64);
+        self.allowance.spend(read as u64)?;
         Ok(read)
     }
 }

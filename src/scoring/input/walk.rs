@@ -3,6 +3,7 @@
 use std::cell::Cell;
 use std::fs::File;
 use std::io::{self, Read};
+use std::rc::Rc;
 
 use flate2::read::MultiGzDecoder;
 
@@ -62,9 +63,10 @@ pub(in crate::scoring) fn walk(
     );
     sent.covers(metadata.len())?;
 
+    let read = Rc::new(Cell::new(0));
     let watched = Watched {
         file: &file,
-        read: &Cell::new(0),
+        read: &read,
         options,
     };
     let mut seekable = watched;
@@ -73,7 +75,7 @@ pub(in crate::scoring) fn walk(
         .then_some(&mut seekable as &mut dyn ReadSeek);
     let place = Place::of(source);
     Walker {
-        budget: Budget::new(limits),
+        budget: Budget::new(limits, Some(read.clone())),
         depth,
     }
     .descend(&place, &mut sent.meter(watched), seekable, visit)
@@ -86,7 +88,7 @@ fn walk_folder(
     depth: Depth,
     visit: &mut Visit<'_>,
 ) -> Result<(), Stop> {
-    let budget = Budget::new(&options.limits);
+    let budget = Budget::new(&options.limits, None);
     let walker = Walker { budget, depth };
     for member in files_in(source.path(), &walker.budget)? {
         let file = File::open(member.path()).map_err(Stop::Failed)?;

@@ -36,10 +36,7 @@ pub(super) fn each_sheet(
     );
     let mut workbook = Xlsx::new(reading.meter(file)).map_err(unreadable)?;
     budget.spend_entries(workbook.sheets_metadata().len() as u64)?;
-    let text = Allowance::new(
-        budget.limits.unpacked_bytes,
-        budget.limits.unpacked_too_large(),
-    );
+    let text = budget.second_allowance();
     for sheet in workbook.sheets_metadata().to_vec() {
         if sheet.typ != SheetType::WorkSheet {
             continue;

@@ -36,16 +36,8 @@ fn outcomes_read_as_sentences_and_mark_the_text() {
     let scratch = Scratch::new();
     let task = task(&scratch, Settings::new("drugprot"), &[]);
     let outcomes = scratch.outcomes(&task, RUN, "relations");
-    let said = outcomes.iter().map(|outcome| {
-        let item = outcome
-            .gold
-            .as_ref()
-            .or(outcome.predicted.as_ref())
-            .unwrap();
-        format!("{} {:?} {}", outcome.document, outcome.kind, item.text)
-    });
     assert_eq!(
-        Vec::from_iter(said),
+        scratch.said(&task, RUN, "relations"),
         [
             "101 Right Vélorin (T1) → KRX1 (T2)",
             "101 WrongType Vélorin (T1) → QRP2 (T3)",
@@ -158,4 +150,14 @@ fn an_organizer_is_warned_when_the_background_set_hides_nothing() {
     for harmless in [&[][..], &[entities, texts], &[no_list], &[one_gold]] {
         assert!(warned(harmless).is_empty(), "{harmless:?}");
     }
+}
+
+#[test]
+fn chemprots_examples_are_valid_and_an_archive_is_sorted_out() {
+    let files = [
+        (FileRole::Gold, "101\tCPR:4\tT1\tT2\n"),
+        (FileRole::Entities, ENTITIES),
+        (FileRole::Texts, TEXTS),
+    ];
+    Scratch::new().check_preset("chemprot", &files);
 }

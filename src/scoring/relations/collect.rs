@@ -6,6 +6,7 @@ use super::kinds::{self, COUNTED_DUPLICATE, COUNTED_UNKNOWN_DOCUMENT, DUPLICATE,
 use super::plain::PlainRows;
 use super::screen::{Screen, Screened, UNNUMBERED};
 use super::{Distinct, Purpose, Relation, Relations};
+use crate::scoring::Problem;
 use crate::scoring::collection::{FIRST_IDS, UNKNOWN_DOCUMENT, coverage, no_rows};
 use crate::scoring::formats::{Blocks, Layout, Row, RowSink, map_blocks};
 use crate::scoring::index::{DocumentId, Documents, Side};
@@ -13,7 +14,6 @@ use crate::scoring::input::Stop;
 use crate::scoring::log::{Line, Log};
 use crate::scoring::task::switches::Duplicates;
 use crate::scoring::wording::thousands;
-use crate::scoring::{Problem, Severity};
 
 /// Relations between released entities are bounded by the task. Invented ones are bounded by
 /// this, plus one for each released mention.
@@ -262,12 +262,13 @@ impl<'a> Collector<'a> {
         }
         if !self.has_relation {
             let message = "No row gives a released document a relation of one of the task's types.";
-            let severity = match self.purpose {
-                Purpose::Gold => Severity::Error,
-                Purpose::Run => Severity::Warning,
-            };
             let fix = "Check the type column.";
-            return Some(Problem::new(severity, "no-relations", message, fix));
+            return Some(Problem::new(
+                self.purpose.severity(),
+                "no-relations",
+                message,
+                fix,
+            ));
         }
         let is_possible = |document: u32| {
             let has_pair = released.has_pair.get(document as usize).copied();

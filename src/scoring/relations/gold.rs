@@ -327,13 +327,11 @@ impl HiddenHalf for Gold {
     }
 
     fn gold_counts(&self) -> (u64, Vec<(String, u64)>) {
-        let gold = self.matched(None);
-        let names = self.released.scheme.labels.names().iter();
-        let mut labels: Vec<_> = names.map(|name| (name.clone(), 0)).collect();
-        for outcome in &gold {
-            labels[outcome.item.label as usize].1 += 1;
-        }
-        (gold.len() as u64, labels)
+        let labels = self
+            .matched(None)
+            .into_iter()
+            .map(|outcome| outcome.item.label);
+        self.released.scheme.labels.counts(labels)
     }
 
     fn gold_lines(&self) -> BTreeSet<String> {

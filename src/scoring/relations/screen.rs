@@ -137,10 +137,7 @@ impl<'a> Screen<'a> {
         let found = labels.find(label);
         if found.is_none() {
             log.add_named(&UNKNOWN_LABEL, line, label, || {
-                match labels.suggest(label) {
-                    Some(meant) => format!("{} (did you mean {meant}?)", quoted(label)),
-                    None => quoted(label),
-                }
+                labels.with_suggestion(label)
             });
         }
         self.accept(&id, found, || entities, line, out);

@@ -27,9 +27,19 @@ pub struct Task {
 impl Task {
     /// Reads and checks all the files of a task.
     pub fn load(spec: &TaskSpec, limits: &Limits) -> Result<Self, TaskError> {
-        let signature = spec.settings.signature()?;
+        spec.settings.resolve()?;
         spec.required(FileRole::Gold)?;
-        let released = Released::load(spec, limits)?;
+        Self::with_released(Released::load(spec, limits)?, spec, limits)
+    }
+
+    /// Shares the index of `released`, which must have been loaded with the same settings and
+    /// released files. A large task is then indexed once for validating and scoring.
+    pub(crate) fn with_released(
+        released: Released,
+        spec: &TaskSpec,
+        limits: &Limits,
+    ) -> Result<Self, TaskError> {
+        let signature = spec.settings.signature()?;
         let mut loader = Loader {
             options: ReadOptions::new(*limits),
             problems: released.problems,

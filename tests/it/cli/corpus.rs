@@ -17,13 +17,15 @@ const RUNS: [(&str, [u64; 3]); 5] = [
     ("boe_main_ents_updated", [1680, 2107, 2078]),
 ];
 
-fn corpus() -> PathBuf {
+pub fn corpora() -> PathBuf {
     let default = || Path::new(env!("CARGO_MANIFEST_DIR")).join("../shared/corpora");
-    let corpus = std::env::var_os("GOLDBOARD_CORPORA")
-        .map_or_else(default, PathBuf::from)
-        .join("drugprot");
-    assert!(corpus.is_dir(), "{} is missing", corpus.display());
-    corpus
+    let corpora = std::env::var_os("GOLDBOARD_CORPORA").map_or_else(default, PathBuf::from);
+    assert!(corpora.is_dir(), "{} is missing", corpora.display());
+    corpora
+}
+
+fn corpus() -> PathBuf {
+    corpora().join("drugprot")
 }
 
 /// Gold, entities, documents and run.

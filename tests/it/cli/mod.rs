@@ -5,6 +5,7 @@ mod corpus;
 mod drugprot;
 mod posology;
 mod score;
+mod tabular_corpora;
 
 use std::path::Path;
 use std::process::Command;

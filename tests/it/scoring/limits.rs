@@ -1,5 +1,9 @@
 //! Past a limit, a file is rejected with the limit stated. Up to it, it is read.
 
+use std::io::Write;
+
+use flate2::Compression;
+use flate2::write::GzEncoder;
 use goldboard::scoring::{Limits, ReadOptions, Scoring, Task};
 
 use super::fixture::{COUNTS, Folder, RUN, brief, counts, error_of, rejected, report_of, scored};
@@ -222,4 +226,29 @@ fn task_files_have_the_same_limits() {
     limits.file_bytes = 100;
     let error = Task::load(&Folder::new().spec(), &limits).unwrap_err();
     assert_eq!(error.problems()[0].code, "file-too-large");
+}
+
+#[test]
+fn an_archive_bomb_is_stopped_long_before_the_unpacked_size() {
+    // A README is passed over, which keeps the test quick.
+    let bomb = |megabytes: usize| {
+        let mut header = tar::Header::new_ustar();
+        header.set_path("README").unwrap();
+        header.set_size(megabytes as u64 * (1 << 20));
+        header.set_cksum();
+        let mut padding = GzEncoder::new(Vec::new(), Compression::default());
+        padding.write_all(&vec![0; 1 << 20]).unwrap();
+        let padding = padding.finish().unwrap().repeat(megabytes);
+        [gzip(header.as_bytes()), padding, gzip(tar(&[("run", RUN)]))].concat()
+    };
+    let error = error_of(bomb(4000));
+    assert!(
+        error.code == "unpacked-too-large" && error.message.contains("200 times"),
+        "{error}"
+    );
+    assert_eq!(counts(&scored(score(bomb(2), |_| {}))), COUNTS);
+    assert_eq!(
+        counts(&scored(score(bomb(101), |limits| limits.expansion = 2000))),
+        COUNTS
+    );
 }
