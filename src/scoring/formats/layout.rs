@@ -173,7 +173,8 @@ pub(super) fn survey(head: &[u8], schema: &'static Schema) -> Result<Survey, Sto
             let fits = named.fitting(rows);
             // A header is believed unless the rows clearly say otherwise.
             let is_better = if header.is_none() {
-                fits * 2 >= fitting
+                // Names such as `arg1` can pass for a row themselves.
+                fits * 2 + usize::from(layout.fits(&line.text)) >= fitting
             } else {
                 fits > fitting
             };

@@ -28,7 +28,10 @@ impl Ollama {
             .to_string();
         let home = Desk::new("");
         // Several threads wait for each other by spinning, which crawls on a busy machine.
-        home.write("Modelfile", &format!("FROM {model}\nPARAMETER num_thread 1\n"));
+        home.write(
+            "Modelfile",
+            &format!("FROM {model}\nPARAMETER num_thread 1\n"),
+        );
         let server = Self::command(&address, &home)
             .arg("serve")
             .stderr(Stdio::null())

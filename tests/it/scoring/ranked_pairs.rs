@@ -219,6 +219,12 @@ fn predictions_in_a_scored_document_without_gold_count_under_exact_rules_alone()
 }
 
 #[test]
+fn a_header_alone_is_no_predictions() {
+    let folder = folder("").with("run", "pmid,arg1,arg2,confidence\n");
+    assert_eq!(rejected(folder.score()).code, "no-predictions");
+}
+
+#[test]
 fn documents_may_be_dois_and_identifiers_numbers() {
     let clean = folder("").report().measures;
     let changed = |text: &str| {
