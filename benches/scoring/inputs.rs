@@ -34,10 +34,10 @@ texts = 'texts.tsv'
 ";
 
 /// A linear congruential generator, so that every run has the same inputs.
-struct Random(u64);
+pub struct Random(pub u64);
 
 impl Random {
-    fn below(&mut self, bound: u64) -> u64 {
+    pub fn below(&mut self, bound: u64) -> u64 {
         self.0 = self
             .0
             .wrapping_mul(6_364_136_223_846_793_005)
@@ -45,11 +45,11 @@ impl Random {
         (self.0 >> 33) % bound
     }
 
-    fn label(&mut self) -> &'static str {
+    pub fn label(&mut self) -> &'static str {
         LABELS[self.below(LABELS.len() as u64) as usize]
     }
 
-    fn row(&mut self, document: u64, label: &str) -> String {
+    pub fn row(&mut self, document: u64, label: &str) -> String {
         let (chemical, gene) = (1 + self.below(CHEMICALS), 1 + CHEMICALS + self.below(GENES));
         format!("{document}\t{label}\tArg1:T{chemical}\tArg2:T{gene}\n")
     }
@@ -112,7 +112,7 @@ pub fn spread(run: &Path, rows: u64, to: &Path) -> Result<()> {
     Ok(out.into_inner()?.sync_all()?)
 }
 
-fn entity_rows(document: u64) -> String {
+pub fn entity_rows(document: u64) -> String {
     let row = |entity| {
         let kind = if entity <= CHEMICALS {
             "CHEMICAL"
@@ -126,28 +126,4 @@ fn entity_rows(document: u64) -> String {
         )
     };
     (1..=CHEMICALS + GENES).map(row).collect()
-}
-
-/// Adds released documents to the task in `folder`, and three rows for each, on average, to its
-/// run. Returns that run, and one with the same number of rows in no order.
-pub fn add_background(folder: &Path, documents: u64) -> Result<[PathBuf; 2]> {
-    let runs = ["run.tsv", "shuffled.tsv"].map(|name| folder.join(name));
-    fs::copy(&runs[0], &runs[1])?;
-    let append = |path: &Path| File::options().append(true).open(path).map(BufWriter::new);
-    let mut entities = append(&folder.join("entities.tsv"))?;
-    let (mut run, mut shuffled) = (append(&runs[0])?, append(&runs[1])?);
-    let mut random = Random(3);
-    let id = |index| 20_000_000 + index * 7;
-    for document in (0..documents).map(id) {
-        entities.write_all(entity_rows(document).as_bytes())?;
-        for _ in 0..random.below(7) {
-            let (label, elsewhere) = (random.label(), id(random.below(documents)));
-            run.write_all(random.row(document, label).as_bytes())?;
-            shuffled.write_all(random.row(elsewhere, label).as_bytes())?;
-        }
-    }
-    for file in [entities, run, shuffled] {
-        file.into_inner()?.sync_all()?;
-    }
-    Ok(runs)
 }
