@@ -248,7 +248,11 @@ fn columns(board: &Board, by_type: bool) -> Vec<Column> {
         measure: name.clone(),
         number: Box::new(|measure| Some(measure.main.value)),
     });
-    let labels = by_type.then(|| board.labels()).unwrap_or_default();
+    let labels = if by_type {
+        board.labels()
+    } else {
+        Default::default()
+    };
     let per_type = labels.into_iter().map(|label| {
         let own = label.clone();
         Column {

@@ -38,7 +38,14 @@ struct Bar<'a> {
 
 impl<'a> Measure<'a> {
     fn new(name: &str, view: &'a MeasureView) -> Self {
-        let mut ranked: Vec<_> = view.labels.iter().collect();
+        // A label that neither the gold nor the run uses has not scored 0.
+        let is_unused =
+            |rates: &RatesView| rates.counts.is_some_and(|it| it.tp + it.fp + it.fn_ == 0);
+        let mut ranked: Vec<_> = view
+            .labels
+            .iter()
+            .filter(|(_, rates)| !is_unused(rates))
+            .collect();
         ranked.sort_by(|a, b| b.1.f1.total_cmp(&a.1.f1));
         let bars = ranked
             .into_iter()
@@ -69,6 +76,15 @@ impl<'a> Measure<'a> {
 
     fn has_counts(&self) -> bool {
         self.view.micro.is_some_and(|micro| micro.counts.is_some())
+    }
+
+    fn caption(&self) -> String {
+        let MeasureInfo {
+            title, label_noun, ..
+        } = &self.info;
+        let first_word = label_noun.split(' ').next().unwrap_or_default();
+        let repeats = title.to_lowercase() == format!("{first_word}s");
+        format!("{} by {label_noun}", if repeats { "Scores" } else { title })
     }
 
     fn label_heading(&self) -> String {
