@@ -19,7 +19,7 @@ static OTHER_TOKEN: Kind = Kind {
     fix: "Tags are scored by their place in the sentence. Check that no token was split, joined or moved.",
 };
 
-const FIX: &str = "Tag the released tokens as they are and in their order: one line for each, with none split, joined, cut off or left out.";
+const FIX: &str = "Tag the released tokens as they are and in their order: one line for each, the token before its tag, with none split, joined, cut off or left out.";
 
 /// Tokens of one document.
 pub(super) struct Stretch {
