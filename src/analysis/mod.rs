@@ -15,6 +15,7 @@ mod intervals;
 mod pack;
 mod pages;
 mod resampling;
+mod scatter;
 mod spreadsheet;
 mod target;
 #[cfg(test)]
@@ -31,5 +32,6 @@ pub(crate) use fingerprint::{Fingerprint, SimilarRuns, similar_runs};
 pub(crate) use intervals::with_intervals;
 pub(crate) use pack::{PackInput, PackRun, PackTeam, RunMark, pack};
 pub(crate) use pages::{ComparisonView, Heading, comparison_page, run_page};
+pub(crate) use scatter::scatter_plot;
 pub(crate) use spreadsheet::defused;
 pub(crate) use target::{AnalysisError, Target};

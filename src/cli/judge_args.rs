@@ -33,7 +33,7 @@ pub(super) struct JudgeArgs {
     #[arg(long, value_name = "CALLS", help_heading = JUDGE_FLAGS)]
     budget: Option<u64>,
 
-    /// The file that keeps verdicts [default: goldboard/verdicts in your cache folder]
+    /// The file that keeps verdicts [default: goldboard/verdicts in your cache folder; for gauge, one in --output-dir]
     #[arg(long, value_name = "FILE", env = "GOLDBOARD_VERDICT_CACHE", help_heading = JUDGE_FLAGS)]
     cache: Option<PathBuf>,
 
@@ -70,6 +70,16 @@ impl JudgesFile {
 impl JudgeArgs {
     /// Says so if any of the judges that are `used` is on another machine.
     pub fn judging(&self, judges: &Judges, used: &[&str]) -> anyhow::Result<Judging> {
+        self.judging_kept_in(judges, used, FileCache::usual_path())
+    }
+
+    /// Keeps verdicts in `usual_cache`, unless the flags say otherwise.
+    pub fn judging_kept_in(
+        &self,
+        judges: &Judges,
+        used: &[&str],
+        usual_cache: Option<PathBuf>,
+    ) -> anyhow::Result<Judging> {
         for judge in judges.list() {
             if judge.leaves_machine && used.contains(&judge.name.as_str()) {
                 let name = printable(&judge.name);
@@ -79,7 +89,7 @@ impl JudgeArgs {
             }
         }
         let judging = judges.judging().budget(self.budget).progress(bars());
-        let path = self.cache.clone().or_else(FileCache::usual_path);
+        let path = self.cache.clone().or(usual_cache);
         let Some(path) = path.filter(|_| !self.no_cache) else {
             return Ok(judging);
         };
@@ -95,6 +105,7 @@ impl JudgeArgs {
 
 impl TaskJudgeArgs {
     pub fn apply(&self, settings: &mut Settings) {
+        settings.judges.take_if(|_| self.judge.is_some());
         settings.judge = self.judge.clone().or(settings.judge.take());
         settings.claim_judge = self.claim_judge.clone().or(settings.claim_judge.take());
     }

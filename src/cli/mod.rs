@@ -5,6 +5,7 @@ mod compare;
 mod details;
 mod doclens;
 mod drugprot;
+mod gauge;
 mod judge_args;
 mod judges;
 mod limits;
@@ -45,6 +46,7 @@ enum Command {
     Drugprot(drugprot::Args),
     Posology(posology::Args),
     Doclens(Box<doclens::Args>),
+    Gauge(Box<gauge::Args>),
     Judges(judges::Args),
     Submit(submit::Args),
     Verify(verify::Args),
@@ -68,6 +70,7 @@ pub fn main() -> ExitCode {
         Command::Drugprot(args) => drugprot::run(args),
         Command::Posology(args) => posology::run(args),
         Command::Doclens(args) => doclens::run(*args),
+        Command::Gauge(args) => gauge::run(*args),
         Command::Judges(args) => judges::run(args),
         Command::Submit(args) => submit::run(args),
         Command::Verify(args) => verify::run(args),

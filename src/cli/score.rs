@@ -21,7 +21,7 @@ pub(super) struct Args {
     #[arg(long)]
     intervals: bool,
 
-    /// Write a judge's verdict on each claim and sentence: as a web page if the name ends in .html, else as JSON
+    /// Write a judge's verdict on each claim, sentence or output: as a web page if the name ends in .html, else as JSON
     #[arg(long, value_name = "FILE")]
     verdicts: Option<PathBuf>,
 

@@ -82,6 +82,29 @@ impl Entry {
         }
     }
 
+    /// A model of the server that Ollama's own client would call, by `OLLAMA_HOST`.
+    pub fn in_ollama(model: &str, context: Option<NonZeroU32>) -> Self {
+        let host = env::var("OLLAMA_HOST").ok();
+        let host = host
+            .as_deref()
+            .map(str::trim)
+            .filter(|host| !host.is_empty());
+        let url = host.map(|host| match host.rsplit_once(':') {
+            _ if host.contains("://") => host.to_owned(),
+            Some(("" | "0.0.0.0", port)) => format!("http://127.0.0.1:{port}"),
+            Some((_, port)) if !port.ends_with(']') => format!("http://{host}"),
+            _ if host == "0.0.0.0" => OLLAMA_URL.to_owned(),
+            _ => format!("http://{host}:11434"),
+        });
+        Self {
+            kind: Kind::Ollama,
+            model: Some(model.to_owned()),
+            url,
+            context,
+            ..Self::default()
+        }
+    }
+
     pub(super) fn open(self, folder: &Path) -> Result<Offered, String> {
         self.check_keys()?;
         if self.kind == Kind::Entailment {

@@ -18,6 +18,7 @@ mod chat;
 mod config;
 mod entailment;
 mod http;
+mod marked;
 mod queue;
 mod view;
 

@@ -2,6 +2,8 @@
 
 use askama::Template;
 
+use super::marked::OutputView;
+use crate::scoring::gauge::{Assessment, OutputVerdicts};
 use crate::scoring::{ExampleVerdicts, Judgement, SectionVerdicts, Verdict, Verdicts};
 
 const EXAMPLES_A_PAGE: usize = 10;
@@ -84,7 +86,17 @@ impl<'a> VerdictsView<'a> {
                 .count();
             (!all.is_empty()).then(|| format!("{supported} of {} {what}", all.len()))
         });
-        counts.collect()
+        let scored = |it: &Assessment| format!("{} {}", it.aspect, OutputView::score(&it.score));
+        let scores = match &example.outputs[..] {
+            [] => Vec::new(),
+            [only] => only.aspects.iter().map(scored).collect(),
+            several => vec![format!("{} outputs", several.len())],
+        };
+        counts.chain(scores).collect()
+    }
+
+    fn marked(output: &OutputVerdicts) -> OutputView<'_> {
+        OutputView::new(output)
     }
 
     /// None for a text that is not divided.

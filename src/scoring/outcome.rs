@@ -99,3 +99,18 @@ impl Outcome {
         }
     }
 }
+
+impl Prediction {
+    /// Generated text as one claim, in which white space does not matter. None if it is blank.
+    pub(super) fn of_texts<'a>(
+        document: &str,
+        texts: impl IntoIterator<Item = &'a String>,
+    ) -> Option<Self> {
+        let words = texts.into_iter().flat_map(|text| text.split_whitespace());
+        let key = words.collect::<Vec<_>>().join(" ");
+        (!key.is_empty()).then(|| Self {
+            document: document.to_owned(),
+            key,
+        })
+    }
+}

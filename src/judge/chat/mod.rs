@@ -51,7 +51,16 @@ pub(super) struct Request<'a> {
 
 impl Request<'_> {
     fn temperature(&self) -> f64 {
-        if self.chat.attempt == 0 { 0.0 } else { 0.7 }
+        let usual = if self.chat.attempt == 0 { 0.0 } else { 0.7 };
+        self.chat.sampling.map_or(usual, |it| it.temperature)
+    }
+
+    fn top_p(&self) -> Option<f64> {
+        self.chat.sampling?.top_p
+    }
+
+    fn seed(&self) -> u32 {
+        self.chat.sampling.map_or(1, |it| it.seed) + self.chat.attempt
     }
 
     /// No tokenizer makes more tokens of the prompt than this: a token holds at least a byte.

@@ -42,7 +42,7 @@ impl Ollama {
                 "num_ctx": self.context,
                 "num_predict": request.max_tokens,
                 "temperature": request.temperature(),
-                "seed": request.chat.attempt + 1,
+                "seed": request.seed(),
             },
         })
     }
@@ -100,6 +100,9 @@ impl Protocol for Ollama {
             ));
         }
         let mut body = self.body(request);
+        if let Some(top_p) = request.top_p() {
+            body["options"]["top_p"] = json!(top_p);
+        }
         match (&request.chat.schema, self.structure) {
             (Some(schema), Structure::Schema) => body["format"] = schema.clone(),
             (Some(_), Structure::Json) => body["format"] = json!("json"),

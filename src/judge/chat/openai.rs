@@ -28,13 +28,16 @@ impl OpenAi {
         let mut body = json!({
             "model": self.deployment,
             "messages": request.chat.messages,
-            "seed": request.chat.attempt + 1,
+            "seed": request.seed(),
         });
         if self.is_reasoning {
             body["max_completion_tokens"] = json!(max_tokens);
         } else {
             body["max_tokens"] = json!(max_tokens);
             body["temperature"] = json!(request.temperature());
+            if let Some(top_p) = request.top_p() {
+                body["top_p"] = json!(top_p);
+            }
         }
         match (&request.chat.schema, self.structure) {
             (Some(schema), Structure::Schema) => {

@@ -190,6 +190,7 @@ impl Gold {
                 .filter_map(|&number| Some((number, units(example).get(number as usize)?.clone())))
                 .collect(),
             sections,
+            ..ExampleVerdicts::default()
         }
     }
 

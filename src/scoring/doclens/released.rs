@@ -14,7 +14,9 @@ use super::text::units::Input;
 use crate::scoring::log::{Kind, Line, Log};
 use crate::scoring::task::{HiddenHalf, Loader, ReleasedHalf};
 use crate::scoring::wording::{counted, listed, quoted};
-use crate::scoring::{Problem, ReadOptions, RunFormat, Severity, Source, TaskError, TaskSpec};
+use crate::scoring::{
+    Prediction, Problem, ReadOptions, RunFormat, Severity, Source, TaskError, TaskSpec,
+};
 
 /// Far above any note. These bound the work that one output can cause.
 const MOST_CHARACTERS: usize = 100_000;
@@ -299,6 +301,24 @@ impl ReleasedHalf for Inputs {
     fn text(&self, document: &str) -> io::Result<Option<String>> {
         let input = self.by_id.as_ref().and_then(|inputs| inputs.get(document));
         Ok(input.map(|input| input.text.clone()))
+    }
+
+    fn predictions(
+        &self,
+        run: &Source,
+        options: &ReadOptions,
+        sink: &mut dyn FnMut(Prediction),
+    ) -> io::Result<()> {
+        let outputs = self.read_run(run, options)?.0.unwrap_or_default();
+        let each = outputs
+            .iter()
+            .filter_map(|(id, parts)| Prediction::of_texts(id, parts));
+        each.for_each(sink);
+        Ok(())
+    }
+
+    fn can_vote(&self) -> bool {
+        false
     }
 
     fn with_gold(

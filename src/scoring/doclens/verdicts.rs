@@ -5,6 +5,7 @@ use std::collections::BTreeMap;
 use serde::{Deserialize, Serialize};
 
 use crate::scoring::Rules;
+use crate::scoring::gauge::{OutputVerdicts, Texts};
 use crate::scoring::judging::{Answer, Unresolved};
 
 /// An entailment model supports a claim if it finds that more likely than not.
@@ -25,6 +26,11 @@ pub(crate) struct ExampleVerdicts {
     pub sections: Vec<SectionVerdicts>,
     /// The units of the input that the output cites, by number.
     pub sources: BTreeMap<u32, String>,
+    /// Where outputs are judged on aspects, these two take the place of the two above.
+    #[serde(default, skip_serializing_if = "Texts::is_empty")]
+    pub inputs: Texts,
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub outputs: Vec<OutputVerdicts>,
 }
 
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]

@@ -93,6 +93,17 @@ pub(crate) struct Chat {
     pub most_tokens: Option<u32>,
     /// From 0. The first is decoded greedily; later ones sample, or they would only repeat it.
     pub attempt: u32,
+    /// Replaces that rule.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub sampling: Option<Sampling>,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Serialize)]
+pub(crate) struct Sampling {
+    pub temperature: f64,
+    pub top_p: Option<f64>,
+    /// That of the first attempt.
+    pub seed: u32,
 }
 
 #[derive(Clone, Debug, PartialEq, Serialize)]

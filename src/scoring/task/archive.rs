@@ -75,8 +75,12 @@ fn follow_task_file(
     members: &[Source],
     scratch: &Path,
 ) -> Result<TaskSpec, TaskError> {
-    let (settings, paths) = read_task_file(task_file)?;
     let folder = task_file.name().strip_suffix(TASK_FILE).unwrap_or_default();
+    let beside = |path: &str| {
+        let is_named = |member: &&Source| member.name().strip_prefix(folder) == Some(path);
+        Some(members.iter().find(is_named)?.path().to_owned())
+    };
+    let (settings, paths) = read_task_file(task_file, &beside)?;
     let mut files = BTreeMap::new();
     for (role, path) in paths {
         let found: Vec<_> = members

@@ -3,16 +3,17 @@
 use std::collections::BTreeMap;
 use std::fs::File;
 use std::io::{self, Read};
-use std::path::{Component, Path};
+use std::path::{Component, Path, PathBuf};
 
 use serde::de::IntoDeserializer;
 use serde::{Deserialize, Serialize};
 use toml::de::DeTable;
 
-use super::{FileRole, Settings, TaskError, TaskSpec};
+use super::{FileRole, Settings, TaskError, TaskSpec, bad_settings};
+use crate::scoring::gauge::Aspect;
 use crate::scoring::input::{Peeked, decode_line, to_utf8};
 use crate::scoring::wording::{printable, quoted};
-use crate::scoring::{Problem, Source};
+use crate::scoring::{Preset, Problem, Source};
 
 pub(super) const TASK_FILE: &str = "task.toml";
 const MOST_BYTES: u64 = 1_000_000;
@@ -33,11 +34,15 @@ impl TaskSpec {
     /// that a folder without its hidden files can still validate runs.
     pub fn from_folder(folder: &Path) -> Result<Self, TaskError> {
         let task_file = Source::new(folder.join(TASK_FILE));
-        let (settings, paths) = read_task_file(&task_file)?;
         let root = folder
             .join(".")
             .canonicalize()
             .map_err(|error| TaskError::unreadable(task_file.name(), &error))?;
+        let beside = |relative: &str| {
+            let real = folder.join(relative).canonicalize().ok();
+            real.filter(|real| real.starts_with(&root))
+        };
+        let (settings, paths) = read_task_file(&task_file, &beside)?;
         let mut files = BTreeMap::new();
         for (role, relative) in paths {
             let path = folder.join(&relative);
@@ -65,12 +70,14 @@ impl Settings {
 }
 
 /// The settings, and the files' paths with `/` between their parts and no `.` or `..` among them.
+/// `beside` finds a file that holds settings, from such a path.
 pub(super) fn read_task_file(
     source: &Source,
+    beside: &dyn Fn(&str) -> Option<PathBuf>,
 ) -> Result<(Settings, BTreeMap<FileRole, String>), TaskError> {
     let text =
         read_text(source.path()).map_err(|error| TaskError::unreadable(source.name(), &error))?;
-    let (settings, files) = parse(&text).map_err(|error| {
+    let (mut settings, files) = parse(&text).map_err(|error| {
         let message = format!("The settings cannot be read: {}.", printable(error.message().trim_end()));
         let fix = "A task.toml has preset, optionally rules and the settings of that preset, and paths in quotes under [files].";
         let problem = Problem::error("bad-settings", message, fix).in_file(source.name());
@@ -78,8 +85,8 @@ pub(super) fn read_task_file(
         let index = before.matches('\n').count();
         problem.at(index as u64 + 1, text.lines().nth(index).unwrap_or_default())
     })?;
-    settings
-        .resolve()
+    take_in_files(&mut settings, beside)
+        .and_then(|()| settings.resolve())
         .map_err(|error| error.problems().remove(0).in_file(source.name()))?;
     let tidy = |(role, path): (FileRole, String)| match tidy_path(&path) {
         Some(path) => Ok((role, path)),
@@ -89,6 +96,43 @@ pub(super) fn read_task_file(
         settings,
         files.into_iter().map(tidy).collect::<Result<_, _>>()?,
     ))
+}
+
+/// Settings are stored and signed, so they must not depend on files.
+fn take_in_files(
+    settings: &mut Settings,
+    beside: &dyn Fn(&str) -> Option<PathBuf>,
+) -> Result<(), TaskError> {
+    let read = |name: &str| {
+        let path = tidy_path(name)
+            .and_then(|path| beside(&path))
+            .ok_or_else(|| {
+                let message = format!("The task's folder has no file {}.", quoted(name));
+                Problem::error(
+                    "missing-file",
+                    message,
+                    "Copy it there, and give its path relative to task.toml.",
+                )
+            })?;
+        read_text(&path).map_err(|error| TaskError::unreadable(name, &error))
+    };
+    if !Preset::named(&settings.preset).is_some_and(|it| it.settings().contains(&"aspect_files")) {
+        return Ok(());
+    }
+    for name in settings.aspect_files.take().unwrap_or_default() {
+        let entry = Aspect::entry(&read(&name)?);
+        let entry = entry.map_err(|error| error.problems().remove(0).in_file(&name))?;
+        settings.aspects.get_or_insert_default().push(entry);
+    }
+    if let Some(name) = settings.template_file.take()
+        && settings.template.replace(read(&name)?).is_some()
+    {
+        return Err(bad_settings(
+            "Both template and template_file are given.",
+            "Keep one of them.",
+        ));
+    }
+    Ok(())
 }
 
 fn parse(text: &str) -> Result<(Settings, Paths), toml::de::Error> {

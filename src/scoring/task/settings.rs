@@ -11,7 +11,7 @@ use super::TaskError;
 use super::switches::{Counting, Duplicates, Overlap, Threshold};
 use crate::scoring::doclens::{Dataset, Split};
 use crate::scoring::extraction::Field;
-use crate::scoring::gauge::AspectEntry;
+use crate::scoring::gauge::{AspectEntry, Method};
 use crate::scoring::index::same_label;
 use crate::scoring::wording::{listed, quoted};
 use crate::scoring::{Level, Preset, Problem, Severity};
@@ -144,6 +144,30 @@ pub struct Settings {
     /// The qualities that generated text is rated on.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub(crate) aspects: Option<Vec<AspectEntry>>,
+    /// Files of more aspects. Reading a `task.toml` moves their contents to `aspects`.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub(crate) aspect_files: Option<Vec<String>>,
+    /// The annotators of an ensemble, by name.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub(crate) judges: Option<Vec<String>>,
+    /// The chat judge that merges their lists of errors.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub(crate) merge_judge: Option<String>,
+    /// Whether they are prompted models, or one fine-tuned judge.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub(crate) method: Option<Method>,
+    /// Whether a reply with no score is asked for again.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub(crate) retry: Option<bool>,
+    /// Their prompt, in Jinja.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub(crate) template: Option<String>,
+    /// A file of that. Reading a `task.toml` moves its contents to `template`.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub(crate) template_file: Option<String>,
+    /// An output that got no score. If it counts, it counts as 0.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub(crate) unresolved: Option<Counting>,
     /// What a metric's scores are correlated over.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub(crate) correlation: Option<Level>,
@@ -184,6 +208,14 @@ impl Settings {
             split: None,
             max_citations: None,
             aspects: None,
+            aspect_files: None,
+            judges: None,
+            merge_judge: None,
+            method: None,
+            retry: None,
+            template: None,
+            template_file: None,
+            unresolved: None,
             correlation: None,
             subset_by: None,
         }

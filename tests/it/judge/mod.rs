@@ -2,6 +2,7 @@
 
 mod chat;
 mod config;
+pub mod gauge;
 mod hub;
 pub mod mock;
 mod model;

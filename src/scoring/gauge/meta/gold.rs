@@ -200,6 +200,10 @@ impl Gold {
         problems
     }
 
+    pub fn aspects(&self) -> &AspectList {
+        &self.aspects
+    }
+
     pub fn scored(&self) -> impl Iterator<Item = (&Key, &Rated)> {
         let places = self.scored.iter();
         places.filter_map(|&(place, _)| self.records.get_index(place))

@@ -14,6 +14,7 @@ use crate::scoring::task::{Loader, ReleasedHalf, TaskKind, bad_settings};
 use crate::scoring::{
     FileRole, Level, Preset, PresetFile, ReadOptions, Settings, Source, TaskError, TaskSpec,
 };
+pub(super) use gold::Gold;
 use released::Items;
 
 pub(super) const PRESET: Preset = Preset {
@@ -116,4 +117,10 @@ impl TaskKind for MetaEval {
     fn looks_like_run(&self, leaf: &Leaf<'_>) -> bool {
         released::RUN.is_plausible(leaf)
     }
+}
+
+/// Loads ratings that no participant is to be scored against.
+pub(super) fn gold(spec: &TaskSpec, loader: &mut Loader) -> Result<Gold, TaskError> {
+    let items = Items::load(Plan::of(&spec.settings)?, None, loader)?;
+    Gold::load(Arc::new(items), spec, loader)
 }
