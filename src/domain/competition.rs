@@ -3,6 +3,7 @@
 use serde::{Deserialize, Serialize};
 use utoipa::ToSchema;
 
+use super::agreement::JudgeAgreement;
 use super::check::{Checks, FieldError};
 use super::choice::choices;
 use super::fields::{self, FieldDefinition};
@@ -95,6 +96,8 @@ pub struct TrackSettings {
     pub slug: String,
     pub title: String,
     pub summary: String,
+    /// How well the track's judge agrees with people.
+    pub agreement: Option<JudgeAgreement>,
 }
 
 impl TrackSettings {
@@ -103,6 +106,9 @@ impl TrackSettings {
         checks.line("title", "title", &self.title, 120);
         checks.slug("slug", &self.slug);
         checks.optional_line("summary", "summary", &self.summary, 300);
+        if let Some(agreement) = &self.agreement {
+            agreement.check(&mut checks);
+        }
         checks.finish()
     }
 }

@@ -1,5 +1,6 @@
 //! The rules of a competition. Nothing here touches a database or reads the clock.
 
+pub mod agreement;
 pub mod check;
 pub mod choice;
 pub mod commitment;

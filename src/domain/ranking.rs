@@ -180,6 +180,7 @@ impl RankingRules {
     /// The number that ranks, in words. `primary` is the task's primary measure, if it is known.
     pub fn title(&self, primary: Option<&str>) -> String {
         match self.measure.as_deref().or(primary) {
+            Some(name) if describe_measure(name).is_aspect() => describe_measure(name).title,
             Some(name) => {
                 let measure = describe_measure(name).title;
                 format!("{measure}: {}", self.rank_by.title_in(name))

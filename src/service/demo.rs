@@ -9,7 +9,9 @@ use include_dir::{Dir, include_dir};
 use super::accounts::admin::{self, Roles};
 use super::accounts::{NewAccount, Secret, User};
 use super::competitions::announcements::{self, NewAnnouncement};
-use super::competitions::{structure, views};
+use super::competitions::{released, structure, views};
+use super::gold::loading::{self, GoldUpload};
+use super::gold::switching;
 use super::jobs::{self, Queue, Work};
 use super::people::roster;
 use super::people::teams::{self, NewTeam};
@@ -17,10 +19,13 @@ use super::results::finals::{self, Publication};
 use super::runs::evaluation;
 use super::runs::upload::{self, RunUpload};
 use super::transfer::import;
-use super::{Context, Error, PhasePath, Reasoned, Result};
+use super::{Context, Error, PhasePath, Reasoned, Result, judging};
+use crate::domain::competition::TrackSettings;
 use crate::domain::disclosure::Disclosure;
 use crate::domain::moment::{DAY, HOUR, MINUTE};
+use crate::domain::phase::PhaseSettings;
 use crate::domain::ranking::Standing;
+use crate::scoring::FileRole;
 
 static FILES: Dir = include_dir!("$CARGO_MANIFEST_DIR/gold/demo");
 const SLUG: &str = "demo";
@@ -66,6 +71,7 @@ pub fn load(cx: &Context) -> Result<Vec<SignIn>> {
         }
         Err(error) => return Err(error),
     }
+    add_gauge_track(cx)?;
     let sign_in = |(role, key): (&'static str, &str)| {
         let (user, password) = (
             account(cx, key, key)?,
@@ -148,7 +154,12 @@ const SPANS: Round = Round {
     runs: "spans",
     ..PRACTICE
 };
-const ROUNDS: [Round; 4] = [PRACTICE, TEST, SPANS, POSOLOGY];
+const METRICS: Round = Round {
+    track: "metrics",
+    runs: "ratings",
+    ..PRACTICE
+};
+const ROUNDS: [Round; 5] = [PRACTICE, TEST, SPANS, POSOLOGY, METRICS];
 
 impl Round {
     fn path(&self) -> PhasePath {
@@ -250,6 +261,74 @@ fn play(cx: &Context) -> Result<()> {
         },
     )?;
     Ok(())
+}
+
+/// Once, at the first start with a chat judge. One on another machine waits for an organizer's
+/// consent, as it does for any task.
+fn add_gauge_track(cx: &Context) -> Result<()> {
+    const TASK: &str = "gauge";
+    const MOST_ANNOTATORS: usize = 3;
+    let mut judges = judging::list(cx, SLUG)?;
+    judges.retain(|judge| judge.is_chat);
+    let are_remote = judges.iter().all(|judge| judge.leaves_machine);
+    judges.retain(|judge| judge.leaves_machine == are_remote);
+    judges.sort_by(|a, b| a.model.cmp(&b.model));
+    judges.dedup_by(|a, b| a.model == b.model);
+    let has_it = cx.inspect(SLUG, |_, access| {
+        Ok(access.competition.gold_set(TASK).is_some())
+    })?;
+    if judges.is_empty() || has_it {
+        return Ok(());
+    }
+    let stage = |path: &str| -> Result<_> {
+        let file = FILES.get_file(path).context("the demo lacks a file")?;
+        Ok(cx.app.files.stage_from(path, file.contents())?)
+    };
+    let names = Vec::from_iter(
+        judges
+            .iter()
+            .take(MOST_ANNOTATORS)
+            .map(|it| it.name.as_str()),
+    );
+    let settings = format!(
+        "aspects = ['summarisation/factual consistency', 'summarisation/fluency']\n\
+         unresolved = 'count'\njudges = {}",
+        toml::Value::from(names)
+    );
+    let upload = GoldUpload {
+        preset: Some("openlgauge".into()),
+        more_settings: Some(settings),
+        files: [(FileRole::Gold, stage("gauge-inputs.json")?)].into(),
+        ..Default::default()
+    };
+    let version = loading::load(cx, SLUG, TASK, upload)?;
+    if !are_remote {
+        switching::apply(cx, &version, &Reasoned::default())?;
+    }
+    let round = Round {
+        track: "summaries",
+        ..PRACTICE
+    };
+    let track = TrackSettings {
+        slug: round.track.into(),
+        title: "Summaries".into(),
+        summary:
+            "Summarise short reports. Models score them with OpeNLGauge, and mark their errors."
+                .into(),
+        agreement: None,
+    };
+    structure::add_track(cx, SLUG, &track)?;
+    let phase = PhaseSettings {
+        task: TASK.into(),
+        judge_budget: Some(100),
+        runs_per_day: Some(5),
+        ..views::show(cx, SLUG)?
+            .phase(&METRICS.path())?
+            .settings
+            .clone()
+    };
+    structure::add_phase(cx, SLUG, round.track, &phase)?;
+    released::attach(cx, &round.path(), stage("sample-summaries.json")?).map(drop)
 }
 
 /// A team's run files for a phase, in the order to upload them.

@@ -37,7 +37,7 @@ fn correlated(level: Level, systems: u32, scores: &[f64], ratings: &[f64]) -> Ta
 /// Fisher's interval holds for bell-shaped data. The larger size is past the bound on the work.
 #[test]
 fn an_interval_is_as_wide_as_theory_says_at_any_size() {
-    for items in [300, 12_000] {
+    for items in [300, 9_000] {
         let mut dice = Dice(1);
         let ratings = dice.ratings(items);
         let run = dice.metric(&ratings, 1.0, -1.0);

@@ -4,6 +4,7 @@
 use serde::Serialize;
 use utoipa::ToSchema;
 
+use crate::domain::agreement::JudgeAgreement;
 use crate::domain::competition::{
     Admission, CompetitionSettings, RegistrationStatus, TrackSettings,
 };
@@ -65,6 +66,8 @@ pub struct PhaseView {
     pub name: String,
     /// Null until the phase has a task.
     pub primary_measure: Option<String>,
+    /// The models that score its runs, as its signature has them. Null if none does.
+    pub judge: Option<String>,
     /// For the caller's team, whose extension counts.
     pub state: PhaseState,
     pub your_deadline: Option<Moment>,
@@ -89,7 +92,22 @@ impl PhaseView {
     }
 }
 
+impl TrackView {
+    pub fn is_judged(&self) -> bool {
+        self.phases.iter().any(|phase| phase.judge.is_some())
+    }
+}
+
 impl CompetitionView {
+    /// That of the phase's track, if the phase has a judge.
+    pub fn agreement_for(&self, phase: &PhaseView) -> Option<&JudgeAgreement> {
+        let track = self
+            .tracks
+            .iter()
+            .find(|it| it.settings.slug == phase.path.track)?;
+        phase.judge.as_ref().and(track.settings.agreement.as_ref())
+    }
+
     pub fn questions(&self, on: Subject) -> Vec<&FieldDefinition> {
         self.settings
             .fields
@@ -204,6 +222,13 @@ pub(super) fn phase_view(access: &Access, phase: &Phase) -> PhaseView {
         name: access.name_of(phase),
         primary_measure: (access.competition.active_version(phase))
             .and_then(|version| version.material.summary.measures.first().cloned()),
+        judge: access
+            .competition
+            .active_version(phase)
+            .and_then(|version| {
+                let mut parts = version.material.signature.split('|');
+                parts.find_map(|part| Some(part.strip_prefix("judge:")?.to_owned()))
+            }),
         state,
         your_deadline: phase
             .settings

@@ -139,6 +139,8 @@ fn assemble(
     if let Some(text) = &upload.more_settings {
         settings = extra_settings::apply(&settings, text)?;
     }
+    // The form always names one judge, which an ensemble replaces.
+    settings.judge.take_if(|_| settings.judges.is_some());
     let mut spec = match &upload.archive {
         Some(archive) => {
             TaskSpec::from_archive(settings, &archive.source(), scratch, &app.config.limits)?

@@ -1,5 +1,6 @@
 //! Tasks that are scored by models: their judges, their jobs and their verdicts.
 
+pub mod agreement;
 pub mod completing;
 mod session;
 pub mod verdicts;

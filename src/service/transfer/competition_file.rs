@@ -182,6 +182,7 @@ fn to_toml(key: &str, value: Value) -> Option<toml::Value> {
     Some(match value {
         Value::Null => return None,
         Value::Bool(flag) => flag.into(),
+        Value::Number(number) if number.is_f64() => number.as_f64()?.into(),
         Value::Number(number) => number.as_i64()?.into(),
         Value::String(text) if text.is_empty() => return None,
         Value::String(text) => match text.parse() {

@@ -10,6 +10,7 @@ use crate::service::competitions::{
     announcements, dashboard, released, settings, structure, views,
 };
 use crate::service::jobs;
+use crate::service::judging::agreement;
 use crate::service::transfer::{export, import};
 
 pub fn operations() -> Vec<Op> {
@@ -74,6 +75,25 @@ pub fn operations() -> Vec<Op> {
             &format!("{C}/tracks/{{t}}"),
             "Delete a track without uploads (organizers)",
             |r| structure::delete_track(&r.cx, r.competition(), r.param("t")),
+        ),
+        Op::upload(
+            &format!("{C}/tracks/{{t}}/agreement"),
+            "Show how well a track's judge agrees with people (organizers)",
+            (
+                &[("file", "The result of `goldboard gauge meta-eval`.")],
+                &[],
+            ),
+            |r| r.cx.require_organizer(r.competition()),
+            |r| {
+                let file = r.file()?;
+                agreement::attach(&r.cx, r.competition(), r.param("t"), &file)
+            },
+        ),
+        Op::act(
+            Method::DELETE,
+            &format!("{C}/tracks/{{t}}/agreement"),
+            "Stop showing that (organizers)",
+            |r| agreement::remove(&r.cx, r.competition(), r.param("t")),
         ),
         Op::send(
             Method::POST,

@@ -228,7 +228,7 @@ fn the_demo_has_an_open_and_a_published_phase_and_new_sign_ins_at_each_start() {
 
     assert_eq!(
         visitor.get("/c/demo").select(".timeline .badge"),
-        ["Open", "Results published", "Open", "Open", "Open"]
+        ["Open", "Results published", "Open", "Open", "Open", "Open"]
     );
     assert_eq!(
         visitor.get("/c/demo/t/main/test").select("td.value")[0],

@@ -3,7 +3,8 @@
 mod accounts;
 mod boards;
 mod contract;
-pub mod gold;
+pub mod gauge;
+mod gold;
 mod insight;
 mod judged;
 mod mail;

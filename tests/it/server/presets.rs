@@ -30,9 +30,10 @@ fn without_intervals(mut json: Value) -> Value {
     json
 }
 
-fn scored_offline(task: &Path, run: &Path) -> Value {
+fn scored_offline(site: &Site, task: &Path, run: &Path) -> Value {
     let output = binary()
-        .args(["score", "--json"])
+        .args(["score", "--json", "--no-cache"])
+        .envs(site.env.iter().cloned())
         .args([task, run])
         .output()
         .unwrap();
@@ -56,9 +57,13 @@ fn send(site: &Site, team: &Person, run: &Path) -> Value {
 
 /// Plays a blind phase with a better and a worse run, and expects the command line's scores.
 pub fn play(task: &Path, runs: [PathBuf; 2]) {
-    let (site, admin) = Site::with_task(task, "");
+    play_on_site(Site::start(&[]), task, runs);
+}
+
+pub fn play_on_site(site: Site, task: &Path, runs: [PathBuf; 2]) {
+    let admin = site.import_task(task, "");
     let teams = ["a", "b"].map(|name| site.team(name).signed_in());
-    let reports = runs.each_ref().map(|run| scored_offline(task, run));
+    let reports = runs.each_ref().map(|run| scored_offline(&site, task, run));
     let values = reports
         .each_ref()
         .map(|it| it["measures"][it["primary"].as_str().unwrap()]["value"].clone());

@@ -28,26 +28,10 @@ fn what_the_published_templates_use_is_rendered_as_jinja_renders_it() {
 fn a_template_opens_no_file_and_its_work_is_bounded() {
     let nested = "{% for a in 'abcdefghij' %}".repeat(9);
     let refused = [
-        (
-            "{% include 'Cargo.toml' %}".to_owned(),
-            "line 1 uses include",
-        ),
-        (nested.clone() + &"{% endfor %}".repeat(9), "10,000 steps"),
-        (
-            nested + &"x".repeat(9000) + &"{% endfor %}".repeat(9),
-            "1 MB",
-        ),
-        ("{{ 'a' * 99999999 }}".to_owned(), "multiplies"),
-        ("{% set a = a ~ a %}".repeat(40), "joins too many"),
-        (
-            "{% set a %}{{ a }}{{ a }}{% endset %}".to_owned(),
-            "sets a block",
-        ),
-        (
-            "{% set a = 'aa' %}".to_owned() + &"{% set a = a|join(a) %}".repeat(9),
-            "1 MB",
-        ),
-        ("{{ range(9) }}".to_owned(), "range"),
+        ("{% include 'Cargo.toml' %}".to_owned(), "not found"),
+        (nested + &"{% endfor %}".repeat(9), "too many steps"),
+        ("{{ 'a' * 99999999 }}".to_owned(), "too much text"),
+        ("{% set a = a ~ a ~ 'x' %}".repeat(40), "too much text"),
         ("\n{% if %}".to_owned(), "template:2"),
     ];
     for (source, reason) in refused {

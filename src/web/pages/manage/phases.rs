@@ -12,6 +12,7 @@ use crate::service::competitions::released::{self, PhaseDetail};
 use crate::service::competitions::views::CompetitionView;
 use crate::service::competitions::{dashboard, structure};
 use crate::service::gold::review::{self, JudgedView};
+use crate::service::judging::agreement;
 use crate::service::{Context, Error, Result};
 use crate::web::http::{Fields, Reply, Request, Route};
 use crate::web::view::Page;
@@ -22,6 +23,17 @@ pub fn routes() -> Vec<Route> {
         Route::form(&format!("{MANAGE}/tracks"), add_track, list),
         Route::form(&format!("{MANAGE}/tracks/{{t}}"), save_track, list),
         Route::form(&format!("{MANAGE}/tracks/{{t}}/delete"), delete_track, list),
+        Route::form(
+            &format!("{MANAGE}/tracks/{{t}}/agreement"),
+            attach_agreement,
+            list,
+        )
+        .with_files(1, organizers_only),
+        Route::form(
+            &format!("{MANAGE}/tracks/{{t}}/agreement/remove"),
+            remove_agreement,
+            list,
+        ),
         Route::get(&format!("{MANAGE}/tracks/{{t}}/new-phase"), new_phase),
         Route::form(
             &format!("{MANAGE}/tracks/{{t}}/new-phase"),
@@ -79,6 +91,7 @@ fn track(form: &Fields) -> TrackSettings {
         slug: slug(form),
         title: form.text("title"),
         summary: form.text("summary"),
+        agreement: None,
     }
 }
 
@@ -89,10 +102,28 @@ fn add_track(r: &mut Request) -> Result<Reply> {
 
 fn save_track(r: &mut Request) -> Result<Reply> {
     structure::update_track(&r.cx, r.competition(), r.param("t"), |settings| {
-        *settings = track(&r.form);
+        *settings = TrackSettings {
+            agreement: settings.agreement.take(),
+            ..track(&r.form)
+        };
         Ok(())
     })?;
     done(r, "/phases", "The track is saved.")
+}
+
+fn attach_agreement(r: &mut Request) -> Result<Reply> {
+    let file = r.file()?;
+    agreement::attach(&r.cx, r.competition(), r.param("t"), &file)?;
+    done(
+        r,
+        "/phases",
+        "The meta-evaluation is shown under the track’s boards.",
+    )
+}
+
+fn remove_agreement(r: &mut Request) -> Result<Reply> {
+    agreement::remove(&r.cx, r.competition(), r.param("t"))?;
+    done(r, "/phases", "The meta-evaluation is removed.")
 }
 
 fn delete_track(r: &mut Request) -> Result<Reply> {
