@@ -46,16 +46,19 @@ impl Ollama {
             assert!(Instant::now() < deadline, "Ollama did not start");
             std::thread::sleep(Duration::from_millis(100));
         }
-        let created = Self::command(&ollama.address, &ollama.home)
-            .args(["create", "small"])
-            .output()
-            .unwrap();
+        ollama.create("small");
+        ollama
+    }
+
+    /// Offers the model under one more name.
+    pub fn create(&self, name: &str) {
+        let mut command = Self::command(&self.address, &self.home);
+        let created = command.args(["create", name]).output().unwrap();
         assert!(
             created.status.success(),
             "{}",
             String::from_utf8_lossy(&created.stderr)
         );
-        ollama
     }
 
     fn command(address: &str, home: &Desk) -> Command {

@@ -205,7 +205,7 @@ fn participants_see_the_meta_evaluation_that_an_organizer_attaches() {
         .expect(303);
     let export = organizer.get(&format!("{C}/export")).expect(200).bytes;
     let copy = organizer.upload(
-        "/api/v1/competitions/import",
+        "/api/v1/imports",
         "file",
         export,
         &[("slug", "d")],

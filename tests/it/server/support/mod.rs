@@ -59,8 +59,9 @@ pub fn zip<N: AsRef<str>, B: AsRef<[u8]>>(files: impl IntoIterator<Item = (N, B)
 pub fn unzip(bytes: &[u8]) -> std::collections::BTreeMap<String, String> {
     let mut zip = zip::ZipArchive::new(Cursor::new(bytes)).unwrap();
     let read = |index| {
-        let (mut entry, mut text) = (zip.by_index(index).unwrap(), String::new());
-        entry.read_to_string(&mut text).unwrap();
+        let (mut entry, mut bytes) = (zip.by_index(index).unwrap(), Vec::new());
+        entry.read_to_end(&mut bytes).unwrap();
+        let text = String::from_utf8_lossy(&bytes).into_owned();
         (
             entry.enclosed_name().unwrap().to_str().unwrap().to_owned(),
             text,
