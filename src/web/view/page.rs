@@ -11,6 +11,7 @@ use super::times::{Deadline, Time};
 use super::{assets, markdown};
 use crate::analysis::figures;
 use crate::domain::choice::Choice;
+use crate::domain::disclosure::IntervalView;
 use crate::domain::moment::{Moment, Zone};
 use crate::scoring::{Problem, describe_measure, human_bytes};
 use crate::service::accounts::User;
@@ -211,6 +212,10 @@ impl Page {
 
     pub fn title_of(&self, choice: &impl Choice) -> &'static str {
         choice.title()
+    }
+
+    pub fn range(&self, interval: &IntervalView, decimals: &u8) -> String {
+        super::scores::range(*interval, *decimals)
     }
 
     pub fn measure_title(&self, name: &str) -> String {

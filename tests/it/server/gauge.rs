@@ -204,12 +204,7 @@ fn participants_see_the_meta_evaluation_that_an_organizer_attaches() {
         .form("/c/c/manage/tracks/t", &[("title", "New"), ("slug", "t")])
         .expect(303);
     let export = organizer.get(&format!("{C}/export")).expect(200).bytes;
-    let copy = organizer.upload(
-        "/api/v1/imports",
-        "file",
-        export,
-        &[("slug", "d")],
-    );
+    let copy = organizer.upload("/api/v1/imports", "file", export, &[("slug", "d")]);
     assert_eq!(copy.expect(201).json()["tracks"][0]["agreement"], attached);
     organizer.delete(AGREEMENT).expect(204);
     assert_eq!(team.get(BOARD).select("#agreement").len(), 0);
