@@ -3,8 +3,8 @@
 mod accounts;
 mod boards;
 mod contract;
-pub mod gauge;
-mod gold;
+mod gauge;
+pub mod gold;
 mod insight;
 mod judged;
 mod mail;
