@@ -43,11 +43,10 @@ pub fn attach(
 pub fn remove(cx: &Context, competition: &str, track: &str) -> Result<()> {
     cx.manage(competition, "agreement.remove", |db, access| {
         let track = access.track(track)?;
-        let mut settings = track.settings.clone();
-        settings
-            .agreement
-            .take()
-            .ok_or(Error::NotFound("meta-evaluation"))?;
+        let settings = TrackSettings {
+            agreement: None,
+            ..track.settings.clone()
+        };
         db.update_track(track.id, &settings)?;
         Ok(((), settings.title))
     })
