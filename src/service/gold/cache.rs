@@ -5,15 +5,17 @@ use std::sync::Arc;
 use anyhow::{Result, anyhow};
 
 use crate::domain::ids::VersionId;
-use crate::scoring::{FileRole, Released, Task, TaskError, TaskSpec};
+use crate::scoring::{FileRole, Released, Settings, Task, TaskError, TaskSpec};
 use crate::service::App;
 use crate::service::recent::Loaded;
-use crate::store::gold::Version;
+use crate::store::files::StoredFile;
+use crate::store::gold::{Material, Version};
 
 const KEPT: usize = 12;
 
 pub struct Tasks {
-    released: Loaded<VersionId, Released>,
+    /// By the settings and the released files, which most corrections leave as they are.
+    released: Loaded<(Settings, Vec<(FileRole, StoredFile)>), Released>,
     whole: Loaded<VersionId, Task>,
 }
 
@@ -29,15 +31,29 @@ impl Default for Tasks {
 impl App {
     /// For validation. The loader is not even told where the hidden files are.
     pub(in crate::service) fn released(&self, version: &Version) -> Result<Arc<Released>> {
-        self.tasks.released.get_or_load(version.id, || {
-            let spec = self.spec(version, |role| !role.is_hidden())?;
-            Released::load(&spec, &self.config.limits).map_err(unloadable)
-        })
+        let Material {
+            settings, files, ..
+        } = &version.material;
+        let files = files.iter().filter(|(role, _)| !role.is_hidden());
+        let files = files.map(|(role, file)| (*role, file.clone())).collect();
+        self.tasks
+            .released
+            .get_or_load((settings.clone(), files), || {
+                let spec = self.spec(version, |role| !role.is_hidden())?;
+                Released::load(&spec, &self.config.limits).map_err(unloadable)
+            })
     }
 
     pub(in crate::service) fn task(&self, version: &Version) -> Result<Arc<Task>> {
         self.tasks.whole.get_or_load(version.id, || {
-            Task::load(&self.supplied_spec(version)?, &self.config.limits).map_err(unloadable)
+            let (spec, limits) = (self.supplied_spec(version)?, &self.config.limits);
+            let task = match version.material.derived.is_empty() {
+                true => {
+                    Task::with_released(Released::clone(&*self.released(version)?), &spec, limits)
+                }
+                false => Task::load(&spec, limits),
+            };
+            task.map_err(unloadable)
         })
     }
 

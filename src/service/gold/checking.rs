@@ -28,14 +28,12 @@ pub(in crate::service) enum Judges<'a> {
 pub(in crate::service) fn check(app: &App, spec: &TaskSpec, judges: Judges) -> Result<CheckedTask> {
     let (limits, judging) = (&app.config.limits, app.config.judges.judging());
     let has_gold = spec.files.contains_key(&FileRole::Gold);
-    let mut task = has_gold.then(|| Task::load(spec, limits)).transpose()?;
+    let mut released = Released::load(spec, limits)?;
+    let task = has_gold.then(|| Task::with_released(released.clone(), spec, limits));
     let unusable = |error: JudgeError| Error::invalid("judge", error.to_string());
-    spec.settings.signature()?;
     let signature = spec.settings.judged_signature(&judging).map_err(unusable)?;
-    task = task
-        .map(|task| task.judged_by(&judging))
-        .transpose()
-        .map_err(unusable)?;
+    let task = task.transpose()?.map(|task| task.judged_by(&judging));
+    let task = task.transpose().map_err(unusable)?;
 
     let calls_to_complete = task.as_ref().map_or(0, Task::extraction_calls);
     if let (Judges::Now(judging), Some(task), 1..) = (judges, &task, calls_to_complete) {
@@ -50,22 +48,29 @@ pub(in crate::service) fn check(app: &App, spec: &TaskSpec, judges: Judges) -> R
             return check(app, &spec, judges);
         }
     }
-    let judged = (!spec.settings.judge_names().is_empty()).then(|| {
-        let leaves = judging::used_by(app, &spec.settings).iter().any(|it| it.leaves_machine);
-        let known = |base: &Material| base.has_gold() && base.settings.judge_names() == spec.settings.judge_names();
-        Judged {
-            judges: judging.recording(),
-            calls_per_run: task.as_ref().and_then(Task::estimated_calls),
-            calls_to_complete,
-            held: has_gold && matches!(judges, Judges::Later(base) if calls_to_complete > 0 || (leaves && !base.is_some_and(known))),
-        }
+    let names = spec.settings.judge_names();
+    let leaves = judging::used_by(app, &spec.settings)
+        .iter()
+        .any(|it| it.leaves_machine);
+    let are_known = |base: &Material| base.has_gold() && base.settings.judge_names() == names;
+    let held = match judges {
+        Judges::Now(_) => false,
+        Judges::Later(base) => calls_to_complete > 0 || (leaves && !base.is_some_and(are_known)),
+    };
+    let judged = (!names.is_empty()).then(|| Judged {
+        judges: judging.recording(),
+        calls_per_run: task.as_ref().and_then(Task::estimated_calls),
+        calls_to_complete,
+        held: held && has_gold,
     });
 
     let scratch = app.files.scratch_folder()?;
     let derived = spec.derive_released(scratch.path(), limits)?;
     let mut with_derived = spec.clone();
     with_derived.files.extend(derived.iter().cloned());
-    let released = Released::load(&with_derived, limits)?;
+    if !derived.is_empty() {
+        released = Released::load(&with_derived, limits)?;
+    }
     let summary = task.map_or_else(|| released.summary(), |task| task.summary());
 
     let (mut files, mut staged) = (BTreeMap::new(), Vec::new());
