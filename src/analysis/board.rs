@@ -4,7 +4,7 @@ use rayon::prelude::*;
 use serde::{Deserialize, Serialize};
 
 use super::compare::LEVEL;
-use super::resampling::{RESAMPLES, Resampled, SEED, Sample, interval};
+use super::resampling::{RESAMPLES, Resampled, SEED, Sample, interval, vectorised};
 use super::{AnalysisError, Target};
 use crate::scoring::{Interval, Model, Tallies, in_order, number_or_undefined};
 
@@ -118,28 +118,6 @@ impl BoardAnalysis {
     pub fn line(&self, id: i64) -> Option<&BoardLine> {
         self.lines.iter().find(|line| line.id == id)
     }
-
-    /// None unless both were tested.
-    pub fn p_value(&self, a: i64, b: i64) -> Option<f64> {
-        let mut pairs = self.pairs.iter();
-        let pair = pairs.find(|pair| [[a, b], [b, a]].contains(&[pair.a, pair.b]))?;
-        Some(pair.p_value)
-    }
-
-    /// Applies `round` to every score.
-    pub fn rounded(mut self, round: impl Fn(f64) -> f64) -> Self {
-        for line in &mut self.lines {
-            line.value = round(line.value);
-            line.interval = line.interval.map(|interval| interval.map(&round));
-        }
-        self
-    }
-
-    /// What the groups mean.
-    pub fn sentence(&self) -> &'static str {
-        "Teams that share a letter cannot be told apart: with this many documents and teams, \
-         a gap like theirs could be chance."
-    }
 }
 
 impl BoardLine {
@@ -162,13 +140,18 @@ fn rank_ranges(resampled: &Resampled, runs: &[usize]) -> Vec<[u32; 2]> {
     let values: Vec<Vec<_>> = runs.iter().map(of_run).collect();
     let range = |own: &Vec<f64>| {
         let (mut best, mut worst) = (vec![1_u32; own.len()], vec![0_u32; own.len()]);
-        for other in &values {
-            let ranks = best.iter_mut().zip(&mut worst);
-            for ((best, worst), (own, other)) in ranks.zip(own.iter().zip(other)) {
-                *best += u32::from(other > own);
-                *worst += u32::from(other >= own);
-            }
-        }
+        vectorised(
+            #[inline(always)]
+            || {
+                for other in &values {
+                    let ranks = best.iter_mut().zip(&mut worst);
+                    for ((best, worst), (own, other)) in ranks.zip(own.iter().zip(other)) {
+                        *best += u32::from(other > own);
+                        *worst += u32::from(other >= own);
+                    }
+                }
+            },
+        );
         let tail = own.len() / 40;
         [
             *best.select_nth_unstable(tail).1,

@@ -28,7 +28,6 @@ pub(crate) struct ErrorSummary {
 }
 
 pub(crate) struct KindCount {
-    pub kind: OutcomeKind,
     pub verdict: Verdict,
     pub count: u64,
 }
@@ -54,7 +53,6 @@ impl ErrorSummary {
             *kinds.entry(outcome.kind).or_insert(0) += 1;
         }
         let kinds = kinds.into_iter().map(|(kind, count)| KindCount {
-            kind,
             verdict: Verdict::of(kind),
             count,
         });

@@ -7,7 +7,9 @@ use super::table::{Cell, Table};
 use super::{Paper, RunMark, Scored};
 use crate::scoring::{Measure, Statistic, describe_measure, in_order};
 
-const SUMMARIES: [(&str, fn(&Spread) -> Option<f64>); 3] = [
+type Pick = fn(&Spread) -> Option<f64>;
+
+const SUMMARIES: [(&str, Pick); 3] = [
     ("Mean", |it| it.mean),
     ("Median", |it| it.median),
     ("Standard deviation", |it| it.deviation),

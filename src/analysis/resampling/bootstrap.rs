@@ -3,7 +3,7 @@
 use rayon::prelude::*;
 
 use super::random::{Random, Stream, take_below};
-use super::table::Weights;
+use super::table::{Block, Weights};
 use super::{LANES, Lanes, Sample, vectorised};
 use crate::scoring::{Formula, Interval};
 
@@ -69,7 +69,7 @@ pub(in crate::analysis) fn interval(mut values: Vec<f64>) -> Option<Interval> {
     Some(Interval { low, high })
 }
 
-pub(super) fn draw(units: usize, block: usize) -> Vec<Weights> {
+pub(super) fn draw(units: usize, block: usize) -> Block {
     let mut random = Random::new(Stream::Bootstrap, block);
     let mut weights = vec![Weights([0; LANES]); units];
     for _ in 0..units {
@@ -80,5 +80,5 @@ pub(super) fn draw(units: usize, block: usize) -> Vec<Weights> {
             }
         }
     }
-    weights
+    Block::new(weights)
 }

@@ -87,7 +87,7 @@ fn all_documents<'a>(runs: &[&'a Tallies], wanted: impl Fn(&str) -> bool) -> Vec
 
 /// Runs `work` with the widest vector instructions at hand. Only what is inlined gets them.
 #[inline(always)]
-fn vectorised<T>(work: impl FnOnce() -> T) -> T {
+pub(super) fn vectorised<T>(work: impl FnOnce() -> T) -> T {
     pulp::Arch::new().dispatch(work)
 }
 

@@ -9,7 +9,7 @@ use rayon::prelude::*;
 
 use super::bootstrap::draw;
 use super::random::{Random, Stream};
-use super::table::Weights;
+use super::table::{Block, Weights};
 use super::{LANES, Lanes, Sample, lanes_in, vectorised};
 use crate::scoring::Formula;
 
@@ -220,7 +220,7 @@ impl Tests<'_> {
         differences
     }
 
-    fn swaps(&self, stream: Stream, block: usize) -> Vec<Weights> {
+    fn swaps(&self, stream: Stream, block: usize) -> Block {
         let mut random = Random::new(stream, block);
         let of_unit = |unit: usize| {
             if self.is_exhaustive {
@@ -229,7 +229,7 @@ impl Tests<'_> {
             let bits = random.bits();
             Weights(from_fn(|lane| (bits >> lane) as u8 & 1))
         };
-        (0..self.sample.units).map(of_unit).collect()
+        Block::new((0..self.sample.units).map(of_unit).collect())
     }
 }
 

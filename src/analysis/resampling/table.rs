@@ -9,18 +9,47 @@ use crate::scoring::{Model, Tallies};
 #[repr(align(64))]
 pub(super) struct Weights(pub [u8; LANES]);
 
+/// The weights of all units in one block.
+pub(super) struct Block {
+    weights: Vec<Weights>,
+    heaviest: u8,
+}
+
 pub(super) struct Table {
     pub totals: Vec<f64>,
     columns: Vec<Column>,
     flat: Vec<FlatColumns>,
 }
 
-/// Counts take few distinct values, so the weights of the units that share one are added as small
-/// integers and multiplied once.
+/// Counts take few distinct values, so the weights of the units that share one are added as bytes
+/// and multiplied once.
 struct Column {
     /// An amount, and how many of the following units have it.
     groups: Vec<(f64, usize)>,
     units: Vec<u16>,
+}
+
+impl Block {
+    pub fn new(weights: Vec<Weights>) -> Self {
+        let heaviest = |most: u8, it: &Weights| it.0.into_iter().fold(most, u8::max);
+        Self {
+            heaviest: weights.iter().fold(1, heaviest),
+            weights,
+        }
+    }
+
+    /// There must be too few `units` to overflow a byte.
+    #[inline(always)]
+    fn sum(&self, units: &[u16]) -> [u8; LANES] {
+        let mut sums = [0; LANES];
+        for &unit in units {
+            let Weights(weights) = &self.weights[usize::from(unit)];
+            for lane in 0..LANES {
+                sums[lane] += weights[lane];
+            }
+        }
+        sums
+    }
 }
 
 impl Table {
@@ -53,13 +82,13 @@ impl Table {
 
     /// Each column's sum in each lane.
     #[inline(always)]
-    pub fn sum(&self, weights: &[Weights], sums: &mut Vec<Lanes>) {
+    pub fn sum(&self, block: &Block, sums: &mut Vec<Lanes>) {
         sums.clear();
         for column in &self.columns {
-            sums.push(column.sum(weights));
+            sums.push(column.sum(block));
         }
         for flat in &self.flat {
-            flat.set_resampled(weights, sums);
+            flat.set_resampled(&block.weights, sums);
         }
     }
 }
@@ -89,24 +118,58 @@ impl Column {
     }
 
     #[inline(always)]
-    fn sum(&self, weights: &[Weights]) -> Lanes {
+    fn sum(&self, block: &Block) -> Lanes {
+        let at_once = usize::from(u8::MAX / block.heaviest);
         let mut sums = [0.0; LANES];
+        // Small whole amounts gather here first, for as long as no lane can overflow.
+        let (mut small, mut bound) = ([0_u16; LANES], 0);
         let mut rest = &self.units[..];
         for &(amount, count) in &self.groups {
             let (group, later) = rest.split_at(count);
             rest = later;
-            // A lane's weights add up to the number of units at most.
-            let mut taken = [0_u16; LANES];
-            for &unit in group {
-                let Weights(weights) = &weights[usize::from(unit)];
+            let whole = amount as u8;
+            for units in group.chunks(at_once) {
+                let taken = block.sum(units);
+                if f64::from(whole) != amount {
+                    add(&mut sums, amount, &taken);
+                    continue;
+                }
+                let most = usize::from(whole) * units.len() * usize::from(block.heaviest);
+                if bound + most > usize::from(u16::MAX) {
+                    add(&mut sums, 1.0, &small);
+                    (small, bound) = ([0; LANES], 0);
+                }
+                bound += most;
                 for lane in 0..LANES {
-                    taken[lane] += u16::from(weights[lane]);
+                    small[lane] += u16::from(whole) * u16::from(taken[lane]);
                 }
             }
-            for lane in 0..LANES {
-                sums[lane] += amount * f64::from(taken[lane]);
-            }
         }
+        add(&mut sums, 1.0, &small);
         sums
+    }
+}
+
+#[inline(always)]
+fn add(sums: &mut Lanes, amount: f64, times: &[impl Into<f64> + Copy; LANES]) {
+    for lane in 0..LANES {
+        sums[lane] += amount * times[lane].into();
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn narrow_sums_never_overflow() {
+        let amounts = [1.0, 200.0, 255.0, 256.0, 0.5, -3.0];
+        let entries = Vec::from_iter((0..2048).zip(amounts.into_iter().cycle()));
+        let column = Column::new(&entries, &mut [0.0; 2048]);
+        for heaviest in [1, 9, 255] {
+            let lanes = std::array::from_fn(|lane| (4 * lane as u8 + 3).min(heaviest));
+            let sums = column.sum(&Block::new(vec![Weights(lanes); 2048]));
+            assert_eq!(sums, lanes.map(|weight| f64::from(weight) * column.total()));
+        }
     }
 }

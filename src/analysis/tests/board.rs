@@ -11,6 +11,12 @@ fn analysed(runs: &[Tallies], ranked: usize) -> BoardAnalysis {
     analyse_board(&entries.collect::<Vec<_>>(), &Target::default(), |_| true).unwrap()
 }
 
+fn p_value(board: &BoardAnalysis, a: i64, b: i64) -> Option<f64> {
+    let mut pairs = board.pairs.iter();
+    let pair = pairs.find(|pair| [[a, b], [b, a]].contains(&[pair.a, pair.b]))?;
+    Some(pair.p_value)
+}
+
 #[test]
 fn copies_share_their_ranks_and_group_and_unranked_runs_get_an_interval_only() {
     let mut dice = Dice(1);
@@ -31,7 +37,7 @@ fn copies_share_their_ranks_and_group_and_unranked_runs_get_an_interval_only() {
         ["2–3 b", "4 c", "1 a", "2–3 b", " "]
     );
     assert_eq!(
-        [board.p_value(3, 0), board.p_value(4, 0)],
+        [p_value(&board, 3, 0), p_value(&board, 4, 0)],
         [Some(1.0), None]
     );
     for (line, run) in board.lines.iter().zip(&runs) {
@@ -70,7 +76,7 @@ fn tiny_boards_are_analysed() {
             (board.lines[0].interval, board.lines[0].ranks),
             (None, None)
         );
-        assert_eq!(board.p_value(0, 1), Some(1.0));
+        assert_eq!(p_value(&board, 0, 1), Some(1.0));
     }
 }
 
