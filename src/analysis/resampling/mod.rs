@@ -4,6 +4,7 @@
 //! instructions. Each block has a seed of its own, so no result depends on the number of threads.
 
 mod bootstrap;
+mod dense;
 mod flat;
 mod random;
 mod randomisation;

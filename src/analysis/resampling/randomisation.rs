@@ -226,8 +226,8 @@ impl Tests<'_> {
             if self.is_exhaustive {
                 return Weights(from_fn(|lane| ((block * LANES + lane) >> unit) as u8 & 1));
             }
-            let bits = random.bits();
-            Weights(from_fn(|lane| (bits >> lane) as u8 & 1))
+            let bytes = random.bits().to_le_bytes().map(one_bit_a_byte);
+            Weights(pulp::cast(bytes))
         };
         Block::new((0..self.sample.units).map(of_unit).collect())
     }
@@ -259,4 +259,11 @@ fn raise(largest: &mut Lanes, differences: &Lanes, scale: f64) {
 #[inline(always)]
 fn at_least(values: &[f64], threshold: f64) -> usize {
     values.iter().filter(|&&value| value >= threshold).count()
+}
+
+/// The lowest bit first.
+fn one_bit_a_byte(bits: u8) -> [u8; 8] {
+    const ONES: u64 = 0x0101_0101_0101_0101;
+    let own_bits = (u64::from(bits) * ONES) & 0x8040_2010_0804_0201;
+    (((own_bits + 0x7f * ONES) >> 7) & ONES).to_le_bytes()
 }

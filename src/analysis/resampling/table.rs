@@ -1,5 +1,6 @@
 //! One run's columns, laid out for weighted sums.
 
+use super::dense::{self, Dense, PairedWeights};
 use super::flat::FlatColumns;
 use super::{LANES, Lanes};
 use crate::scoring::{Model, Tallies};
@@ -12,17 +13,21 @@ pub(super) struct Weights(pub [u8; LANES]);
 /// The weights of all units in one block.
 pub(super) struct Block {
     weights: Vec<Weights>,
+    paired: Vec<PairedWeights>,
     heaviest: u8,
 }
 
+#[derive(Default)]
 pub(super) struct Table {
     pub totals: Vec<f64>,
+    /// Without what is in `dense`.
     columns: Vec<Column>,
+    dense: Vec<Dense>,
     flat: Vec<FlatColumns>,
 }
 
-/// Counts take few distinct values, so the weights of the units that share one are added as bytes
-/// and multiplied once.
+/// Counts take few distinct values, so the weights of the units that share one are added as small
+/// integers and multiplied once.
 struct Column {
     /// An amount, and how many of the following units have it.
     groups: Vec<(f64, usize)>,
@@ -31,24 +36,17 @@ struct Column {
 
 impl Block {
     pub fn new(weights: Vec<Weights>) -> Self {
-        let heaviest = |most: u8, it: &Weights| it.0.into_iter().fold(most, u8::max);
-        Self {
-            heaviest: weights.iter().fold(1, heaviest),
-            weights,
-        }
-    }
-
-    /// There must be too few `units` to overflow a byte.
-    #[inline(always)]
-    fn sum(&self, units: &[u16]) -> [u8; LANES] {
-        let mut sums = [0; LANES];
-        for &unit in units {
-            let Weights(weights) = &self.weights[usize::from(unit)];
+        let mut heaviest = [1; LANES];
+        for Weights(weights) in &weights {
             for lane in 0..LANES {
-                sums[lane] += weights[lane];
+                heaviest[lane] = heaviest[lane].max(weights[lane]);
             }
         }
-        sums
+        Self {
+            heaviest: heaviest.into_iter().fold(1, u8::max),
+            paired: dense::paired(&weights),
+            weights,
+        }
     }
 }
 
@@ -64,20 +62,35 @@ impl Table {
                 _ => entries[column].push((unit, amount)),
             }
         });
-        let mut amounts = vec![0.0; units];
-        let columns = entries
-            .iter()
-            .map(|entries| Column::new(entries, &mut amounts));
-        let columns: Vec<_> = columns.collect();
-        let mut totals: Vec<_> = columns.iter().map(Column::total).collect();
+        let mut table = Self::of_entries(&entries, units);
         let flat = model.flat(run).into_iter();
-        let flat = Vec::from_iter(flat.map(|flat| FlatColumns::new(&flat, unit_of_rows)));
-        flat.iter().for_each(|flat| flat.set_totals(&mut totals));
-        Self {
-            totals,
-            columns,
-            flat,
+        table.flat = flat
+            .map(|flat| FlatColumns::new(&flat, unit_of_rows))
+            .collect();
+        table
+            .flat
+            .iter()
+            .for_each(|flat| flat.set_totals(&mut table.totals));
+        table
+    }
+
+    /// Takes each column's units and amounts. A unit may come several times.
+    fn of_entries(entries: &[Vec<(u16, f64)>], units: usize) -> Self {
+        let mut table = Self::default();
+        let mut amounts = vec![0.0; units];
+        for (place, entries) in entries.iter().enumerate() {
+            for &(unit, amount) in entries {
+                amounts[usize::from(unit)] += amount;
+            }
+            let dense = Dense::take(place, entries.len(), &mut amounts);
+            let column = Column::take(entries, &mut amounts);
+            table
+                .totals
+                .push(column.total() + dense.as_ref().map_or(0.0, Dense::total));
+            table.columns.push(column);
+            table.dense.extend(dense);
         }
+        table
     }
 
     /// Each column's sum in each lane.
@@ -85,8 +98,9 @@ impl Table {
     pub fn sum(&self, block: &Block, sums: &mut Vec<Lanes>) {
         sums.clear();
         for column in &self.columns {
-            sums.push(column.sum(block));
+            sums.push(column.sum(&block.weights));
         }
+        dense::add(&self.dense, &block.paired, block.heaviest, sums);
         for flat in &self.flat {
             flat.set_resampled(&block.weights, sums);
         }
@@ -94,11 +108,8 @@ impl Table {
 }
 
 impl Column {
-    /// `amounts` is scratch space, all zeros before and after.
-    fn new(entries: &[(u16, f64)], amounts: &mut [f64]) -> Self {
-        for &(unit, amount) in entries {
-            amounts[usize::from(unit)] += amount;
-        }
+    /// Moves the amounts of the entries' units out of `amounts`.
+    fn take(entries: &[(u16, f64)], amounts: &mut [f64]) -> Self {
         let mut by_amount: Vec<_> = entries
             .iter()
             .map(|&(unit, _)| (std::mem::take(&mut amounts[usize::from(unit)]), unit))
@@ -118,58 +129,62 @@ impl Column {
     }
 
     #[inline(always)]
-    fn sum(&self, block: &Block) -> Lanes {
-        let at_once = usize::from(u8::MAX / block.heaviest);
+    fn sum(&self, weights: &[Weights]) -> Lanes {
         let mut sums = [0.0; LANES];
-        // Small whole amounts gather here first, for as long as no lane can overflow.
-        let (mut small, mut bound) = ([0_u16; LANES], 0);
         let mut rest = &self.units[..];
         for &(amount, count) in &self.groups {
             let (group, later) = rest.split_at(count);
             rest = later;
-            let whole = amount as u8;
-            for units in group.chunks(at_once) {
-                let taken = block.sum(units);
-                if f64::from(whole) != amount {
-                    add(&mut sums, amount, &taken);
-                    continue;
-                }
-                let most = usize::from(whole) * units.len() * usize::from(block.heaviest);
-                if bound + most > usize::from(u16::MAX) {
-                    add(&mut sums, 1.0, &small);
-                    (small, bound) = ([0; LANES], 0);
-                }
-                bound += most;
+            // A lane's weights add up to the number of units at most.
+            let mut taken = [0_u16; LANES];
+            for &unit in group {
+                let Weights(weights) = &weights[usize::from(unit)];
                 for lane in 0..LANES {
-                    small[lane] += u16::from(whole) * u16::from(taken[lane]);
+                    taken[lane] += u16::from(weights[lane]);
                 }
             }
+            for lane in 0..LANES {
+                sums[lane] += amount * f64::from(taken[lane]);
+            }
         }
-        add(&mut sums, 1.0, &small);
         sums
-    }
-}
-
-#[inline(always)]
-fn add(sums: &mut Lanes, amount: f64, times: &[impl Into<f64> + Copy; LANES]) {
-    for lane in 0..LANES {
-        sums[lane] += amount * times[lane].into();
     }
 }
 
 #[cfg(test)]
 mod tests {
     use super::*;
+    use crate::analysis::resampling::mix;
 
     #[test]
-    fn narrow_sums_never_overflow() {
-        let amounts = [1.0, 200.0, 255.0, 256.0, 0.5, -3.0];
-        let entries = Vec::from_iter((0..2048).zip(amounts.into_iter().cycle()));
-        let column = Column::new(&entries, &mut [0.0; 2048]);
-        for heaviest in [1, 9, 255] {
-            let lanes = std::array::from_fn(|lane| (4 * lane as u8 + 3).min(heaviest));
-            let sums = column.sum(&Block::new(vec![Weights(lanes); 2048]));
-            assert_eq!(sums, lanes.map(|weight| f64::from(weight) * column.total()));
+    fn every_kind_of_column_gives_the_plain_weighted_sum() {
+        let kinds: [(&[f64], usize); 5] = [
+            (&[127.0], 1),
+            (&[0.0, 1.0, 128.0, 70_000.0, 3.0], 1),
+            (&[0.5, -3.0, 2.0], 1),
+            (&[1.0, 2.0], 9),
+            (&[5.0, 90.0], 2),
+        ];
+        let entries = kinds.map(|(amounts, step)| {
+            Vec::from_iter((0..2047).step_by(step).zip(amounts.iter().copied().cycle()))
+        });
+        let table = Table::of_entries(&entries, 2047);
+        for heaviest in [1_u64, 12] {
+            let weight =
+                |unit: u64, lane: usize| (mix(unit * 64 + lane as u64) % (heaviest + 1)) as u8;
+            let of_unit = |unit| Weights(std::array::from_fn(|lane| weight(unit, lane)));
+            let mut sums = Vec::new();
+            table.sum(&Block::new((0..2047).map(of_unit).collect()), &mut sums);
+            for ((entries, sums), total) in entries.iter().zip(sums).zip(&table.totals) {
+                let sum = |lane| -> f64 {
+                    let terms = entries.iter();
+                    terms
+                        .map(|&(unit, it)| it * f64::from(weight(unit.into(), lane)))
+                        .sum()
+                };
+                assert_eq!(sums, std::array::from_fn(sum));
+                assert_eq!(*total, entries.iter().map(|entry| entry.1).sum::<f64>());
+            }
         }
     }
 }
