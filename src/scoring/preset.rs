@@ -64,14 +64,6 @@ impl Preset {
         self.kind.settings()
     }
 
-    /// Whether a model gives the scores, which takes minutes and may cost money.
-    pub fn is_judged(&self) -> bool {
-        !self
-            .kind
-            .judge_names(&super::Settings::new(self.name))
-            .is_empty()
-    }
-
     pub fn takes(&self, role: FileRole) -> bool {
         self.files.iter().any(|file| file.role == role)
     }

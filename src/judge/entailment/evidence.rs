@@ -46,6 +46,10 @@ impl Index {
         size: impl Fn(usize) -> usize,
         room: usize,
     ) -> Vec<Passage> {
+        // Given no premise, the model would guess from the claim alone.
+        if self.terms.is_empty() {
+            return Vec::new();
+        }
         let all = || 0..self.terms.len();
         let worth = self.worth(claim);
         let chosen = self.choose(worth.clone(), &size, room);

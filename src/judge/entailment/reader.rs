@@ -102,15 +102,20 @@ impl Reader {
         let mut probabilities = self.model.entailment(&sequences)?.into_iter();
         let answers = plans.into_iter().map(|plan| {
             let Some((passages, evidence)) = plan else {
-                let reason = format!("It has more than {MOST_CLAIM_TOKENS} tokens, which the model cannot read beside its evidence.");
+                let reason = format!("The model reads claims of up to {MOST_CLAIM_TOKENS} tokens.");
                 return Ok(Answer::Declined(reason));
             };
             let each = passages.iter().zip(&mut probabilities);
-            let mean: f64 = each.map(|(passage, probability)| passage.weight * f64::from(probability)).sum();
-            anyhow::ensure!(mean.is_finite(), "the model gives no number, so its weights are damaged");
+            let mean = each
+                .map(|(passage, probability)| passage.weight * f64::from(probability))
+                .fold(0.0_f64, |sum, part| sum + part);
+            anyhow::ensure!(mean.is_finite(), "its weights are damaged");
             // Further digits depend on what else was in the batch.
             let probability = (mean * 1e5).round() / 1e5;
-            Ok(Answer::Entailment { probability, evidence })
+            Ok(Answer::Entailment {
+                probability,
+                evidence,
+            })
         });
         answers.collect()
     }

@@ -32,7 +32,7 @@ pub(crate) fn stripped(text: &str, rules: Rules) -> String {
         let is_glued = text[span.end..].starts_with(char::is_alphanumeric);
         bare.push_str(match is_glued {
             true => before,
-            false => before.trim_end_matches([' ', '\t']),
+            false => before.trim_end_matches(is_space),
         });
         end = span.end;
     }
@@ -44,21 +44,25 @@ pub(super) fn mark(text: &str) -> Option<(usize, Vec<u32>)> {
     let mut rest = text.strip_prefix('[')?;
     let mut numbers = Vec::new();
     loop {
-        let (first, after) = number(rest.trim_start_matches(' '))?;
-        let (last, after) = match after.trim_start_matches(' ').strip_prefix(['-', '–', '—']) {
-            Some(after) => number(after.trim_start_matches(' '))?,
+        let (first, after) = number(rest.trim_start_matches(is_space))?;
+        let (last, after) = match after.trim_start_matches(is_space).strip_prefix(['-', '–', '—']) {
+            Some(after) => number(after.trim_start_matches(is_space))?,
             None => (first, after),
         };
         if last.checked_sub(first)? >= WIDEST_RANGE {
             return None;
         }
         numbers.extend(first..=last);
-        let after = after.trim_start_matches(' ');
+        let after = after.trim_start_matches(is_space);
         if let Some(after) = after.strip_prefix(']') {
             return Some((text.len() - after.len(), numbers));
         }
         rest = after.strip_prefix([',', ';'])?;
     }
+}
+
+fn is_space(c: char) -> bool {
+    c.is_whitespace() && c != '\n' && c != '\r'
 }
 
 fn marks(text: &str) -> impl Iterator<Item = (Range<usize>, Vec<u32>)> {
@@ -131,6 +135,7 @@ mod tests {
         assert_eq!(cited(text, Rules::Official), [1, 4, 8, 3, 70, 9]);
         assert_eq!(stripped(text, Rules::Exact), "Pain [3 mm] [70-200] [9-2].");
         assert_eq!(stripped("Pain [1]and [2]", Rules::Exact), "Pain and");
+        assert_eq!(stripped("Pain\u{a0}[1,\u{a0}2].", Rules::Exact), "Pain.");
         assert_eq!(cited("[99999999999]", Rules::Exact), [u32::MAX]);
     }
 
