@@ -2,6 +2,7 @@
 
 use std::time::Duration;
 
+use super::accounts::hashing::Hasher;
 use super::gate::{Gate, Place};
 use super::{Context, Error, Result};
 use crate::domain::ids::UserId;
@@ -10,8 +11,7 @@ use crate::domain::ids::UserId;
 pub const LARGE_RUN_BYTES: u64 = 8 << 20;
 
 pub struct Capacity {
-    /// Each hash takes 19 MB.
-    pub(super) hashing: Gate,
+    pub(super) hasher: Hasher,
     /// Those who hash a password, or wait to.
     passwords: Gate,
     uploads: Gate<UserId>,
@@ -34,7 +34,7 @@ pub fn cores() -> usize {
 impl Default for Capacity {
     fn default() -> Self {
         Self {
-            hashing: Gate::new(cores().min(4)),
+            hasher: Hasher::new(cores().min(4)),
             passwords: Gate::new(64),
             uploads: Gate::new(32),
             validating_accounts: Gate::new(1),

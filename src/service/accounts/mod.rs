@@ -1,6 +1,7 @@
 //! Accounts: getting in, looking after one's own, and the administrators' say over all of them.
 
 pub mod admin;
+pub(super) mod hashing;
 mod passwords;
 pub mod profile;
 pub mod resets;

@@ -1,9 +1,4 @@
-//! Hashing and checking passwords, with argon2id.
-
-use anyhow::anyhow;
-use argon2::Argon2;
-use argon2::password_hash::phc::PasswordHash;
-use argon2::password_hash::{PasswordHasher, PasswordVerifier};
+//! Setting and checking passwords.
 
 use super::{User, normal_email};
 use crate::domain::check::Checks;
@@ -26,15 +21,7 @@ pub fn check(checks: &mut Checks, field: &str, password: &str) {
 
 pub fn hash(app: &App, password: &str) -> Result<String> {
     let _admitted = app.capacity.admit_password()?;
-    hash_in_turn(app, password)
-}
-
-fn hash_in_turn(app: &App, password: &str) -> Result<String> {
-    let _turn = app.capacity.hashing.enter(());
-    let hash = Argon2::default().hash_password(password.as_bytes());
-    Ok(hash
-        .map_err(|error| anyhow!("cannot hash a password: {error}"))?
-        .to_string())
+    Ok(app.capacity.hasher.hash(password)?)
 }
 
 pub fn checked_hash(app: &App, field: &str, password: &str) -> Result<String> {
@@ -69,15 +56,10 @@ pub fn verify(cx: &Context, email: &str, password: &str) -> Result<Option<User>>
     })?;
     let Some((user, stored)) = account else {
         // As slow as a real check, so that timing does not tell which addresses have accounts.
-        hash_in_turn(&cx.app, password)?;
+        cx.app.capacity.hasher.hash(password)?;
         return Ok(None);
     };
-    let stored =
-        PasswordHash::new(&stored).map_err(|error| anyhow!("unreadable password hash: {error}"))?;
-    let turn = cx.app.capacity.hashing.enter(());
-    let verdict = Argon2::default().verify_password(password.as_bytes(), &stored);
-    drop(turn);
-    if verdict.is_err() {
+    if !cx.app.capacity.hasher.matches(password, &stored)? {
         return Ok(None);
     }
     cx.write(|db| {
