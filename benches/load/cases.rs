@@ -7,7 +7,6 @@ use std::time::{Duration, Instant};
 
 use anyhow::{Context, Result, ensure};
 use futures_util::future::{try_join, try_join_all};
-use goldboard::scoring::{FileRole, TaskSpec};
 use serde_json::json;
 
 use crate::inputs::spread;
@@ -180,13 +179,11 @@ pub async fn rescoring(inputs: &Inputs) -> Result<String> {
     const TEAMS: usize = 1000;
     let site = Site::start(&inputs.task, TEAMS)?;
     fill(&site, inputs, TEAMS).await?;
-    let spec = TaskSpec::from_folder(&inputs.task)?;
-    let gold = fs::read_to_string(
-        spec.files
-            .get(&FileRole::Gold)
-            .context("the task has no gold")?
-            .path(),
-    )?;
+    let task: toml::Table = fs::read_to_string(inputs.task.join("task.toml"))?.parse()?;
+    let gold = task["files"]["gold"]
+        .as_str()
+        .context("the task has no gold")?;
+    let gold = fs::read_to_string(inputs.task.join(gold))?;
     let corrected: String = gold.split_inclusive('\n').skip(100).collect();
     let (board, versions) = (
         format!("{PHASE}/leaderboard"),
