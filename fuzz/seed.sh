@@ -1,0 +1,25 @@
+#!/usr/bin/env bash
+# Writes the fuzzer's first inputs: each task's own files, and its gold as a run in several packagings.
+set -euo pipefail
+cd "$(dirname "$0")"
+mkdir -p corpus/readers
+
+# seed TASK ROLE FILE_NAME, with the file on standard input
+seed() { { echo "$*" && cat; } >"corpus/readers/$1-$2-$3"; }
+
+for settings in tasks/*/task.toml ../gold/demo/*/task.toml; do
+  folder=$(dirname "$settings") task=$(basename "$folder")
+  sed -En 's/^(gold|entities|texts|documents) *= "(.*)"/\1 \2/p' "$settings" | while read -r role name; do
+    seed "$task" "$role" "$name" <"$folder/$name"
+    if [ "$role" = gold ]; then
+      seed "$task" run "$name" <"$folder/$name"
+      gzip <"$folder/$name" | seed "$task" run "$name.gz"
+      tar -C "$folder" -c "$name" | seed "$task" parts run.tar
+      iconv -f UTF-8 -t UTF-16 "$folder/$name" | seed "$task" run "wide-$name"
+    fi
+  done
+done
+for run in ../gold/demo/runs/*/*.[12].*; do
+  seed "$(basename "$(dirname "$run")")" run "$(basename "$run")" <"$run"
+done
+seed doclens run run.json <../gold/demo/sample-doclens.json
