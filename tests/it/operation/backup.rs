@@ -29,7 +29,7 @@ fn moved(site: &Site, env: Vec<(&'static str, String)>) -> Site {
 }
 
 /// A site with some of everything, and its administrator.
-fn eventful() -> (Site, Person) {
+pub fn eventful() -> (Site, Person) {
     let site = Site::on(false, &[]);
     let admin = site.import(
         "overview = 'Ünï \"code\" \\ 🏆'",

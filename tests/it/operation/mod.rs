@@ -6,6 +6,7 @@ mod cached_boards;
 mod crashes;
 mod crowds;
 mod machines;
+mod old_sites;
 mod outages;
 mod queue;
 mod resuming;
