@@ -78,9 +78,10 @@ pub(crate) use {
     preset::{Preset, PresetFile},
     report::{Statistic, in_order, number_or_undefined},
     tallies::{
-        Coefficient, Curve, Flat, Formula, Level, Model, Over, Pairs, Point, Rate, Record, Tallies,
-        Tally,
+        Coefficient, Flat, Formula, Level, Model, Over, Pairs, Point, Rate, Record, Tallies, Tally,
     },
-    task::{GoldChanges, RunFormat, Summary},
+    task::{RunFormat, Summary},
     wording::{printable, thousands},
 };
+#[cfg(test)]
+pub(crate) use {tallies::Curve, task::GoldChanges};

@@ -2,8 +2,10 @@
 
 use std::collections::BTreeSet;
 use std::io;
+use std::ops::Range;
 use std::sync::Arc;
 
+use rayon::prelude::*;
 use serde_json::json;
 
 use super::align::align;
@@ -40,6 +42,17 @@ struct Scored {
 }
 
 type Replies = [Option<Reply>];
+
+/// Queries that one core compares at a time.
+const BLOCK_ROWS: usize = 2048;
+
+#[derive(Default)]
+struct Compared {
+    /// For each query: as it is, and without quotes.
+    right: Vec<[bool; 2]>,
+    /// Row, field and verdict.
+    fields: Vec<(u32, u32, Verdict)>,
+}
 
 impl Gold {
     pub(super) fn load(
@@ -105,8 +118,8 @@ impl Gold {
     /// Rows go by id, so that tallies do not depend on the order of any file.
     fn new(released: Arc<Queries>, scored: Vec<Scored>) -> Self {
         let with_id = |query: Scored| Some((released.list.as_ref()?.id(query.index), query));
-        let mut rows: Vec<_> = scored.into_iter().filter_map(with_id).collect();
-        rows.sort_unstable_by(|a, b| a.0.cmp(&b.0));
+        let mut rows: Vec<_> = scored.into_par_iter().filter_map(with_id).collect();
+        rows.par_sort_unstable_by(|a, b| a.0.cmp(&b.0));
         let (ids, scored): (Vec<_>, _) = rows.into_iter().unzip();
         Self {
             released,
@@ -134,23 +147,49 @@ impl Gold {
     }
 
     fn cases<'a>(&'a self, replies: &'a Replies) -> impl Iterator<Item = Case<'a>> {
-        self.ids.iter().zip(&self.scored).map(|(id, query)| Case {
-            id,
-            index: query.index,
-            text: &self.released.texts()[query.index],
-            gold: &query.answer,
-            reply: replies[query.index].as_ref().unwrap_or(&Reply::Missing),
-        })
+        (0..self.ids.len()).map(|row| self.case(row, replies))
+    }
+
+    fn case<'a>(&'a self, row: usize, replies: &'a Replies) -> Case<'a> {
+        let Scored { index, answer } = &self.scored[row];
+        Case {
+            id: &self.ids[row],
+            index: *index,
+            text: &self.released.texts()[*index],
+            gold: answer,
+            reply: replies[*index].as_ref().unwrap_or(&Reply::Missing),
+        }
     }
 
     fn tallies(&self, replies: &Replies) -> Tallies {
-        let (schema, nothing) = (self.schema(), Answer::default());
-        let (mut right, mut right_without_quotes, mut fields) =
-            (Vec::new(), Vec::new(), Vec::new());
-        for (row, case) in (0..).zip(self.cases(replies)) {
-            right.push(case.is_right());
-            right_without_quotes.push(case.is_right_without_quotes(schema));
-            let mut count = |id: u16, verdict| fields.push((row, u32::from(id), verdict));
+        let (schema, rows) = (self.schema(), self.ids.len());
+        let blocks: Vec<_> = (0..rows.div_ceil(BLOCK_ROWS))
+            .into_par_iter()
+            .map(|block| block * BLOCK_ROWS)
+            .map(|first| self.compare(first..rows.min(first + BLOCK_ROWS), replies))
+            .collect();
+        let right = |which: usize| {
+            let rows = blocks.iter().flat_map(|block| &block.right);
+            rows.map(move |right| right[which])
+        };
+        let mut tallies = Tallies::new(self.ids.clone()).with_share(QUERIES, right(0));
+        if schema.has_quotes {
+            tallies = tallies.with_share(WITHOUT_QUOTES, right(1));
+        }
+        let labels = schema.fields.iter().map(|field| field.path.clone());
+        let fields = blocks.iter().flat_map(|block| &block.fields);
+        tallies.with_counted(FIELDS, labels.collect(), fields.copied())
+    }
+
+    fn compare(&self, rows: Range<usize>, replies: &Replies) -> Compared {
+        let (mut compared, nothing) = (Compared::default(), Answer::default());
+        for row in rows {
+            let case = self.case(row, replies);
+            let nearly_right = case.is_right_without_quotes(self.schema());
+            compared.right.push([case.is_right(), nearly_right]);
+            let first = compared.fields.len();
+            let mut count =
+                |id: u16, verdict| compared.fields.push((row as u32, u32::from(id), verdict));
             for pair in align(case.gold, case.reply.answer().unwrap_or(&nothing)) {
                 for (id, [gold, predicted]) in pair.fields() {
                     if gold == predicted {
@@ -161,13 +200,10 @@ impl Gold {
                     predicted.inspect(|_| count(id, Verdict::Spurious));
                 }
             }
+            // Tallies take cells that are in order in one pass.
+            compared.fields[first..].sort_unstable_by_key(|&(_, id, _)| id);
         }
-        let mut tallies = Tallies::new(self.ids.clone()).with_share(QUERIES, right.into_iter());
-        if schema.has_quotes {
-            tallies = tallies.with_share(WITHOUT_QUOTES, right_without_quotes.into_iter());
-        }
-        let labels = schema.fields.iter().map(|field| field.path.clone());
-        tallies.with_counted(FIELDS, labels.collect(), fields.into_iter())
+        compared
     }
 }
 

@@ -45,7 +45,10 @@ pub(super) fn mark(text: &str) -> Option<(usize, Vec<u32>)> {
     let mut numbers = Vec::new();
     loop {
         let (first, after) = number(rest.trim_start_matches(is_space))?;
-        let (last, after) = match after.trim_start_matches(is_space).strip_prefix(['-', '–', '—']) {
+        let (last, after) = match after
+            .trim_start_matches(is_space)
+            .strip_prefix(['-', '–', '—'])
+        {
             Some(after) => number(after.trim_start_matches(is_space))?,
             None => (first, after),
         };
