@@ -248,5 +248,8 @@ fn the_demo_has_an_open_and_a_published_phase_and_new_sign_ins_at_each_start() {
             .first()
             .cloned()
     });
-    assert_eq!(totals, "Micro average 0.7766 0.7300 0.7526 73 21 27");
+    assert_eq!(
+        totals,
+        "Micro average 0.7766 0.7300 0.7526 0.667–0.826 73 21 27"
+    );
 }
