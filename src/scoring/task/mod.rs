@@ -23,4 +23,6 @@ pub(crate) use released::RunFormat;
 pub(super) use settings::bad_settings;
 pub use settings::{Rules, Settings};
 pub use spec::{FileRole, TaskSpec};
-pub(crate) use summary::{GoldChanges, Summary};
+#[cfg(test)]
+pub(crate) use summary::GoldChanges;
+pub(crate) use summary::Summary;

@@ -91,12 +91,21 @@ fn a_rejected_run_exits_with_1_and_still_prints_its_problems() {
 }
 
 #[test]
+fn a_folder_is_read_like_an_archive() {
+    let folder = Folder::new();
+    let output = goldboard(folder.path(), "score . . --json");
+    assert_eq!(
+        (output.status, &output.json()["problems"][0]["code"]),
+        (1, &json!("several-files"))
+    );
+}
+
+#[test]
 fn bad_usage_and_a_broken_task_exit_with_2() {
     let folder = Folder::new().with("broken", "9876543\tAGONIST\n");
     for (arguments, says) in [
         ("score . run --gold broken", "broken:1"),
         ("score . absent", "cannot read the run absent"),
-        ("score . .", "cannot read the run ."),
         ("score absent run", "task.toml"),
         ("score run .", "folder first"),
         ("score run", "give a task folder and a run"),

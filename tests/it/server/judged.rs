@@ -204,7 +204,7 @@ fn a_bundle_verifies_without_the_judge_and_holds_no_key() {
     assert_eq!(mock.requests().len(), calls);
     bundle
         .entry("verdicts.json".into())
-        .and_modify(|text| *text = text.replace("false", "true"));
+        .and_modify(|text| *text = text.replace(":false", ":true"));
     let forged = verify(&bundle);
     let said = String::from_utf8([forged.stdout, forged.stderr].concat()).unwrap();
     assert!(

@@ -290,6 +290,7 @@ fn an_archive_fills_slots_in_several_tracks_after_a_preview() {
         ("all/Large/x.tsv", run(POOR)),
         ("all/bad.tsv", run(POOR) + BROKEN),
         ("all/odd.tsv", BROKEN.into()),
+        ("all/crashed.tsv", "Out of memory".into()),
         ("README.md", "Hi".into()),
     ]);
     assert!(
@@ -311,14 +312,15 @@ fn an_archive_fills_slots_in_several_tracks_after_a_preview() {
     entries.sort();
     assert_eq!(
         entries.join(", ").replace('"', ""),
-        "all/Large/x.tsv large true, all/bad.tsv t false, all/one.tsv t true, all/two.tsv t true"
+        "all/Large/x.tsv large true, all/bad.tsv t false, all/odd.tsv t false, \
+         all/one.tsv t true, all/two.tsv t true"
     );
 
     assert!(
         preview["left_out"][0]["message"]
             .as_str()
             .unwrap()
-            .contains("all/odd.tsv")
+            .contains("all/crashed.tsv")
     );
 
     let confirm = |body| {
