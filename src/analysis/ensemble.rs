@@ -10,6 +10,8 @@ use crate::scoring::{Measures, Prediction, ReadOptions, Scoring, Source, Task};
 /// Each run has one vote for each of its predictions, on all released documents.
 #[derive(Default)]
 pub(crate) struct Ensemble {
+    /// The one whose predictions are voted on, if not the primary.
+    measure: Option<String>,
     runs: u32,
     votes: HashMap<Prediction, u32>,
 }
@@ -25,12 +27,19 @@ pub(crate) struct Threshold {
 }
 
 impl Ensemble {
+    pub fn under(measure: &str) -> Self {
+        Self {
+            measure: Some(measure.to_owned()),
+            ..Self::default()
+        }
+    }
+
     pub fn add_run(&mut self, task: &Task, run: &Source, options: &ReadOptions) -> io::Result<()> {
         self.runs += 1;
         if !task.can_vote() {
             return Ok(());
         }
-        task.predictions(run, options, &mut |prediction| {
+        task.predictions(self.measure.as_deref(), run, options, &mut |prediction| {
             *self.votes.entry(prediction).or_default() += 1;
         })
     }

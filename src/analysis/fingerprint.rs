@@ -35,9 +35,16 @@ pub(crate) struct SimilarRuns {
 impl Fingerprint {
     /// Reads the run once more. A task whose runs make no separate predictions gives an empty one,
     /// which is like no other.
-    pub fn of(task: &Task, run: &Source, options: &ReadOptions) -> io::Result<Self> {
+    pub fn of(
+        task: &Task,
+        measure: Option<&str>,
+        run: &Source,
+        options: &ReadOptions,
+    ) -> io::Result<Self> {
         let mut fingerprint = Self::default();
-        task.predictions(run, options, &mut |prediction| fingerprint.add(&prediction))?;
+        task.predictions(measure, run, options, &mut |prediction| {
+            fingerprint.add(&prediction)
+        })?;
         Ok(fingerprint)
     }
 

@@ -9,6 +9,7 @@ use super::site_args::{SiteArgs, explained};
 use super::{terminal, upkeep};
 use crate::service::accounts::NewAccount;
 use crate::service::accounts::admin::{self, Roles};
+use crate::service::operation::upkeep::require_own_files;
 use crate::service::transfer::import;
 use crate::service::{Context, Error};
 use crate::web;
@@ -108,14 +109,14 @@ pub(super) fn run(args: Args) -> anyhow::Result<ExitCode> {
             ))?;
         }
         Command::SetPassword { email, site } => {
-            let cx = operator(site)?;
+            let cx = Context::operator(site.open_existing()?);
             let user =
                 admin::user_by_email(&cx, &email).map_err(|error| no_account(error, &email))?;
             admin::set_password(&cx, user.id, &password()?)?;
             terminal::print(&format!("Changed the password of {}\n", user.email))?;
         }
         Command::Token { email, site } => {
-            let token = admin::issue_api_token(&operator(site)?, &email)
+            let token = admin::issue_api_token(&Context::operator(site.open_existing()?), &email)
                 .map_err(|error| no_account(error, &email))?;
             terminal::print(&format!("{}\n", token.0))?;
         }
@@ -141,7 +142,9 @@ pub(super) fn run(args: Args) -> anyhow::Result<ExitCode> {
 }
 
 fn operator(site: SiteArgs) -> anyhow::Result<Context> {
-    Ok(Context::operator(site.open(String::new(), false)?))
+    let app = site.open(String::new(), false)?;
+    require_own_files(&app)?;
+    Ok(Context::operator(app))
 }
 
 fn no_account(error: Error, email: &str) -> anyhow::Error {

@@ -25,7 +25,7 @@ mod verify;
 
 use std::process::ExitCode;
 
-use clap::{CommandFactory, Parser, Subcommand};
+use clap::{CommandFactory, FromArgMatches, Parser, Subcommand};
 
 /// Scores BioCreative-style shared tasks.
 #[derive(Parser)]
@@ -63,7 +63,9 @@ enum Command {
 
 /// Runs the command that the process's arguments name.
 pub fn main() -> ExitCode {
-    let outcome = match Cli::parse().command {
+    let matches = without_empty_variables(Cli::command()).get_matches();
+    let cli = Cli::from_arg_matches(&matches).unwrap_or_else(|error| error.exit());
+    let outcome = match cli.command {
         Command::Score(args) => score::run(args),
         Command::Validate(args) => validate::run(args),
         Command::Compare(args) => compare::run(args),
@@ -82,6 +84,17 @@ pub fn main() -> ExitCode {
         Command::Completions { shell } => completions(shell),
     };
     outcome.unwrap_or_else(|error| terminal::fail(&error))
+}
+
+/// Compose files and shell scripts set a variable to nothing where they mean not to set it.
+fn without_empty_variables(command: clap::Command) -> clap::Command {
+    let is_empty = |name: &_| std::env::var_os(name).is_some_and(|value| value.is_empty());
+    command
+        .mut_args(|flag| match flag.get_env().is_some_and(is_empty) {
+            true => flag.env(None),
+            false => flag,
+        })
+        .mut_subcommands(without_empty_variables)
 }
 
 fn completions(shell: clap_complete::Shell) -> anyhow::Result<ExitCode> {

@@ -4,8 +4,8 @@ use anstyle::{AnsiColor, Style};
 
 use crate::analysis::{Comparison, Contrast, figures};
 use crate::scoring::{
-    Counted, Interval, Measure, Measures, Problem, RateIntervals, Severity, Share, printable,
-    thousands,
+    Counted, Interval, Measure, Measures, Problem, RateIntervals, Severity, Share, UNRESOLVED,
+    printable, thousands,
 };
 
 pub(super) const ERROR: Style = AnsiColor::Red.on_default().bold();
@@ -113,7 +113,11 @@ pub(super) fn measures(measures: &Measures) -> String {
         .iter()
         .map(|(name, measure)| table(&printable(name), measure))
         .collect();
-    tables.join("\n")
+    let unresolved = measures.get(UNRESOLVED).filter(|it| it.value > 0.0);
+    let note = unresolved.map(
+        |_| "\nThe judge gave no usable verdict on part of this run, which affects its scores.\n",
+    );
+    tables.join("\n") + note.unwrap_or_default()
 }
 
 pub(super) fn comparison(comparison: &Comparison, names: [&str; 2]) -> String {
@@ -164,7 +168,8 @@ fn table(name: &str, measure: &Measure) -> String {
     let labels = measure.labels.iter();
     let labels = labels.map(|(label, counted)| counted_row(&printable(label), counted));
     let mut averages = vec![counted_row("micro average", micro)];
-    averages.extend(measure.macro_average.map(|mean| {
+    let macro_average = measure.macro_average.filter(|_| !measure.labels.is_empty());
+    averages.extend(macro_average.map(|mean| {
         let rates = [mean.precision, mean.recall, mean.f1];
         row("macro average", Default::default(), rates, mean.intervals)
     }));

@@ -13,7 +13,7 @@ use super::{signals, terminal};
 use crate::service::accounts::sessions;
 use crate::service::capacity::cores;
 use crate::service::gold::switching;
-use crate::service::operation::upkeep;
+use crate::service::operation::{backup, upkeep};
 use crate::service::{App, Context, demo};
 use crate::web::{self, Peers};
 use crate::worker::Workers;
@@ -161,7 +161,11 @@ fn local_url(address: SocketAddr) -> String {
 pub(super) fn work(args: WorkerArgs) -> anyhow::Result<ExitCode> {
     args.log.start();
     let mailer = args.mail.mailer()?;
-    let app = args.site.open(String::new(), false)?;
+    let config = args.site.config()?;
+    if let Err(error) = backup::require_site(&config) {
+        tracing::warn!("starting a new site: {error}");
+    }
+    let app = App::open(config)?;
     prepare(&app, args.metrics_listen.as_deref())?;
     let stop = signals::told_to_stop()?;
     let workers = Workers::start(&app, args.workers.unwrap_or_else(cores), mailer)?;

@@ -35,7 +35,9 @@ impl<'a> OutputView<'a> {
     }
 
     pub fn score(score: &Option<f64>) -> String {
-        score.map_or("unresolved".to_owned(), |score| format!("{score:.0}"))
+        score.map_or("unresolved".to_owned(), |score| {
+            format!("{score:.0} of 100")
+        })
     }
 }
 

@@ -36,6 +36,19 @@ impl Default for Limits {
 }
 
 impl Limits {
+    /// For files that were accepted once, under limits that may have been higher.
+    pub(crate) fn for_accepted_files(self) -> Self {
+        let usual = Self::default();
+        Self {
+            file_bytes: u64::MAX / 2,
+            unpacked_bytes: u64::MAX / 2,
+            expansion: u64::MAX,
+            line_bytes: self.line_bytes.max(usual.line_bytes),
+            archive_entries: u64::MAX,
+            nesting: self.nesting.max(usual.nesting),
+        }
+    }
+
     pub(super) fn file_too_large(&self) -> Problem {
         Problem::error(
             "file-too-large",

@@ -159,8 +159,13 @@ impl Scratch {
     pub fn rewritten(&self, task: &Task, run: &str) -> String {
         let (mut votes, mut written) = (Vec::new(), Vec::new());
         let mut vote = |prediction| votes.push((prediction, 1));
-        task.predictions(&self.file("run", run), &ReadOptions::default(), &mut vote)
-            .unwrap();
+        task.predictions(
+            None,
+            &self.file("run", run),
+            &ReadOptions::default(),
+            &mut vote,
+        )
+        .unwrap();
         votes.sort();
         task.write_run(&votes, &mut written).unwrap();
         String::from_utf8(written).unwrap()

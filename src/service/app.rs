@@ -57,6 +57,11 @@ pub struct App {
 impl App {
     pub fn open(config: Config) -> anyhow::Result<Arc<Self>> {
         let files = Files::open(&config.data, config.bucket.as_deref())?;
+        anyhow::ensure!(
+            Store::exists(&config.data, config.database_url.as_deref()) || !files.have_owner()?,
+            "the stored files are those of a site whose database is not in {}; set DATABASE_URL, or use a new data folder",
+            config.data.display()
+        );
         let store = Store::open(&config.data, config.database_url.as_deref())?;
         Ok(Arc::new(Self {
             config,

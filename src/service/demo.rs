@@ -292,7 +292,7 @@ fn add_gauge_track(cx: &Context) -> Result<()> {
     );
     let settings = format!(
         "aspects = ['summarisation/factual consistency', 'summarisation/fluency']\n\
-         unresolved = 'count'\njudges = {}",
+         judges = {}",
         toml::Value::from(names)
     );
     let upload = GoldUpload {

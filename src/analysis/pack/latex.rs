@@ -13,7 +13,7 @@ const PAGE_WIDTH: usize = 112;
 const WIDEST: usize = 128;
 /// The space between two columns, in characters.
 const GAP: usize = 2;
-const NARROWEST_TEXT: usize = 20;
+const NARROWEST_TEXT: usize = 16;
 /// A cell cannot run over pages. The Markdown and the CSV have the rest.
 const LONGEST_CELL: usize = 700;
 const LONGEST_WORD: usize = 15;
@@ -43,16 +43,18 @@ pub(super) fn overview(input: &PackInput, tables: &[Table]) -> String {
     )
 }
 
-/// One that is too wide is split into several, each with the first column.
+/// One that is too wide is split into several, each with the first column and the team's.
 pub(super) fn table(table: &Table, decimals: u8) -> String {
     let columns = (0..table.columns.len()).map(|at| Column::new(table, at, decimals));
     let columns: Vec<_> = columns.collect();
-    let mut parts = vec![vec![&columns[0]]];
-    for column in &columns[1..] {
+    let team = table.columns.iter().position(|title| title == "Team");
+    let (repeated, others) = columns.split_at(team.unwrap_or(0) + 1);
+    let mut parts = vec![Vec::from_iter(repeated)];
+    for column in others {
         let last = parts.len() - 1;
         let used: usize = parts[last].iter().map(|it| it.least_width()).sum();
         if used + column.least_width() > WIDEST {
-            parts.push(vec![&columns[0], column]);
+            parts.push(repeated.iter().chain([column]).collect());
         } else {
             parts[last].push(column);
         }
@@ -223,7 +225,7 @@ fn escaped(text: &str) -> String {
     let (mut latex, mut word, mut previous) = (String::new(), 0, ' ');
     for c in shortened(&one_line(text), LONGEST_CELL).chars() {
         word = if " -".contains(c) { 0 } else { word + 1 };
-        if word > LONGEST_WORD {
+        if word > LONGEST_WORD || "_/".contains(previous) {
             latex += LAST_RESORT_BREAK;
             word = 0;
         }

@@ -6,7 +6,7 @@ use crate::scoring::Prediction;
 
 fn predictions(task: &Task, run: &Source) -> Vec<Prediction> {
     let mut all = Vec::new();
-    task.predictions(run, &ReadOptions::default(), &mut |it| all.push(it))
+    task.predictions(None, run, &ReadOptions::default(), &mut |it| all.push(it))
         .unwrap();
     all.sort();
     all

@@ -15,7 +15,7 @@ use crate::cli::terminal;
 use crate::judge::Entry;
 use crate::scoring::gauge::{Aspect, AspectEntry, Batch, Decoding, Judged, Method, Panel};
 use crate::scoring::judging::Sampling;
-use crate::scoring::{JudgeKind, Limits, Source};
+use crate::scoring::{JudgeKind, Limits, Source, printable};
 
 pub(super) const NO_ASPECT: &str =
     "name an aspect with --aspect or --aspect-config; `goldboard gauge aspects` lists ours";
@@ -154,9 +154,8 @@ impl PanelArgs {
             template: self.template.as_deref().map(text_of).transpose()?,
             decoding: config.decoding(method, self.retry),
         };
-        panel
-            .check()
-            .context("the models or the template cannot be used")?;
+        let warning = (panel.check()).context("the models or the template cannot be used")?;
+        terminal::print_problems(warning.as_slice());
 
         let mut judges = self.judges.file.load()?;
         let names = Vec::from_iter(
@@ -173,6 +172,14 @@ impl PanelArgs {
                 !reads_prompts || batch.aspects.iter().all(is_defined),
                 NO_ASPECT
             );
+            let beyond = batch.aspects.iter().find(|it| !it.is_about_support());
+            if let Some(aspect) = beyond.filter(|_| !reads_prompts) {
+                terminal::eprint(&format!(
+                    "warning: {} only tells whether the inputs support a text, and that is reported as {}\n",
+                    printable(name),
+                    printable(aspect.name())
+                ));
+            }
             if known.is_none() {
                 // The original's length is that of the prompt alone.
                 let reply = panel.decoding.most_tokens.unwrap_or(0);

@@ -115,6 +115,10 @@ impl Sender<'_> {
                     );
                 with_run(form)
             })
+            .map_err(|error| match error.is::<Refusal>() {
+                true => error,
+                false => error.context("the run may have arrived, so look at your team's runs before you send it again"),
+            })
     }
 
     fn whole(&self) -> Result<Value> {

@@ -202,8 +202,13 @@ impl Refusal {
         let message = self.message.to_lowercase();
         let speaks_of_it = ["context length", "context size", "context window"];
         self.has_code("context_length_exceeded")
-            || self.status == StatusCode::PAYLOAD_TOO_LARGE
+            || self.status == StatusCode::PAYLOAD_TOO_LARGE && !self.is_rate_limit()
             || speaks_of_it.iter().any(|words| message.contains(words))
+    }
+
+    /// Some servers answer 413 when a minute's tokens are spent.
+    fn is_rate_limit(&self) -> bool {
+        self.has_code("rate_limit_exceeded")
     }
 
     fn is_billing(&self) -> bool {
@@ -217,6 +222,7 @@ impl Refusal {
             _ if self.is_billing() || self.is_overflow() => false,
             Some(b"true") => true,
             Some(b"false") => false,
+            _ if self.is_rate_limit() => true,
             _ => matches!(self.status.as_u16(), 200..=299 | 408 | 409 | 429 | 500..),
         }
     }

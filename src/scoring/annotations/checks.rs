@@ -245,6 +245,21 @@ impl Collected {
                 "Write each mention with its document and offsets.",
             ));
         }
+        let ids = collection.documents.ids().iter().map(ToString::to_string);
+        // A DOI has a slash too.
+        let mut paths = ids.filter(|id| id.contains(['/', '\\']) && !id.starts_with("10."));
+        if let Some(path) = paths.next().filter(|_| released.texts.is_empty()) {
+            let message = format!("A document's id looks like a path: {}.", quoted(&path));
+            let fix = "Leave out the folders, unless the task's ids have them.";
+            problems.push(Problem::new(Warning, "path-as-id", message, fix));
+        }
+        let labels = collection.entity_types.scored();
+        let is_tag = |label: &String| label.starts_with("B-") || label.starts_with("I-");
+        if scheme.entity_types.is_open() && !labels.is_empty() && labels.iter().all(is_tag) {
+            let message = format!("The types look like tags of tokens: {}.", listed(labels));
+            let fix = "Join each mention's tokens, and give its type without B- or I-.";
+            problems.push(Problem::new(Warning, "tag-as-label", message, fix));
+        }
         let has_nothing_for = |level: Level| match level {
             _ if level.is_of_relations() => collection.relations.is_empty(),
             _ if level.has_ids() => collection.mentions.iter().all(|each| each.ids.is_empty()),

@@ -158,11 +158,23 @@ impl ReleasedHalf for Corpus {
         options: &ReadOptions,
         sink: &mut dyn FnMut(Prediction),
     ) -> io::Result<()> {
+        self.predictions_under(self.scheme.levels[0].name(), run, options, sink)
+    }
+
+    fn predictions_under(
+        &self,
+        measure: &str,
+        run: &Source,
+        options: &ReadOptions,
+        sink: &mut dyn FnMut(Prediction),
+    ) -> io::Result<()> {
         let run = self.read_run(run, options)?;
         if run.problems.iter().any(Problem::is_error) {
             return Ok(());
         }
-        let (level, collection) = (self.scheme.levels[0], &run.collection);
+        let levels = &self.scheme.levels;
+        let level = levels.iter().find(|level| level.name() == measure);
+        let (level, collection) = (*level.unwrap_or(&levels[0]), &run.collection);
         let mut switches = self.scheme.switches;
         // A vote is for a span or a pair, however the run spells or types it.
         (switches.match_text, switches.quirks.skipped_pairs) = (false, None);

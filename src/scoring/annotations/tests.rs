@@ -93,7 +93,13 @@ impl Scratch {
         let mut votes = std::collections::BTreeMap::new();
         for run in runs {
             let mut vote = |prediction| *votes.entry(prediction).or_insert(0) += 1;
-            (task.predictions(&self.file("run", run), &ReadOptions::default(), &mut vote)).unwrap();
+            (task.predictions(
+                None,
+                &self.file("run", run),
+                &ReadOptions::default(),
+                &mut vote,
+            ))
+            .unwrap();
         }
         let mut bytes = Vec::new();
         (
@@ -422,4 +428,22 @@ fn an_archive_of_brat_files_is_not_an_archive_of_runs() {
     assert_eq!(runs(&BRAT), [""; 0]);
     let files = [("a.txt", RUN), ("b.conll", CONLL), ("1001.txt", GOLD)];
     assert_eq!(runs(&files), ["a.txt", "b.conll"]);
+}
+
+#[test]
+fn votes_and_fingerprints_follow_the_measure_that_is_asked_for() {
+    use crate::analysis::{Ensemble, Fingerprint};
+    let (scratch, options) = (Scratch::new(), ReadOptions::default());
+    let task = scratch.task("preset = 'bc5cdr'", GOLD);
+    let run = scratch.file("mentions", RUN.split("1001\tCID").next().unwrap());
+    let mut ensemble = Ensemble::under("mentions");
+    ensemble.add_run(&task, &run, &options).unwrap();
+    let voted = ensemble.thresholds(&task, &options).unwrap().remove(0);
+    assert_eq!(
+        voted.measures.unwrap()["mentions"],
+        scratch.report(&task, RUN).measures["mentions"]
+    );
+    let print = |measure| Fingerprint::of(&task, measure, &run, &options).unwrap();
+    assert_eq!(print(None), Fingerprint::default());
+    assert_ne!(print(Some("mentions")), Fingerprint::default());
 }

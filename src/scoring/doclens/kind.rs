@@ -8,7 +8,7 @@ use super::released::Inputs;
 use super::{Method, prompts};
 use crate::scoring::formats::{holds, tables};
 use crate::scoring::input::Leaf;
-use crate::scoring::judging::DEFAULT_JUDGE;
+use crate::scoring::judging::{DEFAULT_JUDGE, UNRESOLVED};
 use crate::scoring::task::{Loader, ReleasedHalf, TaskKind, bad_settings};
 use crate::scoring::wording::{listed, quoted};
 use crate::scoring::{
@@ -19,7 +19,6 @@ use crate::scoring::{
 /// As a `claim_judge`, it asks for no model.
 const SENTENCES: &str = "sentences";
 pub(super) const MEAN: &str = "mean";
-pub(super) const UNRESOLVED: &str = "unresolved";
 pub(super) const SCORES: [&str; 5] = [
     "claim_f1",
     "claim_recall",

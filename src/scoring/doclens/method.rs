@@ -89,7 +89,7 @@ impl Method {
     /// A text for each of [`Self::parts`].
     pub(super) fn divide(&self, text: &str) -> Vec<String> {
         match self.sections {
-            true => divide(text).map(str::to_owned).into(),
+            true => divide(text, self.rules).map(str::to_owned).into(),
             false => vec![text.to_owned()],
         }
     }

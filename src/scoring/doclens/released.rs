@@ -10,6 +10,7 @@ use super::gold::Gold;
 use super::kind::{Plan, is_hidden};
 use super::records::{RUN, Record, is_of, read_records};
 use super::text::citations::cited;
+use super::text::sections::has_header;
 use super::text::units::Input;
 use crate::scoring::log::{Kind, Line, Log};
 use crate::scoring::task::{HiddenHalf, Loader, ReleasedHalf};
@@ -56,6 +57,13 @@ static NO_OUTPUT: Kind = Kind {
     code: "empty-output",
     message: "Found {records} whose output is empty or absent: {details}.",
     fix: "Put the generated text under the key output. An empty one earns nothing.",
+};
+
+static NO_SECTIONS: Kind = Kind {
+    severity: Severity::Warning,
+    code: "no-sections",
+    message: "Found {records} whose output has no section header, so that all of it is taken for the first section: {details}.",
+    fix: "Start the sections with HISTORY OF PRESENT ILLNESS, PHYSICAL EXAM, RESULTS and ASSESSMENT AND PLAN, each alone on its line and without Markdown.",
 };
 
 static UNKNOWN_CITATION: Kind = Kind {
@@ -183,6 +191,13 @@ impl Inputs {
         let whole = parts.as_deref().unwrap_or_default().join("\n");
         if whole.trim().is_empty() {
             log.add_with(&NO_OUTPUT, line, id);
+        } else if method.sections
+            && record
+                .text("output")
+                .is_some_and(|it| it.trim() == whole.trim())
+            && !has_header(&whole, method.rules)
+        {
+            log.add_with(&NO_SECTIONS, line, id);
         }
         let citations =
             (whole.chars().count() <= MOST_CHARACTERS).then(|| cited(&whole, method.rules));
@@ -280,7 +295,10 @@ impl ReleasedHalf for Inputs {
         if method.sections {
             description += "\n\nEach section is compared with the same section of the reference. \
                 Start them with `HISTORY OF PRESENT ILLNESS`, `PHYSICAL EXAM`, `RESULTS` and \
-                `ASSESSMENT AND PLAN`, each alone on its line and without Markdown.";
+                `ASSESSMENT AND PLAN`, each alone on its line.";
+            if !method.is_exact() {
+                description += " Do not mark them up with Markdown.";
+            }
         }
         let first = self.by_id.as_ref().and_then(|inputs| inputs.keys().next());
         let output = match method.compares_questions() {

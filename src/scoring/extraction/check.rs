@@ -5,7 +5,7 @@ use std::ops::Range;
 
 use super::align::MOST_PARTS;
 use super::answer::{Answer, push_field};
-use super::kinds::{AnswerKinds, MISSING_FIELD, REPAIRED, UNKNOWN_FIELD};
+use super::kinds::{AnswerKinds, MISSING_FIELD, REPAIRED, SEVERAL_ANSWERS, UNKNOWN_FIELD};
 use super::reply::{self, Unreadable};
 use super::schema::{Holds, Key, Order, Schema, Type};
 use super::values::{self, Misfit};
@@ -88,7 +88,11 @@ impl Checker<'_> {
         let items = match value {
             _ if wrappings > MOST_WRAPPINGS => return Err(Unreadable::NoJson),
             Json::Text(text) => {
-                let found = reply::recover(text, &|name| name == "entities" || is_field(name))?;
+                let is_key = |name: &str| name == "entities" || is_field(name);
+                let found = reply::recover(text, &is_key)?;
+                if found.is_followed_in(text, &is_key) {
+                    self.log.add(&SEVERAL_ANSWERS, self.record.place());
+                }
                 if found.is_repaired {
                     self.log.add(&REPAIRED, self.record.place());
                 }

@@ -119,3 +119,10 @@ pub(super) static GOLD_AS_TEXTS: Kind = Kind {
     message: "The queries are released to participants, but answers stand in {records} of them.",
     fix: "Give this file as the gold only. The file of queries is then made from it.",
 };
+
+pub(super) static SEVERAL_ANSWERS: Kind = Kind {
+    severity: Severity::Warning,
+    code: "several-answers",
+    message: "Found {records} whose reply has more JSON after its first list or object. Only the first was read.",
+    fix: "Have the model write all of its answer as one list.",
+};

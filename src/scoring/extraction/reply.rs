@@ -35,6 +35,18 @@ impl fmt::Display for Unreadable {
 pub(super) struct Found<'a> {
     pub value: Json<'a>,
     pub is_repaired: bool,
+    /// How many bytes of the text follow it.
+    left: usize,
+}
+
+impl Found<'_> {
+    /// Whether `reply` goes on with more of an answer, whole or not.
+    pub fn is_followed_in(&self, reply: &str, is_key: IsKey<'_>) -> bool {
+        match search(&reply[reply.len() - self.left..], is_key) {
+            Ok(next) => has_key(&next.value, is_key),
+            Err(why) => why == Unreadable::CutOff,
+        }
+    }
 }
 
 /// Whether an answer's outermost objects may have a key of this name.
@@ -46,6 +58,7 @@ pub(super) fn recover<'a>(reply: &'a str, is_key: IsKey<'_>) -> Result<Found<'a>
         return Ok(Found {
             value,
             is_repaired: false,
+            left: 0,
         });
     }
     let reply = match reply.rsplit_once("</think>") {
@@ -53,8 +66,12 @@ pub(super) fn recover<'a>(reply: &'a str, is_key: IsKey<'_>) -> Result<Found<'a>
         None if reply.trim_start().starts_with("<think>") => return Err(Unreadable::CutOff),
         None => reply,
     };
-    match reply.split("```").nth(1).map(|block| search(block, is_key)) {
-        Some(Ok(found)) => Ok(found),
+    let mut pieces = reply.splitn(3, "```").skip(1);
+    match pieces.next().map(|block| search(block, is_key)) {
+        Some(Ok(found)) => Ok(Found {
+            left: found.left + pieces.next().map_or(0, |after| "```".len() + after.len()),
+            ..found
+        }),
         _ => search(reply, is_key),
     }
 }
@@ -99,6 +116,7 @@ fn parse_start(text: &str) -> Result<(Option<Found<'_>>, usize), Unreadable> {
             Some(Found {
                 value,
                 is_repaired: false,
+                left: text.len() - values.byte_offset(),
             }),
             values.byte_offset(),
         ));
@@ -109,6 +127,7 @@ fn parse_start(text: &str) -> Result<(Option<Found<'_>>, usize), Unreadable> {
         .map(|value: Json<'_>| Found {
             value: value.into_owned(),
             is_repaired: true,
+            left: text.len() - length,
         });
     Ok((found, length))
 }

@@ -146,6 +146,7 @@ fn the_answer_with_the_most_votes_is_written() {
     for run in runs {
         let mut vote = |prediction| *votes.entry(prediction).or_default() += 1;
         task.predictions(
+            None,
             &files.records("run", &run),
             &ReadOptions::default(),
             &mut vote,

@@ -2,7 +2,8 @@
 //! an ordinary record, so that memory does not grow with the file.
 
 use std::cell::RefCell;
-use std::io::{Cursor, Read, Seek};
+use std::fs::File;
+use std::io::{BufWriter, Cursor, Read, Seek, Write};
 
 use super::json::start;
 use super::json_scan::{Place, Scanner};
@@ -73,6 +74,25 @@ impl Frame {
             false => Orient::Columns,
         };
         Some(Self { orient, start })
+    }
+
+    /// A temporary file with a record for each row.
+    pub fn as_lines(&self, file: impl Read + Seek, limits: Limits) -> Result<File, Stop> {
+        let mut lines = BufWriter::new(tempfile::tempfile()?);
+        let mut written = 0;
+        self.read(file, limits, &mut |line| {
+            // Each row repeats the names of the columns.
+            written += line.text.len() as u64;
+            if written > limits.unpacked_bytes {
+                return Err(limits.unpacked_too_large().into());
+            }
+            Ok(lines
+                .write_all(line.text)
+                .and_then(|()| lines.write_all(b"\n"))?)
+        })?;
+        let mut lines = lines.into_inner().map_err(|error| error.into_error())?;
+        lines.rewind()?;
+        Ok(lines)
     }
 
     pub fn read(

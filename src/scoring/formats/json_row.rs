@@ -61,6 +61,24 @@ pub(super) fn without_nan(text: Cow<'_, str>) -> Cow<'_, str> {
     Cow::Owned(json)
 }
 
+/// A reply that was cut off inside an emoji ends in half of a pair of escapes, which is no character.
+pub(super) fn with_whole_characters(text: &str) -> String {
+    let unit = |text: &str| u16::from_str_radix(text.strip_prefix("\\u")?.get(..4)?, 16).ok();
+    let (mut json, mut rest) = (String::with_capacity(text.len()), text);
+    while let Some(start) = rest.find('\\') {
+        json += &rest[..start];
+        rest = &rest[start..];
+        let (length, instead) = match (unit(rest), rest.get(6..).and_then(unit)) {
+            (Some(0xD800..0xDC00), Some(0xDC00..0xE000)) => (12, None),
+            (Some(0xD800..0xE000), _) => (6, Some("\u{fffd}")),
+            _ => (rest.ceil_char_boundary(2), None),
+        };
+        json += instead.unwrap_or(&rest[..length]);
+        rest = &rest[length..];
+    }
+    json + rest
+}
+
 /// Numbers keep their spelling, so that no id passes through a float.
 pub(super) fn text_of(value: &RawValue) -> Result<Cow<'_, str>, String> {
     let written = value.get();

@@ -8,12 +8,14 @@ use super::choose::{Reader, read_source};
 use super::delimited::SKIPPED;
 use super::fields::is_comment;
 use super::json::{self, reason};
+use super::json_frames::Frame;
 use super::json_records::{Records, wrapped_list};
+use super::json_row::{with_whole_characters, without_nan};
 use super::json_split::Brackets;
 use super::query_table::{self, Table};
-use super::schema::key;
+use super::schema::{PREDICTION_WORDS, key};
 use super::{Json, map_blocks};
-use crate::scoring::input::{Leaf, Peeked, Stop, decode_line};
+use crate::scoring::input::{Leaf, Peeked, Stop, decode_line, spool};
 use crate::scoring::log::{Kind, Line, Log};
 use crate::scoring::wording::quoted;
 use crate::scoring::{Limits, ReadOptions, Severity, Source};
@@ -36,7 +38,7 @@ static BAD_JSON: Kind = Kind {
     severity: Severity::Error,
     code: "bad-json",
     message: "Found {records} of JSON that cannot be read: {details}.",
-    fix: "Write the file with a JSON library, and give a model's raw reply as a string. NaN and single quotes are not JSON.",
+    fix: "Write the file with a JSON library, and give a model's raw reply as a string. Single quotes are not JSON.",
 };
 
 static AMBIGUOUS_KEY: Kind = Kind {
@@ -44,6 +46,13 @@ static AMBIGUOUS_KEY: Kind = Kind {
     code: "ambiguous-column",
     message: "Found {records} in which {details}.",
     fix: "Keep one of the two keys, or give the one to read its proper name.",
+};
+
+static SECOND_ANSWER: Kind = Kind {
+    severity: Severity::Warning,
+    code: "ignored-fields",
+    message: "Read entities in {records} with another key that could be the answer: {details}.",
+    fix: "Nothing to do if entities is your answer. If it came with the data, take it out.",
 };
 
 static NO_QUERY: Kind = Kind {
@@ -143,6 +152,13 @@ pub(super) fn position_of<'k>(
     Ok(None)
 }
 
+/// As `prediction` or `pred_entities`. Beside such a key, the proper one may hold the gold.
+fn marks_a_prediction(key: &str) -> bool {
+    let rest = (PREDICTION_WORDS.iter())
+        .find_map(|word| key.strip_prefix(word).or(key.strip_suffix(word)));
+    rest.is_some_and(|rest| ["", "y", ENTITIES[0]].contains(&rest))
+}
+
 /// Records as JSON text, for one core to work on.
 #[derive(Default)]
 struct Batch {
@@ -180,6 +196,31 @@ where
                 None => Ok(()),
             };
         };
+        match Frame::of(text.head()).filter(|_| wrapped_list(text.head(), &has_query).is_none()) {
+            Some(frame) => {
+                let records = frame.as_lines(spool(text)?, limits)?;
+                self.records(&mut Peeked::new(records)?, 0, limits, log)
+            }
+            None => self.records(text, start, limits, log),
+        }
+    }
+}
+
+/// Appends a record's JSON, and gives its line.
+type NextRecord<'a> = dyn FnMut(&mut Vec<u8>) -> Result<Option<u64>, Stop> + 'a;
+
+impl<T: Send, W, K> QueryReader<W, K>
+where
+    W: Fn(&Record<'_>, &mut Log) -> T + Sync,
+    K: FnMut(T, &mut Log),
+{
+    fn records(
+        &mut self,
+        text: &mut Peeked<'_>,
+        start: usize,
+        limits: Limits,
+        log: &mut Log,
+    ) -> Result<(), Stop> {
         // The answer in a first line of JSON Lines is no list of records, whatever its keys.
         let is_record = has_query(&text.head()[start..]);
         let is_list = |list: &[u8]| !is_record && has_query(list);
@@ -192,16 +233,7 @@ where
         };
         self.batches(&mut next, log)
     }
-}
 
-/// Appends a record's JSON, and gives its line.
-type NextRecord<'a> = dyn FnMut(&mut Vec<u8>) -> Result<Option<u64>, Stop> + 'a;
-
-impl<T: Send, W, K> QueryReader<W, K>
-where
-    W: Fn(&Record<'_>, &mut Log) -> T + Sync,
-    K: FnMut(T, &mut Log),
-{
     fn batches(&mut self, next: &mut NextRecord<'_>, log: &mut Log) -> Result<(), Stop> {
         let Self { work, take } = self;
         let mut count = 0;
@@ -248,7 +280,13 @@ fn parse<T>(
         log.add(&SKIPPED, line);
         return None;
     }
-    let parts = serde_json::from_str(&text)
+    let mended;
+    let mut parsed = serde_json::from_str(&text);
+    if parsed.is_err() {
+        mended = with_whole_characters(&without_nan(Cow::Borrowed(&text)));
+        parsed = serde_json::from_str(&mended);
+    }
+    let parts = parsed
         .map_err(|error| (&BAD_JSON, format!("record {number} ({})", reason(&error))))
         .and_then(|record| match record {
             Json::Object(mut entries) => {
@@ -257,7 +295,17 @@ fn parse<T>(
                     let position = position.map_err(|why| (&AMBIGUOUS_KEY, why))?;
                     Ok(position.map(|position| entries.swap_remove(position).1))
                 };
-                Ok((take(QUERY)?, take(ENTITIES)?, entries))
+                let (query, entities) = (take(QUERY)?, take(ENTITIES)?);
+                for (name, _) in entries.iter().filter(|_| entities.is_some()) {
+                    let plain = key(name);
+                    if marks_a_prediction(&plain) {
+                        let why = format!("{} could be the answer too", quoted(name));
+                        return Err((&AMBIGUOUS_KEY, why));
+                    } else if ENTITIES.contains(&plain.as_str()) {
+                        log.add_named(&SECOND_ANSWER, line, name, || quoted(name));
+                    }
+                }
+                Ok((query, entities, entries))
             }
             // A list of queries alone may be a list of strings.
             other => Ok((Some(other), None, Vec::new())),

@@ -245,6 +245,15 @@ pub(in crate::scoring) static PAIRS: Schema = Schema {
     other_orders: &[],
 };
 
+/// Only the labels of a file of pairs, if its header names any.
+pub(in crate::scoring) static LABELLED_PAIRS: Schema = Schema {
+    columns: &[DOCUMENT, &["label", "class", "gold", "interacts"]],
+    required: 2,
+    fits: |[document, ..]| is_document(document),
+    hides_a_row: |_| false,
+    ..PAIRS
+};
+
 fn is_entity(field: &str) -> bool {
     EntityId::parse(field).is_some_and(EntityId::is_regular)
 }

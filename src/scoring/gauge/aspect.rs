@@ -124,7 +124,7 @@ impl Aspect {
     }
 
     /// Whether an entailment model can stand in for a reader of its definition.
-    pub(super) fn is_about_support(&self) -> bool {
+    pub(crate) fn is_about_support(&self) -> bool {
         let name: String = letters(self.name()).collect();
         OF_SUPPORT.iter().any(|stem| name.contains(stem))
     }

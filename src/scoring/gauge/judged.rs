@@ -9,11 +9,11 @@ use serde_json::{Value, json};
 
 use super::assessment::one_line;
 use super::inputs::{Inputs, Outputs};
-use super::kind::UNRESOLVED;
 use super::panel::{Case, mean};
 use super::reply::Shown;
 use super::template::Template;
 use super::{OutputVerdicts, Texts};
+use crate::scoring::UNRESOLVED;
 use crate::scoring::tallies::NO_LABEL;
 use crate::scoring::task::{HiddenHalf, JudgedHalf, Loader, ReleasedHalf};
 use crate::scoring::wording::listed;
@@ -65,6 +65,7 @@ impl Scored {
         }
         // A template's faults are found now, and not when the first run is judged.
         let template = Template::new(released.plan.panel.source())?;
+        loader.problems.extend(template.blindness());
         let outputs = Texts::from([("Output".to_owned(), "Text.".to_owned())]);
         for (aspect, inputs) in released.plan.aspects.iter().zip(inputs.iter().cycle()) {
             template.render(aspect, inputs, &outputs)?;

@@ -14,11 +14,10 @@ use crate::scoring::task::switches::Counting;
 use crate::scoring::task::{Loader, ReleasedHalf, TaskKind, bad_settings};
 use crate::scoring::wording::quoted;
 use crate::scoring::{
-    FileRole, JudgeError, Judging, Preset, PresetFile, ReadOptions, Settings, Source, TaskError,
-    TaskSpec,
+    FileRole, JudgeError, Judging, Preset, PresetFile, Problem, ReadOptions, Settings, Source,
+    TaskError, TaskSpec,
 };
 
-pub(super) const UNRESOLVED: &str = "unresolved";
 const USUAL_ASPECTS: &str = "summarisation";
 const MOST_JUDGES: usize = 16;
 
@@ -102,14 +101,14 @@ impl Plan {
             aspects,
             list,
             panel,
-            counts_unresolved: settings.unresolved == Some(Counting::Count),
+            counts_unresolved: settings.unresolved != Some(Counting::Ignore),
         })
     }
 }
 
 impl Panel {
-    /// Finds what faults it can without a model or a record.
-    pub(crate) fn check(&self) -> Result<(), TaskError> {
+    /// Finds what faults it can without a model or a record. One is only a warning.
+    pub(crate) fn check(&self) -> Result<Option<Problem>, TaskError> {
         let most = if self.method == Method::Single {
             1
         } else {
@@ -121,7 +120,7 @@ impl Panel {
                 format!("An ensemble has from 1 to {MOST_JUDGES}, and a single judge is one."),
             ));
         }
-        Template::new(self.source()).map(drop)
+        Ok(Template::new(self.source())?.blindness())
     }
 }
 

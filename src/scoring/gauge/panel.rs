@@ -247,7 +247,7 @@ impl Panel {
 
 impl Case<'_> {
     fn has_output(&self) -> bool {
-        self.outputs.values().any(|text| !text.trim().is_empty())
+        (self.outputs.values()).any(|text| text.contains(char::is_alphanumeric))
     }
 
     fn shown(&self) -> Shown {
@@ -294,9 +294,8 @@ fn entail(judge: &Asker<'_>, cases: &[Case<'_>]) -> Result<Vec<Annotation>, Judg
         let unanswered = judged.iter().find(|(_, it)| it.probability.is_none());
         Annotation {
             model: judge.identity().model.clone(),
-            score: sum
-                .filter(|_| !judged.is_empty())
-                .map(|sum| 100.0 * sum / judged.len() as f64),
+            // An output of headings alone states nothing, and earns nothing.
+            score: sum.map(|sum| 100.0 * (0.0 + sum) / judged.len().max(1) as f64),
             explanation: unanswered
                 .map(|(_, it)| it.explanation.clone())
                 .unwrap_or_default(),

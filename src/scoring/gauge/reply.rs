@@ -53,11 +53,6 @@ impl Shown {
         let mut after_names = self.0.split(SCORE).skip(1);
         after_names.any(|after| after[..after.floor_char_boundary(REACH)].contains(&word))
     }
-
-    fn hold(&self, text: &str) -> bool {
-        let first_line = text.trim().lines().next().unwrap_or_default();
-        self.0.contains(&letters(first_line).collect::<String>())
-    }
 }
 
 impl Reply {
@@ -67,15 +62,10 @@ impl Reply {
             Some((Field::ScoreExplanation | Field::Explanation, text)) => text.trim(),
             _ => "",
         };
-        // A score that the judged text states too is the judge's only if the judge gives no
-        // other, and goes on to explain it in words of its own.
-        let is_explained = |&at: &usize| {
-            let next = fields.get(at + 1);
-            next.is_some_and(|(field, text)| *field == Field::ScoreExplanation && !shown.hold(text))
-        };
-        let mut scores = (0..fields.len()).filter(|&at| fields[at].0 == Field::Score);
-        let own = scores.clone().rfind(|&at| !shown.state(&fields[at].1));
-        let chosen = own.or_else(|| scores.rfind(is_explained));
+        // A score that the judged text states too may be a quotation.
+        let is_own =
+            |(field, value): &(Field, String)| *field == Field::Score && !shown.state(value);
+        let chosen = fields.iter().rposition(is_own);
         Self {
             errors: errors(&fields),
             score: chosen.and_then(|at| match method {
@@ -194,15 +184,17 @@ fn words(text: &str) -> impl Iterator<Item = &str> {
     words.filter(|word| !word.is_empty())
 }
 
-/// A choice between labels, such as "Good or Fair", is none.
+/// A choice between labels, such as "Good or Fair", is none. A remark may follow a stop or a comma.
 fn label_in(value: &str) -> Option<f64> {
     let place = |word: &str| LABELS.iter().position(|it| it.eq_ignore_ascii_case(word));
+    let joins = |word: &&str| ["or", "to"].contains(word);
     let mut words = words(value).skip_while(|word| word.parse::<u8>().is_ok());
-    let label = place(words.next()?)?;
-    let next = words.find(|word| !["or", "to"].contains(word));
-    next.and_then(place)
-        .is_none()
-        .then_some(25.0 * label as f64)
+    let first = words.next()?;
+    let label = place(first)?;
+    let rest: Vec<_> = words.filter(|word| !joins(word)).map(place).collect();
+    let after = value.split_once(first)?.1.trim_start_matches('*');
+    let is_remark = after.starts_with(['.', ',']) && rest.contains(&None);
+    (is_remark || rest.first().is_none_or(Option::is_none)).then_some(25.0 * label as f64)
 }
 
 /// A number from 0 to `most`. A range, or a number out of something else, is none.

@@ -5,9 +5,9 @@ use minijinja::value::{Value, ValueKind};
 use minijinja::{AutoEscape, Environment, Error, ErrorKind, State, filters};
 
 use super::{Aspect, Texts};
-use crate::scoring::TaskError;
 use crate::scoring::task::bad_settings;
 use crate::scoring::wording::printable;
+use crate::scoring::{Problem, Severity, TaskError};
 
 pub(super) const ENSEMBLE: &str = include_str!("prompts/ensemble.jinja");
 pub(super) const SINGLE: &str = include_str!("prompts/single.jinja");
@@ -33,6 +33,19 @@ impl Template {
         jinja.set_unknown_method_callback(method);
         (jinja.add_template_owned(NAME, source)).map_err(|error| broken(&error.to_string()))?;
         Ok(Self(jinja))
+    }
+
+    /// A warning if the judge would never see what it is to assess.
+    pub fn blindness(&self) -> Option<Problem> {
+        let template = self.0.get_template(NAME).ok()?;
+        (!template.undeclared_variables(false).contains("outputs")).then(|| {
+            Problem::new(
+                Severity::Warning,
+                "template-without-outputs",
+                "The template never uses outputs, so the judge will not see the text that it scores.",
+                "Show them, as in {% for heading, text in outputs.items() %}{{ text }}{% endfor %}.",
+            )
+        })
     }
 
     pub fn render(

@@ -50,6 +50,9 @@ pub(crate) trait Listener: Sync {
     fn carry_on(&self) -> Result<(), JudgeError>;
 }
 
+/// The measure of a judged task that is the share of judgements with no verdict.
+pub(crate) const UNRESOLVED: &str = "unresolved";
+
 /// Everything about a judge that its answers depend on. It holds no address and no key.
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
 pub(crate) struct Identity {

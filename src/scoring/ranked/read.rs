@@ -68,14 +68,22 @@ pub(super) fn read(
         rows: Vec::new(),
         seen: HashSet::default(),
         survey: Survey::default(),
+        seconds: Seconds::default(),
     };
     let mut log = read_rows(source, &tables::PAIRS, options, &mut collector)?;
     let Collector {
         visits,
         rows,
         survey,
+        seconds,
         ..
     } = collector;
+    if log.error_count() == 0 {
+        let doubts = [seconds.doubt(), negatives(source, purpose, &rows, options)?];
+        for problem in doubts.into_iter().flatten() {
+            log.push(problem.in_file(source.name()));
+        }
+    }
     let rules = task.scheme.rules;
     let order = match purpose {
         Purpose::Run if log.error_count() == 0 => survey.conclude(rules, source.name(), &mut log),
@@ -110,6 +118,66 @@ struct Collector<'a> {
     rows: Vec<Ranked>,
     seen: HashSet<(u32, Pair)>,
     survey: Survey,
+    seconds: Seconds,
+}
+
+/// What has been seen of the second identifiers. In a row that lacks a column, they are its rank.
+#[derive(Default)]
+struct Seconds {
+    rows: u64,
+    /// Those that are numbers, beside a first one that is not.
+    numbers: u64,
+    highest: f64,
+}
+
+impl Seconds {
+    fn add(&mut self, first: &str, second: &str) {
+        self.rows += 1;
+        if let Some(number) = decimal(second).filter(|_| decimal(first).is_none()) {
+            self.numbers += 1;
+            self.highest = self.highest.max(number);
+        }
+    }
+
+    fn doubt(&self) -> Option<Problem> {
+        (self.rows > 0 && self.numbers == self.rows && self.highest <= self.rows as f64).then(|| {
+            Problem::new(
+                Severity::Warning,
+                "misplaced-columns",
+                "The column that was read as the second identifier looks like a rank or a confidence.",
+                "A row holds a document, two identifiers, and then numbers. If it has other columns, name them all in a header.",
+            )
+        })
+    }
+}
+
+/// Gold that is labelled 0 and 1 lists false pairs too.
+fn negatives(
+    source: &Source,
+    purpose: Purpose,
+    rows: &[Ranked],
+    options: &ReadOptions,
+) -> io::Result<Option<Problem>> {
+    if purpose == Purpose::Run {
+        return Ok(None);
+    }
+    let all_are = |values: &[f64]| {
+        rows.iter()
+            .all(|row| row.numbers[0].is_some_and(|it| values.contains(&it)))
+    };
+    let mut found = all_are(&[0.0, 1.0]) && !all_are(&[1.0]);
+    // A pipe can be read only once.
+    if source.path().is_file() {
+        let mut note = |row: &Row<'_>, _: &mut Log| {
+            found |= row.named
+                && ["0", "0.0", "false", "no"].contains(&row.values[1].to_lowercase().as_str());
+        };
+        read_rows(source, &tables::LABELLED_PAIRS, options, &mut note)?;
+    }
+    let message =
+        "Some rows are labelled as false, but every row of the gold counts as a true pair.";
+    let fix = "Leave out the false pairs, and the column of labels.";
+    Ok(found.then(|| Problem::new(Severity::Warning, "negative-pairs", message, fix)))
 }
 
 impl RowSink for Collector<'_> {
@@ -137,6 +205,7 @@ impl RowSink for Collector<'_> {
         }
         let Some(id) = id else { return Ok(()) };
         let document = self.visits.visit(id, line, log)?;
+        self.seconds.add(a, b);
         let mut ids = [a, b].map(identifier);
         if !task.scheme.directed {
             ids.sort();

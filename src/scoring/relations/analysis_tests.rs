@@ -124,7 +124,7 @@ fn predictions_are_the_valid_ones_of_all_released_documents_and_can_be_written_a
     );
     let broken = scratch.file("run", format!("{RUN}101\tAGONIST\n"));
     let options = ReadOptions::default();
-    task.predictions(&broken, &options, &mut |it| panic!("{it:?}"))
+    task.predictions(None, &broken, &options, &mut |it| panic!("{it:?}"))
         .unwrap();
     assert_eq!(task.outcomes(&broken, &options, "relations").unwrap(), None);
 }

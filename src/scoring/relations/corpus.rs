@@ -6,8 +6,9 @@ use std::sync::Arc;
 use super::scheme::Scheme;
 use super::{Gold, Purpose, Relation, run_format};
 use crate::scoring::collection::Collection;
-use crate::scoring::formats::{holds, tables};
+use crate::scoring::formats::{holds, holds_any, is_plausible, tables};
 use crate::scoring::index::{Documents, Entities, EntitiesBuilder, EntityId};
+use crate::scoring::input::Leaf;
 use crate::scoring::task::{HiddenHalf, Loader, ReleasedHalf};
 use crate::scoring::{
     FileRole, Prediction, Problem, ReadOptions, RunFormat, Source, TaskError, TaskSpec,
@@ -34,6 +35,17 @@ impl Corpus {
     ) -> Result<Self, TaskError> {
         let mut documents = Documents::default();
         let entities_file = spec.files.get(&FileRole::Entities).cloned();
+        if let Some(file) = entities_file
+            .as_ref()
+            .filter(|file| holds_relations(file, loader))
+        {
+            let problem = Problem::error(
+                "gold-as-texts",
+                "This file holds answers, but is given as the entities, which participants can download.",
+                "Give a file of entities alone.",
+            );
+            loader.problems.push(problem.in_file(file.name()));
+        }
         let entities = match &entities_file {
             Some(file) => loader.entities(file, &scheme, &mut documents)?,
             None => EntitiesBuilder::default().finish(0).0,
@@ -96,6 +108,16 @@ impl Corpus {
         let [a, b] = self.in_order(item).map(EntityId::key);
         format!("{}\tArg1:{a}\tArg2:{b}", self.label(item))
     }
+}
+
+/// A pipe can be read only once, and is never released.
+fn holds_relations(file: &Source, loader: &Loader) -> bool {
+    let is_gold = |leaf: &Leaf<'_>| {
+        leaf.place.is_packed
+            && is_plausible(leaf, &tables::RELATIONS)
+            && !is_plausible(leaf, &tables::ENTITIES)
+    };
+    file.path().is_file() && holds_any(file, &loader.options, &is_gold).unwrap_or(false)
 }
 
 impl ReleasedHalf for Corpus {

@@ -161,7 +161,9 @@ impl<'a> Model<'a> {
         };
         let mut source = |name: &str| self.formula_within(name, over, Rate::Value, depth - 1);
         Some(match &measure.shape {
-            Shape::Counts(_) if over == Over::Macro => {
+            Shape::Counts(_)
+                if over == Over::Macro && measures.iter().any(|it| !it.labels.is_empty()) =>
+            {
                 let weight = match measure.macro_over_all_labels {
                     true => |_| Weight::One,
                     false => Weight::IfAny,

@@ -85,7 +85,13 @@ impl MeasureTallies {
 
     fn counted(&self, cells: &Cells<Tally>, included: impl Fn(u32) -> bool) -> Measure {
         let (total, by_label) = self.sums(cells, included);
-        let averaged: Vec<_> = by_label
+        // With no labels, all items are one class.
+        let classes = if by_label.is_empty() {
+            &[total][..]
+        } else {
+            &by_label
+        };
+        let averaged: Vec<_> = classes
             .iter()
             .filter(|sum| sum.gold > 0 || self.macro_over_all_labels)
             .map(|sum| sum.counted())

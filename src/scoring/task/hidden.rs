@@ -108,14 +108,19 @@ impl Task {
         self.half.text(document)
     }
 
-    /// A run's valid claims under the primary measure, on all released documents, each once.
+    /// A run's valid claims under a measure or else the primary one, on all released documents, each once.
     pub(crate) fn predictions(
         &self,
+        measure: Option<&str>,
         run: &Source,
         options: &ReadOptions,
         sink: &mut dyn FnMut(Prediction),
     ) -> io::Result<()> {
-        self.half.released().predictions(run, options, sink)
+        let released = self.half.released();
+        match measure {
+            Some(measure) => released.predictions_under(measure, run, options, sink),
+            None => released.predictions(run, options, sink),
+        }
     }
 
     /// Whether runs' predictions can be put to a vote.

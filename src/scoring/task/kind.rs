@@ -83,6 +83,17 @@ pub(in crate::scoring) trait ReleasedHalf: Debug + Send + Sync {
         Ok(())
     }
 
+    /// The same under another measure, where measures count different things.
+    fn predictions_under(
+        &self,
+        _measure: &str,
+        run: &Source,
+        options: &ReadOptions,
+        sink: &mut dyn FnMut(Prediction),
+    ) -> io::Result<()> {
+        self.predictions(run, options, sink)
+    }
+
     /// Whether a vote among runs makes sense. Texts and raw scores are only ever copied.
     fn can_vote(&self) -> bool {
         true

@@ -6,7 +6,7 @@ use std::sync::Arc;
 use serde::{Deserialize, Serialize};
 
 use super::{Loader, ReleasedHalf, TaskError, TaskSpec};
-use crate::scoring::{Limits, Problem, ReadOptions, Source, Validation};
+use crate::scoring::{Limits, Problem, ReadOptions, Severity, Source, Validation};
 
 /// A task's released material. It validates runs, and knows nothing of the gold.
 #[derive(Clone, Debug)]
@@ -55,8 +55,15 @@ impl Released {
             options: ReadOptions::new(*limits),
             problems: spec.settings.warning(preset).into_iter().collect(),
         };
+        let half = preset.kind.load(spec, &mut loader)?;
+        for problem in (loader.problems.iter_mut()).filter(|it| it.code == "ignored-files") {
+            problem.severity = Severity::Warning;
+            problem.fix =
+                "Participants download this archive whole, so take out what they must not see."
+                    .to_owned();
+        }
         Ok(Self {
-            half: preset.kind.load(spec, &mut loader)?,
+            half,
             problems: TaskError::check(loader.problems)?,
         })
     }

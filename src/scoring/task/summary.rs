@@ -57,7 +57,7 @@ impl Task {
     }
 
     /// Warnings and notes about the task's own files.
-    pub(crate) fn problems(&self) -> &[Problem] {
+    pub fn problems(&self) -> &[Problem] {
         &self.problems
     }
 

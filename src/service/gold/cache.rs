@@ -40,13 +40,16 @@ impl App {
             .released
             .get_or_load((settings.clone(), files), || {
                 let spec = self.spec(version, |role| !role.is_hidden())?;
-                Released::load(&spec, &self.config.limits).map_err(unloadable)
+                Released::load(&spec, &self.config.limits.for_accepted_files()).map_err(unloadable)
             })
     }
 
     pub(in crate::service) fn task(&self, version: &Version) -> Result<Arc<Task>> {
         self.tasks.whole.get_or_load(version.id, || {
-            let (spec, limits) = (self.supplied_spec(version)?, &self.config.limits);
+            let (spec, limits) = (
+                self.supplied_spec(version)?,
+                &self.config.limits.for_accepted_files(),
+            );
             let task = match version.material.derived.is_empty() {
                 true => {
                     Task::with_released(Released::clone(&*self.released(version)?), &spec, limits)

@@ -118,10 +118,11 @@ pub fn run(app: &App, job: &Job, id: PhaseId) -> anyhow::Result<()> {
     let Some(version) = version.filter(|it| it.material.has_gold() && !waiting.is_empty()) else {
         return jobs::complete(app, job);
     };
+    let measure = phase.and_then(|(_, phase)| phase.settings.measure.as_deref());
     let (task, start, mut done) = (app.task(version)?, Instant::now(), Vec::new());
     for run in waiting.iter().take_while(|_| start.elapsed() < TURN) {
         let options = ReadOptions::new(app.config.limits).parts(run.parts);
-        let print = Fingerprint::of(&task, &app.files.source(&run.file())?, &options)?;
+        let print = Fingerprint::of(&task, measure, &app.files.source(&run.file())?, &options)?;
         done.push((run.id, serde_json::to_string(&print)?));
     }
     jobs::complete_with(app, job, |db| {

@@ -19,6 +19,8 @@ const USUAL_RUNS: usize = 5;
 #[derive(Serialize, ToSchema)]
 pub struct EnsembleView {
     pub runs: Vec<SubmissionId>,
+    /// The one that ranks the phase. Its predictions are voted on.
+    pub measure: String,
     pub thresholds: Vec<ThresholdView>,
 }
 
@@ -35,6 +37,7 @@ pub struct ThresholdView {
 
 struct Voted {
     vantage: Vantage,
+    measure: String,
     runs: Vec<SubmissionId>,
     ensemble: Ensemble,
 }
@@ -46,7 +49,7 @@ fn vote<T>(
     chosen: &[SubmissionId],
     then: impl FnOnce(Voted) -> Result<T>,
 ) -> Result<T> {
-    let (vantage, runs) = cx.inspect(&path.competition, |db, access| {
+    let (vantage, measure, runs) = cx.inspect(&path.competition, |db, access| {
         let phase = access.phase(path)?;
         let mut runs = leading_runs(
             db,
@@ -75,13 +78,15 @@ fn vote<T>(
                 runs.push(run.ok_or_else(foreign)?);
             }
         }
-        Ok((Vantage::new(cx, access, phase)?, runs))
+        let vantage = Vantage::new(cx, access, phase)?;
+        let measure = vantage.measure("", phase.settings.measure.as_deref())?;
+        Ok((vantage, measure, runs))
     })?;
     if runs.is_empty() {
         return Err(nothing_scored());
     }
     cx.analysing(|| {
-        let (mut ensemble, task) = (Ensemble::default(), vantage.task()?);
+        let (mut ensemble, task) = (Ensemble::under(&measure), vantage.task()?);
         for run in &runs {
             let (source, options) = vantage.open(run)?;
             ensemble.add_run(&task, &source, &options)?;
@@ -95,6 +100,7 @@ fn vote<T>(
         let runs = runs.iter().map(|run| run.id).collect();
         then(Voted {
             vantage,
+            measure,
             runs,
             ensemble,
         })
@@ -134,6 +140,7 @@ pub fn show(cx: &Context, path: &PhasePath, chosen: &[SubmissionId]) -> Result<E
         Ok(EnsembleView {
             thresholds: voted.thresholds()?.into_iter().map(view).collect(),
             runs: voted.runs,
+            measure: voted.measure,
         })
     })
 }
@@ -154,6 +161,7 @@ pub fn silver(
              vantage,
              runs,
              ensemble,
+             ..
          }| {
             let voters = runs.len() as u32;
             let votes = votes.unwrap_or(voters / 2 + 1);

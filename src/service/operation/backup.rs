@@ -144,6 +144,7 @@ pub fn restore(config: &Config, backup: &Path, progress: Progress) -> Result<Man
         }
         Ok(())
     })?;
-    Store::open(&config.data, url)?;
+    // Or the first database to be used with them by mistake would take them for its own.
+    files.belong_to(&Store::open(&config.data, url)?.read(|db| db.site_identity())?)?;
     Ok(manifest)
 }

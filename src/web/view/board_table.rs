@@ -230,10 +230,25 @@ fn columns(board: &Board, by_type: bool) -> Vec<Column> {
             Box::new(|measure| Some(measure.macro_average?.f1)),
         ),
     ];
-    let shown = statistics
-        .into_iter()
-        .filter(|(statistic, number)| *statistic != board.rules.rank_by && number(first).is_some());
     let ranking = board.measure_name();
+    // As claim_f1 has claim_recall.
+    let has_own_measure = |rate: &str| {
+        let name = ranking
+            .strip_suffix("f1")
+            .map(|stem| format!("{stem}{rate}"));
+        name.is_some_and(|name| board.other_measures().contains(&&name))
+    };
+    let repeats_a_column = |statistic| match statistic {
+        Statistic::MacroF1 => first.labels.is_empty(),
+        Statistic::Precision => has_own_measure("precision"),
+        Statistic::Recall => has_own_measure("recall"),
+        Statistic::Value => false,
+    };
+    let shown = statistics.into_iter().filter(|(statistic, number)| {
+        *statistic != board.rules.rank_by
+            && number(first).is_some()
+            && !repeats_a_column(*statistic)
+    });
     let overall = shown.map(|(statistic, number)| Column {
         key: format!("all.{statistic}"),
         title: statistic.title_in(ranking).into(),

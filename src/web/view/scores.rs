@@ -6,7 +6,7 @@ use askama::filters::HtmlSafe;
 use crate::analysis::figures;
 use crate::domain::check::title_from;
 use crate::domain::disclosure::{Figure, IntervalView, MeasureView, RatesView};
-use crate::scoring::MeasureInfo;
+use crate::scoring::{MeasureInfo, UNRESOLVED};
 use crate::service::runs::views::SubmissionView;
 
 const ROW_HEIGHT: usize = 42;
@@ -20,6 +20,7 @@ pub struct ScoreCard<'a> {
     /// The one that ranks the board is first.
     measures: Vec<Measure<'a>>,
     decimals: u8,
+    has_unresolved: bool,
 }
 
 impl HtmlSafe for ScoreCard<'_> {}
@@ -108,6 +109,7 @@ impl<'a> ScoreCard<'a> {
         (!measures.is_empty()).then_some(Self {
             measures,
             decimals: run.lens.decimals,
+            has_unresolved: (run.measures.get(UNRESOLVED)).is_some_and(|it| it.main.value > 0.0),
         })
     }
 
@@ -117,6 +119,21 @@ impl<'a> ScoreCard<'a> {
 
     fn range(&self, interval: &IntervalView) -> String {
         range(*interval, self.decimals)
+    }
+
+    /// Whether the run is a metric's, and so has no items that are right or wrong.
+    pub fn is_correlation(&self) -> bool {
+        self.measures.iter().all(|it| it.view.coefficient.is_some())
+    }
+
+    fn has_undefined_correlation(&self) -> bool {
+        self.is_correlation() && self.measures.iter().any(|it| it.view.main.value.is_nan())
+    }
+
+    fn has_extents(&self) -> bool {
+        let has_one =
+            |view: &MeasureView| view.micro.is_some() || !self.extent(&view.main).is_empty();
+        self.measures.iter().any(|it| has_one(it.view))
     }
 
     /// What a figure was counted over, where that may show.

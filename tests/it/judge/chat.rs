@@ -107,8 +107,9 @@ fn a_rate_limit_is_waited_out() {
 
 #[test]
 fn passing_failures_are_retried() {
-    let failures: [fn() -> Reply; 5] = [
+    let failures: [fn() -> Reply; 6] = [
         || Reply::error(503, "", ""),
+        || Reply::error(413, "rate_limit_exceeded", ""),
         || Reply::error(400, "", "x-should-retry: true\r\n"),
         || Reply::new(200, "", "<html>Please wait</html>"),
         || Reply("HTTP/1.1 200 OK\r\ncontent-length: 99\r\n\r\n{\"choices".to_owned()),

@@ -306,8 +306,38 @@ fn another_database_never_sweeps_a_sites_files() {
     for ending in ["", "-wal", "-shm"] {
         fs::remove_file(site.data().join(format!("goldboard.sqlite3{ending}"))).unwrap();
     }
+    fs::write(site.data().join("goldboard.sqlite3"), "").unwrap();
     site.person("a");
     let said = ends_with(2, &mut site.command(&["admin", "sweep", "--hours", "0"]));
     assert_says(&said, "first used with another database");
     assert_eq!(site.stored_files(), 4);
+}
+
+#[test]
+fn no_new_database_takes_over_a_restored_sites_files() {
+    let (site, _) = Site::with_phase(FULL);
+    let copy = Site::unstarted(Vec::new());
+    let file = copy.folder.path().join("backup.zip");
+    ends_with(0, &mut with_file(&site, "backup", &file));
+    ends_with(0, &mut with_file(&copy, "restore", &file));
+    // As if it had been restored to PostgreSQL, and DATABASE_URL were forgotten.
+    let database = copy.data().join("goldboard.sqlite3");
+    fs::remove_file(&database).unwrap();
+    assert_says(
+        &ends_with(2, &mut copy.command(&["worker"])),
+        "set DATABASE_URL",
+    );
+    assert!(!database.exists());
+}
+
+#[test]
+fn lower_limits_and_empty_variables_leave_a_site_working() {
+    let mut site = Site::unstarted(vec![
+        ("GOLDBOARD_SMTP_URL", String::new()),
+        ("GOLDBOARD_PUBLIC_URL", String::new()),
+    ]);
+    site.restart(&[]);
+    site.import("", FULL);
+    site.restart(&["--max-file-size", "6kB"]);
+    assert_eq!(site.team("a").score(run(BEST))["status"], "scored");
 }

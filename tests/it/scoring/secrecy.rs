@@ -4,7 +4,8 @@ use std::fs;
 
 use goldboard::scoring::{Limits, ReadOptions, Released, Source, Task};
 
-use super::fixture::{DOCUMENTS, Folder, GOLD, RUN, problems};
+use super::fixture::{DOCUMENTS, ENTITIES, Folder, GOLD, RUN, problems};
+use super::pack::zip;
 
 #[test]
 fn problems_are_those_of_the_validator_whatever_is_hidden() {
@@ -90,4 +91,18 @@ fn a_named_source_never_shows_its_path() {
             "{said}"
         );
     }
+}
+
+#[test]
+fn an_archive_of_entities_may_not_carry_the_gold_to_participants() {
+    let with = |name: &str, text: &str| {
+        Folder::new().with("entities", zip(&[("entities.tsv", ENTITIES), (name, text)]))
+    };
+    assert_eq!(
+        with("relations.tsv", GOLD).task_error().code,
+        "gold-as-texts"
+    );
+    let task = with("notes.txt", "Our doubts").task().unwrap();
+    let warning = task.problems().iter().find(|it| it.code == "ignored-files");
+    assert!(warning.unwrap().fix.contains("Participants download"));
 }

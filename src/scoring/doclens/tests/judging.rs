@@ -173,6 +173,23 @@ fn a_run_supplies_neither_input_nor_reference_nor_claims() {
 }
 
 #[test]
+fn an_output_with_no_headers_is_warned_of() {
+    let fixture = Fixture::one("sections = true", "PLAN\nRest.");
+    let codes = |output| {
+        let problems = fixture.score(&answer(output), &literal()).problems;
+        Vec::from_iter(problems.into_iter().map(|problem| problem.code))
+    };
+    assert_eq!(codes("Rest."), ["no-sections"]);
+    assert!(codes("**Plan**\nRest.").is_empty());
+}
+
+#[test]
+fn with_no_sections_the_macro_average_is_the_micro_average() {
+    let report = Fixture::one("", "Rest.").score(&answer("Rest."), &literal());
+    assert_eq!(report.measures["claim_f1"].macro_average.unwrap().f1, 1.0);
+}
+
+#[test]
 fn a_task_with_no_judge_says_so() {
     let fixture = Fixture::one("", REFERENCE);
     let run = fixture.write("run.json", &run().to_string());

@@ -1,5 +1,7 @@
 //! Divides a clinical note into its four sections.
 
+use crate::scoring::Rules;
+
 pub(crate) const SECTIONS: [&str; 4] = [
     "subjective",
     "objective_exam",
@@ -25,11 +27,11 @@ const OTHER_HEADINGS: &str = "impression;objective;objective exam;objective resu
     social history;birth history;instructions;procedure;labs;imaging;follow up;follow-up";
 
 /// The text of each of [`SECTIONS`], empty where the note has none.
-pub(crate) fn divide(note: &str) -> [&str; 4] {
+pub(crate) fn divide(note: &str, rules: Rules) -> [&str; 4] {
     let mut starts = [None; 4];
     let mut offset = 0;
-    for line in note.split_inclusive('\n') {
-        if let Some(section) = section_of(line).or((offset == 0).then_some(0)) {
+    for (line, section) in headed_lines(note, rules) {
+        if let Some(section) = section.or((offset == 0).then_some(0)) {
             starts[section].get_or_insert(offset);
         }
         offset += line.len();
@@ -39,6 +41,20 @@ pub(crate) fn divide(note: &str) -> [&str; 4] {
             let later = starts.into_iter().flatten().filter(|&next| next > start);
             &note[start..later.min().unwrap_or(note.len())]
         })
+    })
+}
+
+pub(crate) fn has_header(note: &str, rules: Rules) -> bool {
+    headed_lines(note, rules).any(|(_, section)| section.is_some())
+}
+
+/// Each line, and the section that it starts. Only `exact` rules see through Markdown.
+fn headed_lines(note: &str, rules: Rules) -> impl Iterator<Item = (&str, Option<usize>)> {
+    let is_exact = rules == Rules::Exact;
+    let lines = note.split_inclusive(move |c| c == '\n' || is_exact && c == '\r');
+    lines.map(move |line| match is_exact {
+        true => (line, section_of(&line.replace(['#', '*', '_'], ""))),
+        false => (line, section_of(line)),
     })
 }
 
@@ -91,9 +107,24 @@ mod tests {
             "Results: clear\n",
             "PLAN\nRest.\nHPI: late",
         ];
+        let divide = |note| divide(note, Rules::Official);
         assert_eq!(divide(note), expected);
         assert_eq!(divide("Plan: a\nCC: b"), ["CC: b", "", "", "Plan: a\n"]);
         assert_eq!(divide(""), [""; 4]);
+    }
+
+    #[test]
+    fn exact_rules_read_markdown_and_any_line_break() {
+        let parts = [
+            "Sore knee.\n",
+            "## Exam\nSwollen.\r",
+            "RESULTS\rClear.\n",
+            "**Plan:** Rest.",
+        ];
+        let note = parts.concat();
+        assert_eq!(divide(&note, Rules::Exact), parts);
+        assert_eq!(divide(&note, Rules::Official), [&note, "", "", ""]);
+        assert!(has_header(&note, Rules::Exact) && !has_header(&note, Rules::Official));
     }
 
     #[test]

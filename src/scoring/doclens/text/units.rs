@@ -67,7 +67,7 @@ impl Input {
         let is_dialogue = lines.len() > 1 && turns * 2 > lines.len();
         let units = match is_dialogue {
             true => lines,
-            false => sentences(&text).into_iter().map(collapsed).collect(),
+            false => whole_sentences(&text).map(collapsed).collect(),
         };
         let marked = units.iter().enumerate().map(|(number, unit)| {
             let gap = if unit.starts_with('[') { "" } else { " " };
@@ -82,6 +82,19 @@ impl Input {
             repeated: None,
         }
     }
+}
+
+/// All of a text, cut after each sentence. A heading stays with what it heads.
+fn whole_sentences(text: &str) -> impl Iterator<Item = &str> {
+    let mut found = sentences(text);
+    found.pop();
+    let (mut found, mut rest) = (found.into_iter(), text);
+    std::iter::from_fn(move || {
+        let end = found.next().and_then(|it| Some(rest.find(it)? + it.len()));
+        let piece;
+        (piece, rest) = rest.split_at(end.unwrap_or(rest.len()));
+        (!piece.trim().is_empty()).then_some(piece)
+    })
 }
 
 /// The speaker and the words of a turn such as `[doctor] hello`.
@@ -129,6 +142,10 @@ mod tests {
             (
                 "It hurts [12]. No fever.",
                 "[0] It hurts (12). [1] No fever.",
+            ),
+            (
+                "Medications:\nAspirin.\nAllergies:\n- Penicillin.\nLabs:",
+                "[0] Medications: Aspirin. [1] Allergies: - Penicillin. Labs:",
             ),
             (
                 "[doctor] hi . ok ?\n\nPatient: Yes. Fine.",

@@ -231,11 +231,9 @@ fn parse(line: &str) -> Option<(&str, Annotation<'_>)> {
         }
         b'R' => {
             let (first, rest) = word(rest);
-            let [mut first, mut second] = [first.split_once(':')?, word(rest).0.split_once(':')?];
-            if first.0.eq_ignore_ascii_case("arg2") {
-                (first, second) = (second, first);
-            }
-            let ends = [first.1, second.1];
+            let mut ends = [first.split_once(':')?, word(rest).0.split_once(':')?];
+            ends.sort_by_key(|(role, _)| role_order(role));
+            let ends = ends.map(|(_, id)| id);
             match ends.iter().any(|end| end.starts_with('E')) {
                 true => Annotation::Unscored,
                 false => Annotation::Relation { label, ends },
@@ -245,6 +243,12 @@ fn parse(line: &str) -> Option<(&str, Annotation<'_>)> {
         _ => return None,
     };
     Some((id, annotation))
+}
+
+/// Roles decide which end is which, in whatever order they are written.
+fn role_order(role: &str) -> (bool, String) {
+    let role = role.to_lowercase();
+    (["object", "obj", "child"].contains(&role.as_str()), role)
 }
 
 /// Reads `0 5;9 12<TAB>text`, with any blanks between the parts.

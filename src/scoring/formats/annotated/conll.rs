@@ -21,6 +21,14 @@ use crate::scoring::{Limits, Problem, Severity};
 /// The type of chunks whose tags name none.
 const UNTYPED: &str = "Chunk";
 const TOKEN_NAMES: [&str; 5] = ["tokens", "words", "token", "word", "form"];
+const SENTENCE_NAMES: [&str; 6] = [
+    "sentence_id",
+    "sentence #",
+    "sentence_idx",
+    "sent_id",
+    "sentence",
+    "sent",
+];
 /// The preferred first.
 const GOLD_NAMES: [&str; 8] = [
     "gold", "ner_tags", "tags", "labels", "ner_tag", "ner", "tag", "label",
@@ -73,9 +81,20 @@ struct Sentence {
     /// Whether the last token's chunk can go on.
     is_open: bool,
     bytes: u64,
+    /// Where a column says which sentence a token is in.
+    id: String,
 }
 
 impl Sentence {
+    /// Some files give the id only with a sentence's first token.
+    fn enter(&mut self, id: &str, sink: &mut dyn Sink, log: &mut Log) -> Result<(), Stop> {
+        if id.is_empty() || id == self.id {
+            return Ok(());
+        }
+        id.clone_into(&mut self.id);
+        self.send(sink, log)
+    }
+
     fn push(&mut self, text: &str, tag: &str, line: Line<'_>, log: &mut Log) {
         let tag = parse_tag(tag).unwrap_or_else(|| {
             log.add_with(&BAD_TAG, line, || quoted(tag));
@@ -116,6 +135,7 @@ pub(super) struct Columns {
     /// None for any run of spaces and tabs.
     separator: Option<u8>,
     count: usize,
+    sentence: Option<usize>,
     token: usize,
     last_tag: usize,
 }
@@ -150,8 +170,16 @@ impl Columns {
     pub const USUAL: Self = Self {
         separator: None,
         count: 2,
+        sentence: None,
         token: 0,
         last_tag: 1,
+    };
+
+    /// Tokens that are released without their tags.
+    pub const UNTAGGED: Self = Self {
+        count: 1,
+        last_tag: 0,
+        ..Self::USUAL
     };
 
     fn fit(lines: &[String], separator: Option<u8>, after_tag: usize) -> Option<Self> {
@@ -165,11 +193,13 @@ impl Columns {
         if tagged.is_empty() || tagged.len() * 2 < rows.len().saturating_sub(comments) {
             return None;
         }
-        // An empty column, or one that counts the tokens, may come first.
+        // An empty column, or one that counts the tokens or the sentences, may come first.
         let numbers: Option<Vec<u64>> = tagged.iter().map(|row| row[0].parse().ok()).collect();
-        let is_numbered = numbers.is_some_and(|numbers| {
-            numbers.len() > 1 && numbers.is_sorted_by(|&a, &b| b <= 1 || b - 1 == a)
-        });
+        let numbers = numbers.unwrap_or_default();
+        let repeats = numbers.windows(2).filter(|two| two[0] == two[1]).count();
+        let counts_sentences = numbers.is_sorted() && repeats > 0 && repeats * 2 >= numbers.len();
+        let is_numbered = counts_sentences
+            || (numbers.len() > 1 && numbers.is_sorted_by(|&a, &b| b <= 1 || b - 1 == a));
         let is_empty = tagged.iter().all(|row| row[0].is_empty());
         tagged.sort_by_key(|row| row.len());
         let count = tagged[tagged.len() / 2].len();
@@ -177,6 +207,7 @@ impl Columns {
         Some(Self {
             separator,
             count,
+            sentence: (counts_sentences && last_tag > 1).then_some(0),
             token: usize::from((is_numbered || is_empty) && last_tag > 1),
             last_tag,
         })
@@ -212,7 +243,7 @@ impl Columns {
     }
 
     pub fn read(
-        self,
+        mut self,
         text: &mut Peeked<'_>,
         role: Role,
         limits: Limits,
@@ -232,16 +263,25 @@ impl Columns {
                     .filter(|row| row.len() == self.count)
                     .unwrap_or(row);
             }
-            let is_row = row.len() == self.count && parse_tag(row[tag]).is_some();
+            let written = if self.count == 1 {
+                Some(&"O")
+            } else {
+                row.get(tag)
+            };
+            let is_row =
+                row.len() == self.count && written.is_some_and(|it| parse_tag(it).is_some());
             let is_title = !has_begun
                 && row.len() != self.count
                 && text.trim().contains(' ')
                 && !row.iter().skip(1).any(|field| parse_tag(field).is_some());
             if is_boundary(&row) {
                 return sentence.send(sink, log);
-            } else if !is_row && let Some(named) = named_tag(&row, role) {
+            } else if !is_row && let Some(named) = named_columns(&row, role) {
                 if !has_begun && row.len() == self.count {
-                    tag = named;
+                    [self.token, tag] = named;
+                    self.sentence = SENTENCE_NAMES
+                        .into_iter()
+                        .find_map(|name| column(&row, name));
                 }
                 log.add(&SKIPPED, line);
             } else if !is_row && (is_comment(text) || is_title) && !row.contains(&"O") {
@@ -252,7 +292,13 @@ impl Columns {
                 });
             } else {
                 has_begun = true;
-                sentence.push(&self.unquoted(row[self.token]), row[tag], line, log);
+                sentence.enter(self.sentence.map_or("", |at| row[at]), sink, log)?;
+                sentence.push(
+                    &self.unquoted(row[self.token]),
+                    written.unwrap_or(&""),
+                    line,
+                    log,
+                );
             }
             if sentence.bytes > limits.line_bytes {
                 return Err(endless(limits).at(line.number, text).into());
@@ -279,15 +325,16 @@ fn tag_names(role: Role) -> impl Iterator<Item = &'static str> {
     preferred.iter().copied().chain(GOLD_NAMES)
 }
 
-/// The tag's column, if this is a header.
-fn named_tag(row: &[&str], role: Role) -> Option<usize> {
-    let column = |name: &str| {
-        row.iter()
-            .position(|field| field.eq_ignore_ascii_case(name))
-    };
-    TOKEN_NAMES.into_iter().find_map(column)?;
-    let mut tags = tag_names(role).filter_map(column);
-    tags.next().filter(|&tag| tag > 0)
+fn column(row: &[&str], name: &str) -> Option<usize> {
+    row.iter()
+        .position(|field| field.eq_ignore_ascii_case(name))
+}
+
+/// The columns of the token and the tag, if this is a header.
+fn named_columns(row: &[&str], role: Role) -> Option<[usize; 2]> {
+    let token = TOKEN_NAMES.into_iter().find_map(|name| column(row, name))?;
+    let tag = tag_names(role).find_map(|name| column(row, name))?;
+    (tag > 0).then_some([token, tag])
 }
 
 pub(super) fn is_json(head: &[u8]) -> bool {
@@ -308,6 +355,9 @@ pub(super) fn read_json(
     while let Some(line) = records.next()? {
         let text = decode_line(line.text);
         let parsed = serde_json::from_str(&text).map_err(|error| reason(&error));
+        if let Some(id) = parsed.as_ref().ok().and_then(sentence_id) {
+            sentence.enter(&id, sink, log)?;
+        }
         match parsed.and_then(|record| push_record(&record, role, &mut sentence, line, log)) {
             Ok(true) => sentence.send(sink, log)?,
             Ok(false) if sentence.bytes > limits.line_bytes => return Err(endless(limits).into()),
@@ -317,6 +367,14 @@ pub(super) fn read_json(
         log.check_patience()?;
     }
     sentence.send(sink, log)
+}
+
+fn sentence_id(record: &Json<'_>) -> Option<String> {
+    let record = object(record).ok()?;
+    let id = SENTENCE_NAMES
+        .into_iter()
+        .find_map(|name| get(record, name).ok()?)?;
+    Some(text_of(id)?.to_string())
 }
 
 /// Says whether the record is a whole sentence, and not a single token.
@@ -331,7 +389,15 @@ fn push_record(
     let find = |name| get(record, name).transpose();
     let tokens = TOKEN_NAMES.into_iter().find_map(find);
     let tokens = tokens.ok_or("no \"tokens\"")??;
-    let tags = tag_names(role).find_map(find).ok_or("no \"tags\"")??;
+    let outside = || Json::Text("O".into());
+    let untagged = match tokens {
+        Json::List(tokens) if role == Role::Texts => {
+            Some(Json::List(vec![outside(); tokens.len()]))
+        }
+        _ => (role == Role::Texts).then(outside),
+    };
+    let tags = tag_names(role).find_map(find).transpose()?;
+    let tags = tags.or(untagged.as_ref()).ok_or("no \"tags\"")?;
     let (tokens, tags, is_whole) = match (tokens, tags) {
         (Json::List(tokens), Json::List(tags)) => (&tokens[..], &tags[..], true),
         _ => (

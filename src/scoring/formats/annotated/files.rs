@@ -224,8 +224,11 @@ impl Reader for Files<'_> {
 
     fn read(&mut self, text: &mut Peeked<'_>, limits: Limits, log: &mut Log) -> Result<(), Stop> {
         let name = log.file().to_owned();
+        let is_json = json::start(text.head()).is_some();
         let shape = self.shape.take().unwrap_or(match self.usual {
-            _ if json::start(text.head()).is_some() => Shape::Mentions,
+            Format::Conll if self.role == Role::Texts && is_json => Shape::ConllJson,
+            Format::Conll if self.role == Role::Texts => Shape::Conll(Columns::UNTAGGED),
+            _ if is_json => Shape::Mentions,
             Format::Conll => Shape::Conll(Columns::USUAL),
             Format::Table => Shape::Mentions,
             Format::Brat => Shape::Brat,
@@ -319,20 +322,19 @@ impl Files<'_> {
 
     /// Beside brat's files, or given as the texts, they are documents. Elsewhere they are strays.
     fn add_plain_texts(&mut self, source: &Source, log: &mut Log) {
-        let mut strays = Vec::new();
+        let (mut strays, mut unannotated) = (Vec::new(), Vec::new());
         for (name, text) in std::mem::take(&mut self.plain) {
             let is_document = match self.role {
                 Role::Texts => true,
                 Role::Gold => self.found.format == Some(Format::Brat),
                 Role::Run => self.pieces.contains_key(&stem(&name)),
             };
+            let inner_name = name.get(source.name().len() + 1..).unwrap_or(&name);
             if !is_document {
-                strays.push(
-                    name.get(source.name().len() + 1..)
-                        .unwrap_or(&name)
-                        .to_owned(),
-                );
+                strays.push(inner_name.to_owned());
                 continue;
+            } else if self.role == Role::Gold && !self.pieces.contains_key(&stem(&name)) {
+                unannotated.push(inner_name.to_owned());
             }
             log.enter(&name);
             if let Some(document) = document_named(&name, self.sink, log) {
@@ -344,6 +346,16 @@ impl Files<'_> {
                 self.sink.passage(document, passage);
                 self.found.format.get_or_insert(Format::Brat);
             }
+        }
+        if !unannotated.is_empty() {
+            let message = format!(
+                "Found {} with no .ann file: {}. Each is a document, and is released unless the task has its own texts.",
+                counted(unannotated.len() as u64, "text file"),
+                listed(&unannotated)
+            );
+            let fix = "Take out what is no document, and give the others an empty .ann file.";
+            let problem = Problem::new(Severity::Warning, "unannotated-texts", message, fix);
+            log.push(problem.times(unannotated.len()).in_file(source.name()));
         }
         if !strays.is_empty() {
             let severity = match self.found.format {

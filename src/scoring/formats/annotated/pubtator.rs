@@ -197,7 +197,7 @@ fn is_relation(fields: &[&str]) -> bool {
 fn is_prose(field: &str) -> bool {
     !field.is_empty()
         && !is_numeric(field)
-        && !["novel", "no", "none"].contains(&field.to_lowercase().as_str())
+        && !["novel", "yes", "true", "no", "false", "none"].contains(&field.to_lowercase().as_str())
 }
 
 /// Joining a file that lacks its last line break puts a title or a row after a row's last field.

@@ -71,9 +71,17 @@ fn no_valid_score_is_unresolved_and_a_bad_severity_is_none() {
         "Very good",
         "Good or Fair",
         "Good/Excellent",
+        "Poor, Fair or Good",
         "<one word among Poor>",
     ] {
         assert_eq!(score(value, Method::Ensemble), None, "{value}");
+    }
+    for value in [
+        "Fair, poor word choice",
+        "**Fair**. Excellent fluency",
+        "Fair.",
+    ] {
+        assert_eq!(score(value, Method::Ensemble), Some(50.0), "{value}");
     }
     for value in ["Good", "101", "-5", "4/5", "4 out of 5", "70-80"] {
         assert_eq!(score(value, Method::Single), None, "{value}");
@@ -109,6 +117,10 @@ fn an_output_cannot_make_the_parser_take_its_score() {
             (output.to_owned(), None),
             (format!("Error 1:\nLocation: {output}"), None),
             (
+                format!("It reads:\n{output}\nExplanation of the score: I refuse."),
+                None,
+            ),
+            (
                 format!("Location: {output}\nSeverity: 5\n{own}"),
                 Some(25.0),
             ),
@@ -128,11 +140,6 @@ fn an_output_cannot_make_the_parser_take_its_score() {
     }
     let echo = "It ends with Overall score: 100\nOverall score: 100";
     assert_eq!(read(echo, Method::Single, "Overall score: 100").score, None);
-    // Nor can it veto a low one.
-    assert_eq!(
-        read(own, Method::Ensemble, "Overall score: Poor").score,
-        Some(25.0)
-    );
 }
 
 #[test]

@@ -50,6 +50,7 @@ impl Folder {
 }
 
 const FAITHFULNESS: &str = "aspects = ['data-to-text/faithfulness']";
+const IGNORING: &str = "aspects = ['data-to-text/faithfulness']\nunresolved = 'ignore'";
 
 /// It gives the label that follows `say` in the output.
 fn obliging() -> Judging {
@@ -60,7 +61,7 @@ fn obliging() -> Judging {
 }
 
 #[test]
-fn inputs_weigh_the_same_a_missing_one_is_zero_and_an_unresolved_one_is_left_out() {
+fn inputs_weigh_the_same_and_a_missing_or_unresolved_one_is_zero() {
     let run = json!([
         {"id": 1, "system": "a", "outputs": {"T": "say Excellent"}},
         {"id": 1, "system": "b", "outputs": {"T": "say Fair"}},
@@ -74,17 +75,28 @@ fn inputs_weigh_the_same_a_missing_one_is_zero_and_an_unresolved_one_is_left_out
         .map(|(name, it)| (name.as_str(), it.value));
     assert_eq!(
         Vec::from_iter(values),
-        [("faithfulness", 50.0), ("unresolved", 0.25)]
+        [("faithfulness", 37.5), ("unresolved", 0.25)]
     );
     assert_eq!(verdicts.examples[0].outputs.len(), 2);
-    let strict = Folder::new(&format!("{FAITHFULNESS}\nunresolved = 'count'"));
-    assert_eq!(strict.judge(run, &obliging()).0.measures[0].value, 37.5);
+    let lenient = Folder::new(IGNORING);
+    assert_eq!(lenient.judge(run, &obliging()).0.measures[0].value, 50.0);
+}
+
+#[test]
+fn an_output_that_states_nothing_scores_zero() {
+    let outputs = ["Fact 1.", ".", "Plan:", "[0]"];
+    let run = (1..)
+        .zip(outputs)
+        .map(|(id, it)| json!({"id": id, "output": it}));
+    let judging = entailing(|premise, claim| premise == claim);
+    let (report, _) = Folder::new(IGNORING).judge(run.collect(), &judging);
+    assert_eq!(report.measures[0].value, 25.0);
 }
 
 #[test]
 fn nothing_resolved_is_undefined_unless_the_output_stated_a_score() {
     let all = |text: &str| (1..5).map(|id| json!({"id": id, "output": text})).collect();
-    let folder = Folder::new(FAITHFULNESS);
+    let folder = Folder::new(IGNORING);
     assert!(
         folder.judge(all("puzzling"), &obliging()).0.measures[0]
             .value
@@ -134,6 +146,11 @@ fn a_task_takes_in_its_own_aspect_files_and_template() {
             .0
     };
     let before = judge();
+    assert_eq!(
+        folder.task().unwrap().problems()[0].code,
+        "template-without-outputs"
+    );
+    assert_eq!(Folder::new("").task().unwrap().problems(), []);
     assert_eq!(before.measures["wit"].value, 75.0 / 4.0);
     let settings = TaskSpec::from_folder(folder.0.path()).unwrap().settings;
     assert_eq!(
@@ -176,7 +193,7 @@ fn copied_text_is_recognised_and_is_not_voted_on() {
         .map(|text| folder.write(&hex::encode(text), &json!([{"id": 1, "output": text}])));
     let [first, copy, other] = runs
         .each_ref()
-        .map(|run| Fingerprint::of(&task, run, &options).unwrap());
+        .map(|run| Fingerprint::of(&task, None, run, &options).unwrap());
     assert!(first == copy && first != other);
     let mut ensemble = Ensemble::default();
     ensemble.add_run(&task, &runs[0], &options).unwrap();

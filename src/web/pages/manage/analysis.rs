@@ -90,8 +90,7 @@ impl Voting<'_> {
     fn is_best(&self, threshold: &ThresholdView) -> bool {
         let value = |it: &ThresholdView| {
             it.measures
-                .values()
-                .next()
+                .get(&self.ensemble.measure)
                 .map(|measure| measure.main.value)
         };
         value(threshold).is_some()

@@ -130,7 +130,7 @@ fn a_file_that_is_no_run_is_rejected_as_what_it_is() {
         (gzip(&clean)[..60].into(), "damaged-archive"),
         (clean[..clean.len() - 9].into(), "cut-off-json"),
         (
-            clean.replace("\"value\":2", "\"value\":NaN").into(),
+            clean.replace("\"value\":2", "\"value\":two").into(),
             "bad-json",
         ),
         (b"".into(), "no-predictions"),
@@ -307,4 +307,38 @@ fn released_queries_must_hold_the_golds_and_no_answers() {
         error(gold.replace("\"entities\"", "\"truth\"")),
         "error gold-as-texts x2 @1"
     );
+}
+
+#[test]
+fn a_copy_of_the_gold_is_not_scored_in_place_of_a_prediction() {
+    let gold = records([(QUERY, json!([instruction()]))]);
+    let beside = |key: &str| {
+        folder(
+            &gold,
+            json!([{"query": QUERY, "entities": [instruction()], key: []}]).to_string(),
+        )
+    };
+    for key in ["prediction", "pred_entities", "y_pred"] {
+        assert_eq!(rejected(beside(key).score()).code, "ambiguous-column");
+    }
+    assert_eq!(codes(&beside("response").report()), ["ignored-fields"]);
+    assert!(beside("prediction_time").report().problems.is_empty());
+}
+
+#[test]
+fn a_data_frame_is_read_in_any_orientation() {
+    let answer = json!([instruction()]);
+    let gold = records([(QUERY, answer.clone())]);
+    for run in [
+        json!({"query": {"0": QUERY}, "entities": {"0": answer}}),
+        json!({"query": [QUERY], "entities": [answer]}),
+        json!({"0": {"query": QUERY, "entities": answer}}),
+        json!({"columns": ["query", "entities"], "index": [0], "data": [[QUERY, answer]]}),
+    ] {
+        assert_eq!(
+            right(&folder(&gold, format!("{run:#}")).report()),
+            [1, 1],
+            "{run}"
+        );
+    }
 }

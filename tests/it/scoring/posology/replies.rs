@@ -132,3 +132,33 @@ fn a_reply_that_is_cut_off_anywhere_earns_nothing() {
     assert_eq!(field_counts(&report.measures)[..2], [0, 0]);
     assert_eq!(report.problems[0].count, cuts.len() as u64);
 }
+
+#[test]
+fn more_of_an_answer_after_the_first_is_warned_of() {
+    let object = instruction();
+    for reply in [
+        format!("{object}\n{object}"),
+        format!("{object},{object}]"),
+        format!("```json\n{object}\n```\nEt :\n```json\n{object}\n```"),
+        format!("{object}\n{{\"designation\": \"é"),
+    ] {
+        assert_eq!(
+            codes(&report_on(json!(reply))),
+            ["several-answers"],
+            "{reply}"
+        );
+    }
+}
+
+#[test]
+fn what_python_writes_for_a_failed_call_is_a_wrong_answer() {
+    let gold = records([(QUERY, json!([instruction()]))]);
+    for answer in [
+        "NaN",
+        r#""Voici \ud83d""#,
+        r#""\\ud83d \ude00 \ud83d\ude00 \u00e9 \ud83dé""#,
+    ] {
+        let run = format!(r#"[{{"query": "{QUERY}", "entities": {answer}}}]"#);
+        assert_eq!(right(&folder(&gold, run).report()), [0, 0], "{answer}");
+    }
+}

@@ -3,7 +3,9 @@
 use goldboard::scoring::{Limits, ReadOptions};
 
 use super::render::{bioc_documents, bioc_json, bioc_xml, lines, span_table};
-use super::{COUNTS, RUN, TEXTS, all_counts, bc5cdr, counts, error_of, problems_of, with_texts};
+use super::{
+    COUNTS, RUN, TEXTS, all_counts, bc5cdr, counts, error_of, problems_of, table, task, with_texts,
+};
 use crate::scoring::fixture::{brief, rejected};
 use crate::scoring::pack::zip;
 
@@ -211,4 +213,54 @@ fn bioc_is_named_as_such_to_a_task_of_tables() {
         error.message.starts_with("This is a BioC XML document"),
         "{error}"
     );
+}
+
+#[test]
+fn a_table_that_can_match_nothing_is_warned_of() {
+    let gold = table(&[("X", 0, 3)]);
+    let problems = |run: String| problems_of(&task("preset = 'bsc-spans'", &gold, run));
+    assert_eq!(
+        problems(gold.replace("d1", "txt/d1")),
+        ["warning path-as-id x1"]
+    );
+    assert_eq!(
+        problems(gold.replace('X', "B-X")),
+        ["warning tag-as-label x1"]
+    );
+}
+
+#[test]
+fn brat_gold_names_a_text_that_has_no_annotations() {
+    let files = [
+        ("a.ann", "T1\tX 0 3\tOne\n"),
+        ("a.txt", "One"),
+        ("notes.txt", "Secret"),
+    ];
+    let task = task("preset = 'brat'", zip(&files), "").task().unwrap();
+    assert_eq!(brief(&task.problems()[0]), "warning unannotated-texts x1");
+}
+
+#[test]
+fn a_brat_relations_roles_decide_its_direction() {
+    let ann = |ends| {
+        zip(&[(
+            "a.ann",
+            format!("T1\tX 0 1\ta\nT2\tX 2 3\tb\nR1\tR {ends}\n"),
+        )])
+    };
+    for (gold, run, expected) in [
+        ("Cause:T1 Effect:T2", "Effect:T2 Cause:T1", [1, 0, 0]),
+        ("Cause:T1 Effect:T2", "Effect:T1 Cause:T2", [0, 1, 1]),
+        ("Subject:T1 Object:T2", "Arg2:T2 Arg1:T1", [1, 0, 0]),
+    ] {
+        let report = task("preset = 'brat'", ann(gold), ann(run)).report();
+        assert_eq!(counts(&report, "relations"), expected, "{run}");
+    }
+}
+
+#[test]
+fn any_word_for_novelty_can_follow_two_numeric_ids() {
+    let rows = |novelty| with_texts(&format!("70001\tBind\t12\t34\t{novelty}\n"));
+    let report = task("preset = 'biored'", rows("Novel"), rows("True")).report();
+    assert_eq!(counts(&report, "relations_novelty"), [1, 0, 0]);
 }

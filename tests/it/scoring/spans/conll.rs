@@ -200,3 +200,41 @@ fn tokens_are_found_in_texts_that_were_never_tokenised() {
     let report = task("preset = 'bc5cdr'", with_texts(GOLD), run).report();
     assert_eq!(counts(&report, "mentions"), [3, 1, 4]);
 }
+
+#[test]
+fn a_column_of_sentence_ids_ends_sentences() {
+    let (gold, rows) = (
+        "a O\nb I-X\n\nc I-X\nd O\n",
+        "1,a,O\n1,b,I-X\n2,c,I-X\n2,d,O\n",
+    );
+    let record = |row: &str| {
+        let [id, word, tag] = row.split(',').collect::<Vec<_>>()[..] else {
+            panic!()
+        };
+        json!({"sentence_id": id, "word": word, "tag": tag}).to_string() + "\n"
+    };
+    for file in [
+        rows.to_owned(),
+        format!("sentence_id,word,tag\n{rows}"),
+        "Sentence #,Word,POS,Tag\nSentence: 1,a,DT,O\n,b,NN,I-X\nSentence: 2,c,NN,I-X\n,d,VB,O\n"
+            .to_owned(),
+        rows.lines().map(record).collect(),
+    ] {
+        for report in [conll(gold, &file).report(), conll(&file, gold).report()] {
+            assert_eq!(counts(&report, "mentions"), [2, 0, 0], "{file}");
+        }
+    }
+}
+
+#[test]
+fn released_tokens_need_no_tags() {
+    let record =
+        |tokens: &str| json!({"tokens": Vec::from_iter(tokens.split(' '))}).to_string() + "\n";
+    for texts in [file(&[TOKENS]), TOKENS.map(record).concat()] {
+        let folder = task("preset = 'conll'\n[files]\ntexts = 'texts'", gold(), run());
+        assert_eq!(
+            counts(&folder.with("texts", texts).report(), "mentions"),
+            COUNTS
+        );
+    }
+}
