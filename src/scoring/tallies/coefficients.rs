@@ -221,7 +221,8 @@ mod tests {
     fn by_definition(x: &[f64], y: &[f64]) -> [f64; 3] {
         let sign = |a: f64, b: f64| f64::from(a > b) - f64::from(a < b);
         let rank = |all: &[f64], a: f64| all.iter().map(|&b| sign(a, b)).sum::<f64>();
-        let differences: [&dyn Fn(&[f64], f64, f64) -> f64; 3] = [
+        type Difference<'a> = &'a dyn Fn(&[f64], f64, f64) -> f64;
+        let differences: [Difference; 3] = [
             &|_, a, b| a - b,
             &|all, a, b| rank(all, a) - rank(all, b),
             &|_, a, b| sign(a, b),
