@@ -115,7 +115,9 @@ fn start(folder: &Path, task: &Path) -> Result<(Server, Visitor)> {
             .success(),
         "cannot import the task"
     );
-    let mut server = Server(goldboard(&["serve", "--listen", "127.0.0.1:0"]).spawn()?);
+    let mut serve = goldboard(&["serve", "--listen", "127.0.0.1:0"]);
+    let log = std::fs::File::create(folder.join("log"))?;
+    let mut server = Server(serve.stderr(log).spawn()?);
     let mut lines = BufReader::new(server.0.stdout.take().context("no output")?)
         .lines()
         .map_while(Result::ok);

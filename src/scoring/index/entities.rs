@@ -1,5 +1,7 @@
 //! Which entities each document has, in four bytes a mention.
 
+use std::hint::black_box;
+
 use super::EntityId;
 
 /// Which end of a relation an entity can be.
@@ -87,6 +89,14 @@ impl Entities {
             let b = self.on_side(document, Side::Second).find(|&b| b != a)?;
             Some([a, b])
         })
+    }
+
+    /// Brings these documents' mentions into the processor's cache, with the loads overlapping.
+    pub fn prefetch(&self, documents: &[u32]) {
+        let each = Vec::from_iter(documents.iter().map(|&document| self.of(document)));
+        for mentions in each {
+            black_box([mentions.first(), mentions.last()].map(Option::<&Mention>::copied));
+        }
     }
 
     pub fn len(&self) -> usize {

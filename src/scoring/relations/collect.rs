@@ -122,6 +122,11 @@ impl<'a> Collector<'a> {
             };
             log.absorb_kind(kind, screened.unknown_document, lines_before);
         }
+        if !screened.kept.is_sorted_by_key(|kept| kept.document) {
+            let documents = Vec::from_iter(screened.kept.iter().map(|kept| kept.document));
+            self.items.prefetch(&documents);
+            released.entities.prefetch(&documents);
+        }
         let mut unnumbered = screened.unnumbered.into_iter();
         for kept in screened.kept {
             let mut document = kept.document;

@@ -92,11 +92,12 @@ proptest! {
     }
 
     #[test]
-    fn stretches_and_hashing_make_one_set(
+    fn chains_and_hashing_make_one_set(
         stretches in prop::collection::vec((0..6_u32, prop::collection::vec(0..90_u32, 1..120)), 1..8),
     ) {
         let (mut distinct, mut expected) = (Distinct::default(), BTreeSet::new());
         for (document, labels) in stretches {
+            distinct.prefetch(&[document, 0, 5, u32::MAX]);
             for label in labels {
                 let relation = Relation { document, label, entities: [EntityId::new(b'T', 1); 2] };
                 prop_assert_eq!(distinct.insert(relation), expected.insert(relation));

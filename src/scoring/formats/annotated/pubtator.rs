@@ -173,7 +173,7 @@ fn is_numeric(field: &str) -> bool {
     unsigned.starts_with(|c: char| c.is_ascii_digit())
         && unsigned
             .bytes()
-            .all(|byte| b"0123456789.,eE+".contains(&byte))
+            .all(|byte| matches!(byte, b'0'..=b'9' | b'.' | b',' | b'e' | b'E' | b'+'))
 }
 
 fn is_mention(fields: &[&str]) -> bool {
