@@ -4,7 +4,7 @@ use std::io;
 
 use super::kinds::{self, COUNTED_DUPLICATE, COUNTED_UNKNOWN_DOCUMENT, DUPLICATE, NEGATIVE};
 use super::plain::PlainRows;
-use super::screen::{Screen, Screened, UNNUMBERED};
+use super::screen::{Kept, Screen, Screened, UNNUMBERED};
 use super::{Distinct, Purpose, Relation, Relations};
 use crate::scoring::Problem;
 use crate::scoring::collection::{FIRST_IDS, UNKNOWN_DOCUMENT, coverage, no_rows};
@@ -20,6 +20,8 @@ use crate::scoring::wording::thousands;
 const INVENTED_RELATIONS: usize = 1_000_000;
 
 const BATCH_ROWS: u64 = 4096;
+/// Few enough for their pages to stay in the processor's table of addresses.
+const PREFETCHED_ROWS: usize = 128;
 
 pub(super) struct Collector<'a> {
     screen: Screen<'a>,
@@ -122,13 +124,11 @@ impl<'a> Collector<'a> {
             };
             log.absorb_kind(kind, screened.unknown_document, lines_before);
         }
-        if !screened.kept.is_sorted_by_key(|kept| kept.document) {
-            let documents = Vec::from_iter(screened.kept.iter().map(|kept| kept.document));
-            self.items.prefetch(&documents);
-            released.entities.prefetch(&documents);
-        }
         let mut unnumbered = screened.unnumbered.into_iter();
-        for kept in screened.kept {
+        for (position, kept) in screened.kept.iter().enumerate() {
+            if position.is_multiple_of(PREFETCHED_ROWS) {
+                self.prefetch(&screened.kept[position..]);
+            }
             let mut document = kept.document;
             if document == UNNUMBERED
                 && let Some(id) = unnumbered.next()
@@ -183,6 +183,16 @@ impl<'a> Collector<'a> {
             }
         }
         self.check_bounds(log)
+    }
+
+    /// With millions of documents, rows in no order would otherwise wait for memory one by one.
+    fn prefetch(&self, coming: &[Kept]) {
+        let documents = coming.iter().take(PREFETCHED_ROWS).map(|row| row.document);
+        if !documents.clone().is_sorted() {
+            let documents = Vec::from_iter(documents);
+            self.items.prefetch(&documents);
+            self.screen.released.entities.prefetch(&documents);
+        }
     }
 
     /// Logs why no relation can join the pair, and says whether an entity is unknown.
