@@ -20,6 +20,7 @@ for settings in tasks/*/task.toml ../gold/demo/*/task.toml; do
   done
 done
 for run in ../gold/demo/runs/*/*.[12].*; do
-  seed "$(basename "$(dirname "$run")")" run "$(basename "$run")" <"$run"
+  task=$(basename "$(dirname "$run")") name=$(basename "$run")
+  seed "$task" run "$name" <"$run"
 done
 seed doclens run run.json <../gold/demo/sample-doclens.json
