@@ -227,7 +227,8 @@ fn the_demo_gains_an_openlgauge_track_once_there_is_a_chat_judge() {
     assert_eq!(mock.requests().len(), 0);
 }
 
-/// A model this small cannot follow the built-in prompt, so the task's own asks for very little.
+/// A model this small cannot follow the built-in prompt, so the task's own asks it to repeat a line.
+/// Without the earlier turns, whether it does so depends on the processor's rounding.
 #[test]
 #[ignore = "needs Ollama and a small chat model"]
 fn two_models_in_a_real_ollama_take_a_run_from_upload_to_board() {
@@ -240,9 +241,14 @@ fn two_models_in_a_real_ollama_take_a_run_from_upload_to_board() {
         )
     };
     let site = site_with(&(table("small") + &table("other")));
-    let settings = "judges = ['small', 'other']\naspects = ['simplification/fluency']\n\
-                    template = 'Repeat this line exactly: \"Overall score: {{ outputs.Text }}\"'";
-    site.import_task(task(settings, 2).path(), "disclosure = 'full'");
+    let turn = |role| format!("<|im_end|>\n<|im_start|>{role}\n");
+    let turns = ["Colour: Red", "Total size: Large", "Overall mood: Calm"]
+        .map(|line| format!("Repeat: {line}{}{line}{}", turn("assistant"), turn("user")));
+    let template = turns.concat() + "Repeat: Overall score: {{ outputs.Text }}";
+    let settings = format!(
+        "judges = ['small', 'other']\naspects = ['simplification/fluency']\ntemplate = '''{template}'''"
+    );
+    site.import_task(task(&settings, 2).path(), "disclosure = 'full'");
     let team = site.team("a");
     let scored = team.score(outputs(&["Good", "Poor"]));
     let verdicts = team.read("/api/v1/submissions/1/verdicts");
