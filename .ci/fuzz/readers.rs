@@ -52,7 +52,8 @@ fn read(input: &[u8]) -> Option<()> {
         let options = ReadOptions::new(limits()).parts(role == "parts");
         // Whatever is wrong with a run's bytes is a problem, never an error of the machine.
         let validation = released.validate(&source, &options).unwrap();
-        // Without its judge, a judged task gives an error.
+        // Without its judge, a judged task gives an error. Texts that are only in a gold file are
+        // known to the scorer alone, so each task here releases its own.
         if let Ok(scoring) = task.score(&source, &options) {
             assert_eq!(validation.is_valid(), matches!(scoring, Scoring::Scored(_)));
         }

@@ -8,8 +8,9 @@ use crate::scoring::Limits;
 use crate::scoring::input::{Stop, decode_line};
 use crate::scoring::log::EXCERPT_BYTES;
 
-/// Small enough to stay in a core's cache between reading and checking.
-const BLOCK_BYTES: usize = 256 * 1024;
+/// Small enough to stay in a core's cache between reading and checking. The fuzzer's short
+/// inputs need smaller blocks to be cut at all.
+const BLOCK_BYTES: usize = if cfg!(fuzzing) { 512 } else { 256 * 1024 };
 
 pub(in crate::scoring) struct Blocks<'a> {
     stream: &'a mut dyn Read,

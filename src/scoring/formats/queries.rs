@@ -32,7 +32,7 @@ pub(super) const ENTITIES: &[&str] = &[
     "answer",
 ];
 
-const BATCH_BYTES: usize = 64 * 1024;
+const BATCH_BYTES: usize = if cfg!(fuzzing) { 512 } else { 64 * 1024 };
 
 static BAD_JSON: Kind = Kind {
     severity: Severity::Error,

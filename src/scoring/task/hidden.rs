@@ -54,8 +54,8 @@ impl Task {
     }
 
     /// Validates and scores a run in one pass. The problems are those of [`Released::validate`],
-    /// so they say nothing about hidden material. Where the gold holds the questions and no texts
-    /// are given, those questions count as released.
+    /// so they say nothing about hidden material. Where the gold holds the texts or questions and no
+    /// texts file is given, they count as released.
     ///
     /// # Errors
     /// Only when the machine cannot read the file, or with a [`JudgeError`](crate::scoring::JudgeError)

@@ -8,7 +8,7 @@ use memchr::{memchr, memchr_iter};
 use crate::scoring::Limits;
 use crate::scoring::input::{decode_line, refuse};
 
-const CHUNK_BYTES: u64 = 64 * 1024;
+const CHUNK_BYTES: u64 = if cfg!(fuzzing) { 512 } else { 64 * 1024 };
 
 pub(super) struct XmlInput<'a> {
     stream: &'a mut dyn Read,
