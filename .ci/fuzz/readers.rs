@@ -53,7 +53,7 @@ fn read(input: &[u8]) -> Option<()> {
         // Whatever is wrong with a run's bytes is a problem, never an error of the machine.
         let validation = released.validate(&source, &options).unwrap();
         // Without its judge, a judged task gives an error. Texts that are only in a gold file are
-        // known to the scorer alone, so each task here releases its own.
+        // known to the scorer alone, so a task here gives them a file of their own.
         if let Ok(scoring) = task.score(&source, &options) {
             assert_eq!(validation.is_valid(), matches!(scoring, Scoring::Scored(_)));
         }

@@ -1,5 +1,5 @@
 #!/usr/bin/env bash
-# Writes the fuzzer's first inputs: each task's own files, and its gold as a run in several packagings.
+# Writes the fuzzer's first inputs: each task's own files, its gold as a run in several packagings, and runs in other forms.
 set -euo pipefail
 cd "$(dirname "$0")"
 mkdir -p corpus/readers
@@ -15,11 +15,12 @@ for settings in tasks/*/task.toml ../../gold/demo/*/task.toml; do
       seed "$task" run "$name" <"$folder/$name"
       gzip <"$folder/$name" | seed "$task" run "$name.gz"
       tar -C "$folder" -c "$name" | seed "$task" parts run.tar
+      python3 -m zipfile --create corpus/run.zip "$folder/$name" && seed "$task" run run.zip <corpus/run.zip
       iconv -f UTF-8 -t UTF-16 "$folder/$name" | seed "$task" run "wide-$name"
     fi
   done
 done
-for run in ../../gold/demo/runs/*/*.[12].*; do
+for run in runs/*/* ../../gold/demo/runs/*/*.[12].*; do
   task=$(basename "$(dirname "$run")") name=$(basename "$run")
   seed "$task" run "$name" <"$run"
 done
