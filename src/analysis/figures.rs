@@ -7,8 +7,23 @@ const UNDEFINED: &str = "undefined";
 pub(crate) fn score(value: f64, decimals: u8) -> String {
     match value.is_nan() {
         true => UNDEFINED.to_owned(),
-        false => format!("{value:.*}", decimals.into()),
+        false => fixed(value, decimals),
     }
+}
+
+/// The same text as `{value:.decimals$}`, which is slow enough to show on a board of 800 numbers.
+pub(crate) fn fixed(value: f64, decimals: u8) -> String {
+    let width = usize::from(decimals);
+    if (1..=9).contains(&decimals) && value.is_sign_positive() {
+        let scale = 10_u64.pow(decimals.into());
+        let scaled = value * scale as f64;
+        // Away from a tie, the product's rounding error cannot change a digit.
+        if scaled < 1e12 && (scaled - scaled.round()).abs() < 0.49 {
+            let units = scaled.round() as u64;
+            return format!("{}.{:0width$}", units / scale, units % scale);
+        }
+    }
+    format!("{value:.width$}")
 }
 
 /// Unrounded, for a table that a program reads.
@@ -39,5 +54,25 @@ pub(crate) fn p_value(p: f64) -> String {
     match p < 0.001 {
         true => "< 0.001".to_owned(),
         false => score(p, 3),
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::fixed;
+
+    #[test]
+    fn fixed_writes_what_the_standard_library_does() {
+        let ratios = (1..130).flat_map(|of| (0..=of).map(move |part| part as f64 / of as f64));
+        let ties = (0..2000).map(|units| (units as f64 + 0.5) / 1000.0);
+        let odd = [-0.0, 1e-300, 0.99995, 1e11, 1e300, f64::INFINITY, f64::NAN];
+        for value in ratios.chain(ties).chain(odd) {
+            for value in [value, value.next_up(), value * 100.0, -value] {
+                for decimals in [0, 1, 2, 3, 4, 6, 9, 10, 30] {
+                    let expected = format!("{value:.*}", decimals.into());
+                    assert_eq!(fixed(value, decimals), expected, "{value}");
+                }
+            }
+        }
     }
 }

@@ -152,12 +152,13 @@ impl<'a> ScoreCard<'a> {
 }
 
 pub(super) fn percent(value: f64) -> String {
-    format!("{:.1}%", value.clamp(0.0, 1.0) * 100.0)
+    figures::fixed(value.clamp(0.0, 1.0) * 100.0, 1) + "%"
 }
 
 /// An interval is an estimate, so it gets three decimals at most.
 pub fn range(IntervalView { low, high }: IntervalView, decimals: u8) -> String {
-    let decimals = usize::from(decimals.min(3));
     let between = if low < 0.0 { " to " } else { "–" };
-    format!("{low:.decimals$}{between}{high:.decimals$}")
+    [low, high]
+        .map(|end| figures::fixed(end, decimals.min(3)))
+        .join(between)
 }
