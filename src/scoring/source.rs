@@ -3,6 +3,7 @@
 use std::fmt;
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
+use std::sync::mpsc::Sender;
 
 use super::Limits;
 
@@ -50,6 +51,7 @@ pub struct ReadOptions {
     /// Whether the files of an archive, or the sheets of a workbook, are parts of one run.
     pub parts: bool,
     progress: Option<Arc<dyn Fn(u64) + Send + Sync>>,
+    concealed: Option<Sender<String>>,
 }
 
 impl ReadOptions {
@@ -73,6 +75,19 @@ impl ReadOptions {
     pub fn progress(mut self, report: impl Fn(u64) + Send + Sync + 'static) -> Self {
         self.progress = Some(Arc::new(report));
         self
+    }
+
+    /// Sends the name of each hidden or backup file that is passed over, after its source's.
+    pub(super) fn listing_concealed(mut self, names: Sender<String>) -> Self {
+        self.concealed = Some(names);
+        self
+    }
+
+    pub(super) fn report_concealed(&self, source: &Source, path: &str) {
+        if let Some(names) = &self.concealed {
+            // The options may outlive whoever listened.
+            let _ = names.send(format!("{}/{path}", source.name().trim_end_matches('/')));
+        }
     }
 
     pub(super) fn report_progress(&self, bytes: u64) {

@@ -8,11 +8,11 @@ use memchr::memmem::rfind;
 use zip::ZipArchive;
 use zip::result::ZipError;
 
-use super::sniff::is_junk;
+use super::sniff::{concealed_part, is_junk};
 use super::streams::{Allowance, ReadSeek};
 use super::{Stop, damaged, decode_line};
 use crate::scoring::wording::quoted;
-use crate::scoring::{Limits, Problem};
+use crate::scoring::{Limits, Problem, ReadOptions, Source};
 
 pub(super) type Zip<'a> = ZipArchive<&'a mut dyn ReadSeek>;
 pub(super) type VisitMember<'a> = dyn FnMut(&str, &mut dyn Read) -> Result<(), Stop> + 'a;
@@ -22,6 +22,8 @@ const TAR_HEADER_BYTES: u64 = 1 << 20;
 
 /// What is left of the limits, over all the archives of one source.
 pub(super) struct Budget<'a> {
+    source: &'a Source,
+    options: &'a ReadOptions,
     pub limits: &'a Limits,
     pub unpacked: Allowance,
     entries: Cell<u64>,
@@ -30,8 +32,11 @@ pub(super) struct Budget<'a> {
 }
 
 impl<'a> Budget<'a> {
-    pub fn new(limits: &'a Limits, read: Option<Rc<Cell<u64>>>) -> Self {
+    pub fn new(source: &'a Source, options: &'a ReadOptions, read: Option<Rc<Cell<u64>>>) -> Self {
+        let limits = &options.limits;
         Self {
+            source,
+            options,
             limits,
             unpacked: Allowance::for_unpacking(*limits, read.clone()),
             entries: Cell::new(limits.archive_entries),
@@ -42,6 +47,15 @@ impl<'a> Budget<'a> {
     /// For the text of a workbook's cells, which can repeat what was unpacked once.
     pub fn second_allowance(&self) -> Allowance {
         Allowance::for_unpacking(*self.limits, self.read.clone())
+    }
+
+    /// Whether a member is left unread. The options hear of those that could hold anything.
+    pub fn passes_over(&self, path: &str) -> bool {
+        let is_passed_over = is_junk(path);
+        if is_passed_over && let Some(part) = concealed_part(path) {
+            self.options.report_concealed(self.source, part);
+        }
+        is_passed_over
     }
 
     pub fn spend_entries(&self, entries: u64) -> Result<(), Stop> {
@@ -101,7 +115,7 @@ pub(super) fn each_zip_member(
     for index in 0..zip.len() {
         let entry = zip.by_index_data(index)?;
         let path = member_path(entry.name_raw());
-        if !entry.is_file() || is_junk(&path) {
+        if !entry.is_file() || budget.passes_over(&path) {
             continue;
         }
         if entry.encrypted() {
@@ -141,7 +155,7 @@ pub(super) fn each_tar_member(
             .into());
         }
         let path = member_path(&entry.path_bytes());
-        if (kind.is_file() || kind.is_contiguous()) && !is_junk(&path) {
+        if (kind.is_file() || kind.is_contiguous()) && !budget.passes_over(&path) {
             visit(&path, &mut entry)?;
         }
         io::copy(&mut entry, &mut io::sink())?;

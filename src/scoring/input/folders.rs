@@ -6,7 +6,6 @@ use std::path::{Path, PathBuf};
 
 use super::Stop;
 use super::archives::Budget;
-use super::sniff::is_junk;
 use crate::scoring::wording::quoted;
 use crate::scoring::{Problem, Source};
 
@@ -18,7 +17,7 @@ pub(super) fn files_in(folder: &Path, budget: &Budget<'_>) -> Result<Vec<Source>
         for entry in fs::read_dir(folder).map_err(Stop::Failed)? {
             let entry = entry.map_err(Stop::Failed)?;
             let name = format!("{prefix}{}", entry.file_name().to_string_lossy());
-            if is_junk(&name) {
+            if budget.passes_over(&name) {
                 continue;
             }
             budget.spend_entries(1)?;

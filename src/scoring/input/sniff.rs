@@ -154,6 +154,21 @@ pub(super) fn by_member(has: impl Fn(&str) -> bool) -> Option<Foreign> {
         .map(|&(_, what, fix)| Foreign { what, fix })
 }
 
+/// The start of a path up to its first hidden or backup name, such as `.git` or `gold.tsv~`.
+/// Those can hold anything, unlike a file manager's records.
+pub(super) fn concealed_part(path: &str) -> Option<&str> {
+    let mut end = 0;
+    for part in path.split('/') {
+        end += part.len();
+        let is_harmless = ["..", ".DS_Store"].contains(&part) || part.starts_with("._");
+        if !is_harmless && (part.starts_with('.') || part.ends_with('~')) {
+            return Some(&path[..end]);
+        }
+        end += 1;
+    }
+    None
+}
+
 /// What systems, editors and good manners add to an archive.
 pub(super) fn is_junk(path: &str) -> bool {
     let path = path.to_lowercase();

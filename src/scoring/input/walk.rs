@@ -75,7 +75,7 @@ pub(in crate::scoring) fn walk(
         .then_some(&mut seekable as &mut dyn ReadSeek);
     let place = Place::of(source);
     Walker {
-        budget: Budget::new(limits, Some(read.clone())),
+        budget: Budget::new(source, options, Some(read.clone())),
         depth,
     }
     .descend(&place, &mut sent.meter(watched), seekable, visit)
@@ -88,7 +88,7 @@ fn walk_folder(
     depth: Depth,
     visit: &mut Visit<'_>,
 ) -> Result<(), Stop> {
-    let budget = Budget::new(&options.limits, None);
+    let budget = Budget::new(source, options, None);
     let walker = Walker { budget, depth };
     for member in files_in(source.path(), &walker.budget)? {
         let file = File::open(member.path()).map_err(Stop::Failed)?;

@@ -1,12 +1,17 @@
 //! The half of a task that participants have.
 
+use std::collections::BTreeSet;
 use std::io;
-use std::sync::Arc;
+use std::sync::{Arc, mpsc};
 
 use serde::{Deserialize, Serialize};
 
 use super::{Loader, ReleasedHalf, TaskError, TaskSpec};
+use crate::scoring::wording::listed;
 use crate::scoring::{Limits, Problem, ReadOptions, Severity, Source, Validation};
+
+const TAKE_OUT: &str =
+    "Participants download this archive whole, so take out what they must not see.";
 
 /// A task's released material. It validates runs, and knows nothing of the gold.
 #[derive(Clone, Debug)]
@@ -51,17 +56,19 @@ impl Released {
     pub fn load(spec: &TaskSpec, limits: &Limits) -> Result<Self, TaskError> {
         let preset = spec.settings.resolve()?;
         spec.check_roles(preset)?;
+        let (names, concealed) = mpsc::channel();
         let mut loader = Loader {
-            options: ReadOptions::new(*limits),
+            options: ReadOptions::new(*limits).listing_concealed(names),
             problems: spec.settings.warning(preset).into_iter().collect(),
         };
         let half = preset.kind.load(spec, &mut loader)?;
         for problem in (loader.problems.iter_mut()).filter(|it| it.code == "ignored-files") {
             problem.severity = Severity::Warning;
-            problem.fix =
-                "Participants download this archive whole, so take out what they must not see."
-                    .to_owned();
+            problem.fix = TAKE_OUT.to_owned();
         }
+        loader
+            .problems
+            .extend(concealed_files(concealed.try_iter().collect()));
         Ok(Self {
             half,
             problems: TaskError::check(loader.problems)?,
@@ -80,4 +87,16 @@ impl Released {
     pub(crate) fn run_format(&self) -> RunFormat {
         self.half.run_format()
     }
+}
+
+/// A repository's history or an editor's copy may hold the gold.
+fn concealed_files(names: BTreeSet<String>) -> Option<Problem> {
+    let names = Vec::from_iter(names);
+    (!names.is_empty()).then(|| {
+        let message = format!(
+            "The released files include hidden or backup files, which were not read: {}.",
+            listed(&names)
+        );
+        Problem::new(Severity::Warning, "concealed-files", message, TAKE_OUT).times(names.len())
+    })
 }

@@ -5,7 +5,7 @@ use std::fs;
 use goldboard::scoring::{Limits, ReadOptions, Released, Source, Task};
 
 use super::fixture::{DOCUMENTS, ENTITIES, Folder, GOLD, RUN, problems};
-use super::pack::zip;
+use super::pack::{tar, zip};
 
 #[test]
 fn problems_are_those_of_the_validator_whatever_is_hidden() {
@@ -105,4 +105,55 @@ fn an_archive_of_entities_may_not_carry_the_gold_to_participants() {
     let task = with("notes.txt", "Our doubts").task().unwrap();
     let warning = task.problems().iter().find(|it| it.code == "ignored-files");
     assert!(warning.unwrap().fix.contains("Participants download"));
+}
+
+#[test]
+fn hidden_and_backup_files_among_released_ones_are_named() {
+    let members = |file| {
+        [
+            file,
+            (".git/HEAD", "ref"),
+            (".git/objects/ab", GOLD),
+            ("old/.relations.tsv.swp", GOLD),
+            ("relations.tsv~", GOLD),
+            (".DS_Store", "view"),
+            ("__MACOSX/._entities.tsv", "fork"),
+            ("README.md", "Welcome"),
+        ]
+    };
+    let warnings = |role: &str, folder: Folder, path: &str| -> Vec<String> {
+        let mut spec = folder.spec();
+        let source = Source::new(folder.file(path)).named("data");
+        spec.files.insert(role.parse().unwrap(), source);
+        let task = Task::load(&spec, &Limits::default()).unwrap();
+        (task.problems().iter())
+            .filter(|it| it.code == "concealed-files")
+            .map(|it| it.message.clone())
+            .collect()
+    };
+    let expected = [
+        "The released files include hidden or backup files, which were not read: \
+         data/.git, data/old/.relations.tsv.swp, data/relations.tsv~.",
+    ];
+    for (role, text) in [
+        ("entities", ENTITIES),
+        ("texts", "12488248\tA title\tAn abstract\n"),
+    ] {
+        let members = members(("rows.tsv", text));
+        for archive in [zip(&members), tar(&members)] {
+            assert_eq!(
+                warnings(role, Folder::new().with("packed", archive), "packed"),
+                expected
+            );
+        }
+        let folder = Folder::new();
+        for (name, text) in members {
+            let path = folder.file("loose").join(name);
+            fs::create_dir_all(path.parent().unwrap()).unwrap();
+            fs::write(path, text).unwrap();
+        }
+        assert_eq!(warnings(role, folder, "loose"), expected);
+    }
+    let gold = Folder::new().with("packed", zip(&members(("rows.tsv", GOLD))));
+    assert_eq!(warnings("gold", gold, "packed"), [""; 0]);
 }
