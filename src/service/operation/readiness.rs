@@ -3,33 +3,33 @@
 use std::sync::Mutex;
 use std::time::{Duration, Instant};
 
-use anyhow::anyhow;
-
+use crate::service::App;
 use crate::service::gate::lock;
-use crate::service::{App, Result};
 use crate::store::Outage;
 
 /// Anyone may ask, so an answer is reused for this long.
 const FRESH: Duration = Duration::from_secs(1);
 
-type Answer = std::result::Result<(), Option<Outage>>;
+/// The reason, if not.
+type Answer = Result<(), String>;
 
 #[derive(Default)]
 pub struct Readiness(Mutex<Option<(Instant, Answer)>>);
 
-pub fn check(app: &App) -> Result<()> {
+pub fn check(app: &App) -> Answer {
     let mut last = lock(&app.readiness.0);
-    let answer = match *last {
-        Some((at, answer)) if at.elapsed() < FRESH => answer,
+    match &*last {
+        Some((at, answer)) if at.elapsed() < FRESH => answer.clone(),
         _ => {
             let answer = probe(app).map_err(|error| {
                 tracing::warn!("not ready: {error:#}");
-                Outage::of(&error)
+                Outage::of(&error).map_or("see the server’s log".to_owned(), |outage| {
+                    outage.to_string()
+                })
             });
-            last.insert((Instant::now(), answer)).1
+            last.insert((Instant::now(), answer)).1.clone()
         }
-    };
-    Ok(answer.map_err(|outage| outage.map_or_else(|| anyhow!("not ready"), Into::into))?)
+    }
 }
 
 fn probe(app: &App) -> anyhow::Result<()> {

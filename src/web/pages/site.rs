@@ -1,5 +1,6 @@
 //! The front page, and starting a competition.
 
+use actix_web::http::StatusCode;
 use askama::Template;
 
 use crate::domain::check::slug_from;
@@ -16,10 +17,8 @@ use crate::web::view::{Page, assets};
 pub fn routes() -> Vec<Route> {
     vec![
         Route::get("/", home),
-        Route::get("/healthz", |_| ok()),
-        Route::get("/readyz", |r| {
-            readiness::check(&r.cx.app).and_then(|()| ok())
-        }),
+        Route::get("/healthz", |_| Ok(line("ok"))),
+        Route::get("/readyz", ready),
         Route::get("/static/{name}", assets::serve),
         Route::get("/new", new),
         Route::form("/new", create, new),
@@ -49,8 +48,20 @@ fn home(r: &mut Request) -> Result<Reply> {
     })
 }
 
-fn ok() -> Result<Reply> {
-    Ok(Reply::bytes("text/plain; charset=utf-8", b"ok\n".to_vec()))
+fn line(text: &str) -> Reply {
+    Reply::bytes(
+        "text/plain; charset=utf-8",
+        format!("{text}\n").into_bytes(),
+    )
+}
+
+fn ready(r: &mut Request) -> Result<Reply> {
+    Ok(match readiness::check(&r.cx.app) {
+        Ok(()) => line("ok"),
+        Err(reason) => {
+            line(&format!("not ready: {reason}")).status(StatusCode::SERVICE_UNAVAILABLE)
+        }
+    })
 }
 
 fn new(r: &mut Request) -> Result<Reply> {

@@ -49,6 +49,10 @@ fn a_full_disk_refuses_uploads_cleanly_until_there_is_room() {
     fs::write(&filler, vec![0; 24 << 20]).unwrap_err();
     site.spawn(&["worker"]);
     wait_for_readiness(&site, 503);
+    assert_eq!(
+        site.visitor().get("/readyz").text(),
+        "not ready: the server’s disk is full\n"
+    );
     assert_unavailable(&team[0], &run(BEST), "disk is full");
     assert_unavailable(&team[0], &padded(run(BEST), 20 << 20), "disk is full");
     // Room for the file, and none for its row.
