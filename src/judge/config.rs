@@ -1,11 +1,11 @@
 //! The operator's `judges.toml`: a table for each judge.
 
 use std::collections::BTreeMap;
+use std::env;
 use std::num::{NonZeroU32, NonZeroUsize};
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 use std::time::Duration;
-use std::{env, fs};
 
 use reqwest::Url;
 use serde::Deserialize;
@@ -14,6 +14,7 @@ use super::Offered;
 use super::chat::{ChatJudge, Endpoint, Key, Ollama, OpenAi, Protocol, Structure};
 use super::entailment::{Checkpoint, Entailment};
 use super::http::is_loopback;
+use crate::scoring::decode_file;
 
 const OLLAMA_URL: &str = "http://127.0.0.1:11434";
 const OPENAI_URL: &str = "https://api.openai.com/v1";
@@ -55,9 +56,8 @@ pub(crate) struct Entry {
 
 /// Errors give a line and quote no value, since a key may have been pasted there.
 pub(super) fn read(path: &Path) -> Result<BTreeMap<String, Entry>, String> {
-    let text = fs::read_to_string(path).map_err(|error| error.to_string())?;
-    let text = text.trim_start_matches('\u{feff}');
-    toml::from_str(text).map_err(|error| {
+    let text = decode_file(path).map_err(|error| error.to_string())?;
+    toml::from_str(&text).map_err(|error| {
         let before = error.span().and_then(|span| text.get(..span.start));
         let line = before.unwrap_or_default().matches('\n').count() + 1;
         let message = error.message().trim_end();
@@ -245,7 +245,7 @@ impl Entry {
                 let name = if is_name { name } else { "that key_env names" };
                 format!("needs its key in the environment variable {name}, which is not set")
             })?,
-            (None, Some(path)) => fs::read_to_string(folder.join(path))
+            (None, Some(path)) => decode_file(&folder.join(path))
                 .map_err(|error| format!("has a key_file that cannot be read: {error}"))?,
             (Some(_), Some(_)) => return Err("takes key_env or key_file, not both".to_owned()),
         };

@@ -71,6 +71,7 @@ pub(crate) use {
         ExampleVerdicts, Judgement, ReferenceClaims, SectionVerdicts, Verdict, Verdicts, sentences,
     },
     formats::{extract_run, list_runs},
+    input::decode_file,
     judging::{JudgeKind, Recording, UNRESOLVED, VerdictCache},
     limits::human_bytes,
     measures::{LibraryScores, MeasureInfo, describe_measure},

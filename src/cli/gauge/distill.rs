@@ -5,9 +5,10 @@ use std::path::{Path, PathBuf};
 
 use anyhow::{Context, Result, ensure};
 
-use super::panel_args::{json_in, text_of};
+use super::panel_args::json_in;
 use super::results::write_file;
 use crate::cli::terminal;
+use crate::scoring::doclens::steps::read_text;
 use crate::scoring::gauge::Judged;
 use crate::scoring::gauge::distill::{Example, Training, chats};
 
@@ -53,7 +54,7 @@ pub(super) fn run(args: &Args) -> Result<()> {
         .map(json_in)
         .transpose()?
         .unwrap_or_default();
-    let template = args.template.as_deref().map(text_of).transpose()?;
+    let template = args.template.as_deref().map(read_text).transpose()?;
     let (mut merged, mut per_annotator) = (Vec::new(), Vec::new());
     for path in &args.dataset {
         if !path.is_dir() {

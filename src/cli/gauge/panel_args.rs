@@ -1,6 +1,5 @@
 //! The flags that say which models judge what, and how.
 
-use std::fs;
 use std::num::NonZeroU32;
 use std::path::{Path, PathBuf};
 
@@ -13,6 +12,7 @@ use crate::cli::judge_args::JudgeArgs;
 use crate::cli::limits::LimitArgs;
 use crate::cli::terminal;
 use crate::judge::Entry;
+use crate::scoring::doclens::steps::read_text;
 use crate::scoring::gauge::{Aspect, AspectEntry, Batch, Decoding, Judged, Method, Panel};
 use crate::scoring::judging::Sampling;
 use crate::scoring::{JudgeKind, Limits, Source, printable};
@@ -129,7 +129,8 @@ impl PanelArgs {
             .iter()
             .map(|name| Ok(AspectEntry::Named(name.clone())));
         let defined = self.aspect_config.iter().map(|path| {
-            Aspect::entry(&text_of(path)?).with_context(|| format!("cannot use {}", path.display()))
+            Aspect::entry(&read_text(path)?)
+                .with_context(|| format!("cannot use {}", path.display()))
         });
         named.chain(defined).collect()
     }
@@ -151,7 +152,7 @@ impl PanelArgs {
             judges: self.model.clone(),
             merger: self.merge_model.clone(),
             method,
-            template: self.template.as_deref().map(text_of).transpose()?,
+            template: self.template.as_deref().map(read_text).transpose()?,
             decoding: config.decoding(method, self.retry),
         };
         let warning = (panel.check()).context("the models or the template cannot be used")?;
@@ -203,12 +204,7 @@ impl PanelArgs {
     }
 }
 
-pub(super) fn text_of(path: &Path) -> Result<String> {
-    let text =
-        fs::read_to_string(path).with_context(|| format!("cannot read {}", path.display()))?;
-    Ok(text.trim_start_matches('\u{feff}').to_owned())
-}
-
 pub(super) fn json_in<T: DeserializeOwned>(path: &Path) -> Result<T> {
-    serde_json::from_str(&text_of(path)?).with_context(|| format!("cannot use {}", path.display()))
+    serde_json::from_str(&read_text(path)?)
+        .with_context(|| format!("cannot use {}", path.display()))
 }

@@ -1,7 +1,9 @@
 //! Text encodings: UTF-16 is told from a file's start, Windows-1252 line by line.
 
 use std::borrow::Cow;
+use std::fs::File;
 use std::io::{self, BufRead, BufReader, Read};
+use std::path::Path;
 
 use encoding_rs::{Decoder, Encoding, UTF_8, UTF_16BE, UTF_16LE, WINDOWS_1252};
 
@@ -20,6 +22,13 @@ pub(in crate::scoring) fn to_utf8(mut bytes: Peeked<'_>) -> io::Result<Peeked<'_
         decoder: Some(encoding.new_decoder_without_bom_handling()),
         decoded: io::Cursor::default(),
     })
+}
+
+/// A whole small file, in any encoding that is read.
+pub(crate) fn decode_file(path: &Path) -> io::Result<String> {
+    let mut bytes = Vec::new();
+    to_utf8(Peeked::new(File::open(path)?)?)?.read_to_end(&mut bytes)?;
+    Ok(decode_line(&bytes).into_owned())
 }
 
 /// UTF-8 if it is that, else Windows-1252. Going by the line copes with joined files.

@@ -65,3 +65,17 @@ fn a_mistake_is_explained_and_a_pasted_key_is_not_repeated() {
         assert!(error.contains(expected) && !error.contains(KEY), "{error}");
     }
 }
+
+#[test]
+fn the_file_is_read_in_the_encodings_that_windows_writes() {
+    let text = "[test]\r\nkind = 'ollama'\r\nmodel = 'café'\r\n";
+    let marked = format!("\u{feff}{text}");
+    let utf16 = marked.encode_utf16().flat_map(u16::to_le_bytes).collect();
+    let windows_1252 = text.chars().map(|c| c as u8).collect();
+    for bytes in [marked.into_bytes(), utf16, windows_1252] {
+        let desk = Desk::new("");
+        std::fs::write(desk.path("judges.toml"), bytes).unwrap();
+        let listed = desk.run("judges").stdout;
+        assert!(listed.contains("test: café (chat"), "{listed}");
+    }
+}

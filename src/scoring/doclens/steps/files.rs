@@ -1,7 +1,7 @@
 //! Names, reads and writes the original's data, result and prompt files.
 
 use std::fs;
-use std::io::{Read, Write};
+use std::io::Write;
 use std::path::{Path, PathBuf};
 
 use anyhow::{Context, bail, ensure};
@@ -15,7 +15,7 @@ use crate::scoring::doclens::data::parts_of;
 use crate::scoring::doclens::prompt_file::PromptFile;
 use crate::scoring::doclens::records::{DATA, Record, is_of, read_records};
 use crate::scoring::doclens::text::sections::SECTIONS;
-use crate::scoring::input::{Peeked, decode_line, to_utf8};
+use crate::scoring::input::decode_file;
 use crate::scoring::wording::{counted, listed, quoted};
 use crate::scoring::{ReadOptions, Source, TaskError};
 
@@ -91,11 +91,7 @@ pub(super) fn read_if_there(path: &Path) -> anyhow::Result<Records> {
 }
 
 pub(crate) fn read_text(path: &Path) -> anyhow::Result<String> {
-    let mut bytes = Vec::new();
-    fs::File::open(path)
-        .and_then(|file| to_utf8(Peeked::new(file)?)?.read_to_end(&mut bytes))
-        .with_context(|| format!("cannot read {}", path.display()))?;
-    Ok(decode_line(&bytes).into_owned())
+    decode_file(path).with_context(|| format!("cannot read {}", path.display()))
 }
 
 pub(super) fn read_json<T: DeserializeOwned>(path: &Path, what: &str) -> anyhow::Result<T> {
