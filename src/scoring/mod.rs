@@ -71,7 +71,7 @@ pub(crate) use {
         ExampleVerdicts, Judgement, ReferenceClaims, SectionVerdicts, Verdict, Verdicts, sentences,
     },
     formats::{extract_run, list_runs},
-    input::decode_file,
+    input::{decode_file, read_text},
     judging::{JudgeKind, Recording, UNRESOLVED, VerdictCache},
     limits::human_bytes,
     measures::{LibraryScores, MeasureInfo, describe_measure},

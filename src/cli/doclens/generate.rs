@@ -8,7 +8,8 @@ use anyhow::{Context, anyhow, bail};
 
 use crate::cli::judge_args::JudgeArgs;
 use crate::judge::Entry;
-use crate::scoring::doclens::steps::{Done, Generation, read_text};
+use crate::scoring::doclens::steps::{Done, Generation};
+use crate::scoring::read_text;
 
 #[derive(clap::Args)]
 #[command(rename_all = "snake_case")]

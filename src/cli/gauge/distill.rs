@@ -8,9 +8,9 @@ use anyhow::{Context, Result, ensure};
 use super::panel_args::json_in;
 use super::results::write_file;
 use crate::cli::terminal;
-use crate::scoring::doclens::steps::read_text;
 use crate::scoring::gauge::Judged;
 use crate::scoring::gauge::distill::{Example, Training, chats};
+use crate::scoring::read_text;
 
 const MERGED: &str = "train_ensemble";
 const PER_ANNOTATOR: &str = "train_per_annotator";

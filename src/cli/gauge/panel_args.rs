@@ -12,10 +12,9 @@ use crate::cli::judge_args::JudgeArgs;
 use crate::cli::limits::LimitArgs;
 use crate::cli::terminal;
 use crate::judge::Entry;
-use crate::scoring::doclens::steps::read_text;
 use crate::scoring::gauge::{Aspect, AspectEntry, Batch, Decoding, Judged, Method, Panel};
 use crate::scoring::judging::Sampling;
-use crate::scoring::{JudgeKind, Limits, Source, printable};
+use crate::scoring::{JudgeKind, Limits, Source, printable, read_text};
 
 pub(super) const NO_ASPECT: &str =
     "name an aspect with --aspect or --aspect-config; `goldboard gauge aspects` lists ours";

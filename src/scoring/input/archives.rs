@@ -24,7 +24,6 @@ const TAR_HEADER_BYTES: u64 = 1 << 20;
 pub(super) struct Budget<'a> {
     source: &'a Source,
     options: &'a ReadOptions,
-    pub limits: &'a Limits,
     pub unpacked: Allowance,
     entries: Cell<u64>,
     /// How much of the source has been read, unless it is a folder.
@@ -37,16 +36,19 @@ impl<'a> Budget<'a> {
         Self {
             source,
             options,
-            limits,
             unpacked: Allowance::for_unpacking(*limits, read.clone()),
             entries: Cell::new(limits.archive_entries),
             read,
         }
     }
 
+    pub fn limits(&self) -> &'a Limits {
+        &self.options.limits
+    }
+
     /// For the text of a workbook's cells, which can repeat what was unpacked once.
     pub fn second_allowance(&self) -> Allowance {
-        Allowance::for_unpacking(*self.limits, self.read.clone())
+        Allowance::for_unpacking(*self.limits(), self.read.clone())
     }
 
     /// Whether a member is left unread. The options hear of those that could hold anything.
@@ -61,7 +63,7 @@ impl<'a> Budget<'a> {
     pub fn spend_entries(&self, entries: u64) -> Result<(), Stop> {
         let left = self.entries.get().checked_sub(entries);
         self.entries
-            .set(left.ok_or_else(|| self.limits.too_many_entries())?);
+            .set(left.ok_or_else(|| self.limits().too_many_entries())?);
         Ok(())
     }
 }

@@ -5,6 +5,7 @@ use std::fs::File;
 use std::io::{self, BufRead, BufReader, Read};
 use std::path::Path;
 
+use anyhow::Context;
 use encoding_rs::{Decoder, Encoding, UTF_8, UTF_16BE, UTF_16LE, WINDOWS_1252};
 
 use super::Peeked;
@@ -29,6 +30,11 @@ pub(crate) fn decode_file(path: &Path) -> io::Result<String> {
     let mut bytes = Vec::new();
     to_utf8(Peeked::new(File::open(path)?)?)?.read_to_end(&mut bytes)?;
     Ok(decode_line(&bytes).into_owned())
+}
+
+/// [`decode_file`], with the path in the error.
+pub(crate) fn read_text(path: &Path) -> anyhow::Result<String> {
+    decode_file(path).with_context(|| format!("cannot read {}", path.display()))
 }
 
 /// UTF-8 if it is that, else Windows-1252. Going by the line copes with joined files.

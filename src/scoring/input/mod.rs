@@ -10,7 +10,7 @@ mod workbook;
 
 use std::io;
 
-pub(crate) use decode::decode_file;
+pub(crate) use decode::{decode_file, read_text};
 pub(super) use decode::{decode_line, to_utf8};
 pub(super) use folders::pack;
 pub(super) use sniff::{Foreign, is_bioc_xml};

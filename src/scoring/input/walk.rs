@@ -124,8 +124,8 @@ impl Walker<'_> {
                 content: text_of(bytes)?,
             });
         };
-        if place.layers >= self.budget.limits.nesting {
-            return Err(self.budget.limits.nested_too_deep("Archives").into());
+        if place.layers >= self.budget.limits().nesting {
+            return Err(self.budget.limits().nested_too_deep("Archives").into());
         }
         let place = &Place {
             layers: place.layers + 1,

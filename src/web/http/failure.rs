@@ -93,7 +93,7 @@ pub fn reply(request: &mut Request, error: Error, form_page: Option<Handler>) ->
         error => as_page(request, error, message.clone(), form_page),
     };
     let reply = reply
-        .unwrap_or_else(|_| Reply::bytes("text/plain; charset=utf-8", message.into_bytes()))
+        .unwrap_or_else(|_| Reply::text(message))
         .status(status);
     extra
         .into_iter()

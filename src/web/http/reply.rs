@@ -56,6 +56,10 @@ impl Reply {
         .header(header::CONTENT_TYPE, content_type)
     }
 
+    pub fn text(text: impl Into<String>) -> Self {
+        Self::bytes("text/plain; charset=utf-8", text.into().into_bytes())
+    }
+
     pub fn page(template: impl Template) -> Result<Self> {
         Ok(Self::bytes(
             HTML,

@@ -17,7 +17,7 @@ use crate::web::view::{Page, assets};
 pub fn routes() -> Vec<Route> {
     vec![
         Route::get("/", home),
-        Route::get("/healthz", |_| Ok(line("ok"))),
+        Route::get("/healthz", |_| Ok(Reply::text("ok\n"))),
         Route::get("/readyz", ready),
         Route::get("/static/{name}", assets::serve),
         Route::get("/new", new),
@@ -48,18 +48,11 @@ fn home(r: &mut Request) -> Result<Reply> {
     })
 }
 
-fn line(text: &str) -> Reply {
-    Reply::bytes(
-        "text/plain; charset=utf-8",
-        format!("{text}\n").into_bytes(),
-    )
-}
-
 fn ready(r: &mut Request) -> Result<Reply> {
     Ok(match readiness::check(&r.cx.app) {
-        Ok(()) => line("ok"),
+        Ok(()) => Reply::text("ok\n"),
         Err(reason) => {
-            line(&format!("not ready: {reason}")).status(StatusCode::SERVICE_UNAVAILABLE)
+            Reply::text(format!("not ready: {reason}\n")).status(StatusCode::SERVICE_UNAVAILABLE)
         }
     })
 }

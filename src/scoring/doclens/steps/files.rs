@@ -15,7 +15,7 @@ use crate::scoring::doclens::data::parts_of;
 use crate::scoring::doclens::prompt_file::PromptFile;
 use crate::scoring::doclens::records::{DATA, Record, is_of, read_records};
 use crate::scoring::doclens::text::sections::SECTIONS;
-use crate::scoring::input::decode_file;
+use crate::scoring::input::read_text;
 use crate::scoring::wording::{counted, listed, quoted};
 use crate::scoring::{ReadOptions, Source, TaskError};
 
@@ -88,10 +88,6 @@ pub(super) fn read_if_there(path: &Path) -> anyhow::Result<Records> {
         true => read(path),
         false => Ok(Records::new()),
     }
-}
-
-pub(crate) fn read_text(path: &Path) -> anyhow::Result<String> {
-    decode_file(path).with_context(|| format!("cannot read {}", path.display()))
 }
 
 pub(super) fn read_json<T: DeserializeOwned>(path: &Path, what: &str) -> anyhow::Result<T> {

@@ -10,7 +10,7 @@ mod score_file;
 use std::path::{Path, PathBuf};
 
 pub(crate) use aggregate::Aggregation;
-pub(crate) use files::{EvalModel, read_text};
+pub(crate) use files::EvalModel;
 pub(crate) use generate::Generation;
 pub(crate) use judge::Direction;
 
