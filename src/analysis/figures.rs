@@ -11,7 +11,8 @@ pub(crate) fn score(value: f64, decimals: u8) -> String {
     }
 }
 
-/// The same text as `{value:.decimals$}`, which is slow enough to show on a board of 800 numbers.
+/// The text of `{value:.decimals$}`, which is slow enough to show on a board of 800 numbers,
+/// but with no sign on a zero.
 pub(crate) fn fixed(value: f64, decimals: u8) -> String {
     let width = usize::from(decimals);
     if (1..=9).contains(&decimals) && value.is_sign_positive() {
@@ -23,7 +24,11 @@ pub(crate) fn fixed(value: f64, decimals: u8) -> String {
             return format!("{}.{:0width$}", units / scale, units % scale);
         }
     }
-    format!("{value:.width$}")
+    let written = format!("{value:.width$}");
+    match written.strip_prefix('-') {
+        Some(zero) if zero.bytes().all(|byte| matches!(byte, b'0' | b'.')) => zero.to_owned(),
+        _ => written,
+    }
 }
 
 /// Unrounded, for a table that a program reads.
@@ -62,14 +67,16 @@ mod tests {
     use super::fixed;
 
     #[test]
-    fn fixed_writes_what_the_standard_library_does() {
+    fn fixed_writes_what_the_standard_library_does_and_never_signs_a_zero() {
         let ratios = (1..130).flat_map(|of| (0..=of).map(move |part| part as f64 / of as f64));
         let ties = (0..2000).map(|units| (units as f64 + 0.5) / 1000.0);
         let odd = [-0.0, 1e-300, 0.99995, 1e11, 1e300, f64::INFINITY, f64::NAN];
         for value in ratios.chain(ties).chain(odd) {
             for value in [value, value.next_up(), value * 100.0, -value] {
                 for decimals in [0, 1, 2, 3, 4, 6, 9, 10, 30] {
-                    let expected = format!("{value:.*}", decimals.into());
+                    let is_zero = format!("{value:.*}", decimals.into()).parse() == Ok(0.0);
+                    let expected =
+                        format!("{:.*}", decimals.into(), if is_zero { 0.0 } else { value });
                     assert_eq!(fixed(value, decimals), expected, "{value}");
                 }
             }

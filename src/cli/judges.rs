@@ -23,7 +23,7 @@ pub(super) struct Args {
 pub(super) fn run(args: Args) -> anyhow::Result<ExitCode> {
     let judges = args.file.load()?;
     let Some(name) = args.check else {
-        for judge in judges.list() {
+        for judge in judges.list_confirmed() {
             let kind = match judge.kind {
                 JudgeKind::Entailment => "entailment",
                 JudgeKind::Chat => "chat",

@@ -14,6 +14,7 @@ use crate::service::accounts::sessions;
 use crate::service::capacity::cores;
 use crate::service::gold::switching;
 use crate::service::operation::{backup, upkeep};
+use crate::service::secrecy::upgrade;
 use crate::service::{App, Context, demo};
 use crate::web::{self, Peers};
 use crate::worker::Workers;
@@ -118,6 +119,7 @@ pub(super) fn serve(args: ServeArgs) -> anyhow::Result<ExitCode> {
 
     prepare(&app, args.worker.metrics_listen.as_deref())?;
     let cx = Context::operator(app.clone());
+    upgrade::run(&cx)?;
     switching::follow_scorer(&cx)?;
     let mut greeting = String::new();
     if args.demo {

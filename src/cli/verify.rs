@@ -49,11 +49,21 @@ pub(super) fn run(args: Args) -> anyhow::Result<ExitCode> {
             .iter()
             .map(|finding| format!("altered: {finding}")),
     );
+    lines.extend(
+        found
+            .not_rescored
+            .iter()
+            .map(|run| format!("not rescored: {run} was released without its file")),
+    );
     if sound {
-        lines.push(format!(
-            "verified: every file, the scores of all {} runs and the ranking hold",
-            found.runs_rescored
-        ));
+        let rescored = found.runs_rescored;
+        lines.push(match found.not_rescored.len() {
+    0 => format!("verified: every file, the scores of all {rescored} runs and the ranking hold"),
+    withheld => format!(
+        "verified: the files that are there, the scores of {rescored} of {} runs and the ranking hold",
+        rescored + withheld
+    ),
+});
         lines.extend(args.seal.is_none().then(|| {
             "Compare the seal with the one on the results page, or pass it as --seal.".to_owned()
         }));

@@ -7,10 +7,13 @@ use super::check::{Checks, FieldError};
 use super::choice::choices;
 use super::disclosure::Disclosure;
 use super::moment::{Moment, Zone};
+use super::quota::DailyLimit;
 use super::ranking::{Counted, RankingRules, Statistic, Ties};
 
 /// More decimals than this would give a ratio's counts away.
 const MAX_DECIMALS: u8 = 6;
+/// Every score tells something about the gold, so a phase that shows scores and sets no quota has this one.
+pub const DEFAULT_RUNS_PER_DAY: u32 = 5;
 
 choices! {
     #[derive(Default)]
@@ -60,7 +63,9 @@ pub struct PhaseSettings {
     pub private_percent: u8,
     /// Accepted runs per team.
     pub runs: Option<u32>,
-    pub runs_per_day: Option<u32>,
+    /// A number or `"unlimited"`. If this and `runs` are left out, it is 5 under `total` and `labels`.
+    #[schema(value_type = Option<Value>)]
+    pub runs_per_day: Option<DailyLimit>,
     /// The most calls to a judge that one run may take before it pauses for an organizer.
     pub judge_budget: Option<u64>,
     /// The measure that ranks the board; the preset's primary one if left out.
@@ -112,7 +117,8 @@ impl PhaseSettings {
                 "Set the deadline after the opening time",
             );
         }
-        for (field, quota) in [("runs", self.runs), ("runs_per_day", self.runs_per_day)] {
+        let per_day = self.daily_limit(self.disclosure);
+        for (field, quota) in [("runs", self.runs), ("runs_per_day", per_day)] {
             checks.require(
                 quota != Some(0),
                 field,
@@ -129,6 +135,23 @@ impl PhaseSettings {
             "Keep between 0 and 99 percent private. To hide every score, make the phase blind";
         checks.require(self.private_percent < 100, "private_percent", percent);
         checks.finish()
+    }
+
+    /// The runs that a team may send in a day while the phase shows this much.
+    pub fn daily_limit(&self, shown: Disclosure) -> Option<u32> {
+        let hides_counts = matches!(shown, Disclosure::Total | Disclosure::Labels);
+        match self.runs_per_day {
+            Some(DailyLimit::Runs(runs)) => Some(runs),
+            Some(DailyLimit::Unlimited) => None,
+            None => (hides_counts && self.runs.is_none()).then_some(DEFAULT_RUNS_PER_DAY),
+        }
+    }
+
+    /// Whether teams can tune their runs on the very documents that decide the results.
+    pub fn invites_probing(&self) -> bool {
+        self.kind == PhaseKind::Test
+            && matches!(self.disclosure, Disclosure::Total | Disclosure::Labels)
+            && self.private_percent == 0
     }
 
     /// The deadline of a team that may have an extension. An extension never shortens a phase.

@@ -1,11 +1,65 @@
 //! How many more runs a team may send.
 
 use std::collections::BTreeMap;
+use std::fmt;
+use std::str::FromStr;
 
+use serde::Deserialize;
 use serde::Serialize;
+use serde_json::Value;
 
+use super::disclosure::Disclosure;
 use super::moment::Moment;
 use super::phase::PhaseSettings;
+
+const UNLIMITED: &str = "unlimited";
+
+#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
+#[serde(into = "Value", try_from = "Value")]
+pub enum DailyLimit {
+    Runs(u32),
+    Unlimited,
+}
+
+impl FromStr for DailyLimit {
+    type Err = String;
+
+    fn from_str(text: &str) -> Result<Self, String> {
+        if text.eq_ignore_ascii_case(UNLIMITED) {
+            return Ok(Self::Unlimited);
+        }
+        let runs = text.parse().map(Self::Runs);
+        runs.map_err(|_| format!("Enter a whole number or “{UNLIMITED}”, not “{text}”"))
+    }
+}
+
+impl fmt::Display for DailyLimit {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        match self {
+            Self::Runs(runs) => runs.fmt(f),
+            Self::Unlimited => f.write_str(UNLIMITED),
+        }
+    }
+}
+
+impl TryFrom<Value> for DailyLimit {
+    type Error = String;
+
+    fn try_from(value: Value) -> Result<Self, String> {
+        value
+            .as_str()
+            .map_or_else(|| value.to_string().parse(), str::parse)
+    }
+}
+
+impl From<DailyLimit> for Value {
+    fn from(limit: DailyLimit) -> Self {
+        match limit {
+            DailyLimit::Runs(runs) => runs.into(),
+            DailyLimit::Unlimited => UNLIMITED.into(),
+        }
+    }
+}
 
 #[derive(Clone, Debug, PartialEq, Serialize, utoipa::ToSchema)]
 pub struct Allowance {
@@ -21,7 +75,13 @@ pub struct Allowance {
 impl Allowance {
     /// `charged` holds the upload time of each run that counts. `extra` runs lift both limits,
     /// but each is spent once, however many days the phase has.
-    pub fn of(phase: &PhaseSettings, extra: u32, charged: &[Moment], now: Moment) -> Self {
+    pub fn of(
+        phase: &PhaseSettings,
+        shown: Disclosure,
+        extra: u32,
+        charged: &[Moment],
+        now: Moment,
+    ) -> Self {
         let zone = &phase.time_zone;
         let mut by_day = BTreeMap::<_, u32>::new();
         for moment in charged {
@@ -30,7 +90,7 @@ impl Allowance {
         let used = by_day.values().sum();
         let today = now.in_zone(zone);
         let used_today = by_day.remove(&today.date()).unwrap_or(0);
-        let left_today = phase.runs_per_day.map(|limit| {
+        let left_today = phase.daily_limit(shown).map(|limit| {
             let spent: u32 = by_day.values().map(|runs| runs.saturating_sub(limit)).sum();
             limit
                 .saturating_add(extra.saturating_sub(spent))
@@ -59,43 +119,58 @@ mod tests {
     fn the_day_turns_at_midnight_in_the_phases_zone() {
         let phase = PhaseSettings {
             runs: Some(5),
-            runs_per_day: Some(2),
+            runs_per_day: Some(DailyLimit::Runs(2)),
             time_zone: zone("AoE"),
             ..Default::default()
         };
         let runs = [at("2027-03-01T13:00:00Z"), at("2027-03-02T01:00:00Z")];
 
-        let before = Allowance::of(&phase, 0, &runs, at("2027-03-02T11:59:59Z"));
+        let before = Allowance::of(
+            &phase,
+            Disclosure::Total,
+            0,
+            &runs,
+            at("2027-03-02T11:59:59Z"),
+        );
         assert_eq!(
             (before.used, before.left, before.left_today),
             (2, Some(3), Some(0))
         );
         assert_eq!(before.renews, Some(at("2027-03-02T12:00:00Z")));
 
-        let after = Allowance::of(&phase, 0, &runs, at("2027-03-02T12:00:00Z"));
+        let after = Allowance::of(
+            &phase,
+            Disclosure::Total,
+            0,
+            &runs,
+            at("2027-03-02T12:00:00Z"),
+        );
         assert_eq!((after.left, after.left_today), (Some(3), Some(2)));
     }
 
     #[test]
     fn an_extra_run_is_spent_once() {
         let phase = PhaseSettings {
-            runs_per_day: Some(1),
+            runs_per_day: Some(DailyLimit::Runs(1)),
             ..Default::default()
         };
         let monday = at("2027-03-01T10:00:00Z");
         let tuesday = at("2027-03-02T10:00:00Z");
         assert_eq!(
-            Allowance::of(&phase, 1, &[monday], monday).left_today,
+            Allowance::of(&phase, Disclosure::Total, 1, &[monday], monday).left_today,
             Some(1)
         );
         assert_eq!(
-            Allowance::of(&phase, 1, &[monday], tuesday).left_today,
+            Allowance::of(&phase, Disclosure::Total, 1, &[monday], tuesday).left_today,
             Some(2)
         );
         assert_eq!(
-            Allowance::of(&phase, 1, &[monday, monday], tuesday).left_today,
+            Allowance::of(&phase, Disclosure::Total, 1, &[monday, monday], tuesday).left_today,
             Some(1)
         );
-        assert_eq!(Allowance::of(&phase, 1, &[monday], monday).left, None);
+        assert_eq!(
+            Allowance::of(&phase, Disclosure::Total, 1, &[monday], monday).left,
+            None
+        );
     }
 }

@@ -69,6 +69,26 @@ pub(super) fn read(path: &Path) -> Result<BTreeMap<String, Entry>, String> {
     })
 }
 
+/// The address that `OLLAMA_HOST` gives, read as Ollama's own client reads it.
+fn ollama_host() -> Option<String> {
+    let host = env::var("OLLAMA_HOST").ok()?;
+    let host = Some(host.trim()).filter(|host| !host.is_empty())?;
+    Some(match host.rsplit_once(':') {
+        _ if host.contains("://") => host.to_owned(),
+        Some(("" | "0.0.0.0", port)) => format!("http://127.0.0.1:{port}"),
+        Some((_, port)) if !port.ends_with(']') => format!("http://{host}"),
+        _ if host == "0.0.0.0" => OLLAMA_URL.to_owned(),
+        _ => format!("http://{host}:11434"),
+    })
+}
+
+fn has_ollamas_port(url: &Url) -> bool {
+    let known = ollama_host().into_iter().chain([OLLAMA_URL.to_owned()]);
+    known
+        .filter_map(|it| Url::parse(&it).ok())
+        .any(|it| it.port() == url.port())
+}
+
 impl Entry {
     /// A model that is reached as DocLens reaches it, by `OPENAI_API_BASE` and `OPENAI_API_KEY`.
     pub fn from_environment(model: &str, is_azure: bool, deployment: Option<&str>) -> Self {
@@ -84,22 +104,10 @@ impl Entry {
 
     /// A model of the server that Ollama's own client would call, by `OLLAMA_HOST`.
     pub fn in_ollama(model: &str, context: Option<NonZeroU32>) -> Self {
-        let host = env::var("OLLAMA_HOST").ok();
-        let host = host
-            .as_deref()
-            .map(str::trim)
-            .filter(|host| !host.is_empty());
-        let url = host.map(|host| match host.rsplit_once(':') {
-            _ if host.contains("://") => host.to_owned(),
-            Some(("" | "0.0.0.0", port)) => format!("http://127.0.0.1:{port}"),
-            Some((_, port)) if !port.ends_with(']') => format!("http://{host}"),
-            _ if host == "0.0.0.0" => OLLAMA_URL.to_owned(),
-            _ => format!("http://{host}:11434"),
-        });
         Self {
             kind: Kind::Ollama,
             model: Some(model.to_owned()),
-            url,
+            url: ollama_host(),
             context,
             ..Self::default()
         }
@@ -115,6 +123,7 @@ impl Entry {
             };
             return Ok(Offered {
                 judge: Arc::new(Entailment::new(checkpoint)?),
+                chat: None,
                 leaves_machine: false,
             });
         }
@@ -126,6 +135,12 @@ impl Entry {
         if is_remote && self.leaves_machine == Some(false) {
             return Err("is on another machine, so leaves_machine cannot be false".to_owned());
         }
+        let leaves_machine = is_remote || self.leaves_machine == Some(true);
+        let show_path = match self.kind {
+            _ if leaves_machine => None,
+            Kind::Ollama => Some("api/show"),
+            _ => has_ollamas_port(&url).then_some("/api/show"),
+        };
         let usual_concurrency = if self.kind == Kind::Ollama { 1 } else { 4 };
         let endpoint = Endpoint {
             key: self.key(folder)?,
@@ -143,11 +158,12 @@ impl Entry {
             .max_tokens
             .map_or(if is_reasoning { 16_000 } else { 2_000 }, NonZeroU32::get);
         let revision = self.revision.unwrap_or_default();
+        let chat = ChatJudge::new(model, &revision, max_tokens, protocol, endpoint);
+        let chat = Arc::new(chat.kept_local(show_path));
         Ok(Offered {
-            judge: Arc::new(ChatJudge::new(
-                model, &revision, max_tokens, protocol, endpoint,
-            )),
-            leaves_machine: is_remote || self.leaves_machine == Some(true),
+            judge: chat.clone(),
+            chat: Some(chat),
+            leaves_machine,
         })
     }
 

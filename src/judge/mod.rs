@@ -45,6 +45,8 @@ pub struct Judges(BTreeMap<String, Offered>);
 #[derive(Clone)]
 struct Offered {
     judge: Arc<dyn Judge>,
+    /// The same judge, if it is behind HTTP.
+    chat: Option<Arc<chat::ChatJudge>>,
     leaves_machine: bool,
 }
 
@@ -86,6 +88,21 @@ impl Judges {
         Ok(())
     }
 
+    /// Refuses a judge that is said to be on this machine, and that its server relays to another.
+    pub(crate) fn confirm_place(&self, name: &str) -> Result<(), JudgeError> {
+        let chat = self.0.get(name).and_then(|offered| offered.chat.as_ref());
+        chat.and_then(|chat| chat.known_relay()).map_or(Ok(()), Err)
+    }
+
+    /// [`Self::list`], after asking each local Ollama where its model runs.
+    pub(crate) fn list_confirmed(&self) -> Vec<JudgeInfo> {
+        let mut judges = self.list();
+        for judge in &mut judges {
+            judge.leaves_machine |= self.confirm_place(&judge.name).is_err();
+        }
+        judges
+    }
+
     /// Sorted by name.
     pub(crate) fn list(&self) -> Vec<JudgeInfo> {
         let info = |(name, offered): (&String, &Offered)| JudgeInfo {
@@ -102,6 +119,7 @@ impl Default for Judges {
     fn default() -> Self {
         let embedded = Offered {
             judge: Arc::new(entailment::Entailment::default()),
+            chat: None,
             leaves_machine: false,
         };
         Self([(DEFAULT_JUDGE.to_owned(), embedded)].into())

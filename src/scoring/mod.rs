@@ -81,7 +81,7 @@ pub(crate) use {
     tallies::{
         Coefficient, Flat, Formula, Level, Model, Over, Pairs, Point, Rate, Record, Tallies, Tally,
     },
-    task::{RunFormat, Summary},
+    task::{Finding, RunFormat, Secrets, Summary, Unpacked},
     wording::{printable, thousands},
 };
 #[cfg(test)]

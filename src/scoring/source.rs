@@ -51,7 +51,18 @@ pub struct ReadOptions {
     /// Whether the files of an archive, or the sheets of a workbook, are parts of one run.
     pub parts: bool,
     progress: Option<Arc<dyn Fn(u64) + Send + Sync>>,
-    concealed: Option<Sender<String>>,
+    listing: Option<Sender<(PathBuf, Member)>>,
+    /// Whether the files that archives collect by accident, such as `.git`, are opened too.
+    pub(super) opens_everything: bool,
+}
+
+/// What a reader did with one file of an archive, by its path there.
+#[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord)]
+pub(super) enum Member {
+    Read(String),
+    Unread(String),
+    /// Unread, and out of sight in a file manager, as `.git` and `gold.tsv~` are.
+    Concealed(String),
 }
 
 impl ReadOptions {
@@ -77,16 +88,16 @@ impl ReadOptions {
         self
     }
 
-    /// Sends the name of each hidden or backup file that is passed over, after its source's.
-    pub(super) fn listing_concealed(mut self, names: Sender<String>) -> Self {
-        self.concealed = Some(names);
+    /// Tells `listing` what becomes of each file in an archive, with the archive's path.
+    pub(super) fn listing(mut self, listing: Sender<(PathBuf, Member)>) -> Self {
+        self.listing = Some(listing);
         self
     }
 
-    pub(super) fn report_concealed(&self, source: &Source, path: &str) {
-        if let Some(names) = &self.concealed {
+    pub(super) fn report_member(&self, source: &Source, member: impl FnOnce() -> Member) {
+        if let Some(listing) = &self.listing {
             // The options may outlive whoever listened.
-            let _ = names.send(format!("{}/{path}", source.name().trim_end_matches('/')));
+            let _ = listing.send((source.path.clone(), member()));
         }
     }
 

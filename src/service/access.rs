@@ -4,10 +4,12 @@ use std::sync::Arc;
 
 use super::{Context, Error, Result};
 use crate::domain::competition::{Admission, RegistrationStatus};
+use crate::domain::disclosure::Disclosure;
 use crate::domain::disclosure::Lens;
 use crate::domain::fields::{FieldDefinition, Subject};
 use crate::domain::ids::{CompetitionId, PhaseId, TeamId, UserId};
 use crate::domain::moment::Moment;
+use crate::domain::phase::Downloads;
 use crate::domain::phase::PhaseState;
 use crate::store::Db;
 use crate::store::competitions::{Competition, Phase, Track};
@@ -89,7 +91,8 @@ impl Access {
                 }),
                 _,
             ) => (
-                db.members(team)?.into_iter().next().map(|member| member.0),
+                (db.members(team)?.into_iter().map(|member| member.0))
+                    .min_by_key(|member| member.status != RegistrationStatus::Approved),
                 Some(team),
             ),
             (None, Some(user)) => {
@@ -169,17 +172,11 @@ impl Access {
             .collect()
     }
 
-    fn track_of(&self, phase: &Phase) -> Option<&Track> {
-        self.competition
-            .phases()
-            .find(|(_, other)| other.id == phase.id)
-            .map(|(track, _)| track)
-    }
-
     pub fn path_of(&self, phase: &Phase) -> PhasePath {
         PhasePath {
             competition: self.competition.settings.slug.clone(),
             track: self
+                .competition
                 .track_of(phase)
                 .map(|track| track.settings.slug.clone())
                 .unwrap_or_default(),
@@ -187,15 +184,8 @@ impl Access {
         }
     }
 
-    /// The phase's title, with its track's where there are several tracks.
     pub fn name_of(&self, phase: &Phase) -> String {
-        match self
-            .track_of(phase)
-            .filter(|_| self.competition.tracks.len() > 1)
-        {
-            Some(track) => format!("{} · {}", track.settings.title, phase.settings.title),
-            None => phase.settings.title.clone(),
-        }
+        self.competition.name_of(phase)
     }
 
     pub fn fields(&self, on: Subject) -> Vec<FieldDefinition> {
@@ -254,21 +244,44 @@ impl Access {
         let decimals = edition.map_or(phase.settings.decimals, |edition| edition.decimals);
         match self.organizer {
             true => Lens::organizer(decimals),
-            false => Lens {
-                decimals,
-                ..Lens::participant(&phase.settings, phase.published().is_some())
-            },
+            false => self.competition.participant_lens(phase, edition),
         }
+    }
+
+    /// How much the phase shows to participants now, whoever is asking.
+    pub fn disclosure(&self, phase: &Phase) -> Disclosure {
+        self.competition
+            .participant_lens(phase, phase.published())
+            .level
+    }
+
+    /// Tells participants why a phase shows less than its settings say, and until when.
+    pub fn withheld_notice(&self, phase: &Phase) -> Option<String> {
+        let tests = self.competition.tests_withholding(phase);
+        let deadlines: Option<Vec<_>> = tests.iter().map(|test| test.settings.closes).collect();
+        let last = deadlines
+            .into_iter()
+            .flatten()
+            .max()
+            .filter(|&closes| closes > self.now);
+        let when = last
+            .map(|closes| format!(", some time after {}", closes.utc()))
+            .unwrap_or_default();
+        let what = match self.disclosure(phase) {
+            Disclosure::Blind => "Its scores appear",
+            _ => "It shows no more than that phase does. The rest appears",
+        };
+        (!tests.is_empty()).then(|| {
+        let names = self.competition.quoted_names(tests);
+        format!("This phase uses the same gold as {names}. {what} when those results are published{when}.")
+    })
     }
 
     /// The gold version whose scores are shown: that of the published results, once there are any.
     pub fn shown_version(&self, phase: &Phase) -> Option<&Version> {
         let set = self.competition.gold_set(&phase.settings.task)?;
         match phase.published() {
-            Some(edition) => set
-                .versions
-                .iter()
-                .find(|version| version.id == edition.version_id),
+            Some(edition) => set.version(edition.version_id),
             None => set.active(),
         }
     }
@@ -298,6 +311,20 @@ impl Access {
             .as_ref()
             .is_some_and(|it| it.terms_accepted_at.is_some());
         !accepted && !self.competition.settings.terms.trim().is_empty()
+    }
+
+    /// A phase's files, and whatever is made from them, are for those who pass this. That includes
+    /// the team's own runs, which quote the files.
+    pub fn require_released(&self, phase: &Phase) -> Result<()> {
+        if self.organizer {
+            Ok(())
+        } else if self.state(phase) == PhaseState::Upcoming {
+            Err(Error::forbidden("The files appear when this phase opens."))
+        } else if phase.settings.downloads == Downloads::Anyone {
+            Ok(())
+        } else {
+            self.require_admitted(phase)
+        }
     }
 
     pub fn require_admitted(&self, phase: &Phase) -> Result<()> {

@@ -22,10 +22,13 @@ use super::transfer::import;
 use super::{Context, Error, PhasePath, Reasoned, Result, judging};
 use crate::domain::competition::TrackSettings;
 use crate::domain::disclosure::Disclosure;
+use crate::domain::fields::Answers;
 use crate::domain::moment::{DAY, HOUR, MINUTE};
 use crate::domain::phase::PhaseSettings;
+use crate::domain::quota::DailyLimit;
 use crate::domain::ranking::Standing;
 use crate::scoring::FileRole;
+use crate::service::runs::editing::{self, RunChanges};
 
 static FILES: Dir = include_dir!("$CARGO_MANIFEST_DIR/gold/demo");
 const SLUG: &str = "demo";
@@ -231,7 +234,9 @@ fn play(cx: &Context) -> Result<()> {
                     .saturating_sub(number * round.days_between_runs)
                     .max(1);
                 let sender = acting(&member, days_ago(day).plus(time_of_day));
-                upload::submit(&sender, &round.path(), run)?;
+                let id = upload::submit(&sender, &round.path(), run)?;
+                let fields = Answers([("share".into(), "yes".into())].into());
+                editing::update(&sender, id, &RunChanges { name: None, fields })?;
             }
         }
     }
@@ -321,7 +326,7 @@ fn add_gauge_track(cx: &Context) -> Result<()> {
     let phase = PhaseSettings {
         task: TASK.into(),
         judge_budget: Some(100),
-        runs_per_day: Some(5),
+        runs_per_day: Some(DailyLimit::Runs(5)),
         ..views::show(cx, SLUG)?
             .phase(&METRICS.path())?
             .settings

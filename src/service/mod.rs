@@ -11,7 +11,6 @@ pub mod demo;
 mod error;
 pub mod gate;
 pub mod gold;
-mod guarded;
 pub mod insight;
 pub mod jobs;
 pub mod judging;
@@ -22,6 +21,7 @@ pub mod people;
 mod recent;
 pub mod results;
 pub mod runs;
+pub mod secrecy;
 mod throttle;
 pub mod transfer;
 

@@ -18,6 +18,22 @@ pub struct AuditEntry {
 }
 
 impl Db {
+    /// The details of a competition's entries for one action, oldest first.
+    pub fn audit_details(
+        &mut self,
+        competition: CompetitionId,
+        action: &str,
+        since: Moment,
+    ) -> Result<Vec<String>> {
+        Ok(audit_entries::table
+            .filter(audit_entries::competition_id.eq(competition.0))
+            .filter(audit_entries::action.eq(action))
+            .filter(audit_entries::at.ge(since.0))
+            .order(audit_entries::id)
+            .select(audit_entries::detail)
+            .load(self)?)
+    }
+
     /// An entry without a competition belongs to the site's log.
     pub fn audit(
         &mut self,

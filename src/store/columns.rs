@@ -9,6 +9,7 @@ use serde::Serialize;
 
 use super::batches::BatchContents;
 use super::competitions::Attachments;
+use super::editions::UnsharedRuns;
 use super::evaluations::EvaluationState;
 use super::gold::{Material, VersionState};
 use super::jobs::{JobState, Queue, Work};
@@ -17,6 +18,7 @@ use crate::domain::choice::Choice;
 use crate::domain::competition::{
     CompetitionSettings, InvitedAs, RegistrationStatus, TrackSettings,
 };
+use crate::domain::consent::Declined;
 use crate::domain::disclosure::Scores;
 use crate::domain::fields::Answers;
 use crate::domain::ids::*;
@@ -73,6 +75,6 @@ read_from! {
 
 read_from! {
     Text, |text: String| Ok(serde_json::from_str(&text)?),
-    Answers, Attachments, BatchContents, CompetitionSettings, Material, PhaseSettings, Problems,
-    Recording, Scores, Tallies, TrackSettings, Uncertainty, Verdicts, Work
+    Answers, Attachments, BatchContents, CompetitionSettings, Declined, Material, PhaseSettings, Problems,
+    Recording, Scores, Tallies, TrackSettings, Uncertainty, UnsharedRuns, Verdicts, Work
 }

@@ -54,6 +54,27 @@ impl Competition {
             .flat_map(|track| track.phases.iter().map(move |phase| (track, phase)))
     }
 
+    pub fn track_of(&self, phase: &Phase) -> Option<&Track> {
+        let found = self.phases().find(|(_, other)| other.id == phase.id);
+        found.map(|(track, _)| track)
+    }
+
+    /// The phase's title, with its track's where there are several tracks.
+    pub fn name_of(&self, phase: &Phase) -> String {
+        match self.track_of(phase).filter(|_| self.tracks.len() > 1) {
+            Some(track) => format!("{} · {}", track.settings.title, phase.settings.title),
+            None => phase.settings.title.clone(),
+        }
+    }
+
+    /// As in `“Test” and “Rerun”`.
+    pub fn quoted_names<'a>(&self, phases: impl IntoIterator<Item = &'a Phase>) -> String {
+        let names = phases
+            .into_iter()
+            .map(|phase| format!("“{}”", self.name_of(phase)));
+        Vec::from_iter(names).join(" and ")
+    }
+
     pub fn gold_set(&self, slug: &str) -> Option<&GoldSet> {
         self.gold_sets.iter().find(|set| set.slug == slug)
     }

@@ -7,6 +7,7 @@ use super::Db;
 use super::columns::{json, returned};
 use super::schema::editions;
 use crate::domain::commitment::sha256_hex;
+use crate::domain::ids::SubmissionId;
 use crate::domain::ids::{EditionId, PhaseId, VersionId};
 use crate::domain::moment::Moment;
 use crate::domain::results::Results;
@@ -31,7 +32,13 @@ pub struct Edition {
     /// Null while organizers review it.
     pub published_at: Option<Moment>,
     pub bundle_released: bool,
+    #[serde(skip)]
+    pub unshared_runs: UnsharedRuns,
 }
+
+/// The runs that a bundle was released without, for lack of consent.
+#[derive(Clone, Debug, serde::Serialize, serde::Deserialize)]
+pub struct UnsharedRuns(pub Vec<SubmissionId>);
 
 pub struct NewEdition<'a> {
     pub phase: PhaseId,
@@ -88,9 +95,12 @@ impl Db {
         Ok(())
     }
 
-    pub fn release_bundle(&mut self, id: EditionId) -> Result<()> {
+    pub fn release_bundle(&mut self, id: EditionId, without: &UnsharedRuns) -> Result<()> {
         diesel::update(editions::table.find(id.0))
-            .set(editions::bundle_released.eq(true))
+            .set((
+                editions::bundle_released.eq(true),
+                editions::unshared_runs.eq(json(without)?),
+            ))
             .execute(self)?;
         Ok(())
     }

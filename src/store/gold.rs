@@ -14,6 +14,7 @@ use crate::domain::choice::{Choice, choices};
 use crate::domain::commitment::commitment;
 use crate::domain::ids::{CompetitionId, GoldSetId, VersionId};
 use crate::domain::moment::Moment;
+use crate::scoring::Finding;
 use crate::scoring::{FileRole, Recording, RunFormat, Settings, Summary};
 
 choices! {
@@ -47,7 +48,7 @@ pub struct Version {
     pub activated_at: Option<Moment>,
 }
 
-/// What a version consists of. It never changes.
+/// What a version consists of. Nothing that a score depends on ever changes.
 #[derive(Clone, Debug, Serialize, Deserialize)]
 pub struct Material {
     pub settings: Settings,
@@ -59,6 +60,28 @@ pub struct Material {
     pub summary: Summary,
     pub format: RunFormat,
     pub judged: Option<Judged>,
+    /// What participants get in place of a released archive that holds more than the task reads.
+    #[serde(default)]
+    pub copies: BTreeMap<FileRole, ReleasedCopy>,
+    /// None until the competition's other files have been held against this version.
+    #[serde(default)]
+    pub screening: Option<Screening>,
+}
+
+#[derive(Clone, Debug, Serialize, Deserialize)]
+pub struct ReleasedCopy {
+    pub file: StoredFile,
+    /// The paths of the files that it lacks.
+    pub without: Vec<String>,
+}
+
+/// Where else a version's hidden material was looked for. What is not listed counts as holding it.
+#[derive(Clone, Debug, Default, Serialize, Deserialize)]
+pub struct Screening {
+    /// By SHA-256.
+    pub files: BTreeMap<String, Option<Finding>>,
+    /// Whether a version of another gold set is a copy of this one, by its salt.
+    pub versions: BTreeMap<String, bool>,
 }
 
 /// What a task that is scored by models has besides.
@@ -88,6 +111,27 @@ impl Material {
         files.filter(|(role, _)| !self.derived.contains(role))
     }
 
+    pub fn has_hidden_files(&self) -> bool {
+        self.files.keys().any(|role| role.is_hidden())
+    }
+
+    /// The file that may leave the organizers' hands in `role`.
+    pub fn shareable(&self, role: FileRole) -> Option<&StoredFile> {
+        let copy = self.copies.get(&role).map(|copy| &copy.file);
+        copy.or(self.files.get(&role))
+    }
+
+    pub fn role_of(&self, released: &StoredFile) -> Option<FileRole> {
+        let found = self.released_files().find(|(_, file)| *file == released);
+        found.map(|(role, _)| role)
+    }
+
+    /// What participants download.
+    pub fn released_files(&self) -> impl Iterator<Item = (FileRole, &StoredFile)> {
+        let roles = self.files.keys().filter(|role| !role.is_hidden());
+        roles.filter_map(|&role| Some((role, self.shareable(role)?)))
+    }
+
     pub fn commitment(&self) -> Option<String> {
         let files = self
             .files
@@ -102,6 +146,15 @@ impl GoldSet {
         self.versions
             .iter()
             .find(|version| version.state == VersionState::Active)
+    }
+
+    /// The version in use, and then the one that may replace it.
+    pub fn current(&self) -> impl Iterator<Item = &Version> {
+        self.active().into_iter().chain(self.pending())
+    }
+
+    pub fn version(&self, id: VersionId) -> Option<&Version> {
+        self.versions.iter().find(|version| version.id == id)
     }
 
     pub fn pending(&self) -> Option<&Version> {
@@ -180,6 +233,13 @@ impl Db {
         Ok(diesel::insert_into(gold_versions::table)
             .values(row)
             .get_result(self)?)
+    }
+
+    pub fn update_material(&mut self, id: VersionId, material: &Material) -> Result<()> {
+        diesel::update(gold_versions::table.find(id.0))
+            .set(gold_versions::material.eq(json(material)?))
+            .execute(self)?;
+        Ok(())
     }
 
     /// Its evaluations go with it.

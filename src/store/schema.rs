@@ -108,6 +108,7 @@ diesel::table! {
         standing -> Text,
         standing_reason -> Text,
         created_at -> BigInt,
+        declined -> Text,
     }
 }
 
@@ -189,6 +190,7 @@ diesel::table! {
         problems -> Text,
         revision -> BigInt,
         fingerprint -> Nullable<Text>,
+        declined -> Text,
     }
 }
 
@@ -219,6 +221,7 @@ diesel::table! {
         bundle_released -> Bool,
         manifest -> Text,
         results -> Text,
+        unshared_runs -> Text,
     }
 }
 

@@ -42,9 +42,10 @@ impl Db {
         let materials: Vec<Material> = gold_versions::table
             .select(gold_versions::material)
             .load(self)?;
-        let files = materials
-            .into_iter()
-            .flat_map(|material| material.files.into_values());
+        let files = materials.into_iter().flat_map(|material| {
+            let copies = material.copies.into_values().map(|copy| copy.file);
+            material.files.into_values().chain(copies)
+        });
         Ok(files.map(|file| file.sha256).collect())
     }
 

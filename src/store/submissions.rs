@@ -9,6 +9,7 @@ use super::files::StoredFile;
 use super::schema::submissions;
 use super::{Counted, Db, Window};
 use crate::domain::choice::{Choice, choices};
+use crate::domain::consent::Declined;
 use crate::domain::fields::Answers;
 use crate::domain::ids::{PhaseId, SubmissionId, TeamId, UserId};
 use crate::domain::moment::Moment;
@@ -44,6 +45,7 @@ pub struct Submission {
     pub standing: Standing,
     pub standing_reason: String,
     pub answers: Answers,
+    pub declined: Declined,
     pub problems: Problems,
 }
 
@@ -116,6 +118,7 @@ impl Db {
             submissions::standing.eq(submission.standing.word()),
             submissions::standing_reason.eq(&submission.standing_reason),
             submissions::answers.eq(json(&submission.answers)?),
+            submissions::declined.eq(json(&submission.declined)?),
             submissions::revision.eq(self.revise_board(submission.phase_id)?),
         );
         let stored = submissions::table.find(submission.id.0);

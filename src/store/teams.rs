@@ -7,6 +7,7 @@ use super::Db;
 use super::columns::{json, returned};
 use super::schema::{grants, teams};
 use crate::domain::choice::Choice;
+use crate::domain::consent::Declined;
 use crate::domain::fields::Answers;
 use crate::domain::ids::{CompetitionId, PhaseId, TeamId};
 use crate::domain::moment::Moment;
@@ -21,6 +22,7 @@ pub struct Team {
     pub name: String,
     pub affiliation: String,
     pub answers: Answers,
+    pub declined: Declined,
     pub standing: Standing,
     pub standing_reason: String,
 }
@@ -86,6 +88,7 @@ impl Db {
             teams::name_key.eq(name_key(&team.name)),
             teams::affiliation.eq(&team.affiliation),
             teams::answers.eq(json(&team.answers)?),
+            teams::declined.eq(json(&team.declined)?),
             teams::standing.eq(team.standing.word()),
             teams::standing_reason.eq(&team.standing_reason),
         );

@@ -17,12 +17,16 @@ pub fn disclose_comparison(comparison: &Comparison, lens: Lens) -> Option<Compar
         .iter()
         .filter(|_| lens.level >= Disclosure::Labels);
     (!lens.is_blind()).then(|| Comparison {
+        measure: comparison.measure.clone(),
+        statistic: comparison.statistic,
+        coefficient: comparison.coefficient,
         whole: rounded(&comparison.whole),
         labels: labels
             .map(|(label, it)| (label.clone(), rounded(it)))
             .collect(),
         documents: comparison.documents.filter(|_| lens.is_full()),
-        ..comparison.clone()
+        resamples: comparison.resamples,
+        seed: comparison.seed,
     })
 }
 

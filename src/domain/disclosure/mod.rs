@@ -99,6 +99,28 @@ impl Lens {
         }
     }
 
+    /// This lens, narrowed to show no more than an unpublished `test` phase on the same gold does.
+    /// `hides_its_private_part` says whether the public documents here are all public there too.
+    pub fn within(self, test: &PhaseSettings, hides_its_private_part: bool) -> Self {
+        let shows_private =
+            test.private_percent > 0 && !(self.public_only && hides_its_private_part);
+        let level = if shows_private {
+            Disclosure::Blind
+        } else {
+            self.level.min(test.disclosure)
+        };
+        let is_rounded = level != Disclosure::Blind && test.disclosure != Disclosure::Full;
+        Self {
+            level,
+            decimals: if is_rounded {
+                self.decimals.min(test.decimals)
+            } else {
+                self.decimals
+            },
+            public_only: self.public_only,
+        }
+    }
+
     pub fn organizer(decimals: u8) -> Self {
         Self {
             level: Disclosure::Full,
@@ -135,9 +157,9 @@ impl Lens {
 
 /// Rounds as formatting does, so that a page and the API never disagree on a digit.
 pub(super) fn rounded(exact: f64, decimals: u8) -> f64 {
-    format!("{exact:.*}", usize::from(decimals))
-        .parse()
-        .unwrap_or(0.0)
+    let written = format!("{exact:.*}", usize::from(decimals));
+    // Adding 0 turns -0 into 0. Its sign would tell which of two scores that look equal is higher.
+    written.parse().unwrap_or(0.0) + 0.0
 }
 
 /// What `lens` lets through of `scores`: nothing at all in a blind phase.
@@ -288,6 +310,51 @@ mod tests {
         assert_eq!(
             shown(&scores, Disclosure::Full, 0, false),
             json!(measures(1, 2, 0))
+        );
+    }
+
+    #[test]
+    fn a_rounded_zero_has_no_sign() {
+        assert_eq!(json!(rounded(-0.00001, 4)).to_string(), "0.0");
+        assert_eq!(rounded(-0.00006, 4), -0.0001);
+    }
+
+    #[test]
+    fn a_lens_shows_no_more_than_a_test_on_its_gold() {
+        use Disclosure::*;
+        let phase = |disclosure, private_percent, decimals| PhaseSettings {
+            disclosure,
+            private_percent,
+            decimals,
+            ..Default::default()
+        };
+        let narrowed = |own, test, hides| {
+            let lens = Lens::participant(&own, false).within(&test, hides);
+            (lens.level, lens.decimals)
+        };
+        assert_eq!(
+            narrowed(phase(Full, 0, 4), phase(Blind, 0, 2), true),
+            (Blind, 4)
+        );
+        assert_eq!(
+            narrowed(phase(Full, 0, 4), phase(Total, 0, 2), true),
+            (Total, 2)
+        );
+        assert_eq!(
+            narrowed(phase(Total, 0, 4), phase(Full, 0, 2), true),
+            (Total, 4)
+        );
+        assert_eq!(
+            narrowed(phase(Total, 0, 4), phase(Total, 30, 4), true).0,
+            Blind
+        );
+        assert_eq!(
+            narrowed(phase(Total, 30, 4), phase(Total, 30, 4), false).0,
+            Blind
+        );
+        assert_eq!(
+            narrowed(phase(Labels, 30, 4), phase(Total, 30, 4), true).0,
+            Total
         );
     }
 

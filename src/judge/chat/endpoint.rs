@@ -55,6 +55,8 @@ pub(in crate::judge) struct Caller<'a> {
     endpoint: &'a Endpoint,
     client: Client,
     carry_on: CarryOn<'a>,
+    timeout: Duration,
+    retries: u32,
 }
 
 /// The server's word that it will not serve this request.
@@ -92,6 +94,17 @@ impl Endpoint {
             endpoint: self,
             client,
             carry_on,
+            timeout: self.timeout,
+            retries: self.retries,
+        })
+    }
+
+    /// For a question that a page waits for.
+    pub(super) fn hasty_caller(&self) -> Result<Caller<'_>, JudgeError> {
+        Ok(Caller {
+            timeout: Duration::from_secs(2),
+            retries: 0,
+            ..self.caller(&|| Ok(()))?
         })
     }
 }
@@ -135,7 +148,7 @@ impl Caller<'_> {
                     "it asks for a pause of {seconds} s ({trouble})"
                 )));
             }
-            if failures > self.endpoint.retries {
+            if failures > self.retries {
                 return Err(JudgeError::Unavailable(trouble));
             }
             self.sleep(wait)?;
@@ -147,10 +160,7 @@ impl Caller<'_> {
             Some(body) => self.client.post(url.clone()).json(body),
             None => self.client.get(url.clone()),
         };
-        let response = request
-            .timeout(self.endpoint.timeout)
-            .send()
-            .map_err(cause)?;
+        let response = request.timeout(self.timeout).send().map_err(cause)?;
         let (status, headers) = (response.status(), response.headers().clone());
         let mut bytes = Vec::new();
         let read = response.take(MOST_REPLY_BYTES).read_to_end(&mut bytes);

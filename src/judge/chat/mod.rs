@@ -7,6 +7,7 @@ mod openai;
 use std::thread;
 
 use serde::Deserialize;
+use serde_json::{Value, json};
 
 pub(super) use endpoint::{Endpoint, Key};
 pub(super) use ollama::Ollama;
@@ -15,6 +16,7 @@ pub(super) use openai::OpenAi;
 use super::queue::Queue;
 use crate::scoring::JudgeError;
 use crate::scoring::judging::{Answer, Chat, Identity, Judge, JudgeKind, Listener, Question};
+use crate::scoring::printable;
 use endpoint::Caller;
 
 const TOO_LONG: &str = "The texts are too long for the judge's context, and are never cut to fit.";
@@ -24,6 +26,8 @@ pub(super) struct ChatJudge {
     max_tokens: u32,
     protocol: Box<dyn Protocol>,
     endpoint: Endpoint,
+    /// The path of Ollama's `show`, if the model is in an Ollama and is said to be on this machine.
+    show_path: Option<&'static str>,
 }
 
 /// How much of a reply's form the server is asked to enforce.
@@ -47,6 +51,8 @@ pub(super) struct Request<'a> {
     model: &'a str,
     chat: &'a Chat,
     max_tokens: u32,
+    /// What Ollama says of the model, if it has been asked.
+    shown: Option<&'a Value>,
 }
 
 impl Request<'_> {
@@ -96,7 +102,36 @@ impl ChatJudge {
             max_tokens,
             protocol,
             endpoint,
+            show_path: None,
         }
+    }
+
+    /// Makes it ask Ollama where the model runs before it sends any text.
+    pub fn kept_local(self, show_path: Option<&'static str>) -> Self {
+        Self { show_path, ..self }
+    }
+
+    fn show(&self, caller: &Caller<'_>) -> Result<Option<Value>, JudgeError> {
+        let body = json!({ "model": self.identity.model });
+        let call = |path| Ok(caller.call(path, Some(&body))??);
+        self.show_path.map(call).transpose()
+    }
+
+    /// Why the model is refused, if Ollama only relays it, as it does one made `FROM` a cloud model.
+    fn relay(&self, shown: &Value) -> Option<JudgeError> {
+        let host = shown["remote_host"]
+            .as_str()
+            .filter(|host| !host.is_empty())?;
+        Some(JudgeError::Unusable(printable(&format!(
+            "Ollama passes the prompts for {} on to {host}, so hidden text would leave this machine. \
+         To allow that, set leaves_machine = true for it in the file that --judges names",
+            self.identity.model
+        ))))
+    }
+
+    /// The same after one quick attempt. A server that is down is asked again before any text goes to it.
+    pub fn known_relay(&self) -> Option<JudgeError> {
+        self.relay(&self.show(&self.endpoint.hasty_caller().ok()?).ok()??)
     }
 }
 
@@ -112,6 +147,10 @@ impl Judge for ChatJudge {
             false => listener.carry_on(),
         };
         let caller = self.endpoint.caller(&carry_on)?;
+        let shown = self.show(&caller)?;
+        if let Some(refusal) = shown.as_ref().and_then(|shown| self.relay(shown)) {
+            return Err(refusal);
+        }
         let answer = |position: usize| {
             let Question::Chat(chat) = questions[position] else {
                 return Err(JudgeError::Unusable(
@@ -122,6 +161,7 @@ impl Judge for ChatJudge {
                 model: &self.identity.model,
                 chat,
                 max_tokens: chat.most_tokens.unwrap_or(self.max_tokens),
+                shown: shown.as_ref(),
             };
             listener.answered(position, self.protocol.reply(&request, &caller)?)
         };

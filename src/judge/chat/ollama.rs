@@ -47,11 +47,18 @@ impl Ollama {
         })
     }
 
-    fn usable_context(&self, model: &str, caller: &Caller<'_>) -> Result<u64, JudgeError> {
+    fn usable_context(
+        &self,
+        request: &Request<'_>,
+        caller: &Caller<'_>,
+    ) -> Result<u64, JudgeError> {
         if let Some(&known) = self.usable_context.get() {
             return Ok(known);
         }
-        let shown = caller.call("api/show", Some(&json!({ "model": model })))??;
+        let shown = match request.shown {
+            Some(shown) => shown.clone(),
+            None => caller.call("api/show", Some(&json!({ "model": request.model })))??,
+        };
         let mut facts = shown["model_info"].as_object().into_iter().flatten();
         let trained = facts.find(|(name, _)| name.ends_with(".context_length"));
         let trained = trained
@@ -92,7 +99,7 @@ impl Protocol for Ollama {
     }
 
     fn reply(&self, request: &Request<'_>, caller: &Caller<'_>) -> Result<Answer, JudgeError> {
-        let context = self.usable_context(request.model, caller)?;
+        let context = self.usable_context(request, caller)?;
         let surely_fits = request.most_prompt_tokens() + u64::from(request.max_tokens) <= context;
         if !surely_fits && !self.refuses_overflow(request, context, caller)? {
             return Err(JudgeError::Unusable(

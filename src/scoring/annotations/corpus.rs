@@ -26,6 +26,8 @@ use crate::scoring::{
 pub(super) struct Corpus {
     pub scheme: Scheme,
     pub released: Texts,
+    /// The measures whose answers the released texts hold.
+    pub given: Vec<Level>,
 }
 
 /// Empty if no texts are released.
@@ -78,7 +80,7 @@ impl Texts {
 
 impl Corpus {
     pub fn load(scheme: Scheme, spec: &TaskSpec, loader: &mut Loader) -> Result<Self, TaskError> {
-        let mut released = Texts::default();
+        let (mut released, mut given) = (Texts::default(), Vec::new());
         if let Some(source) = spec.files.get(&FileRole::Texts) {
             let mut read = collect(source, Role::Texts, &scheme, &released, &loader.options)
                 .map_err(|error| TaskError::unreadable(source.name(), &error))?;
@@ -88,10 +90,17 @@ impl Corpus {
                 read.log.push(problem.in_file(source.name()));
             }
             loader.problems.extend(read.log.into_problems());
+            given.extend(
+                (scheme.levels.iter()).filter(|&&level| gives_away(&read.collection, level)),
+            );
             let order = (0..read.collection.documents.len()).collect();
             released = Texts::take(&mut read.collection, order, read.found.format);
         }
-        Ok(Self { scheme, released })
+        Ok(Self {
+            scheme,
+            released,
+            given,
+        })
     }
 
     pub fn read_run(&self, run: &Source, options: &ReadOptions) -> io::Result<Checked> {
@@ -99,14 +108,17 @@ impl Corpus {
     }
 }
 
-/// Mentions may be given away in a task of relations, as BioRED's were. The answers may not.
-fn unfit_as_texts(texts: &Collection, scheme: &Scheme) -> Option<Problem> {
-    let gives_away = |level: Level| match level {
+fn gives_away(texts: &Collection, level: Level) -> bool {
+    match level {
         _ if level.is_of_relations() => !texts.relations.is_empty(),
         _ if level.has_ids() => texts.mentions.iter().any(|mention| !mention.ids.is_empty()),
         _ => !texts.mentions.is_empty(),
-    };
-    if gives_away(scheme.levels[0]) {
+    }
+}
+
+/// Mentions may be given away in a task of relations, as BioRED's were. The answers may not.
+fn unfit_as_texts(texts: &Collection, scheme: &Scheme) -> Option<Problem> {
+    if gives_away(texts, scheme.levels[0]) {
         let message = "This file holds annotations, but is given as the texts, which participants can download.";
         let fix = "Give the texts without annotations, or none: they are then taken from the gold.";
         return Some(Problem::error("gold-as-texts", message, fix));
@@ -115,13 +127,13 @@ fn unfit_as_texts(texts: &Collection, scheme: &Scheme) -> Option<Problem> {
         let fix = "Give PubTator or BioC documents, or a .txt file for each document.";
         return Some(Problem::error("no-rows", "The file has no texts.", fix));
     }
-    scheme.levels.iter().copied().any(gives_away).then(|| {
+    scheme.levels.iter().any(|&level| gives_away(texts, level)).then(|| {
         let count = texts.mentions.len() + texts.relations.len();
         let message = format!(
             "The texts, which participants can download, hold {} that a measure scores.",
             counted(count as u64, "annotation")
         );
-        let fix = "If they are given on purpose, leave that measure out of measures in task.toml.";
+        let fix = "If they are given on purpose, leave that measure out of measures in task.toml. A site does so itself.";
         Problem::new(Severity::Warning, "annotated-texts", message, fix).times(count)
     })
 }
@@ -138,6 +150,10 @@ impl ReleasedHalf for Corpus {
     fn measures(&self) -> Vec<String> {
         let levels = self.scheme.certain_levels();
         levels.map(|level| level.name().to_owned()).collect()
+    }
+
+    fn given_measures(&self) -> Vec<&'static str> {
+        self.given.iter().map(|level| level.name()).collect()
     }
 
     fn run_format(&self) -> RunFormat {

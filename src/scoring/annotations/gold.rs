@@ -77,7 +77,11 @@ impl Gold {
             let released = derive_texts(&mut gold, read.found.format);
             has_derived_texts = !released.texts.is_empty();
             let scheme = scheme.clone();
-            corpus = Arc::new(Corpus { scheme, released });
+            corpus = Arc::new(Corpus {
+                scheme,
+                released,
+                given: Vec::new(),
+            });
         }
         let mut switches = scheme.switches;
         if switches.quirks.has_distemist_variant && read.found.has_distemist_header {
@@ -373,6 +377,24 @@ impl HiddenHalf for Gold {
             );
         }
         lines
+    }
+
+    /// Each measure's apart, so that a file with mentions alone is held against the mentions.
+    fn answers(&self) -> BTreeSet<(String, String)> {
+        let mut answers = BTreeSet::new();
+        for &level in self
+            .levels
+            .iter()
+            .filter(|it| !self.corpus.given.contains(it))
+        {
+            for (id, matched) in self.unanswered(level) {
+                answers.extend(matched.gold.iter().map(|claim| {
+                    let statement = Statement::of(claim, &self.gold, level, &self.switches);
+                    (format!("{id} {}", level.name()), statement.key())
+                }));
+            }
+        }
+        answers
     }
 
     fn derived_texts(&self) -> Option<(&'static str, Vec<u8>)> {

@@ -13,6 +13,7 @@ use super::data::{Example, Part};
 use super::released::{Inputs, without_input};
 use super::text::collapsed;
 use super::text::units::Input;
+use crate::scoring::index::in_id_order;
 use crate::scoring::task::{HiddenHalf, JudgedHalf, Loader, ReleasedHalf};
 use crate::scoring::wording::{counted, listed};
 use crate::scoring::{
@@ -72,7 +73,7 @@ impl Gold {
                     |(id, example): (&String, &Example)| Some((id.clone(), example.input.clone()?));
                 Arc::new(Inputs {
                     plan: released.plan.clone(),
-                    by_id: Some(examples.iter().filter_map(input).collect()),
+                    by_id: Some(in_id_order(examples.iter().filter_map(input).collect())),
                 })
             }
         };

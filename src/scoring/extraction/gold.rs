@@ -264,8 +264,16 @@ impl HiddenHalf for Gold {
             .collect()
     }
 
+    fn answers(&self) -> BTreeSet<(String, String)> {
+        let queries = self.ids.iter().zip(&self.scored);
+        let answer = |query: &Scored| query.answer.to_json(self.schema()).to_string();
+        queries
+            .map(|(id, query)| (id.clone(), answer(query)))
+            .collect()
+    }
+
     fn derived_texts(&self) -> Option<(&'static str, Vec<u8>)> {
-        let texts = self.released.texts().iter();
+        let texts = (self.released.sorted().into_iter()).map(|index| &self.released.texts()[index]);
         let records: Vec<_> = texts
             .map(|text| json!({ "query": text }).to_string())
             .collect();

@@ -11,6 +11,7 @@ use super::kinds::GOLD_AS_TEXTS;
 use super::pairing::{Query, QueryList};
 use super::run::{self, Run};
 use super::schema::Schema;
+use super::values::query_key;
 use super::{FIELDS, Gold, QUERIES, WITHOUT_QUOTES, run_format};
 use crate::scoring::formats::Json;
 use crate::scoring::formats::queries::{self, Record};
@@ -58,6 +59,13 @@ impl Queries {
 
     pub fn texts(&self) -> &[Box<str>] {
         self.list.as_ref().map_or(&[], QueryList::texts)
+    }
+
+    /// The queries' places in an order that does not show the gold's. Repeats keep theirs.
+    pub fn sorted(&self) -> Vec<usize> {
+        let mut places = Vec::from_iter(0..self.texts().len());
+        places.sort_by_cached_key(|&index| query_key(&self.texts()[index]));
+        places
     }
 
     fn index_of(&self, id: &str) -> Option<usize> {
@@ -167,7 +175,8 @@ impl ReleasedHalf for Queries {
                 answers[index] = &winner.key;
             }
         }
-        for (text, answer) in self.texts().iter().zip(answers) {
+        for index in self.sorted() {
+            let (text, answer) = (&self.texts()[index], answers[index]);
             writeln!(
                 out,
                 "{{\"query\":{},\"entities\":{answer}}}",

@@ -176,7 +176,7 @@ fn released_queries_are_made_from_the_gold_and_hold_nothing_else() {
     let written: Value = serde_json::from_slice(&fs::read(derived[0].1.path()).unwrap()).unwrap();
     assert_eq!(
         written,
-        json!([{"query": "1 gélule"}, {"query": "b"}, {"query": "1 gélule"}])
+        json!([{"query": "1 gélule"}, {"query": "1 gélule"}, {"query": "b"}])
     );
     spec.files.extend(derived);
     assert_eq!(load(&spec).summary(), before.summary());

@@ -8,6 +8,7 @@ use super::layout::survey;
 use super::{RowSink, Schema, delimited, json};
 use crate::scoring::input::{Depth, Foreign, Leaf, Peeked, Stop, is_bioc_xml, spool, walk};
 use crate::scoring::log::Log;
+use crate::scoring::source::Member;
 use crate::scoring::wording::listed;
 use crate::scoring::{Limits, Problem, ReadOptions, Source};
 
@@ -154,10 +155,7 @@ struct Reading<'a> {
 impl Reading<'_> {
     fn visit(&mut self, leaf: Leaf<'_>) -> Result<(), Stop> {
         let name = &leaf.place.name;
-        let inner_name = name
-            .get(self.source.name().len() + 1..)
-            .unwrap_or(name)
-            .to_owned();
+        let inner_name = leaf.place.path_in(self.source).to_owned();
         let share = self.reader.share_of(&leaf);
         if !leaf.place.is_packed || self.reader.is_plausible(&leaf) {
             if share == Share::Whole || (share == Share::Piece && !self.has_pieces) {
@@ -169,6 +167,8 @@ impl Reading<'_> {
             }
         } else {
             let is_first = self.chosen.is_empty() && self.passed_over.names.is_empty();
+            let unread = || Member::Unread(inner_name.clone());
+            self.options.report_member(self.source, unread);
             self.passed_over.add(inner_name, &leaf);
             if is_first && !is_empty(&leaf) {
                 let content = match leaf.content {
@@ -186,6 +186,9 @@ impl Reading<'_> {
             return Err(Foreign::BIOC.problem().into());
         }
         self.log.enter(name);
+        let path = name.get(self.source.name().len() + 1..).unwrap_or(name);
+        let read = || Member::Read(path.to_owned());
+        self.options.report_member(self.source, read);
         self.reader
             .read(&mut text, self.options.limits, &mut self.log)
     }

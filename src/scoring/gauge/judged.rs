@@ -14,6 +14,7 @@ use super::reply::Shown;
 use super::template::Template;
 use super::{OutputVerdicts, Texts};
 use crate::scoring::UNRESOLVED;
+use crate::scoring::index::in_id_order;
 use crate::scoring::tallies::NO_LABEL;
 use crate::scoring::task::{HiddenHalf, JudgedHalf, Loader, ReleasedHalf};
 use crate::scoring::wording::listed;
@@ -60,7 +61,7 @@ impl Scored {
         } else {
             released = Arc::new(Inputs {
                 plan: released.plan.clone(),
-                by_id: Some(gold),
+                by_id: Some(in_id_order(gold)),
             });
         }
         // A template's faults are found now, and not when the first run is judged.
@@ -206,6 +207,11 @@ impl HiddenHalf for Scored {
             each.map(move |(heading, text)| format!("{id} {heading}: {}", one_line(text)))
         });
         lines.collect()
+    }
+
+    /// The gold is only the inputs, which participants get.
+    fn answers(&self) -> BTreeSet<(String, String)> {
+        BTreeSet::new()
     }
 
     fn derived_texts(&self) -> Option<(&'static str, Vec<u8>)> {

@@ -11,6 +11,7 @@ use zip::result::ZipError;
 use super::sniff::{concealed_part, is_junk};
 use super::streams::{Allowance, ReadSeek};
 use super::{Stop, damaged, decode_line};
+use crate::scoring::source::Member;
 use crate::scoring::wording::quoted;
 use crate::scoring::{Limits, Problem, ReadOptions, Source};
 
@@ -51,11 +52,15 @@ impl<'a> Budget<'a> {
         Allowance::for_unpacking(*self.limits(), self.read.clone())
     }
 
-    /// Whether a member is left unread. The options hear of those that could hold anything.
+    /// Whether a member is left unread.
     pub fn passes_over(&self, path: &str) -> bool {
-        let is_passed_over = is_junk(path);
-        if is_passed_over && let Some(part) = concealed_part(path) {
-            self.options.report_concealed(self.source, part);
+        let is_passed_over = is_junk(path) && !self.options.opens_everything;
+        if is_passed_over {
+            self.options
+                .report_member(self.source, || match concealed_part(path) {
+                    Some(part) => Member::Concealed(part.to_owned()),
+                    None => Member::Unread(path.to_owned()),
+                });
         }
         is_passed_over
     }

@@ -34,6 +34,11 @@ impl Foreign {
     pub fn may_hold_rows(&self) -> bool {
         self.fix != CHOOSE
     }
+    /// What it is, if it is an archive of a kind that cannot be opened.
+    pub fn closed_archive(&self) -> Option<&'static str> {
+        (self.fix == REPACK).then_some(self.what)
+    }
+
     pub const BIOC: Self = Self {
         what: "a BioC XML document",
         fix: EXPORT,

@@ -205,6 +205,12 @@ impl Place {
         }
     }
 
+    /// Its whole path inside `source`, through any archives within archives.
+    pub fn path_in(&self, source: &Source) -> &str {
+        let inner = self.name.get(source.name().len() + 1..);
+        inner.unwrap_or(&self.name)
+    }
+
     fn within(&self, path: &str) -> Self {
         Self {
             name: format!("{}/{path}", self.name),

@@ -66,6 +66,11 @@ pub(in crate::scoring) trait ReleasedHalf: Debug + Send + Sync {
     /// Those that the settings alone promise, the primary one first.
     fn measures(&self) -> Vec<String>;
 
+    /// The measures whose answers the released files hold.
+    fn given_measures(&self) -> Vec<&'static str> {
+        Vec::new()
+    }
+
     fn run_format(&self) -> RunFormat;
 
     /// The released text that a document's marks index, if there is one.
@@ -162,6 +167,15 @@ pub(in crate::scoring) trait HiddenHalf: Any + Debug + Send + Sync {
 
     /// A line for each gold item, which changes when the item does.
     fn gold_lines(&self) -> BTreeSet<String>;
+
+    /// What participants must not learn: each answer, after the document that it is about.
+    fn answers(&self) -> BTreeSet<(String, String)> {
+        let lines = self.gold_lines();
+        let pairs = lines.iter().filter_map(|line| line.split_once(' '));
+        pairs
+            .map(|(id, answer)| (id.to_owned(), answer.to_owned()))
+            .collect()
+    }
 
     /// The name and bytes of a file of texts made from the gold, if the gold holds them.
     fn derived_texts(&self) -> Option<(&'static str, Vec<u8>)> {

@@ -1,17 +1,23 @@
 //! The half of a task that participants have.
 
+use std::collections::BTreeMap;
 use std::collections::BTreeSet;
+use std::fs::File;
 use std::io;
+use std::io::Seek;
 use std::sync::{Arc, mpsc};
 
 use serde::{Deserialize, Serialize};
+use zip::write::{SimpleFileOptions, ZipWriter};
 
 use super::{Loader, ReleasedHalf, TaskError, TaskSpec};
+use crate::scoring::FileRole;
+use crate::scoring::input::{Depth, Stop, walk};
+use crate::scoring::source::Member;
 use crate::scoring::wording::listed;
 use crate::scoring::{Limits, Problem, ReadOptions, Severity, Source, Validation};
 
-const TAKE_OUT: &str =
-    "Participants download this archive whole, so take out what they must not see.";
+const LEFT_OUT: &str = "Nothing to do. Participants get a copy with only the files that were read.";
 
 /// A task's released material. It validates runs, and knows nothing of the gold.
 #[derive(Clone, Debug)]
@@ -19,6 +25,8 @@ pub struct Released {
     pub(super) half: Arc<dyn ReleasedHalf>,
     /// Warnings and notes about the released files.
     pub(super) problems: Vec<Problem>,
+    /// What became of the files inside each released one.
+    members: BTreeMap<FileRole, BTreeSet<Member>>,
 }
 
 /// Tells participants how to write a run, from released material alone.
@@ -56,21 +64,27 @@ impl Released {
     pub fn load(spec: &TaskSpec, limits: &Limits) -> Result<Self, TaskError> {
         let preset = spec.settings.resolve()?;
         spec.check_roles(preset)?;
-        let (names, concealed) = mpsc::channel();
+        let (listing, listed) = mpsc::channel();
         let mut loader = Loader {
-            options: ReadOptions::new(*limits).listing_concealed(names),
+            options: ReadOptions::new(*limits).listing(listing),
             problems: spec.settings.warning(preset).into_iter().collect(),
         };
         let half = preset.kind.load(spec, &mut loader)?;
         for problem in (loader.problems.iter_mut()).filter(|it| it.code == "ignored-files") {
-            problem.severity = Severity::Warning;
-            problem.fix = TAKE_OUT.to_owned();
+            problem.fix = format!("{} Participants get a copy without them.", problem.fix);
         }
-        loader
-            .problems
-            .extend(concealed_files(concealed.try_iter().collect()));
+        let listed = Vec::from_iter(listed.try_iter());
+        let members_of = |source: &Source| {
+            let own = listed.iter().filter(|(path, _)| path == source.path());
+            own.map(|(_, member)| member.clone()).collect()
+        };
+        let members = (spec.files.iter())
+            .map(|(role, source)| (*role, members_of(source)))
+            .collect();
+        loader.problems.extend(concealed_files(spec, &members));
         Ok(Self {
             half,
+            members,
             problems: TaskError::check(loader.problems)?,
         })
     }
@@ -87,16 +101,80 @@ impl Released {
     pub(crate) fn run_format(&self) -> RunFormat {
         self.half.run_format()
     }
+
+    /// The measures whose answers the released files hold.
+    pub(crate) fn given_measures(&self) -> Vec<&'static str> {
+        self.half.given_measures()
+    }
+
+    /// The paths of the files inside a released archive that the task does not read.
+    pub(crate) fn unread_files(&self, role: FileRole) -> Vec<String> {
+        let members = self.members.get(&role).into_iter().flatten();
+        let unread = members.filter_map(|member| match member {
+            Member::Read(_) => None,
+            Member::Unread(path) | Member::Concealed(path) => {
+                Some(path.clone()).filter(|path| !self.reads(role, path))
+            }
+        });
+        unread.collect()
+    }
+
+    /// Writes a zip of only those files of `source` that were read in its `role`, as text.
+    pub(crate) fn copy_read_files(
+        &self,
+        role: FileRole,
+        source: &Source,
+        limits: &Limits,
+        out: File,
+    ) -> io::Result<File> {
+        let mut zip = ZipWriter::new(out);
+        let options = SimpleFileOptions::default()
+            .compression_level(Some(1))
+            .large_file(true);
+        let walked = walk(
+            source,
+            &ReadOptions::new(*limits),
+            Depth::Text,
+            &mut |leaf| {
+                let path = leaf.place.path_in(source);
+                match leaf.content {
+                    Ok(text) if self.reads(role, path) => {
+                        zip.start_file(path.strip_suffix(".gz").unwrap_or(path), options)?;
+                        text.copy_to(&mut zip)
+                    }
+                    _ => Ok(()),
+                }
+            },
+        );
+        Stop::split(walked)?.map_err(|problem| io::Error::other(problem.to_string()))?;
+        let mut out = zip.finish()?;
+        out.rewind()?;
+        Ok(out)
+    }
+
+    fn reads(&self, role: FileRole, path: &str) -> bool {
+        let members = self.members.get(&role);
+        members.is_some_and(|members| members.contains(&Member::Read(path.to_owned())))
+    }
 }
 
-/// A repository's history or an editor's copy may hold the gold.
-fn concealed_files(names: BTreeSet<String>) -> Option<Problem> {
-    let names = Vec::from_iter(names);
+fn concealed_files(
+    spec: &TaskSpec,
+    members: &BTreeMap<FileRole, BTreeSet<Member>>,
+) -> Option<Problem> {
+    let mut names = Vec::new();
+    for (role, source) in &spec.files {
+        for member in &members[role] {
+            if let Member::Concealed(path) = member {
+                names.push(format!("{}/{path}", source.name().trim_end_matches('/')));
+            }
+        }
+    }
     (!names.is_empty()).then(|| {
         let message = format!(
             "The released files include hidden or backup files, which were not read: {}.",
             listed(&names)
         );
-        Problem::new(Severity::Warning, "concealed-files", message, TAKE_OUT).times(names.len())
+        Problem::new(Severity::Note, "concealed-files", message, LEFT_OUT).times(names.len())
     })
 }

@@ -6,10 +6,11 @@ use utoipa::ToSchema;
 use crate::domain::competition::RegistrationStatus;
 use crate::domain::disclosure::Disclosure;
 use crate::domain::ids::TeamId;
-use crate::domain::leaks::{self, Exposure};
+use crate::domain::moment::DAY;
+use crate::domain::phase::PhaseKind;
 use crate::domain::phase::PhaseState;
-use crate::scoring::FileRole;
 use crate::service::access::Access;
+use crate::service::secrecy::upgrade;
 use crate::service::{App, Context, Paged, Paging, PhasePath, Preview, Result, judging};
 pub use crate::store::audit::AuditEntry;
 use crate::store::competitions::Phase;
@@ -17,8 +18,10 @@ use crate::store::gold::VersionState;
 
 #[derive(Debug, Serialize, ToSchema)]
 pub struct Dashboard {
-    /// Settings that give hidden material away, or keep a phase from working.
+    /// What is withheld from participants and why, and what keeps a phase from working.
     pub warnings: Vec<String>,
+    /// What an upgrade of the site changed in the last 30 days.
+    pub upgrade_changes: Vec<String>,
     pub waiting_for_approval: usize,
     pub phases: Vec<PhaseActivity>,
 }
@@ -49,7 +52,8 @@ pub fn show(cx: &Context, competition: &str) -> Result<Dashboard> {
                 state: access.state(phase),
                 disclosure: phase.settings.disclosure,
                 gold_set: phase.settings.task.clone(),
-                has_gold: gold_sha256(access, phase).is_some(),
+                has_gold: (access.competition.active_version(phase))
+                    .is_some_and(|it| it.material.has_gold()),
                 teams: by_team.len(),
                 runs,
                 rejected: db.submission_count(&[phase.id], None)? - runs,
@@ -61,22 +65,15 @@ pub fn show(cx: &Context, competition: &str) -> Result<Dashboard> {
             .filter(|(registration, _)| registration.status == RegistrationStatus::Pending);
         Ok(Dashboard {
             warnings: warnings(&cx.app, access),
+            upgrade_changes: db.audit_details(
+                access.competition.id,
+                upgrade::ACTION,
+                cx.now.minus(DAY * 30),
+            )?,
             waiting_for_approval: waiting.count(),
             phases,
         })
     })
-}
-
-fn gold_sha256<'a>(access: &'a Access, phase: &Phase) -> Option<&'a str> {
-    Some(
-        &access
-            .competition
-            .active_version(phase)?
-            .material
-            .files
-            .get(&FileRole::Gold)?
-            .sha256,
-    )
 }
 
 pub(in crate::service) fn warnings(app: &App, access: &Access) -> Vec<String> {
@@ -86,13 +83,17 @@ pub(in crate::service) fn warnings(app: &App, access: &Access) -> Vec<String> {
         .map(|(_, phase)| phase)
         .collect();
     let name = |phase: &Phase| format!("“{}”", access.name_of(phase));
-    let exposures = phases.iter().map(|phase| Exposure {
-        name: name(phase),
-        settings: &phase.settings,
-        gold_sha256: gold_sha256(access, phase),
-        published: phase.published().is_some(),
+    let mut warnings = access.competition.withholdings();
+    let tests = phases
+        .iter()
+        .filter(|it| it.settings.kind == PhaseKind::Test && it.published().is_none());
+    let telling = tests.filter(|it| {
+        access.disclosure(it) >= Disclosure::Labels && it.settings.private_percent == 0
     });
-    let mut warnings = leaks::warnings(&exposures.collect::<Vec<_>>());
+    warnings.extend(telling.map(|phase| format!(
+    "{} shows scores per type on the documents that decide its results. For a test set, keep a private part, show totals or keep the phase blind.",
+    name(phase)
+)));
     warnings.extend(judging::warnings(app, access));
 
     for phase in &phases {
@@ -108,19 +109,6 @@ pub(in crate::service) fn warnings(app: &App, access: &Access) -> Vec<String> {
                 "{} takes no runs until it has gold. Only a blind phase can open without.",
                 name(phase)
             ));
-        }
-    }
-    for phase in &phases {
-        for file in &phase.attachments.0 {
-            let hiding = access.phases_hiding(&file.sha256).into_iter();
-            warnings.extend(hiding.map(|other| {
-                format!(
-                    "{} releases {}, which is a hidden file of {}.",
-                    name(phase),
-                    file.name,
-                    name(other)
-                )
-            }));
         }
     }
     for set in &access.competition.gold_sets {

@@ -4,11 +4,11 @@ use serde::Serialize;
 use utoipa::ToSchema;
 
 use super::views::{PhaseView, phase_view};
-use crate::domain::phase::{Downloads, PhaseState};
 use crate::domain::quota::Allowance;
 use crate::scoring::RunFormat;
 use crate::service::access::Access;
 use crate::service::runs::admission;
+use crate::service::secrecy::screening::{Incoming, screen};
 use crate::service::{Context, Download, Error, PhasePath, Result};
 use crate::store::competitions::Phase;
 use crate::store::files::{Staged, StoredFile};
@@ -37,7 +37,7 @@ pub struct PhaseDetail {
 pub fn phase(cx: &Context, path: &PhasePath) -> Result<PhaseDetail> {
     cx.visit(&path.competition, |db, access| {
         let phase = access.phase(path)?;
-        let withheld = reason(require_released(access, phase))?;
+        let withheld = reason(access.require_released(phase))?;
         let version = access
             .competition
             .active_version(phase)
@@ -79,33 +79,26 @@ fn reason<T>(outcome: Result<T>) -> Result<Option<String>> {
     }
 }
 
-/// Released material, and anything computed from it, is for those who pass this.
-pub(in crate::service) fn require_released(access: &Access, phase: &Phase) -> Result<()> {
-    if access.organizer {
-        Ok(())
-    } else if access.state(phase) == PhaseState::Upcoming {
-        Err(Error::forbidden("The files appear when this phase opens."))
-    } else if phase.settings.downloads == Downloads::Anyone {
-        Ok(())
-    } else {
-        access.require_admitted(phase)
-    }
-}
-
-/// The task's released files and then the attachments, under names that differ.
+/// The task's released files and then the attachments, under names that differ. Only organizers get
+/// one that holds hidden material.
 fn released_files(access: &Access, phase: &Phase) -> Vec<StoredFile> {
-    let of_task = access
-        .competition
-        .active_version(phase)
-        .into_iter()
-        .flat_map(|version| &version.material.files);
-    let mut files = phase.attachments.0.clone();
-    for (position, (role, file)) in of_task.filter(|(role, _)| !role.is_hidden()).enumerate() {
-        let mut file = file.clone();
-        while files.iter().any(|other| other.name == file.name) {
-            file.name = format!("{}-{}", role.as_str(), file.name);
+    let competition = &access.competition;
+    let mut taken = Vec::from_iter(phase.attachments.0.iter().map(|file| file.name.clone()));
+    let mut files = Vec::new();
+    for offered in competition.offered_with(phase) {
+        let mut file = offered.file.clone();
+        if let Some(role) = offered
+            .of_task
+            .and_then(|version| version.material.role_of(&file))
+        {
+            while taken.contains(&file.name) {
+                file.name = format!("{}-{}", role.as_str(), file.name);
+            }
+            taken.push(file.name.clone());
         }
-        files.insert(position, file);
+        if access.organizer || competition.exposure(offered).is_none() {
+            files.push(file);
+        }
     }
     files
 }
@@ -113,7 +106,7 @@ fn released_files(access: &Access, phase: &Phase) -> Vec<StoredFile> {
 pub fn download(cx: &Context, path: &PhasePath, name: &str) -> Result<Download> {
     let file = cx.visit(&path.competition, |_, access| {
         let phase = access.phase(path)?;
-        require_released(access, phase)?;
+        access.require_released(phase)?;
         released_files(access, phase)
             .into_iter()
             .find(|file| file.name == name)
@@ -124,18 +117,24 @@ pub fn download(cx: &Context, path: &PhasePath, name: &str) -> Result<Download> 
 
 /// Releases one more file with a phase, in place of an attachment of the same name.
 pub fn attach(cx: &Context, path: &PhasePath, mut staged: Staged) -> Result<StoredFile> {
+    let competition = cx.inspect(&path.competition, |_, access| {
+        access.phase(path).map(|_| access.competition.clone())
+    })?;
+    let incoming = Incoming {
+        attachments: vec![&staged],
+        ..Incoming::default()
+    };
+    let screened = screen(&cx.app, Some(&competition), &incoming)?;
     cx.app.files.secure(&mut staged)?;
     cx.manage(&path.competition, "file.release", |db, access| {
         let phase = access.phase(path)?;
-        if let Some(hiding) = access.phases_hiding(&staged.file.sha256).first() {
-            let message = format!("Choose another file: this one is hidden material of “{}”, whose results are not published", access.name_of(hiding));
-            return Err(Error::invalid("file", message));
-        }
-        let file = cx.app.files.keep(staged)?;
+        let file = staged.file.clone();
         let mut attachments = phase.attachments.clone();
         attachments.0.retain(|other| other.name != file.name);
         attachments.0.push(file.clone());
         db.update_phase(phase.id, &phase.settings, &attachments)?;
+        screened.admit(db, competition.id, Some(&access.competition), "file")?;
+        cx.app.files.keep(staged)?;
         let detail = format!(
             "{}: {} (SHA-256 {})",
             access.name_of(phase),

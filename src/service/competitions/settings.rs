@@ -2,9 +2,11 @@
 
 use super::describe_changes;
 use crate::domain::competition::{CompetitionSettings, TrackSettings};
+use crate::domain::consent::dropped;
 use crate::domain::disclosure::Disclosure;
 use crate::domain::ids::CompetitionId;
 use crate::domain::phase::PhaseSettings;
+use crate::service::people::consent;
 use crate::service::{Context, Error, Result};
 use crate::store::Db;
 use crate::store::competitions::Attachments;
@@ -74,6 +76,11 @@ pub fn update(
         edit(&mut settings)?;
         settings.check()?;
         require_free(db, &settings.slug, Some(id))?;
+        consent::keep_refusals(
+            db,
+            &access.competition,
+            &dropped(&old.fields, &settings.fields),
+        )?;
         db.update_competition(id, &settings)?;
         let changes = describe_changes(old, &settings);
         Ok((settings, changes))

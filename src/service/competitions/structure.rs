@@ -2,6 +2,7 @@
 
 use super::describe_changes;
 use crate::domain::check::Checks;
+use crate::domain::check::slug_from;
 use crate::domain::competition::TrackSettings;
 use crate::domain::ids::PhaseId;
 use crate::domain::phase::PhaseSettings;
@@ -57,14 +58,15 @@ pub fn add_phase(
     competition: &str,
     track: &str,
     settings: &PhaseSettings,
-) -> Result<()> {
+) -> Result<PhaseSettings> {
     cx.manage(competition, "phase.add", |db, access| {
         let track = access.track(track)?;
+        let settings = &with_gold_set(&access.competition, track, settings.clone());
         check_phase(&access.competition, track, settings, None)?;
         gold::find_or_create_set(db, &access.competition, &settings.task)?;
         db.insert_phase(track.id, settings, &Attachments::default())?;
         Ok((
-            (),
+            settings.clone(),
             format!(
                 "{}: {}",
                 settings.title,
@@ -83,7 +85,9 @@ pub fn update_phase(
         let phase = access.phase(path)?;
         let (old, mut settings) = (&phase.settings, phase.settings.clone());
         edit(&mut settings)?;
-        check_phase(&access.competition, access.track(&path.track)?, &settings, Some(phase.id))?;
+        let track = access.track(&path.track)?;
+let settings = with_gold_set(&access.competition, track, settings);
+check_phase(&access.competition, track, &settings, Some(phase.id))?;
         if !db.valid_runs(&[phase.id])?.is_empty() || !phase.editions.is_empty() {
             let mut checks = Checks::default();
             let gold = "Keep the gold set: the phase has runs. To change the gold, load a new version of it";
@@ -106,6 +110,28 @@ pub fn delete_phase(cx: &Context, path: &PhasePath) -> Result<()> {
         db.delete_phase(phase.id)?;
         Ok(((), access.name_of(phase)))
     })
+}
+
+/// A phase that names no gold set gets a name that is free, so that it never shares one by accident.
+fn with_gold_set(
+    competition: &Competition,
+    track: &Track,
+    mut settings: PhaseSettings,
+) -> PhaseSettings {
+    if settings.task.trim().is_empty() {
+        let long = format!(
+            "{:.56}",
+            slug_from(&format!("{} {}", track.settings.slug, settings.slug))
+        );
+        let numbered = (2..).map(|number| format!("{long}-{number}"));
+        let mut names = [settings.slug.clone(), long.clone()]
+            .into_iter()
+            .chain(numbered);
+        settings.task = names
+            .find(|name| competition.gold_set(name).is_none())
+            .unwrap_or_default();
+    }
+    settings
 }
 
 fn check_track(access: &Access, settings: &TrackSettings, own: Option<&Track>) -> Result<()> {

@@ -8,6 +8,7 @@ use crate::domain::agreement::JudgeAgreement;
 use crate::domain::competition::{
     Admission, CompetitionSettings, RegistrationStatus, TrackSettings,
 };
+use crate::domain::disclosure::Disclosure;
 use crate::domain::fields::{FieldDefinition, Subject};
 use crate::domain::ids::TeamId;
 use crate::domain::moment::Moment;
@@ -68,6 +69,11 @@ pub struct PhaseView {
     pub primary_measure: Option<String>,
     /// The models that score its runs, as its signature has them. Null if none does.
     pub judge: Option<String>,
+    /// What participants see now. It is below `disclosure` while `withheld` gives a reason.
+    pub shown: Disclosure,
+    pub withheld: Option<String>,
+    /// The runs that a team may send in a day, with the default applied. Null without a limit.
+    pub daily_limit: Option<u32>,
     /// For the caller's team, whose extension counts.
     pub state: PhaseState,
     pub your_deadline: Option<Moment>,
@@ -229,6 +235,9 @@ pub(super) fn phase_view(access: &Access, phase: &Phase) -> PhaseView {
                 let mut parts = version.material.signature.split('|');
                 parts.find_map(|part| Some(part.strip_prefix("judge:")?.to_owned()))
             }),
+        shown: access.disclosure(phase),
+        withheld: access.withheld_notice(phase),
+        daily_limit: phase.settings.daily_limit(access.disclosure(phase)),
         state,
         your_deadline: phase
             .settings
@@ -238,7 +247,10 @@ pub(super) fn phase_view(access: &Access, phase: &Phase) -> PhaseView {
             .editions
             .iter()
             .filter(|edition| edition.published_at.is_some())
-            .cloned()
+            .map(|edition| Edition {
+                bundle_released: access.competition.is_bundle_public(phase, edition),
+                ..edition.clone()
+            })
             .collect(),
     }
 }

@@ -2,19 +2,38 @@
 
 use std::collections::BTreeMap;
 use std::fs::File;
+use std::sync::Arc;
 
+use crate::scoring::TaskError;
 use crate::scoring::{FileRole, JudgeError, Judging, Released, Source, Task, TaskSpec};
+use crate::scoring::{Limits, Problem, Severity};
 use crate::service::transfer::zip_folder;
 use crate::service::{App, Error, Result, judging};
 use crate::store::files::Staged;
+use crate::store::files::StoredFile;
 use crate::store::gold::{Judged, Material};
+use crate::store::gold::{ReleasedCopy, Screening};
 use crate::store::tokens::Secret;
 
 /// A task that has been checked, with copies of its files ready to keep.
 pub(in crate::service) struct CheckedTask {
     pub material: Material,
-    staged: Vec<Staged>,
+    pub staged: Vec<Staged>,
+    pub released: Released,
+    /// None without a gold file.
+    pub task: Option<Arc<Task>>,
 }
+
+/// The files that Goldboard makes for participants, ready to keep.
+pub(in crate::service) struct ForParticipants {
+    /// With the derived files among its own.
+    pub released: Released,
+    pub derived: BTreeMap<FileRole, StoredFile>,
+    pub copies: BTreeMap<FileRole, ReleasedCopy>,
+    pub staged: Vec<Staged>,
+}
+
+const REVEALING: &str = "test-set-revealed";
 
 /// When a task's judges may first be called.
 #[derive(Clone, Copy)]
@@ -28,13 +47,42 @@ pub(in crate::service) enum Judges<'a> {
 pub(in crate::service) fn check(app: &App, spec: &TaskSpec, judges: Judges) -> Result<CheckedTask> {
     let (limits, judging) = (&app.config.limits, app.config.judges.judging());
     let has_gold = spec.files.contains_key(&FileRole::Gold);
-    let mut released = Released::load(spec, limits)?;
+    let released = Released::load(spec, limits)?;
     let task = has_gold.then(|| Task::with_released(released.clone(), spec, limits));
     let unusable = |error: JudgeError| Error::invalid("judge", error.to_string());
     let signature = spec.settings.judged_signature(&judging).map_err(unusable)?;
     let task = task.transpose()?.map(|task| task.judged_by(&judging));
     let task = task.transpose().map_err(unusable)?;
 
+    let given = released.given_measures();
+    if let Some(task) = task.as_ref().filter(|_| !given.is_empty()) {
+        let mut spec = spec.clone();
+        let mut measures = task.summary().measures;
+        measures.retain(|name| !given.contains(&name.as_str()));
+        spec.settings.measures = Some(measures);
+        let mut checked = check(app, &spec, judges)?;
+        checked.material.summary.problems.push(Problem::new(
+            Severity::Note,
+            "annotated-texts",
+            format!(
+                "The released texts hold the answers of {}, so that is left off the boards.",
+                given.join(", ")
+            ),
+            "To score it, release texts without those annotations, and add it to measures again.",
+        ));
+        return Ok(checked);
+    }
+    let revealing = task
+        .iter()
+        .flat_map(Task::problems)
+        .find(|it| it.code == REVEALING);
+    if let Some(problem) = revealing {
+        return Err(TaskError::from(Problem {
+            severity: Severity::Error,
+            ..problem.clone()
+        })
+        .into());
+    }
     let calls_to_complete = task.as_ref().map_or(0, Task::extraction_calls);
     if let (Judges::Now(judging), Some(task), 1..) = (judges, &task, calls_to_complete) {
         let completed = task
@@ -49,6 +97,9 @@ pub(in crate::service) fn check(app: &App, spec: &TaskSpec, judges: Judges) -> R
         }
     }
     let names = spec.settings.judge_names();
+    for name in &names {
+        app.config.judges.confirm_place(name).map_err(unusable)?;
+    }
     let leaves = judging::used_by(app, &spec.settings)
         .iter()
         .any(|it| it.leaves_machine);
@@ -64,33 +115,99 @@ pub(in crate::service) fn check(app: &App, spec: &TaskSpec, judges: Judges) -> R
         held: held && has_gold,
     });
 
-    let scratch = app.files.scratch_folder()?;
-    let derived = spec.derive_released(scratch.path(), limits)?;
-    let mut with_derived = spec.clone();
-    with_derived.files.extend(derived.iter().cloned());
-    if !derived.is_empty() {
-        released = Released::load(&with_derived, limits)?;
-    }
-    let summary = task.map_or_else(|| released.summary(), |task| task.summary());
-
-    let (mut files, mut staged) = (BTreeMap::new(), Vec::new());
-    for (role, source) in &with_derived.files {
-        let mut copy = copy_of(app, *role, source)?;
-        app.files.secure(&mut copy)?;
+    let ForParticipants {
+        released,
+        derived,
+        copies,
+        mut staged,
+    } = ForParticipants::new(app, spec, released, limits)?;
+    let mut files = derived.clone();
+    for (role, source) in &spec.files {
+        let copy = copy_of(app, *role, source)?;
         files.insert(*role, copy.file.clone());
         staged.push(copy);
     }
+    staged
+        .iter_mut()
+        .try_for_each(|file| app.files.secure(file))?;
     let material = Material {
         settings: spec.settings.clone(),
         signature,
         files,
-        derived: derived.into_iter().map(|(role, _)| role).collect(),
+        derived: derived.into_keys().collect(),
         salt: Secret::generate()?.0,
-        summary,
+        summary: task
+            .as_ref()
+            .map_or_else(|| released.summary(), Task::summary),
         format: released.run_format(),
         judged,
+        copies,
+        screening: Some(Screening::default()),
     };
-    Ok(CheckedTask { material, staged })
+    Ok(CheckedTask {
+        material,
+        staged,
+        released,
+        task: task.map(Arc::new),
+    })
+}
+
+/// The released file that gives the scored list away. Only a version from before such ones were
+/// refused can have one.
+pub(in crate::service) fn revealing_file(material: &Material) -> Option<FileRole> {
+    let problem = material
+        .summary
+        .problems
+        .iter()
+        .find(|it| it.code == REVEALING)?;
+    let mut roles = material.released_files().map(|(role, _)| role);
+    roles.find(|role| problem.fix.contains(role.as_str()))
+}
+
+impl ForParticipants {
+    /// `released` must be loaded from the released files of `spec`.
+    pub fn new(app: &App, spec: &TaskSpec, released: Released, limits: &Limits) -> Result<Self> {
+        let mut made = Self {
+            released,
+            derived: BTreeMap::new(),
+            copies: BTreeMap::new(),
+            staged: Vec::new(),
+        };
+        for (&role, source) in spec.files.iter().filter(|(role, _)| !role.is_hidden()) {
+            let without = made.released.unread_files(role);
+            if !without.is_empty() {
+                let zip = made.released.copy_read_files(
+                    role,
+                    source,
+                    limits,
+                    app.files.scratch_file()?,
+                )?;
+                let name = source.name().trim_end_matches('/');
+                let stem = [".zip", ".gz", ".tgz", ".tar", ".xlsx"]
+                    .iter()
+                    .fold(name, |name, end| name.trim_end_matches(end));
+                let file = made.stage(app.files.stage_from(&format!("{stem}.zip"), zip)?);
+                made.copies.insert(role, ReleasedCopy { file, without });
+            }
+        }
+        let (scratch, mut whole) = (app.files.scratch_folder()?, spec.clone());
+        for (role, source) in spec.derive_released(scratch.path(), limits)? {
+            let staged = copy_of(app, role, &source)?;
+            whole.files.insert(role, staged.source());
+            let file = made.stage(staged);
+            made.derived.insert(role, file);
+        }
+        if !made.derived.is_empty() {
+            made.released = Released::load(&whole, limits)?;
+        }
+        Ok(made)
+    }
+
+    fn stage(&mut self, staged: Staged) -> StoredFile {
+        let file = staged.file.clone();
+        self.staged.push(staged);
+        file
+    }
 }
 
 /// A folder, such as one of brat files, is kept as a zip.

@@ -10,6 +10,7 @@ use super::{VersionPath, extra_settings, find_or_create_set, switching};
 use crate::domain::check::Checks;
 use crate::scoring::{FileRole, Preset, Rules, Settings, TaskSpec};
 use crate::service::competitions::structure::check_ranking;
+use crate::service::secrecy::screening::{Incoming, screen};
 use crate::service::{App, Context, Error, Result};
 use crate::store::files::Staged;
 use crate::store::gold::{Material, VersionState};
@@ -40,13 +41,8 @@ pub fn load(
     gold_set: &str,
     upload: GoldUpload,
 ) -> Result<VersionPath> {
-    let base = cx.inspect(competition, |_, access| {
-        Ok(access
-            .competition
-            .gold_set(gold_set)
-            .and_then(|set| set.active())
-            .cloned())
-    })?;
+    let before = cx.inspect(competition, |_, access| Ok(access.competition.clone()))?;
+    let base = before.gold_set(gold_set).and_then(|set| set.active());
     let mut checks = Checks::default();
     checks.slug("gold_set", gold_set);
     let has_news = base.is_some() || upload.archive.is_some() || !upload.files.is_empty();
@@ -79,6 +75,11 @@ pub fn load(
         }
     }
 
+    let incoming = Incoming {
+        tasks: vec![(gold_set, &task)],
+        ..Incoming::default()
+    };
+    let screened = screen(&cx.app, Some(&before), &incoming)?;
     cx.manage(competition, "gold.load", |db, access| {
         let set = find_or_create_set(db, &access.competition, gold_set)?;
         let overtaken =
@@ -104,7 +105,9 @@ pub fn load(
                 })?;
             }
         }
-        let version = db.insert_version(&set, &task.keep(&cx.app)?, cx.now)?;
+        let version = db.insert_version(&set, &task.material, cx.now)?;
+screened.admit(db, before.id, Some(&access.competition), "gold")?;
+task.keep(&cx.app)?;
         switching::queue_rescoring(db, &access.competition, &set, &version, cx.now)?;
         let path = VersionPath {
             competition: competition.to_owned(),

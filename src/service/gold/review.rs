@@ -79,6 +79,8 @@ pub struct TaskFile {
     pub hidden: bool,
     /// Made from the gold, since the organizers gave none.
     pub derived: bool,
+    /// The files in it that the task does not read, and that participants' copy lacks.
+    pub released_without: Vec<String>,
     #[serde(flatten)]
     pub file: StoredFile,
 }
@@ -201,6 +203,11 @@ fn version_view(app: &App, version: &Version) -> VersionView {
         role,
         hidden: role.is_hidden(),
         derived: material.derived.contains(&role),
+        released_without: material
+            .copies
+            .get(&role)
+            .map(|copy| copy.without.clone())
+            .unwrap_or_default(),
         file: file.clone(),
     });
     VersionView {

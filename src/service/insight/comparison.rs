@@ -140,8 +140,10 @@ fn find(
         .submission(id)?
         .filter(|run| run.phase_id == phase.id)
         .ok_or_else(missing)?;
-    let is_insider =
-        access.organizer || (access.is_own(run.team_id) && run.charge != Charge::Refunded);
+    let is_insider = access.organizer
+        || (access.is_own(run.team_id)
+            && run.charge != Charge::Refunded
+            && access.require_released(phase).is_ok());
     let named = match board.rows.iter().find(|row| row.counted == id) {
         Some(row) => named(row),
         None if is_insider => NamedRun {

@@ -7,7 +7,6 @@ use utoipa::ToSchema;
 
 use super::Vantage;
 use crate::analysis::{Heading, errors_table, run_page, with_intervals};
-use crate::domain::disclosure::Lens;
 use crate::domain::ids::SubmissionId;
 use crate::scoring::{Outcome, OutcomeKind, Outcomes};
 use crate::service::capacity::LARGE_RUN_BYTES;
@@ -60,7 +59,9 @@ fn locate(cx: &Context, run: &SubmissionView) -> Result<(Vantage, Submission, bo
     cx.read(|db| {
         let (access, submission) = runs::find(db, cx, run.id)?;
         let phase = access.phase_by_id(submission.phase_id)?;
-        let of_team = Lens::participant(&phase.settings, phase.published().is_some());
+        let of_team = access
+            .competition
+            .participant_lens(phase, phase.published());
         let is_hidden = access.organizer && (!of_team.is_full() || of_team.public_only);
         Ok((Vantage::new(cx, &access, phase)?, submission, is_hidden))
     })

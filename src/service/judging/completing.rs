@@ -9,6 +9,7 @@ use crate::domain::ids::VersionId;
 use crate::service::gold::checking::{self, Judges};
 use crate::service::gold::{VersionPath, switching};
 use crate::service::jobs::{self, Job, JobView, Queue, Work};
+use crate::service::secrecy::screening::{Incoming, screen};
 use crate::service::{App, Context, Error, Result, clock};
 use crate::store::Db;
 use crate::store::gold::GoldSet;
@@ -50,27 +51,32 @@ pub fn run(app: &Arc<App>, job: &Job, id: VersionId) -> anyhow::Result<()> {
     let competition = job.competition_id.context("the job names no competition")?;
     let has_draft = |set: &&GoldSet| set.pending().is_some_and(|draft| draft.id == id);
     let before = app.store.read(|db| app.competition(db, competition))?;
-    let Some(draft) = before
-        .gold_sets
-        .iter()
-        .find(has_draft)
-        .and_then(GoldSet::pending)
-    else {
+    let set = before.gold_sets.iter().find(has_draft);
+    let Some((set, draft)) = set.zip(set.and_then(GoldSet::pending)) else {
         return jobs::complete(app, job);
     };
     let judging = super::for_job(app, job, None);
     let checked = checking::check(app, &app.supplied_spec(draft)?, Judges::Now(&judging));
-    let material = checked
-        .and_then(|task| task.keep(app))
-        .map_err(|error| match error {
-            Error::Internal(error) => error,
-            other => anyhow!("{other}"),
-        })?;
+    let plain = |error| match error {
+        Error::Internal(error) => error,
+        other => anyhow!("{other}"),
+    };
+    let task = checked.map_err(plain)?;
+    let incoming = Incoming {
+        tasks: vec![(&set.slug, &task)],
+        ..Incoming::default()
+    };
+    let latest = app.store.read(|db| app.competition(db, competition))?;
+    let screened = screen(app, Some(&latest), &incoming).map_err(plain)?;
+    let material = task.keep(app).map_err(plain)?;
     jobs::complete_with(app, job, |db| {
         let now = db.competition(competition)?;
         match now.gold_sets.iter().find(has_draft) {
             Some(set) => {
                 let version = db.insert_version(set, &material, clock())?;
+                screened
+                    .admit(db, competition, Some(&now), "gold")
+                    .map_err(plain)?;
                 switching::queue_rescoring(db, &now, set, &version, clock())
             }
             None => Ok(()),

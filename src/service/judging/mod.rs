@@ -11,6 +11,7 @@ use utoipa::ToSchema;
 pub(super) use self::session::{for_job, for_operator};
 use super::access::Access;
 use super::{App, Context, Result};
+use crate::judge::JudgeInfo;
 use crate::scoring::{JudgeKind, Settings, thousands};
 
 /// What an organizer may know of a judge: never its address or its key.
@@ -23,8 +24,8 @@ pub struct JudgeView {
     pub leaves_machine: bool,
 }
 
-fn offered(app: &App) -> Vec<JudgeView> {
-    let views = app.config.judges.list().into_iter().map(|judge| JudgeView {
+fn views(judges: Vec<JudgeInfo>) -> Vec<JudgeView> {
+    let views = judges.into_iter().map(|judge| JudgeView {
         is_chat: judge.kind == JudgeKind::Chat,
         name: judge.name,
         model: judge.model,
@@ -36,12 +37,12 @@ fn offered(app: &App) -> Vec<JudgeView> {
 /// The judges that the operator offers, for organizers.
 pub fn list(cx: &Context, competition: &str) -> Result<Vec<JudgeView>> {
     cx.require_organizer(competition)?;
-    Ok(offered(&cx.app))
+    Ok(views(cx.app.config.judges.list_confirmed()))
 }
 
 /// Those of them that a task names.
 pub(super) fn used_by(app: &App, settings: &Settings) -> Vec<JudgeView> {
-    let (mut judges, names) = (offered(app), settings.judge_names());
+    let (mut judges, names) = (views(app.config.judges.list()), settings.judge_names());
     judges.retain(|judge| names.contains(&judge.name.as_str()));
     judges
 }

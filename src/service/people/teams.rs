@@ -3,10 +3,12 @@
 use serde::{Deserialize, Serialize};
 use utoipa::ToSchema;
 
+use super::consent;
 use super::invitations::Invitation;
 use super::registration;
 use crate::domain::check::Checks;
 use crate::domain::competition::RegistrationStatus;
+use crate::domain::fields::FieldDefinition;
 use crate::domain::fields::{Answers, Subject};
 use crate::domain::ids::{TeamId, UserId};
 use crate::domain::ranking::Standing;
@@ -46,6 +48,8 @@ pub struct TeamView {
     pub alias: String,
     pub affiliation: String,
     pub fields: Answers,
+    #[serde(skip)]
+    pub questions: Vec<FieldDefinition>,
     /// Required fields that have no answer yet.
     pub missing_fields: Vec<String>,
     pub standing: Standing,
@@ -80,6 +84,7 @@ pub(super) fn view(db: &mut Db, access: &Access, team: Team) -> Result<TeamView>
         id: team.id,
         alias: team.alias(),
         has_runs: has_runs(db, access, team.id)?,
+        questions: team.declined.added_to(access.fields(Subject::Team)),
         missing_fields: team.answers.missing(&access.fields(Subject::Team)),
         name: team.name,
         affiliation: team.affiliation,
@@ -155,8 +160,14 @@ pub(super) fn edit(
         .trim()
         .to_owned();
     check(db, access, &team.name, &team.affiliation, Some(team.id))?;
-    team.answers
-        .update(&changes.fields, &access.fields(Subject::Team))?;
+    let answered = (&mut team.answers, &mut team.declined);
+    consent::answer(
+        db,
+        access,
+        (team.id, Subject::Team),
+        answered,
+        &changes.fields,
+    )?;
     db.update_team(&team)?;
     Ok(team)
 }

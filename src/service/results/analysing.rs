@@ -75,7 +75,7 @@ fn boards_of<'a>(competition: &'a Competition, phase: &'a Phase) -> Vec<(Basis<'
             Basis::Live(version),
             Lens::organizer(phase.settings.decimals),
         ));
-        let public = Lens::participant(&phase.settings, false);
+        let public = competition.participant_lens(phase, None);
         if public.public_only && !public.is_blind() {
             boards.push((Basis::Live(version), public));
         }

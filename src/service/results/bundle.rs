@@ -9,20 +9,22 @@ use anyhow::Context as _;
 use serde::{Deserialize, Serialize};
 
 use super::boards::published_edition;
-use crate::domain::fields::{FieldKind, Subject};
+use crate::domain::consent::Sharing;
 use crate::domain::ids::SubmissionId;
 use crate::domain::moment::Moment;
 use crate::domain::results::{Results, ScoredRun};
 use crate::scoring::Recording;
 use crate::service::access::Access;
+use crate::service::people::consent;
 use crate::service::transfer::archive::Archive;
 use crate::service::transfer::export::task_folder;
 use crate::service::{App, Context, Download, Error, PhasePath, Result};
+use crate::store::Db;
 use crate::store::competitions::Phase;
 use crate::store::editions::Edition;
+use crate::store::editions::UnsharedRuns;
 use crate::store::gold::{Material, Version};
 use crate::store::submissions::Submission;
-use crate::store::{Db, Window};
 
 pub(super) const FORMAT: u32 = 1;
 pub(super) const MANIFEST: &str = "manifest.json";
@@ -32,6 +34,16 @@ pub(super) const RECEIPTS: &str = "receipts.json";
 pub(super) const RESULTS: &str = "results.json";
 pub(super) const VERDICTS: &str = "verdicts.json";
 pub(super) const TASK: &str = "task";
+/// These two are not sealed. They are in a bundle that was released without some of its runs.
+pub(super) const WITHHELD: &str = "withheld.json";
+pub(super) const SHARED_VERDICTS: &str = "shared-verdicts.json";
+
+#[derive(Debug, Default, Deserialize, utoipa::ToSchema)]
+#[serde(default, deny_unknown_fields)]
+pub struct Release {
+    /// Leaves out the runs that lack consent, where otherwise they would prevent the release.
+    pub without_unshared_runs: bool,
+}
 
 #[derive(Debug, Serialize, Deserialize)]
 pub(super) struct Manifest {
@@ -90,7 +102,14 @@ pub(super) fn seal(
     });
     let receipts: Vec<Receipt> = receipts.collect::<anyhow::Result<_>>()?;
 
-    let (task_toml, task_files) = task_folder(material);
+    let mut shareable = material.clone();
+    shareable.files.extend(
+        material
+            .copies
+            .iter()
+            .map(|(role, copy)| (*role, copy.file.clone())),
+    );
+    let (task_toml, task_files) = task_folder(&shareable);
     let mut files: BTreeMap<_, _> = receipts
         .iter()
         .map(|receipt| (receipt.path.clone(), receipt.sha256.clone()))
@@ -151,9 +170,10 @@ pub(super) fn verdicts(
     Ok(Some(all))
 }
 
-/// For organizers, and once they have released it, for anyone who can see the competition.
-pub fn download(cx: &Context, path: &PhasePath, number: i32) -> Result<Download> {
-    let (text, seal) = cx.write(|db| {
+/// For organizers, and once they have released it, for anyone who can see the competition. A
+/// released bundle lacks the runs that may not be shared, unless an organizer asks for it `whole`.
+pub fn download(cx: &Context, path: &PhasePath, number: i32, whole: bool) -> Result<Download> {
+    let (text, seal, withheld, verdicts) = cx.write(|db| {
         let access = Access::to(db, cx, &path.competition)?;
         let phase = access.phase(path)?;
         let edition = match phase
@@ -163,108 +183,127 @@ pub fn download(cx: &Context, path: &PhasePath, number: i32) -> Result<Download>
             Some(edition) => edition,
             None => published_edition(phase, number)?,
         };
-        if !edition.bundle_released {
-            if !access.organizer {
+        let is_public =
+            access.competition.is_bundle_public(phase, edition) && !(whole && access.organizer);
+        let (withheld, verdicts) = match is_public {
+            true => withheld_from(db, &access, phase, edition)?,
+            false if access.organizer => {
+                access.audit(
+                    db,
+                    "bundle.download",
+                    &format!("{}, edition {number}", access.name_of(phase)),
+                )?;
+                (Vec::new(), None)
+            }
+            false => {
                 return Err(Error::forbidden(
                     "The bundle holds the gold. The organizers have not released it.",
                 ));
             }
-            access.audit(
-                db,
-                "bundle.download",
-                &format!("{}, edition {number}", access.name_of(phase)),
-            )?;
-        }
-        Ok((db.edition_manifest(edition.id)?, edition.seal.clone()))
+        };
+        Ok((
+            db.edition_manifest(edition.id)?,
+            edition.seal.clone(),
+            withheld,
+            verdicts,
+        ))
     })?;
     let manifest: Manifest = serde_json::from_str(&text).context("unreadable manifest")?;
     let mut archive = Archive::new(&cx.app)?;
     archive.add_text(MANIFEST, text.as_bytes())?;
     archive.add_text(SEAL, format!("{seal}\n").as_bytes())?;
-    for (name, sha256) in &manifest.files {
+    for (name, sha256) in manifest
+        .files
+        .iter()
+        .filter(|(name, _)| !is_withheld(name, &withheld))
+    {
         archive.add_stored(name, sha256)?;
+    }
+    if !withheld.is_empty() {
+        archive.add_text(WITHHELD, pretty(&withheld)?.as_bytes())?;
+    }
+    if let Some(verdicts) = verdicts {
+        archive.add_text(SHARED_VERDICTS, pretty(&verdicts)?.as_bytes())?;
     }
     archive.finish(path.file_name(&format!("edition-{number}.zip")))
 }
 
-/// Makes the gold and every run of an edition public. It cannot be undone.
-pub fn release(cx: &Context, path: &PhasePath, number: i32) -> Result<()> {
+/// Whether a sealed file is left out along with these runs. Verdicts quote the runs that they judge.
+pub(super) fn is_withheld(path: &str, runs: &[SubmissionId]) -> bool {
+    (path == VERDICTS && !runs.is_empty())
+        || runs
+            .iter()
+            .any(|id| path.starts_with(&format!("runs/{id}/")))
+}
+
+/// The runs that a public bundle lacks, and if there are any, a judge's verdicts on the others.
+fn withheld_from(
+    db: &mut Db,
+    access: &Access,
+    phase: &Phase,
+    edition: &Edition,
+) -> Result<(Vec<SubmissionId>, Option<Recording>)> {
+    let mut results = db.edition_results(edition.id)?;
+    let sharing = consent::sharing(db, access, phase, &results.runs)?;
+    let withheld = results
+        .runs
+        .extract_if(.., |run| match sharing[&run.submission] {
+            Sharing::Agreed => false,
+            Sharing::Unanswered => edition.unshared_runs.0.contains(&run.submission),
+            Sharing::Refused => true,
+        });
+    let withheld = Vec::from_iter(withheld.map(|run| run.submission));
+    if withheld.is_empty() {
+        return Ok((withheld, None));
+    }
+    let set = access.competition.gold_set(&phase.settings.task);
+    let version = set.and_then(|set| set.version(edition.version_id));
+    Ok((
+        withheld,
+        verdicts(
+            db,
+            version.context("the edition's gold version is gone")?,
+            &results,
+        )?,
+    ))
+}
+
+/// Makes the gold and the runs of an edition public. It cannot be undone.
+pub fn release(cx: &Context, path: &PhasePath, number: i32, release: &Release) -> Result<()> {
     cx.manage(&path.competition, "bundle.release", |db, access| {
         let phase = access.phase(path)?;
         let edition = published_edition(phase, number)?;
         if access.competition.settings.aliases {
-            return Err(Error::refused(
-                "names-hidden",
-                "The bundle names every team. Reveal the names in the settings first.",
-            ));
+            return Err(Error::refused("names-hidden", "The bundle names every team. Reveal the names in the settings first."));
         }
-        let set = access.competition.gold_set(&phase.settings.task);
-        let version = set.and_then(|set| {
-            set.versions
-                .iter()
-                .find(|version| version.id == edition.version_id)
-        });
-        let undecided = access.other_tests_on(
-            version.context("the edition's gold version is gone")?,
-            phase,
-        );
+        let undecided = access.competition.tests_in_bundle(phase, edition);
         if !undecided.is_empty() {
-            let message = format!(
-                "The bundle holds the gold of {} too. Publish those results first.",
-                undecided.join(" and ")
-            );
+            let names = access.competition.quoted_names(undecided);
+            let message = format!("The bundle holds the gold of {names} too. Publish those results first.");
             return Err(Error::refused("gold-still-hidden", message));
         }
-        require_consent(db, access, phase, edition)?;
-        db.release_bundle(edition.id)?;
-        Ok(((), format!("{}, edition {number}", access.name_of(phase))))
+        let unshared = unshared_runs(db, access, phase, edition)?;
+        let named = unshared.iter().map(|run| format!("no. {} of {}", run.submission, run.team_name));
+        let named = Vec::from_iter(named).join(", ");
+        if !unshared.is_empty() && !release.without_unshared_runs {
+            let message = format!("The bundle holds runs that their teams have not agreed to share: {named}. You can release it without them.");
+            return Err(Error::refused("no-consent", message));
+        }
+        db.release_bundle(edition.id, &UnsharedRuns(unshared.iter().map(|run| run.submission).collect()))?;
+        let without = if unshared.is_empty() { String::new() } else { format!(", without {named}") };
+        Ok(((), format!("{}, edition {number}{without}", access.name_of(phase))))
     })
 }
 
-/// Where teams were asked whether their runs may be shared, each run in the bundle needs a yes.
-fn require_consent(db: &mut Db, access: &Access, phase: &Phase, edition: &Edition) -> Result<()> {
-    let asked = access
-        .competition
-        .settings
-        .fields
-        .iter()
-        .filter(|field| field.kind == FieldKind::Consent);
-    let submissions: HashMap<_, _> = db
-        .submissions(&[phase.id], None, Window::ALL)?
-        .0
-        .into_iter()
-        .map(|it| (it.id, it.answers))
-        .collect();
-    let teams: HashMap<_, _> = db
-        .teams(access.competition.id)?
-        .into_iter()
-        .map(|team| (team.id, team.answers))
-        .collect();
-    let agreed = |run: &&ScoredRun| {
-        asked.clone().all(|field| {
-            let answers = if field.on == Subject::Run {
-                submissions.get(&run.submission)
-            } else {
-                teams.get(&run.team)
-            };
-            answers.is_some_and(|answers| answers.to(field) == "yes")
-        })
-    };
-    let results = db.edition_results(edition.id)?;
-    let lacking: Vec<_> = results
-        .runs
-        .iter()
-        .filter(|run| !agreed(run))
-        .map(|run| format!("no. {} of {}", run.submission, run.team_name))
-        .collect();
-    if lacking.is_empty() {
-        return Ok(());
-    }
-    Err(Error::refused(
-        "no-consent",
-        format!(
-            "The bundle holds runs that their teams have not agreed to share: {}.",
-            lacking.join(", ")
-        ),
-    ))
+/// The runs of an edition that lack a yes to a consent question.
+pub(super) fn unshared_runs(
+    db: &mut Db,
+    access: &Access,
+    phase: &Phase,
+    edition: &Edition,
+) -> Result<Vec<ScoredRun>> {
+    let mut runs = db.edition_results(edition.id)?.runs;
+    let sharing = consent::sharing(db, access, phase, &runs)?;
+    runs.retain(|run| sharing[&run.submission] != Sharing::Agreed);
+    Ok(runs)
 }

@@ -10,6 +10,7 @@ use crate::domain::competition::RegistrationStatus;
 use crate::domain::disclosure::{Disclosure, Lens};
 use crate::domain::ids::SubmissionId;
 use crate::domain::phase::PhaseSettings;
+use crate::domain::quota::DailyLimit;
 use crate::domain::results::{Results, ScoredRun};
 use crate::service::access::Access;
 use crate::service::{Context, Error, PhasePath, Reasoned, Result, letters};
@@ -32,8 +33,10 @@ pub struct Finals {
     pub outdated: bool,
     /// Valid runs that have no score, and so would be missing from the results.
     pub unscored: Vec<SubmissionId>,
-    /// Undecided test phases on the same gold, of which publishing here gives something away.
+    /// Unpublished test phases on the same gold. Until they are published, this one shows no more than they do.
     pub shares_gold_with: Vec<String>,
+    /// The runs of the published editions that have no consent to be shared.
+    pub unshared_runs: Vec<SubmissionId>,
 }
 
 #[derive(Debug, Deserialize, ToSchema)]
@@ -71,6 +74,12 @@ pub fn show(cx: &Context, path: &PhasePath) -> Result<Finals> {
             Err(Error::Refused { message, .. }) => Some(message),
             Err(error) => return Err(error),
         };
+        let mut unshared_runs = std::collections::BTreeSet::new();
+        for edition in phase.editions.iter().filter(|it| it.published_at.is_some()) {
+            let runs = bundle::unshared_runs(db, access, phase, edition)?;
+            unshared_runs.extend(runs.iter().map(|run| run.submission));
+        }
+        let tests = access.competition.tests_on(phase, None);
         let review = phase
             .under_review()
             .map(|edition| boards::board(db, cx, access, phase, Some(edition)))
@@ -81,11 +90,10 @@ pub fn show(cx: &Context, path: &PhasePath) -> Result<Finals> {
             review,
             outdated,
             unscored,
-            shares_gold_with: access
-                .competition
-                .active_version(phase)
-                .map(|version| access.other_tests_on(version, phase))
-                .unwrap_or_default(),
+            shares_gold_with: tests
+                .map(|test| access.competition.quoted_names([test]))
+                .collect(),
+            unshared_runs: unshared_runs.into_iter().collect(),
         })
     })
 }
@@ -157,10 +165,16 @@ pub fn publish(cx: &Context, path: &PhasePath, publication: &Publication) -> Res
             let message = "Runs, marks or gold have changed since these results were finalised. Finalise them again.";
             return Err(Error::refused("results-outdated", message));
         }
-        let settings = PhaseSettings { disclosure, ..phase.settings.clone() };
+        let mut settings = PhaseSettings { disclosure, ..phase.settings.clone() };
+// The rules page goes on stating the quota that the phase had.
+let quota = phase.settings.daily_limit(phase.settings.disclosure);
+if settings.daily_limit(disclosure) != quota {
+    settings.runs_per_day = Some(quota.map_or(DailyLimit::Unlimited, DailyLimit::Runs));
+}
         db.update_phase(phase.id, &settings, &phase.attachments)?;
         db.publish_edition(edition.id, cx.now)?;
-        tell_participants(db, cx, access, phase, edition, &results, Lens::participant(&settings, true))?;
+        let after = Access::to(db, cx, &path.competition)?;
+tell_participants(db, cx, &after, after.phase(path)?, edition, &results)?;
         Ok(((), format!("{}, edition {}, with disclosure {disclosure}", access.name_of(phase), edition.number)))
     })
 }
@@ -268,9 +282,12 @@ fn tell_participants(
     phase: &Phase,
     edition: &Edition,
     results: &Results,
-    lens: Lens,
 ) -> Result<()> {
     let competition = &access.competition;
+    let lens = competition.participant_lens(phase, Some(edition));
+    let withheld = access
+        .withheld_notice(phase)
+        .map(|notice| format!("\n{notice}\n"));
     let which = match edition.number {
         1 => String::new(),
         number => format!(" (edition {number})"),
@@ -297,6 +314,7 @@ fn tell_participants(
             "The official results are published.\n{}\n\n{link}\n",
             edition.reason
         );
+        body += withheld.as_deref().unwrap_or_default();
         if let Some((rank, value)) = placed {
             let decimals = usize::from(lens.decimals);
             body += &format!(

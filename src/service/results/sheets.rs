@@ -63,6 +63,10 @@ pub fn own(cx: &Context, path: &PhasePath) -> Result<Sheet> {
         ))?;
         let results = db.edition_results(edition.id)?;
         let lens = access.lens(phase);
+        access.require_released(phase)?;
+        if let Some(notice) = access.withheld_notice(phase).filter(|_| lens.is_blind()) {
+            return Err(Error::forbidden(notice));
+        }
         let mut ranked = results.lines();
         ranked.retain(|(rank, _)| rank.is_some() && !lens.is_blind());
         let line = ranked.iter().find(|(_, run)| run.team == team.id);

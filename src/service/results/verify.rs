@@ -13,8 +13,10 @@ use sha2::{Digest, Sha256};
 use super::bundle::{
     FORMAT, MANIFEST, Manifest, RECEIPTS, RESULTS, Receipt, SALT, SEAL, TASK, VERDICTS,
 };
+use super::bundle::{SHARED_VERDICTS, WITHHELD, is_withheld};
 use crate::domain::commitment::commitment;
 use crate::domain::disclosure::{Lens, Scores};
+use crate::domain::ids::SubmissionId;
 use crate::domain::results::{Results, ScoredRun};
 use crate::scoring::{JudgeError, Judging, Limits, ReadOptions, Scoring, Source, Task, TaskSpec};
 use crate::service::transfer::archive;
@@ -28,6 +30,8 @@ pub struct Verification {
     pub commitment: String,
     pub signature: String,
     pub runs_rescored: usize,
+    /// The runs that the bundle was released without. Their sealed scores are taken as they stand.
+    pub not_rescored: Vec<String>,
     /// Everything that does not hold. The bundle is sound if there is nothing.
     pub findings: Vec<String>,
 }
@@ -42,6 +46,7 @@ pub fn verify(
     let scratch = tempfile::tempdir()?;
     let mut check = Check {
         files: BTreeMap::new(),
+        withheld: Vec::new(),
         found: Verification::default(),
     };
     if !bundle.is_dir() {
@@ -71,6 +76,9 @@ pub fn verify(
         "{}/{}/{}, edition {}",
         manifest.competition, manifest.track, manifest.phase, manifest.edition
     );
+    if check.files.contains_key(WITHHELD) {
+        check.withheld = check.document(WITHHELD).unwrap_or_default();
+    }
     check.files_against(&manifest);
     let task = check.task(&root, &manifest, limits);
     if let (Some(task), Some(receipts), Some(results)) =
@@ -84,6 +92,7 @@ pub fn verify(
 struct Check {
     /// What is really there, by path in the bundle. Paths that its documents name are only looked up here.
     files: BTreeMap<String, (PathBuf, String)>,
+    withheld: Vec<SubmissionId>,
     found: Verification,
 }
 
@@ -129,6 +138,7 @@ impl Check {
     fn files_against(&mut self, manifest: &Manifest) {
         for (name, sealed) in &manifest.files {
             match self.sha256(name) {
+                None if is_withheld(name, &self.withheld) => {}
                 None => self.report(format!("{name} is missing")),
                 Some(actual) if actual != sealed => self.report(format!(
                     "{name} was altered: its SHA-256 is not the sealed one"
@@ -136,8 +146,12 @@ impl Check {
                 Some(_) => {}
             }
         }
-        let unsealed = self.files.keys().filter(|name| {
-            !manifest.files.contains_key(*name) && ![MANIFEST, SEAL].contains(&name.as_str())
+        let beside_seal: &[&str] = match self.withheld.is_empty() {
+            true => &[MANIFEST, SEAL],
+            false => &[MANIFEST, SEAL, WITHHELD, SHARED_VERDICTS],
+        };
+        let unsealed = (self.files.keys()).filter(|name| {
+            !manifest.files.contains_key(*name) && !beside_seal.contains(&name.as_str())
         });
         self.found
             .findings
@@ -145,8 +159,10 @@ impl Check {
     }
 
     fn task(&mut self, root: &Path, manifest: &Manifest, limits: &Limits) -> Option<Task> {
-        let has_verdicts = self.files.contains_key(VERDICTS);
-        let verdicts = has_verdicts.then(|| self.document(VERDICTS)).flatten();
+        let name = [VERDICTS, SHARED_VERDICTS]
+            .into_iter()
+            .find(|name| self.files.contains_key(*name));
+        let verdicts = name.and_then(|name| self.document(name));
         let load = || {
             let spec = TaskSpec::from_folder(&root.join(TASK))?;
             let judging = Judging::replaying(&verdicts.unwrap_or_default());
@@ -201,7 +217,10 @@ impl Check {
                 self.report(format!("{who} has no receipt"));
                 continue;
             };
-            if let Some(scores) = self.rescore(task, run, &receipt, &who, limits)? {
+            if self.withheld.contains(&run.submission) && !self.files.contains_key(&receipt.path) {
+                self.found.not_rescored.push(who);
+                rescored.push(run.clone());
+            } else if let Some(scores) = self.rescore(task, run, &receipt, &who, limits)? {
                 rescored.push(ScoredRun {
                     scores,
                     ..run.clone()
@@ -214,7 +233,7 @@ impl Check {
             ));
         }
 
-        self.found.runs_rescored = rescored.len();
+        self.found.runs_rescored = rescored.len() - self.found.not_rescored.len();
         let ranking = stated
             .rules
             .rank(&rescored, Lens::organizer(stated.rules.decimals));

@@ -107,11 +107,10 @@ pub fn allowance(
     without: Option<SubmissionId>,
 ) -> Result<Allowance> {
     let team = access.own_team()?.id;
+    let shown = access.disclosure(phase);
     // A failed run costs nothing, except where the failure itself is hidden.
     let free = match access.competition.active_version(phase) {
-        Some(version) if phase.settings.disclosure != Disclosure::Blind => {
-            db.failed_runs(team, version.id)?
-        }
+        Some(version) if shown != Disclosure::Blind => db.failed_runs(team, version.id)?,
         _ => Vec::new(),
     };
     let charged = db
@@ -122,7 +121,7 @@ pub fn allowance(
     let extra = access
         .grant(phase)
         .map_or(0, |grant| grant.extra_runs.unsigned_abs());
-    Ok(Allowance::of(&phase.settings, extra, &times, at))
+    Ok(Allowance::of(&phase.settings, shown, extra, &times, at))
 }
 
 /// Whether a withdrawn run's slot comes back. Where scores show, that would buy extra scores.

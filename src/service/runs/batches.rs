@@ -96,6 +96,7 @@ pub fn preview(cx: &Context, path: &PhasePath, archive: Staged) -> Result<BatchI
         let target = |entry: &String| {
             let phase = phase_for(access, access.phase(path)?, entry)?;
             admission::require_entrant(access, phase)?;
+            access.require_released(phase)?;
             Ok((phase.id, admission::require_task(access, phase)?.clone()))
         };
         paths.iter().map(target).collect::<Result<Vec<_>>>()
@@ -177,7 +178,17 @@ fn find(db: &mut Db, cx: &Context, id: BatchId) -> Result<(Access, Batch)> {
     let batch = db.batch(id)?.ok_or(Error::NotFound("archive"))?;
     let access =
         access_to_team(db, cx, batch.team_id)?.filter(|access| access.is_own(batch.team_id));
-    Ok((access.ok_or(Error::NotFound("archive"))?, batch))
+    let access = access.ok_or(Error::NotFound("archive"))?;
+    for phase in batch
+        .contents
+        .entries
+        .iter()
+        .map(|entry| entry.phase)
+        .chain([batch.phase_id])
+    {
+        access.require_released(access.phase_by_id(phase)?)?;
+    }
+    Ok((access, batch))
 }
 
 pub fn show(cx: &Context, id: BatchId) -> Result<BatchView> {

@@ -10,6 +10,7 @@ use crate::domain::ids::SubmissionId;
 use crate::domain::ranking::Counted;
 use crate::service::access::Access;
 use crate::service::gold::switching::switch_if_ready;
+use crate::service::people::consent;
 use crate::service::throttle::FREE_UPLOADS;
 use crate::service::{Context, Error, Result};
 use crate::store::Db;
@@ -24,9 +25,18 @@ pub struct RunChanges {
     pub fields: Answers,
 }
 
-/// Possible at any time, also after the deadline.
+/// Possible at any time, also after the deadline. Organizers answer for their own baselines.
 pub fn update(cx: &Context, id: SubmissionId, changes: &RunChanges) -> Result<()> {
-    with_own(cx, id, |db, access, mut submission| {
+    cx.write(|db| {
+        let (access, mut submission) = find(db, cx, id)?;
+        access.require_real()?;
+        let team = submission.team_id;
+        if !access.is_own(team) {
+            if !consent::is_organizers_team(db, &access, team)? {
+                return Err(not_own());
+            }
+            access.audit(db, "run.update", &format!("Submission {id}"))?;
+        }
         submission.name = changes
             .name
             .as_ref()
@@ -36,9 +46,8 @@ pub fn update(cx: &Context, id: SubmissionId, changes: &RunChanges) -> Result<()
         let mut checks = Checks::default();
         checks.line("name", "run’s name", &submission.name, MAX_RUN_NAME_CHARS);
         checks.finish()?;
-        submission
-            .answers
-            .update(&changes.fields, &access.fields(Subject::Run))?;
+        let answered = (&mut submission.answers, &mut submission.declined);
+        consent::answer(db, &access, (team, Subject::Run), answered, &changes.fields)?;
         Ok(db.update_submission(&submission)?)
     })
 }
@@ -70,6 +79,10 @@ pub fn make_primary(cx: &Context, id: SubmissionId) -> Result<()> {
     })
 }
 
+fn not_own() -> Error {
+    Error::forbidden("Only the team that sent a run can do this.")
+}
+
 fn with_own(
     cx: &Context,
     id: SubmissionId,
@@ -79,9 +92,7 @@ fn with_own(
         let (access, submission) = find(db, cx, id)?;
         access.require_real()?;
         if !access.is_own(submission.team_id) {
-            return Err(Error::forbidden(
-                "Only the team that sent a run can do this.",
-            ));
+            return Err(not_own());
         }
         work(db, &access, submission)
     })

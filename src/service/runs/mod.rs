@@ -24,11 +24,13 @@ fn access_to_team(db: &mut Db, cx: &Context, team: TeamId) -> Result<Option<Acce
         .filter(|access| access.organizer || access.is_own(team.id)))
 }
 
-/// A submission exists only for its team and the organizers.
+/// A submission exists only for its team and the organizers, and opens only for those of them who
+/// may have its phase's files.
 pub(super) fn find(db: &mut Db, cx: &Context, id: SubmissionId) -> Result<(Access, Submission)> {
     cx.signed_in()?;
     let submission = db.submission(id)?.ok_or(Error::NotFound("submission"))?;
     let access =
         access_to_team(db, cx, submission.team_id)?.ok_or(Error::NotFound("submission"))?;
+    access.require_released(access.phase_by_id(submission.phase_id)?)?;
     Ok((access, submission))
 }

@@ -13,7 +13,7 @@ use crate::domain::moment::Moment;
 use crate::domain::ranking::Standing;
 use crate::scoring::{Problem, ReadOptions, Source};
 use crate::service::access::Access;
-use crate::service::competitions::released::require_released;
+use crate::service::gold::checking::revealing_file;
 use crate::service::throttle::{CHECKS, FREE_UPLOADS};
 use crate::service::{Context, Error, PhasePath, Result, letters};
 use crate::store::Db;
@@ -213,7 +213,7 @@ fn version_to_check(cx: &Context, path: &PhasePath) -> Result<Version> {
     cx.signed_in()?;
     cx.visit(&path.competition, |_, access| {
         let phase = access.phase(path)?;
-        require_released(access, phase)?;
+        access.require_released(phase)?;
         Ok(admission::require_task(access, phase)?.clone())
     })
 }
@@ -227,7 +227,11 @@ pub(super) fn validate(
     let released = cx.app.released(version)?;
     let options = ReadOptions::new(cx.app.config.limits).parts(parts);
     let size = run.path().metadata()?.len();
-    let validation = cx.validating(size, || released.validate(run, &options))?;
+    let mut validation = cx.validating(size, || released.validate(run, &options))?;
+    if revealing_file(&version.material).is_some() {
+        // Warnings about unknown entities would mark the documents that are not scored.
+        validation.problems.retain(Problem::is_error);
+    }
     Ok(Verdict {
         valid: validation.is_valid(),
         problems: validation.problems,

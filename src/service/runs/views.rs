@@ -9,6 +9,7 @@ use utoipa::ToSchema;
 use super::{admission, find};
 use crate::domain::choice::choices;
 use crate::domain::disclosure::{Disclosed, IntervalView, Lens, MeasureView, disclose};
+use crate::domain::fields::FieldDefinition;
 use crate::domain::fields::{Answers, Subject};
 use crate::domain::ids::{SubmissionId, TeamId};
 use crate::domain::moment::Moment;
@@ -16,6 +17,7 @@ use crate::domain::phase::PhaseState;
 use crate::domain::ranking::{Counted, Standing};
 use crate::scoring::Problem;
 use crate::service::access::Access;
+use crate::service::people::consent;
 use crate::service::{Context, Download, Error, Paged, Paging, PhasePath, Result};
 use crate::store::Db;
 use crate::store::evaluations::{Evaluation, EvaluationState};
@@ -73,6 +75,9 @@ pub struct SubmissionView {
     pub signature: Option<String>,
     #[serde(flatten)]
     pub lens: Lens,
+    /// Why the phase shows less than its settings say, and until when.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub withheld: Option<String>,
     /// Why scoring failed. For organizers only.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub failure: Option<String>,
@@ -81,6 +86,8 @@ pub struct SubmissionView {
     pub standing: Standing,
     pub standing_reason: String,
     pub fields: Answers,
+    #[serde(skip)]
+    pub questions: Vec<FieldDefinition>,
     /// Required fields that have no answer yet.
     pub missing_fields: Vec<String>,
     #[serde(skip)]
@@ -139,6 +146,9 @@ pub fn show(cx: &Context, id: SubmissionId) -> Result<SubmissionView> {
         let team = access.any_team(db, submission.team_id)?.name;
         let version = access.shown_version(access.phase_by_id(submission.phase_id)?);
         let mut view = view(&access, &db.evaluations(&[id])?, team, submission)?;
+        if access.organizer && view.status != Status::Rejected {
+            view.may.edit |= consent::is_organizers_team(db, &access, view.team_id)?;
+        }
         if let Some(version) = version.filter(|_| view.judged && view.status == Status::Running) {
             let work = Work::Score {
                 submission: id,
@@ -217,10 +227,16 @@ pub(in crate::service) fn list(
     filter: &Filter,
     paging: Paging,
 ) -> Result<Paged<SubmissionView>> {
-    let phases = match &filter.phase {
+    let mut phases = match &filter.phase {
         Some(path) => vec![access.phase(path)?.id],
         None => access.phase_ids(),
     };
+    phases.retain(|&id| {
+        access
+            .phase_by_id(id)
+            .and_then(|it| access.require_released(it))
+            .is_ok()
+    });
     let (submissions, total) = db.submissions(&phases, filter.team, paging.window())?;
     let mut evaluations = HashMap::<_, Vec<Evaluation>>::new();
     for evaluation in db.evaluations(&submissions.iter().map(|it| it.id).collect::<Vec<_>>())? {
@@ -302,6 +318,10 @@ fn view(
             .and_then(|measures| rules.measure.or(measures.keys().next().cloned())),
         measures: measures.unwrap_or_default(),
         lens,
+        withheld: access
+            .withheld_notice(phase)
+            .filter(|_| live && !access.organizer),
+        questions: submission.declined.added_to(access.fields(Subject::Run)),
         failure: evaluation
             .filter(|it| access.organizer && !it.error.is_empty())
             .map(|it| it.error.clone()),

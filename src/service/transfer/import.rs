@@ -15,6 +15,7 @@ use crate::scoring::{Summary, TaskSpec};
 use crate::service::access::Access;
 use crate::service::competitions::{dashboard, settings, structure};
 use crate::service::gold::checking::{self, CheckedTask, Judges};
+use crate::service::secrecy::screening::{Incoming, screen};
 use crate::service::{Context, Error, Result, judging};
 use crate::store::Db;
 use crate::store::competitions::Attachments;
@@ -111,6 +112,14 @@ fn import(cx: &Context, folder: &Path, file: CompetitionFile, judges: Judges) ->
         }
     }
 
+    let incoming = Incoming {
+        tasks: tasks
+            .values()
+            .map(|it| (it.slug.as_str(), &it.task))
+            .collect(),
+        attachments: phases.iter().flat_map(|(_, _, staged, _)| staged).collect(),
+    };
+    let screened = screen(&cx.app, None, &incoming)?;
     cx.write(|db| {
         let id = within(
             FILE_NAME,
@@ -140,6 +149,7 @@ fn import(cx: &Context, folder: &Path, file: CompetitionFile, judges: Judges) ->
                 &Attachments(files.collect::<Result<_, _>>()?),
             )?;
         }
+        within(FILE_NAME, screened.admit(db, id, None, "files"))?;
         let warnings = dashboard::warnings(&cx.app, &Access::to(db, cx, &file.settings.slug)?);
         Ok(Imported {
             slug: file.settings.slug.clone(),

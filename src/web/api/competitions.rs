@@ -101,7 +101,6 @@ pub fn operations() -> Vec<Op> {
             "Add a phase (organizers)",
             |r, new: &PhaseSettings| {
                 structure::add_phase(&r.cx, r.competition(), r.param("t"), new)
-                    .map(|()| new.clone())
             },
         ),
         Op::get(

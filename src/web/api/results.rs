@@ -132,13 +132,24 @@ pub fn operations() -> Vec<Op> {
         Op::download(
             &format!("{P}/editions/{{number}}/bundle"),
             "The sealed bundle (organizers, until released)",
-            |r| bundle::download(&r.cx, &r.phase(), r.parsed("number")?),
-        ),
-        Op::act(
+            |r| {
+                bundle::download(
+                    &r.cx,
+                    &r.phase(),
+                    r.parsed("number")?,
+                    r.query.flag("whole"),
+                )
+            },
+        )
+        .query((
+            "whole",
+            "For organizers: `true` adds the runs that a released bundle lacks.",
+        )),
+        Op::send(
             Method::POST,
             &format!("{P}/editions/{{number}}/release"),
             "Make a bundle public (organizers)",
-            |r| bundle::release(&r.cx, &r.phase(), r.parsed("number")?),
+            |r, release| bundle::release(&r.cx, &r.phase(), r.parsed("number")?, release),
         ),
     ]
 }

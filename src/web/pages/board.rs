@@ -33,7 +33,12 @@ pub fn routes() -> Vec<Route> {
             Reply::download(tables::sheet(&r.cx, &r.phase())?)
         }),
         Route::get(&format!("{PHASE}/editions/{{number}}/bundle"), |r| {
-            Reply::download(bundle::download(&r.cx, &r.phase(), r.parsed("number")?)?)
+            Reply::download(bundle::download(
+                &r.cx,
+                &r.phase(),
+                r.parsed("number")?,
+                r.query.flag("whole"),
+            )?)
         }),
     ]
 }

@@ -3,7 +3,6 @@
 use askama::Template;
 
 use crate::analysis::{DocumentView, ErrorSummary, Filter};
-use crate::domain::fields::Subject;
 use crate::domain::ranking::Standing;
 use crate::service::Result;
 use crate::service::competitions::views::{self as competitions, CompetitionView};

@@ -16,8 +16,9 @@ fn board(viewer: &Person) -> Value {
 
 #[test]
 fn a_kept_board_equals_a_fresh_one_after_every_kind_of_change() {
-    let (mut site, admin) =
-        Site::with_phase("disclosure = 'labels'\nprivate_percent = 30\ncounted_run = 'primary'");
+    let (mut site, admin) = Site::with_phase(
+        "disclosure = 'labels'\nruns_per_day = 'unlimited'\nprivate_percent = 30\ncounted_run = 'primary'",
+    );
     let teams = ["a", "b", "c", "d"].map(|name| site.team(name));
     let viewers = [&admin, &teams[0], &site.visitor()];
     let (mut dice, mut sent, mut seen) = (Dice(4), Vec::new(), std::collections::HashSet::new());

@@ -5,6 +5,7 @@ mod backup;
 mod cached_boards;
 mod crashes;
 mod crowds;
+mod leaking_site;
 mod machines;
 mod old_sites;
 mod outages;

@@ -104,7 +104,12 @@ fn an_archive_of_entities_may_not_carry_the_gold_to_participants() {
     );
     let task = with("notes.txt", "Our doubts").task().unwrap();
     let warning = task.problems().iter().find(|it| it.code == "ignored-files");
-    assert!(warning.unwrap().fix.contains("Participants download"));
+    assert!(
+        warning
+            .unwrap()
+            .fix
+            .contains("Participants get a copy without")
+    );
 }
 
 #[test]

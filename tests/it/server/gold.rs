@@ -258,36 +258,6 @@ fn an_upgraded_scorer_rescores_before_it_shows_anything() {
 }
 
 #[test]
-fn organizers_are_warned_when_one_phase_shows_what_another_keeps_blind() {
-    let (_site, admin) =
-        Site::with_phase("[[tracks.phases]]\nslug = 'loud'\ntask = 'test'\ndisclosure = 'total'");
-    let warnings = || admin.read(&format!("{C}/dashboard"))["warnings"].to_string();
-    assert!(warnings().contains("“Loud” uses the same gold as “P”"));
-}
-
-#[test]
-fn a_hidden_file_cannot_be_released_by_mistake() {
-    let (_site, admin) = Site::with_phase("");
-    let release = |name: &str| admin.upload(&format!("{P}/files"), "file", demo_text(name), &[]);
-    for hidden in ["test/relations.tsv", "test/pmids.txt"] {
-        assert!(
-            release(hidden)
-                .refused(422, "invalid")
-                .contains("hidden material of “P”")
-        );
-    }
-    admin.patch(P, json!({"disclosure": "full"})).expect(200);
-    release("test/relations.tsv").expect(201);
-    admin.patch(P, json!({"disclosure": "blind"})).expect(200);
-    assert!(
-        admin.read(&format!("{C}/dashboard"))["warnings"][0]
-            .as_str()
-            .unwrap()
-            .contains("which is a hidden file of “P”")
-    );
-}
-
-#[test]
 fn every_access_to_hidden_files_is_audited() {
     let (_site, admin) = Site::with_phase("");
     super::results::publish(&admin, "total");

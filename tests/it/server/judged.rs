@@ -214,6 +214,38 @@ fn a_bundle_verifies_without_the_judge_and_holds_no_key() {
 }
 
 #[test]
+fn a_bundle_without_a_run_lacks_the_verdicts_that_quote_it() {
+    let mock = Mock::literal();
+    let it = set_up(&mock, "", "").put_to_use();
+    let consent = json!([{"key": "share", "label": "Share?", "kind": "consent"}]);
+    it.admin.patch(C, json!({ "fields": consent })).expect(200);
+    it.team
+        .patch(&format!("{C}/team"), json!({"fields": {"share": "yes"}}))
+        .expect(200);
+    it.team.submit(outputs()).expect(201);
+    it.site
+        .team("b")
+        .submit(outputs().replace("It itches", "Zebras itch"))
+        .expect(201);
+    publish(&it.admin, "total");
+    it.admin
+        .post(
+            &format!("{P}/editions/1/release"),
+            json!({"without_unshared_runs": true}),
+        )
+        .expect(204);
+    let bundle = |query: &str| it.admin.get(&format!("{P}/editions/1/bundle{query}")).bytes;
+    assert!(unzip(&bundle("?whole=true"))["verdicts.json"].contains("Zebras"));
+    assert!(
+        unzip(&bundle(""))
+            .values()
+            .all(|file| !file.contains("Zebras"))
+    );
+    let (status, said) = super::results::verify(&it.site, &bundle(""), &[]);
+    assert!(status == 0 && said.contains("1 of 2 runs"), "{said}");
+}
+
+#[test]
 fn a_run_over_budget_pauses_for_an_organizer_and_a_repeat_is_free() {
     let mock = Mock::literal();
     let it = set_up(&mock, "", "disclosure = 'total'\njudge_budget = 1").put_to_use();

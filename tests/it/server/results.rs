@@ -8,21 +8,32 @@ use sha2::{Digest, Sha256};
 use super::support::*;
 
 fn finalise(admin: &Person, reason: &str) -> Answer {
+    finalise_phase(admin, P, reason)
+}
+
+fn finalise_phase(admin: &Person, phase: &str, reason: &str) -> Answer {
     eventually("scoring", || {
-        admin.read(&format!("{P}/results"))["obstacle"]
+        admin.read(&format!("{phase}/results"))["obstacle"]
             .is_null()
             .then_some(())
     });
-    admin.post(&format!("{P}/results/finalise"), json!({"reason": reason}))
+    admin.post(
+        &format!("{phase}/results/finalise"),
+        json!({"reason": reason}),
+    )
 }
 
 /// Closes the phase `p` and publishes its results.
 pub fn publish(admin: &Person, disclosure: &str) {
-    admin.patch(P, json!({"closes": PAST})).expect(200);
-    finalise(admin, "As it stands").expect(201);
+    publish_phase(admin, P, disclosure);
+}
+
+pub fn publish_phase(admin: &Person, phase: &str, disclosure: &str) {
+    admin.patch(phase, json!({"closes": PAST})).expect(200);
+    finalise_phase(admin, phase, "As it stands").expect(201);
     admin
         .post(
-            &format!("{P}/results/publish"),
+            &format!("{phase}/results/publish"),
             json!({"disclosure": disclosure}),
         )
         .expect(204);
@@ -194,7 +205,7 @@ fn a_post_evaluation_board_shows_the_official_runs_beside_its_own() {
     );
 }
 
-fn verify(site: &Site, bundle: &[u8], flags: &[&str]) -> (i32, String) {
+pub fn verify(site: &Site, bundle: &[u8], flags: &[&str]) -> (i32, String) {
     let path = site.folder.path().join("bundle.zip");
     std::fs::write(&path, bundle).unwrap();
     let output = binary()

@@ -8,9 +8,10 @@ use serde_json::json;
 use super::support::*;
 use super::teams::invite;
 
-const ROLES: [&str; 6] = [
+const ROLES: [&str; 7] = [
     "anonymous",
     "participant",
+    "unapproved team mate",
     "rival",
     "outsider",
     "organizer",
@@ -19,7 +20,7 @@ const ROLES: [&str; 6] = [
 
 struct Fixture {
     site: Site,
-    people: [Person; 6],
+    people: [Person; 7],
     /// What goes into a route's placeholders; the more specific pattern comes first.
     values: Vec<(&'static str, String)>,
     database: BTreeMap<&'static str, Vec<u8>>,
@@ -33,7 +34,7 @@ impl Fixture {
     fn new() -> Self {
         let mut site = Site::on(false, &[]);
         let organizer = site.person("organizer").signed_in();
-        let open = "[[tracks.phases]]\nslug = 'open'\ntask = 'test'\ncounted_run = 'primary'\nfiles = ['practice/task.toml']";
+        let open = "[[tracks.phases]]\nslug = 'open'\nkind = 'post-evaluation'\ndisclosure = 'full'\ntask = 'test'\ncounted_run = 'primary'\nfiles = ['practice/task.toml']";
         let folder = site.write_competition("[[fields]]\nkey = 'q'\nlabel = 'Q'", open);
         site.admin(&[
             "import",
@@ -54,6 +55,10 @@ impl Fixture {
             site.team("rival").signed_in(),
         );
 
+        admin
+            .patch(C, json!({"registration": "approval"}))
+            .expect(200);
+        let mate = site.team_mate("mate", &participant).signed_in();
         let open = format!("{C}/tracks/t/phases/open");
         participant
             .upload(&format!("{open}/submissions"), "file", run(BEST), &[])
@@ -105,6 +110,7 @@ impl Fixture {
                 participant.read("/api/v1/me/tokens")["items"][0]["id"].to_string(),
             ),
             ("/jobs/{id}", job["id"].to_string()),
+            ("/invitations/{id}", "2".into()),
             ("/users/{id}", id(&participant)),
             ("/organizers/{user}", id(&organizer)),
             ("/{user}", id(&participant)),
@@ -129,6 +135,7 @@ impl Fixture {
             people: [
                 site.visitor(),
                 participant,
+                mate,
                 rival,
                 outsider,
                 organizer,
@@ -239,7 +246,7 @@ fn every_route_lets_in_exactly_the_stated_roles() {
                 '-'
             }
         };
-        let found: String = "nprxoa".chars().enumerate().map(mark).collect();
+        let found: String = "npurxoa".chars().enumerate().map(mark).collect();
         if found != expected {
             wrong.push(format!(
                 "{method} {}: expected {expected}, found {found}",

@@ -4,7 +4,10 @@
 use regex_lite::Regex;
 use serde_json::json;
 
+use super::samples::{presets, sample};
 use super::support::*;
+use crate::judge::gauge::graders;
+use crate::judge::mock::Mock;
 
 /// Everything that a participant and a visitor are told, by what they asked.
 type Transcript = Vec<(String, String)>;
@@ -50,6 +53,111 @@ impl World {
             admin,
             team,
             transcript: Vec::new(),
+        }
+    }
+
+    /// A track for each preset. Each has a blind test, and a phase on its gold that is set to show everything.
+    fn of_every_preset(other: bool, presets: &[String], judges: &str) -> Self {
+        let mut site = Site::start(&[]);
+        let (folder, mut file) = (site.folder.path().to_owned(), "slug = 'c'\n".to_owned());
+        for (place, preset) in presets.iter().enumerate() {
+            std::fs::create_dir(folder.join(preset)).unwrap();
+            for (name, text) in sample(preset, first_id(place), other).files {
+                std::fs::write(folder.join(preset).join(name), text).unwrap();
+            }
+            file += &format!(
+                "[[tracks]]\nslug = '{preset}'\n[[tracks.phases]]\nslug = 'test'\ntask = '{preset}'\n\
+             [[tracks.phases]]\nslug = 'after'\ntask = '{preset}'\nkind = 'post-evaluation'\ndisclosure = 'full'\n"
+            );
+        }
+        std::fs::write(folder.join("competition.toml"), file).unwrap();
+        std::fs::write(folder.join("judges.toml"), judges).unwrap();
+        site.env.push((
+            "GOLDBOARD_JUDGES",
+            folder.join("judges.toml").display().to_string(),
+        ));
+        site.restart(&["--workers", if other { "0" } else { "2" }]);
+        site.admin(&["import", folder.to_str().unwrap()]);
+        let (admin, team) = (
+            site.person_with("admin", &["--admin"]),
+            site.team("a").signed_in(),
+        );
+        Self {
+            site,
+            admin,
+            team,
+            transcript: Vec::new(),
+        }
+    }
+
+    fn send_every_preset(&mut self, presets: &[String]) {
+        let team = self.team.clone();
+        for (place, preset) in presets.iter().enumerate() {
+            let (run, track) = (
+                sample(preset, first_id(place), false).run,
+                format!("{C}/tracks/{preset}/phases"),
+            );
+            // Half a run draws problems that list documents.
+            let half: String = run
+                .split_inclusive('\n')
+                .take(run.lines().count() / 2)
+                .collect();
+            self.note(
+                preset,
+                team.upload(&format!("{track}/test/checks"), "file", half, &[]),
+            );
+            for phase in ["test", "after"] {
+                let sent = team.upload(&format!("{track}/{phase}/submissions"), "file", &run, &[]);
+                assert_ne!(
+                    sent.json()["status"],
+                    "rejected",
+                    "{preset}: {}",
+                    sent.text()
+                );
+                self.note(preset, sent);
+            }
+        }
+    }
+
+    /// Every GET route of each track's second phase and its run, and every file that can be downloaded.
+    fn look_at_every_preset(&mut self, presets: &[String]) {
+        let (team, routes) = (self.team.clone(), routes());
+        let routes = routes
+            .lines()
+            .filter_map(|route| route.strip_prefix("GET "));
+        let routes = Vec::from_iter(routes.filter(|it| {
+            (it.contains("{p}") || it.contains("submissions/{id}")) && !it.contains("/manage")
+        }));
+        for (place, preset) in presets.iter().enumerate() {
+            let (phase, id) = (
+                format!("{C}/tracks/{preset}/phases/after"),
+                (place * 2 + 2).to_string(),
+            );
+            let files = team.read(&phase)["files"].take();
+            assert_ne!(files, json!([]), "{preset}");
+            for file in files.as_array().unwrap() {
+                let path = format!("{phase}/files/{}", file["name"].as_str().unwrap());
+                self.note(&path, team.get(&path).expect(200));
+            }
+            for route in &routes {
+                let values = [
+                    ("{c}", "c"),
+                    ("{t}", preset),
+                    ("{p}", "after"),
+                    ("{id}", &id),
+                    ("{number}", "1"),
+                    ("{name}", "gold"),
+                ];
+                let path = values
+                    .iter()
+                    .fold(route.to_string(), |path, (name, value)| {
+                        path.replace(name, value)
+                    });
+                self.note(&path, team.get(&path));
+            }
+        }
+        for page in ["/c/c", "/c/c/data", "/c/c/rules", "/c/c/team"] {
+            self.note(page, team.get(page).expect(200));
         }
     }
 
@@ -169,17 +277,19 @@ impl World {
     }
 
     fn told(&self) -> Transcript {
-        let commitment = self.admin.read(P)["commitments"][0]["sha256"]
-            .as_str()
-            .unwrap()
-            .to_owned();
+        let competition = self.admin.read(C).to_string();
+        let commitments = Regex::new(r#""sha256":"(\w+)""#).unwrap();
+        let commitments = commitments
+            .captures_iter(&competition)
+            .map(|found| found[1].to_owned());
+        let commitment = Regex::new(&Vec::from_iter(commitments).join("|")).unwrap();
         let times =
             Regex::new(r"\d{4}-\d\d-\d\dT[\d:.]+Z|\d+ [A-Z][a-z]{2} \d{4}, [\d:]+|in \d+ days")
                 .unwrap();
         let nonces = Regex::new(r#"name="(csrf|request_key)" value="\w+""#).unwrap();
         let plain = |text: &str| {
-            let text = text
-                .replace(&commitment, "COMMITMENT")
+            let text = commitment
+                .replace_all(text, "COMMITMENT")
                 .replace(&self.site.url(), "SITE");
             nonces
                 .replace_all(&times.replace_all(&text, "TIME"), "NONCE")
@@ -190,6 +300,78 @@ impl World {
             .map(|(asked, answer)| (asked.clone(), plain(answer)))
             .collect()
     }
+}
+
+fn first_id(place: usize) -> usize {
+    10_000 + place * 100
+}
+
+fn judges(literal: &Mock, graders: &Mock) -> String {
+    format!(
+        "[literal]\n{}[m0]\n{}",
+        literal.as_judge(),
+        graders.as_judge().replace("mock", "m0")
+    )
+}
+
+#[test]
+fn no_preset_tells_anything_of_hidden_material() {
+    let (presets, literal, graders) = (presets(), Mock::literal(), graders());
+    let mut worlds = [false, true]
+        .map(|other| World::of_every_preset(other, &presets, &judges(&literal, &graders)));
+    worlds
+        .iter_mut()
+        .for_each(|world| world.send_every_preset(&presets));
+    eventually("scoring in the first world", || {
+        (worlds[0].admin.read(&format!("{C}/jobs"))["total"] == 0).then_some(())
+    });
+    worlds
+        .iter_mut()
+        .for_each(|world| world.look_at_every_preset(&presets));
+    let [first, second] = [worlds[0].told(), worlds[1].told()];
+    assert_eq!(first.len(), second.len());
+    for (one, other) in first.iter().zip(&second) {
+        assert_eq!(one, other);
+    }
+    // There was a score to withhold each time.
+    for (place, preset) in presets.iter().enumerate() {
+        let run = worlds[0]
+            .admin
+            .read(&format!("/api/v1/submissions/{}", place * 2 + 2));
+        assert_eq!(run["status"], "scored", "{preset}");
+    }
+}
+
+#[test]
+fn no_presets_gold_can_be_attached_however_it_is_saved() {
+    let (presets, literal, graders) = (presets(), Mock::literal(), graders());
+    let world = World::of_every_preset(false, &presets, &judges(&literal, &graders));
+    let attach = |file: Vec<u8>| {
+        world.admin.upload(
+            &format!("{C}/tracks/drugprot/phases/test/files"),
+            "file",
+            file,
+            &[],
+        )
+    };
+    for (place, preset) in presets.iter().enumerate() {
+        let files = sample(preset, first_id(place), false).files;
+        // OpeNLGauge's gold is only the inputs. Its secret is the list of those that are scored.
+        let (_, hidden) = &files[if preset == "openlgauge" { 2 } else { 1 }];
+        let resaved = format!("\u{feff}{}\r\n", hidden.replace('\n', "\r\n"));
+        let refusal =
+            attach(zip([("data/train.zip", zip([("notes", resaved)]))])).refused(422, "invalid");
+        let whose = format!("hidden material of “{}", &preset[..1].to_uppercase());
+        assert!(
+            refusal.contains("data/train.zip/notes") && refusal.contains(&whose),
+            "{preset}: {refusal}"
+        );
+    }
+    let runs = presets
+        .iter()
+        .enumerate()
+        .map(|(place, preset)| (preset, sample(preset, first_id(place), false).run));
+    attach(zip(runs)).expect(201);
 }
 
 fn compare(mail: Option<[Smtp; 2]>) {

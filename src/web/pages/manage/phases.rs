@@ -195,14 +195,18 @@ fn phase(form: &Fields) -> Result<PhaseSettings> {
         slug: slug(form),
         title: form.text("title"),
         kind: form.choice("kind")?,
-        task: form.optional("task").unwrap_or_else(|| slug(form)),
+        task: form.text("task"),
         opens: form.moment("opens", &time_zone)?,
         closes: form.moment("closes", &time_zone)?,
         time_zone,
         disclosure: form.choice("disclosure")?,
         private_percent: form.number("private_percent")?.unwrap_or(0),
         runs: form.number("runs")?,
-        runs_per_day: form.number("runs_per_day")?,
+        runs_per_day: (form
+            .optional("runs_per_day")
+            .map(|text| text.parse())
+            .transpose())
+        .map_err(|message: String| Error::invalid("runs_per_day", message))?,
         judge_budget: form.number("judge_budget")?,
         measure: form.optional("measure"),
         rank_by: form.choice("rank_by")?,

@@ -95,6 +95,9 @@ fn publish(r: &mut Request) -> Result<Reply> {
 }
 
 fn release(r: &mut Request) -> Result<Reply> {
-    bundle::release(&r.cx, &r.phase(), r.parsed("number")?)?;
+    let release = bundle::Release {
+        without_unshared_runs: r.form.flag("without_unshared_runs"),
+    };
+    bundle::release(&r.cx, &r.phase(), r.parsed("number")?, &release)?;
     back(r, "The bundle is public.")
 }

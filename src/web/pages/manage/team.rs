@@ -4,7 +4,6 @@ use askama::Template;
 
 use super::{MANAGE, MANAGE_PHASE, competition, done, organizers_only};
 use crate::domain::competition::RegistrationStatus;
-use crate::domain::fields::Subject;
 use crate::domain::moment::Moment;
 use crate::domain::ranking::Standing;
 use crate::service::competitions::views::{CompetitionView, PhaseView};

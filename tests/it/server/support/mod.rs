@@ -9,7 +9,7 @@ use std::path::{Path, PathBuf};
 use std::time::{Duration, Instant};
 
 pub use person::{Answer, Person};
-pub use site::{PASSWORD, Site, binary, free_port, new_database, routes};
+pub use site::{PASSWORD, Site, binary, copy_folder, free_port, new_database, routes};
 pub use smtp::Smtp;
 
 /// The competition that [`Site::import`] makes, its track, and the phase named `p`.

@@ -243,10 +243,31 @@ impl Site {
     }
 
     pub fn person_with(&self, name: &str, flags: &[&str]) -> Person {
+        self.admin(&[&["add-user", &format!("{name}@example.org")], flags].concat());
+        self.known_person(name)
+    }
+
+    /// Someone who has an account already.
+    pub fn known_person(&self, name: &str) -> Person {
         let email = format!("{name}@example.org");
-        self.admin(&[&["add-user", &email], flags].concat());
         let token = self.admin(&["token", &email]).trim().to_owned();
         Person::new(Arc::clone(&self.url), email, Some(token))
+    }
+
+    /// Someone who has accepted an invitation to the team of `member`.
+    pub fn team_mate(&self, name: &str, member: &Person) -> Person {
+        let person = self.person(name);
+        let invitee = json!({"email": person.email, "as": "member"});
+        let link = member
+            .post(&format!("{C}/invitations"), invitee)
+            .expect(201)
+            .json()["link"]
+            .take();
+        let secret = link.as_str().unwrap().rsplit('/').next().unwrap();
+        person
+            .post(&format!("/api/v1/invitations/{secret}"), json!({}))
+            .expect(201);
+        person
     }
 
     /// Someone with a team of the same name in `c`.
@@ -270,7 +291,7 @@ impl Drop for Site {
     }
 }
 
-fn copy_folder(from: &Path, to: &Path) {
+pub fn copy_folder(from: &Path, to: &Path) {
     fs::create_dir_all(to).unwrap();
     for entry in fs::read_dir(from).unwrap().map(Result::unwrap) {
         let target = to.join(entry.file_name());
