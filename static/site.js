@@ -62,11 +62,44 @@ function size(bytes) {
 }
 
 /**
+ * Asks again for each file that has changed on disk since it was chosen. A browser would refuse
+ * to send it, or send only as much of it as it had.
+ * @param {HTMLFormElement} form
+ * @returns {Promise<boolean>}
+ */
+async function areUnchanged(form) {
+  for (const input of form.querySelectorAll("input")) {
+    const file = input.files?.[0];
+    try {
+      await file?.slice(-1).arrayBuffer();
+    } catch {
+      input.value = "";
+      input.dispatchEvent(new Event("change"));
+      say(form, `${file?.name} has changed since you chose it. Choose it again.`);
+      input.focus();
+      return false;
+    }
+  }
+  return true;
+}
+
+/**
+ * Shows why a form was not sent.
+ * @param {HTMLFormElement} form
+ * @param {string} reason
+ */
+function say(form, reason) {
+  form.querySelector(".uploading")?.remove();
+  form.append(Object.assign(document.createElement("p"), { className: "uploading field-error", role: "alert", textContent: reason }));
+}
+
+/**
  * Sends a form with files, and shows how far the upload is.
  * @param {HTMLFormElement} form
  * @param {string} action
  */
-function upload(form, action) {
+async function upload(form, action) {
+  if (!(await areUnchanged(form))) return;
   const data = new FormData(form);
   const buttons = form.querySelectorAll("button");
   const bar = document.createElement("progress");
@@ -77,19 +110,13 @@ function upload(form, action) {
   form.append(status);
   buttons.forEach((button) => (button.disabled = true));
 
-  /** @param {string} reason */
-  const giveUp = (reason) => {
-    bar.remove();
-    words.className = "field-error";
-    words.textContent = reason;
-  };
   const request = new XMLHttpRequest();
   request.upload.addEventListener("progress", ({ loaded, total }) => {
     Object.assign(bar, { max: total, value: loaded });
     words.textContent = loaded < total ? `Uploading: ${size(loaded)} of ${size(total)}` : "Checking…";
   });
   request.addEventListener("loadend", () => buttons.forEach((button) => (button.disabled = false)));
-  request.addEventListener("error", () => giveUp("The connection broke. Send it again; it will not count twice."));
+  request.addEventListener("error", () => say(form, "The connection broke. Send it again; it will not count twice."));
   request.addEventListener("load", () => {
     const next = request.getResponseHeader("Location");
     const page = new DOMParser().parseFromString(request.responseText, "text/html");
@@ -99,7 +126,7 @@ function upload(form, action) {
     } else if (page.querySelector("main#main")) {
       showAnswer(page, form);
     } else {
-      giveUp(`The server answered ${request.status}. Try again, or tell the organizers.`);
+      say(form, `The server answered ${request.status}. Try again, or tell the organizers.`);
     }
   });
   request.open("POST", action);
@@ -108,7 +135,7 @@ function upload(form, action) {
 }
 
 /**
- * Shows the page that answered an upload, with the same files still chosen.
+ * Shows the page that answered an upload. The files stay chosen, unless they have problems to mend.
  * @param {Document} page
  * @param {HTMLFormElement} form
  */
@@ -116,14 +143,12 @@ function showAnswer(page, form) {
   document.title = page.title;
   document.querySelector("main")?.replaceChildren(...(page.querySelector("main")?.childNodes ?? []));
   prepare();
+  if (document.querySelector(".problem.error")) return;
   for (const old of form.querySelectorAll("input")) {
     const input = document.getElementById(old.id);
-    if (!(input instanceof HTMLInputElement)) continue;
-    if (old.type === "file") {
+    if (old.type === "file" && input instanceof HTMLInputElement) {
       input.files = old.files;
       input.dispatchEvent(new Event("change"));
-    } else {
-      Object.assign(input, { value: old.value, checked: old.checked });
     }
   }
 }

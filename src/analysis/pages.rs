@@ -207,7 +207,11 @@ impl MeasureTable {
         let labels = labels.map(|(label, it)| (label.as_str(), false, it));
         let counted = labels.chain(measure.micro.iter().map(|it| ("Micro average", true, it)));
         let counted = counted.map(|(name, is_total, it)| {
-            let counts = [it.tp, it.fp, it.fn_].map(crate::scoring::thousands).into();
+            let counts = measure
+                .counts_of(it)
+                .into_iter()
+                .map(crate::scoring::thousands)
+                .collect();
             row(
                 name,
                 is_total,
@@ -218,9 +222,14 @@ impl MeasureTable {
         let mut rows: Vec<_> = counted.collect();
         rows.extend(measure.macro_average.map(|it| {
             let figures = rates([it.precision, it.recall, it.f1], it.intervals);
-            row("Macro average", true, vec![String::new(); 3], figures)
+            row(
+                "Macro average",
+                true,
+                vec![String::new(); measure.count_titles().len()],
+                figures,
+            )
         }));
-        let mut columns = vec!["TP", "FP", "FN", "Precision", "Recall", "F1"];
+        let mut columns = [measure.count_titles(), &["Precision", "Recall", "F1"]].concat();
         if measure.micro.is_none() {
             let parts = measure.parts.iter();
             rows.extend(

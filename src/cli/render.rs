@@ -163,15 +163,21 @@ fn table(name: &str, measure: &Measure) -> String {
             parts.collect::<String>()
         );
     };
-    let mut header = vec![name, "TP", "FP", "FN", "Precision", "Recall", "F1"];
+    let mut header = [
+        &[name],
+        measure.count_titles(),
+        &["Precision", "Recall", "F1"],
+    ]
+    .concat();
     header.extend(micro.intervals.map(|_| "95% interval"));
     let labels = measure.labels.iter();
-    let labels = labels.map(|(label, counted)| counted_row(&printable(label), counted));
-    let mut averages = vec![counted_row("micro average", micro)];
+    let labels = labels.map(|(label, counted)| counted_row(&printable(label), measure, counted));
+    let mut averages = vec![counted_row("micro average", measure, micro)];
     let macro_average = measure.macro_average.filter(|_| !measure.labels.is_empty());
     averages.extend(macro_average.map(|mean| {
         let rates = [mean.precision, mean.recall, mean.f1];
-        row("macro average", Default::default(), rates, mean.intervals)
+        let no_counts = vec![String::new(); measure.count_titles().len()];
+        row("macro average", no_counts, rates, mean.intervals)
     }));
     aligned(
         header.into_iter().map(str::to_owned).collect(),
@@ -224,15 +230,19 @@ fn aligned(header: Vec<String>, rows: Vec<Vec<String>>, totals: Vec<Vec<String>>
     text
 }
 
-fn counted_row(name: &str, counted: &Counted) -> Vec<String> {
-    let counts = [counted.tp, counted.fp, counted.fn_].map(|count| count.to_string());
+fn counted_row(name: &str, measure: &Measure, counted: &Counted) -> Vec<String> {
+    let counts = measure
+        .counts_of(counted)
+        .iter()
+        .map(u64::to_string)
+        .collect();
     let rates = [counted.precision, counted.recall, counted.f1];
     row(name, counts, rates, counted.intervals)
 }
 
 fn row(
     name: &str,
-    counts: [String; 3],
+    counts: Vec<String>,
     rates: [f64; 3],
     intervals: Option<RateIntervals>,
 ) -> Vec<String> {

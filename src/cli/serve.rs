@@ -13,6 +13,7 @@ use super::{signals, terminal};
 use crate::service::accounts::sessions;
 use crate::service::capacity::cores;
 use crate::service::gold::switching;
+use crate::service::letters;
 use crate::service::operation::{backup, upkeep};
 use crate::service::secrecy::upgrade;
 use crate::service::{App, Context, demo};
@@ -119,6 +120,7 @@ pub(super) fn serve(args: ServeArgs) -> anyhow::Result<ExitCode> {
 
     prepare(&app, args.worker.metrics_listen.as_deref())?;
     let cx = Context::operator(app.clone());
+    letters::tell_workers(&cx)?;
     upgrade::run(&cx)?;
     switching::follow_scorer(&cx)?;
     let mut greeting = String::new();

@@ -34,6 +34,12 @@ pub(crate) fn eprint(text: &str) {
 /// Writes problems to standard error, as a compiler would.
 pub(crate) fn print_problems(problems: &[Problem]) {
     eprint(&render::problems(problems));
+    if problems
+        .iter()
+        .any(|it| it.code == "several-files" && it.fix.contains("parts"))
+    {
+        eprint("To say that they are parts, add --parts.\n");
+    }
 }
 
 /// Writes a table for each measure to standard output.

@@ -56,7 +56,7 @@ impl Checks {
     }
 
     pub fn line(&mut self, field: &str, noun: &str, value: &str, max_chars: usize) {
-        if value.trim().is_empty() {
+        if is_blank(value) {
             self.fail(field, format!("Enter the {noun}"));
         } else {
             self.optional_line(field, noun, value, max_chars);
@@ -101,6 +101,33 @@ impl Checks {
 /// Control characters, and the marks that reverse the text around them.
 pub fn is_unprintable(c: char) -> bool {
     c.is_control() || matches!(c, '\u{202a}'..='\u{202e}' | '\u{2066}'..='\u{2069}')
+}
+
+/// Characters that take no room. Some scripts need them between letters, but they make no name.
+pub fn is_invisible(c: char) -> bool {
+    matches!(c, '\u{ad}' | '\u{34f}' | '\u{61c}' | '\u{115f}' | '\u{1160}' | '\u{180e}' | '\u{200b}'..='\u{200f}' | '\u{2060}'..='\u{2064}' | '\u{2800}' | '\u{3164}' | '\u{fe00}'..='\u{fe0f}' | '\u{feff}' | '\u{ffa0}')
+}
+
+pub fn is_blank(text: &str) -> bool {
+    text.chars().all(|c| c.is_whitespace() || is_invisible(c))
+}
+
+/// The short name for something whose own was left empty: made from its title, or from `fallback`
+/// if the title has no Latin letter or digit, and numbered if it is taken.
+pub fn free_slug<E>(
+    title: &str,
+    fallback: &str,
+    mut is_taken: impl FnMut(&str) -> Result<bool, E>,
+) -> Result<String, E> {
+    let plain = icu_normalizer::DecomposingNormalizer::new_nfkd().normalize(title);
+    let own = slug_from(&plain.replace(|c| ('\u{300}'..='\u{36f}').contains(&c), ""));
+    let stem = if own.is_empty() { fallback } else { &own };
+    let (mut slug, mut number) = (stem.to_owned(), 1);
+    while is_taken(&slug)? {
+        number += 1;
+        slug = format!("{stem:.56}-{number}");
+    }
+    Ok(slug)
 }
 
 /// A short name made from a title or a path.
@@ -149,6 +176,7 @@ mod tests {
     fn every_fault_is_reported_under_its_field() {
         let mut checks = Checks::default();
         checks.line("empty", "name", "  ", 10);
+        checks.line("unseen", "name", "\u{200b} \u{2060}", 10);
         checks.line("two-lines", "name", "a\nb", 10);
         checks.line("nul", "name", "a\0b", 10);
         checks.line("reversed", "name", "a\u{202e}b", 10);
@@ -164,7 +192,24 @@ mod tests {
             .collect();
         assert_eq!(
             fields,
-            ["empty", "two-lines", "nul", "reversed", "path", "header"]
+            [
+                "empty",
+                "unseen",
+                "two-lines",
+                "nul",
+                "reversed",
+                "path",
+                "header"
+            ]
+        );
+    }
+
+    #[test]
+    fn any_title_gives_a_free_short_name() {
+        let slug = |title| free_slug(title, "track", |it| Ok::<_, ()>(it == "track")).unwrap();
+        assert_eq!(
+            [slug("Détection d’entités"), slug("命名实体")],
+            ["detection-d-entites", "track-2"]
         );
     }
 

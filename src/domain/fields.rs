@@ -89,6 +89,8 @@ impl Answers {
         let mut checks = Checks::default();
         for (key, answer) in &given.0 {
             match asked.iter().find(|field| field.key == *key) {
+                // An answer stays good when its question is reworded.
+                Some(field) if self.to(field) == answer.trim() => {}
                 Some(field) => check_answer(field, answer.trim(), &mut checks),
                 None => checks.fail("fields", format!("The organizers ask for no field {key:?}")),
             }
@@ -121,6 +123,14 @@ fn check_answer(field: &FieldDefinition, answer: &str, checks: &mut Checks) {
             checks.require(allowed.contains(&answer), &name, message);
         }
     }
+}
+
+/// The questions about a team that are put to someone who asks to take part. Consent is for the team to give.
+pub fn for_requests(fields: &[FieldDefinition]) -> Vec<FieldDefinition> {
+    let asked = fields
+        .iter()
+        .filter(|it| it.on == Subject::Team && it.kind != FieldKind::Consent);
+    asked.cloned().collect()
 }
 
 pub(super) fn check_definitions(fields: &[FieldDefinition], checks: &mut Checks) {

@@ -14,6 +14,7 @@ pub mod phase;
 pub mod quota;
 pub mod ranking;
 pub mod results;
+pub mod revision;
 pub mod split;
 #[cfg(test)]
 pub mod testing;

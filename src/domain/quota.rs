@@ -73,6 +73,11 @@ pub struct Allowance {
 }
 
 impl Allowance {
+    /// How many runs the team can send now. None without a limit.
+    pub fn slots(&self) -> Option<u32> {
+        self.left.into_iter().chain(self.left_today).min()
+    }
+
     /// `charged` holds the upload time of each run that counts. `extra` runs lift both limits,
     /// but each is spent once, however many days the phase has.
     pub fn of(

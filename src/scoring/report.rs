@@ -190,6 +190,34 @@ pub(crate) enum Statistic {
 }
 
 impl Measure {
+    /// Whether the gold's items and the run's are judged apart, so that there is no one number of true positives.
+    fn counts_each_side(&self) -> bool {
+        self.labels
+            .values()
+            .chain(&self.micro)
+            .any(|it| it.tp_predicted.is_some())
+    }
+
+    /// The headings of [`Self::counts_of`].
+    pub(crate) fn count_titles(&self) -> &'static [&'static str] {
+        match self.counts_each_side() {
+            true => &[
+                "Predicted, right",
+                "Predicted, wrong",
+                "Gold, found",
+                "Gold, missed",
+            ],
+            false => &["TP", "FP", "FN"],
+        }
+    }
+
+    pub(crate) fn counts_of(&self, it: &Counted) -> Vec<u64> {
+        match self.counts_each_side() {
+            true => vec![it.tp_predicted.unwrap_or(it.tp), it.fp, it.tp, it.fn_],
+            false => vec![it.tp, it.fp, it.fn_],
+        }
+    }
+
     pub(crate) fn statistic(&self, statistic: Statistic) -> Option<f64> {
         Some(match statistic {
             Statistic::Value => self.value,

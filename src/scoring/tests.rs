@@ -377,11 +377,13 @@ fn the_runs_of_an_archive_can_be_listed_and_taken_out() {
         ("x/2.csv", second),
     ]);
     assert_eq!(
-        list_runs(&archive, &limits).unwrap().unwrap(),
+        list_runs(&archive, &limits).unwrap().unwrap().paths,
         ["x/1.tsv", "x/2.csv"]
     );
     assert_eq!(
-        list_runs(&scratch.file("run", GOLD), &limits).unwrap(),
+        list_runs(&scratch.file("run", GOLD), &limits)
+            .unwrap()
+            .map(|it| it.paths),
         Ok(vec![])
     );
     let mut bytes = Vec::new();

@@ -16,6 +16,7 @@ use crate::store::competitions::{Competition, Phase, Track};
 use crate::store::editions::Edition;
 use crate::store::gold::Version;
 use crate::store::registrations::Registration;
+use crate::store::submissions::Submission;
 use crate::store::teams::{Grant, Team};
 
 /// The short names that address a phase.
@@ -46,7 +47,7 @@ impl PhasePath {
 }
 
 /// An organizer's wish to see a competition as one of its teams does, or as a newcomer.
-#[derive(Clone, Copy, Debug)]
+#[derive(Clone, Copy, Debug, serde::Serialize, serde::Deserialize)]
 pub struct Preview {
     pub competition: CompetitionId,
     pub team: Option<TeamId>,
@@ -166,10 +167,7 @@ impl Access {
     }
 
     pub fn phase_ids(&self) -> Vec<PhaseId> {
-        self.competition
-            .phases()
-            .map(|(_, phase)| phase.id)
-            .collect()
+        self.competition.phase_ids()
     }
 
     pub fn path_of(&self, phase: &Phase) -> PhasePath {
@@ -284,6 +282,28 @@ impl Access {
             Some(edition) => set.version(edition.version_id),
             None => set.active(),
         }
+    }
+
+    /// The gold version that a single run is shown under. Organizers see it under the one in use, as
+    /// they do in the review of a new edition.
+    pub fn run_version(&self, phase: &Phase) -> Option<&Version> {
+        match self.organizer {
+            true => self.competition.active_version(phase),
+            false => self.shown_version(phase),
+        }
+    }
+
+    /// A run as the audit log names it.
+    pub fn describe_run(&self, db: &mut Db, run: &Submission) -> Result<String> {
+        let (team, phase) = (
+            self.any_team(db, run.team_id)?.name,
+            self.phase_by_id(run.phase_id)?,
+        );
+        Ok(format!(
+            "Submission {} of {team} in {}",
+            run.id,
+            self.name_of(phase)
+        ))
     }
 
     /// Whether a phase that takes anyone is open now.

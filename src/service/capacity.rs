@@ -25,6 +25,8 @@ pub struct Capacity {
     analyses: Gate,
     analysing_accounts: Gate<Option<UserId>>,
     analyses_asked: Gate,
+    /// By a hash of what was sent.
+    pub(super) forms: Gate<String>,
 }
 
 pub fn cores() -> usize {
@@ -43,6 +45,7 @@ impl Default for Capacity {
             analyses: Gate::new(cores() / 2),
             analysing_accounts: Gate::new(1),
             analyses_asked: Gate::new(32),
+            forms: Gate::new(1),
         }
     }
 }

@@ -5,6 +5,7 @@ use std::sync::Arc;
 use super::access::{Access, Preview};
 use super::{App, Error, Result, clock};
 use crate::domain::moment::Moment;
+use crate::domain::revision::Revision;
 use crate::store::Db;
 use crate::store::users::User;
 
@@ -15,6 +16,8 @@ pub struct Context {
     /// Someone at the server's command line, who needs no account.
     pub operator: bool,
     pub preview: Option<Preview>,
+    /// The state that the caller's change was made from, if they named one.
+    pub revision: Option<Revision>,
     /// For a request with a body, when the last of it arrived.
     pub now: Moment,
     /// The caller's network address, for rate limits.
@@ -28,6 +31,7 @@ impl Context {
             user: None,
             operator: false,
             preview: None,
+            revision: None,
             now: clock(),
             client,
         }
@@ -62,6 +66,19 @@ impl Context {
 
     pub fn require_organizer(&self, competition: &str) -> Result<()> {
         self.inspect(competition, |_, _| Ok(()))
+    }
+
+    /// Refuses a change that was made from another `state` than this one. Call it in the
+    /// transaction that makes the change.
+    pub(super) fn require_current(&self, state: &impl serde::Serialize) -> Result<()> {
+        match self
+            .revision
+            .as_ref()
+            .map(|revision| revision.changes_in(state))
+        {
+            Some(changes) if !changes.is_empty() => Err(Error::Stale(changes)),
+            _ => Ok(()),
+        }
     }
 
     fn require(&self, allowed: bool, otherwise: &str) -> Result<()> {

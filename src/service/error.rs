@@ -5,6 +5,8 @@ use std::time::Duration;
 use crate::domain::check::FieldError;
 use crate::scoring::{Problem, TaskError};
 
+pub const STALE: &str = "This has changed since you last saw it, so nothing was done.";
+
 pub type Result<T, E = Error> = std::result::Result<T, E>;
 
 #[derive(Debug, thiserror::Error)]
@@ -21,6 +23,9 @@ pub enum Error {
     /// The request is fine, but not as things stand. `code` is for programs.
     #[error("{message}")]
     Refused { code: &'static str, message: String },
+    /// The change was made from a state that no longer holds. Each entry says what holds now.
+    #[error("{STALE} {}.", .0.iter().map(|it| &*it.message).collect::<Vec<_>>().join(". "))]
+    Stale(Vec<FieldError>),
     #[error("{message}")]
     Limited {
         code: &'static str,

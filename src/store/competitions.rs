@@ -54,6 +54,10 @@ impl Competition {
             .flat_map(|track| track.phases.iter().map(move |phase| (track, phase)))
     }
 
+    pub fn phase_ids(&self) -> Vec<PhaseId> {
+        self.phases().map(|(_, phase)| phase.id).collect()
+    }
+
     pub fn track_of(&self, phase: &Phase) -> Option<&Track> {
         let found = self.phases().find(|(_, other)| other.id == phase.id);
         found.map(|(track, _)| track)

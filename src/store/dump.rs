@@ -16,6 +16,7 @@ pub const TABLES: &[&str] = &[
     "users",
     "tokens",
     "attempts",
+    "form_replies",
     "competitions",
     "organizers",
     "tracks",

@@ -10,6 +10,7 @@ use super::columns::json;
 use super::schema::{evaluations, submissions, teams};
 use super::standings::IDS_AT_ONCE;
 use super::submissions::{Submission, numbers};
+use super::teams::Team;
 use crate::domain::choice::{Choice, choices};
 use crate::domain::disclosure::Scores;
 use crate::domain::ids::{CompetitionId, PhaseId, SubmissionId, TeamId, VersionId};
@@ -156,18 +157,38 @@ impl Db {
         Ok(found)
     }
 
-    /// A team's runs whose scoring gave no result under `version`.
-    pub fn failed_runs(&mut self, team: TeamId, version: VersionId) -> Result<Vec<SubmissionId>> {
-        let failures = [
-            EvaluationState::Failed.word(),
-            EvaluationState::Unscorable.word(),
-        ];
+    /// A team's runs whose scoring ended in one of these `states` under `version`.
+    pub fn runs_in_state(
+        &mut self,
+        team: TeamId,
+        version: VersionId,
+        states: &[EvaluationState],
+    ) -> Result<Vec<SubmissionId>> {
         Ok(evaluations::table
             .inner_join(submissions::table)
             .filter(evaluations::version_id.eq(version.0))
-            .filter(evaluations::state.eq_any(failures))
+            .filter(evaluations::state.eq_any(states.iter().map(|state| state.word())))
             .filter(submissions::team_id.eq(team.0))
             .select(submissions::id)
+            .load(self)?)
+    }
+
+    /// The runs in play that are not valid under `version`, each with the reason. Oldest first.
+    pub fn unscorable_runs(
+        &mut self,
+        version: VersionId,
+    ) -> Result<Vec<(Submission, Team, String)>> {
+        Ok(evaluations::table
+            .inner_join(submissions::table.inner_join(teams::table))
+            .filter(evaluations::version_id.eq(version.0))
+            .filter(evaluations::state.eq(EvaluationState::Unscorable.word()))
+            .filter(submissions::withdrawn_at.is_null())
+            .order(submissions::id)
+            .select((
+                Submission::as_select(),
+                Team::as_select(),
+                evaluations::error,
+            ))
             .load(self)?)
     }
 
@@ -217,7 +238,7 @@ impl Db {
                 team_alias: team.alias(),
                 affiliation: team.affiliation.clone(),
                 received_at: run.received_at,
-                standing: run.standing.max(team.standing),
+                standing: team.standing_of(run.standing),
                 withdrawn: run.withdrawn_at.is_some(),
                 primary: run.is_primary,
                 scores,

@@ -32,6 +32,8 @@ pub struct GoldSet {
     pub id: GoldSetId,
     pub slug: String,
     pub split_seed: String,
+    /// That of the newest version that it has had, kept or not.
+    pub last_number: i32,
     /// Oldest first. At most one is active, and only the last can be pending.
     pub versions: Vec<Version>,
 }
@@ -167,15 +169,20 @@ impl GoldSet {
 impl Db {
     pub(super) fn gold_sets(&mut self, competition: CompetitionId) -> Result<Vec<GoldSet>> {
         let own = gold_sets::table.filter(gold_sets::competition_id.eq(competition.0));
-        let columns = (gold_sets::id, gold_sets::slug, gold_sets::split_seed);
-        let rows: Vec<(GoldSetId, String, String)> =
+        let columns = (
+            gold_sets::id,
+            gold_sets::slug,
+            gold_sets::split_seed,
+            gold_sets::last_number,
+        );
+        let rows: Vec<(GoldSetId, String, String, i32)> =
             own.order(gold_sets::id).select(columns).load(self)?;
         let mut versions: Vec<Version> = own
             .inner_join(gold_versions::table)
             .order(gold_versions::number)
             .select(gold_versions::all_columns)
             .load(self)?;
-        let with_versions = |(id, slug, split_seed)| {
+        let with_versions = |(id, slug, split_seed, last_number)| {
             let versions = versions
                 .extract_if(.., |version| version.gold_set_id == id)
                 .collect();
@@ -183,6 +190,7 @@ impl Db {
                 id,
                 slug,
                 split_seed,
+                last_number,
                 versions,
             }
         };
@@ -208,13 +216,37 @@ impl Db {
             id,
             slug: slug.to_owned(),
             split_seed: split_seed.to_owned(),
+            last_number: 0,
             versions: Vec::new(),
         })
     }
 
-    /// Adds a draft, in place of the set's pending version if it has one.
+    /// Its versions go with it.
+    pub fn delete_gold_set(&mut self, id: GoldSetId) -> Result<()> {
+        diesel::delete(gold_versions::table.filter(gold_versions::gold_set_id.eq(id.0)))
+            .execute(self)?;
+        diesel::delete(gold_sets::table.find(id.0)).execute(self)?;
+        Ok(())
+    }
+
+    /// Adds a draft under a number that the set has never had, in place of any pending version.
     pub fn insert_version(
         &mut self,
+        set: &GoldSet,
+        material: &Material,
+        now: Moment,
+    ) -> Result<Version> {
+        let number = diesel::update(gold_sets::table.find(set.id.0))
+            .set(gold_sets::last_number.eq(gold_sets::last_number + 1))
+            .returning(gold_sets::last_number)
+            .get_result(self)?;
+        self.insert_version_as(number, set, material, now)
+    }
+
+    /// For a pending version's completed form, which keeps its number.
+    pub fn insert_version_as(
+        &mut self,
+        number: i32,
         set: &GoldSet,
         material: &Material,
         now: Moment,
@@ -224,7 +256,7 @@ impl Db {
         }
         let row = (
             gold_versions::gold_set_id.eq(set.id.0),
-            gold_versions::number.eq(set.active().map_or(0, |active| active.number) + 1),
+            gold_versions::number.eq(number),
             gold_versions::state.eq(VersionState::Draft.word()),
             gold_versions::material.eq(json(material)?),
             gold_versions::reason.eq(""),

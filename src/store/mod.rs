@@ -13,6 +13,7 @@ pub mod editions;
 pub mod evaluations;
 pub mod files;
 pub mod fingerprints;
+mod form_replies;
 pub mod gold;
 pub mod invitations;
 pub mod jobs;

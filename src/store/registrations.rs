@@ -4,10 +4,12 @@ use anyhow::Result;
 use diesel::prelude::*;
 
 use super::Db;
+use super::columns::json;
 use super::schema::{registrations, users};
 use super::users::User;
 use crate::domain::choice::Choice;
 use crate::domain::competition::RegistrationStatus;
+use crate::domain::fields::Answers;
 use crate::domain::ids::{CompetitionId, TeamId, UserId};
 use crate::domain::moment::Moment;
 
@@ -21,6 +23,9 @@ pub struct Registration {
     pub accepted_terms: String,
     pub terms_accepted_at: Option<Moment>,
     pub created_at: Moment,
+    /// These two came with the request to take part, and are offered when the person creates a team.
+    pub affiliation: String,
+    pub answers: Answers,
 }
 
 impl Db {
@@ -46,6 +51,8 @@ impl Db {
             registrations::accepted_terms.eq(&registration.accepted_terms),
             registrations::terms_accepted_at.eq(registration.terms_accepted_at.map(|at| at.0)),
             registrations::created_at.eq(registration.created_at.0),
+            registrations::affiliation.eq(&registration.affiliation),
+            registrations::answers.eq(json(&registration.answers)?),
         );
         diesel::insert_into(registrations::table)
             .values(row)

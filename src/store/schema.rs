@@ -4,6 +4,7 @@ diesel::table! {
     site (identity) {
         identity -> Text,
         revision -> BigInt,
+        mail_url -> Nullable<Text>,
     }
 }
 
@@ -36,6 +37,14 @@ diesel::table! {
     attempts (id) {
         id -> BigInt,
         bucket -> Text,
+        expires_at -> BigInt,
+    }
+}
+
+diesel::table! {
+    form_replies (digest) {
+        digest -> Text,
+        reply -> Nullable<Text>,
         expires_at -> BigInt,
     }
 }
@@ -80,6 +89,7 @@ diesel::table! {
         competition_id -> BigInt,
         slug -> Text,
         split_seed -> Text,
+        last_number -> Integer,
     }
 }
 
@@ -121,6 +131,8 @@ diesel::table! {
         accepted_terms -> Text,
         terms_accepted_at -> Nullable<BigInt>,
         created_at -> BigInt,
+        affiliation -> Text,
+        answers -> Text,
     }
 }
 

@@ -38,6 +38,18 @@ impl Db {
         Ok(site::table.select(site::revision).first(self)?)
     }
 
+    /// The site's address, if it sends mail.
+    pub fn mail_url(&mut self) -> Result<Option<String>> {
+        Ok(site::table.select(site::mail_url).first(self)?)
+    }
+
+    pub fn set_mail_url(&mut self, url: Option<&str>) -> Result<()> {
+        diesel::update(site::table)
+            .set(site::mail_url.eq(url))
+            .execute(self)?;
+        Ok(())
+    }
+
     pub fn task_files(&mut self) -> Result<BTreeSet<String>> {
         let materials: Vec<Material> = gold_versions::table
             .select(gold_versions::material)

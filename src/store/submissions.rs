@@ -32,6 +32,8 @@ pub struct Submission {
     pub id: SubmissionId,
     pub phase_id: PhaseId,
     pub team_id: TeamId,
+    /// Who sent it.
+    pub user_id: Option<UserId>,
     pub name: String,
     pub file_name: String,
     pub sha256: String,

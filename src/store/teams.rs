@@ -1,11 +1,17 @@
 //! Teams, and the exceptions that organizers grant them.
 
+use std::collections::HashSet;
+
 use anyhow::Result;
+use diesel::dsl::{exists, not};
 use diesel::prelude::*;
 
 use super::Db;
 use super::columns::{json, returned};
 use super::schema::{grants, teams};
+use super::schema::{registrations, submissions};
+use super::submissions::Charge;
+use crate::domain::check::is_invisible;
 use crate::domain::choice::Choice;
 use crate::domain::consent::Declined;
 use crate::domain::fields::Answers;
@@ -32,6 +38,11 @@ impl Team {
         format!("Anonymous {}", self.number)
     }
 
+    /// That of one of its runs: the run's own or the team's, whichever is more severe.
+    pub fn standing_of(&self, own: Standing) -> Standing {
+        own.max(self.standing)
+    }
+
     pub fn is_alias(name: &str) -> bool {
         name_key(name)
             .strip_prefix("anonymous ")
@@ -48,9 +59,10 @@ pub struct Grant {
     pub extra_runs: i32,
 }
 
-/// Names that differ only in case or spacing would pass for each other on a board.
+/// Names that differ only in case, spacing or invisible characters would pass for each other on a board.
 fn name_key(name: &str) -> String {
-    name.to_lowercase()
+    name.replace(is_invisible, "")
+        .to_lowercase()
         .split_whitespace()
         .collect::<Vec<_>>()
         .join(" ")
@@ -126,6 +138,21 @@ impl Db {
             .order(teams::number)
             .select(Team::as_select())
             .load(self)?)
+    }
+
+    /// The teams that nobody but the organizers stands behind: they have no members, and the
+    /// organizers sent all their runs.
+    pub fn organizers_teams(&mut self, competition: CompetitionId) -> Result<HashSet<TeamId>> {
+        let members = registrations::table.filter(registrations::team_id.eq(teams::id.nullable()));
+        let own_runs = submissions::table
+            .filter(submissions::team_id.eq(teams::id))
+            .filter(submissions::charge.ne(Charge::Free.word()));
+        let ids: Vec<TeamId> = teams::table
+            .filter(teams::competition_id.eq(competition.0))
+            .filter(not(exists(members)).and(not(exists(own_runs))))
+            .select(teams::id)
+            .load(self)?;
+        Ok(ids.into_iter().collect())
     }
 
     pub fn team_count(&mut self, competition: CompetitionId) -> Result<i64> {

@@ -21,7 +21,7 @@ choices! {
 }
 
 /// A token as its holder has it. It has no `Debug`, so that it cannot slip into a log.
-#[derive(Clone)]
+#[derive(Clone, serde::Serialize, serde::Deserialize)]
 pub struct Secret(pub String);
 
 impl Secret {

@@ -133,3 +133,10 @@ pub struct Counts {
     #[serde(rename = "fn")]
     pub fn_: u64,
 }
+
+impl Counts {
+    /// The predictions that are right.
+    pub fn right(&self) -> u64 {
+        self.tp_predicted.unwrap_or(self.tp)
+    }
+}

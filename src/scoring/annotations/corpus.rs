@@ -147,6 +147,11 @@ impl ReleasedHalf for Corpus {
         Some(self.released.documents.len().into()).filter(|&count| count > 0)
     }
 
+    fn document_ids(&self) -> Vec<String> {
+        let ids = self.released.documents.ids().iter();
+        ids.map(ToString::to_string).collect()
+    }
+
     fn measures(&self) -> Vec<String> {
         let levels = self.scheme.certain_levels();
         levels.map(|level| level.name().to_owned()).collect()

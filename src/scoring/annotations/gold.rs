@@ -362,6 +362,18 @@ impl HiddenHalf for Gold {
         (counts.iter().map(|(_, count)| count).sum(), counts)
     }
 
+    fn items_by_measure(&self) -> Vec<(String, u64)> {
+        let count = |level| {
+            self.unanswered(level)
+                .map(|(_, it)| it.gold.len() as u64)
+                .sum()
+        };
+        let levels = self.levels.iter();
+        levels
+            .map(|&level| (level.name().to_owned(), count(level)))
+            .collect()
+    }
+
     fn gold_lines(&self) -> BTreeSet<String> {
         let mut lines = BTreeSet::new();
         for id in self.scored.ids() {

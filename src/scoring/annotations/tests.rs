@@ -424,6 +424,7 @@ fn an_archive_of_brat_files_is_not_an_archive_of_runs() {
         list_runs(&scratch.file("runs.zip", zip(files)), &Limits::default())
             .unwrap()
             .unwrap()
+            .paths
     };
     assert_eq!(runs(&BRAT), [""; 0]);
     let files = [("a.txt", RUN), ("b.conll", CONLL), ("1001.txt", GOLD)];

@@ -65,6 +65,14 @@ impl Collection {
         (!self.is_open()).then(|| self.documents.len().into())
     }
 
+    pub fn ids(&self) -> Vec<String> {
+        self.documents
+            .ids()
+            .iter()
+            .map(ToString::to_string)
+            .collect()
+    }
+
     /// Whether rows of this document get more than the syntax checks.
     pub fn checks(&self, document: u32) -> bool {
         document < self.documents.len() || self.is_open()

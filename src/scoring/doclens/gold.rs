@@ -224,6 +224,20 @@ impl HiddenHalf for Gold {
         lines
     }
 
+    /// A reference that its input quotes is released with it.
+    fn passages(&self) -> Vec<&str> {
+        let each = self.scored_examples().flat_map(|example| {
+            let texts = example.reference.iter().map(|part| part.text.as_str());
+            texts.filter(|text| {
+                example
+                    .input
+                    .as_ref()
+                    .is_none_or(|it| !it.text.contains(text))
+            })
+        });
+        each.collect()
+    }
+
     fn derived_texts(&self) -> Option<(&'static str, Vec<u8>)> {
         let inputs = self.inputs.by_id.as_ref()?.iter();
         let records = inputs.map(|(id, input)| json!({"example_id": id, "input": input.text}));

@@ -278,6 +278,13 @@ impl ReleasedHalf for Inputs {
         self.by_id.as_ref().map(|inputs| inputs.len() as u64)
     }
 
+    fn document_ids(&self) -> Vec<String> {
+        self.by_id
+            .iter()
+            .flat_map(|it| it.keys().cloned())
+            .collect()
+    }
+
     fn measures(&self) -> Vec<String> {
         self.plan
             .measures(true)

@@ -207,7 +207,7 @@ impl Reading<'_> {
                     self.chosen.len(),
                     listed(&self.chosen)
                 );
-                let fix = "Keep one of them. The parts of one run can stay together if you say that they are parts (--parts).";
+                let fix = "Keep one of them. The parts of one run can stay together if you say that they are parts.";
                 Err(Problem::error("several-files", message, fix)
                     .times(self.chosen.len())
                     .into())

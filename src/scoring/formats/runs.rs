@@ -2,16 +2,25 @@
 
 use std::io::{self, Write};
 
+use super::bystanders::Bystanders;
 use crate::scoring::input::{Depth, Stop, walk};
 use crate::scoring::wording::quoted;
 use crate::scoring::{Limits, Preset, Problem, ReadOptions, Source};
 
-/// The paths of the files in an archive that look like runs. None if it is no archive.
+/// What an archive holds. It is empty for a file that is no archive.
+#[derive(Debug, Default)]
+pub(crate) struct ListedRuns {
+    /// The paths of the files that look like runs.
+    pub paths: Vec<String>,
+    /// Names the other files.
+    pub left_out: Option<Problem>,
+}
+
 pub(crate) fn list_runs(
     source: &Source,
     limits: &Limits,
-) -> io::Result<Result<Vec<String>, Problem>> {
-    let mut runs = indexmap::IndexSet::new();
+) -> io::Result<Result<ListedRuns, Problem>> {
+    let (mut runs, mut others) = (indexmap::IndexSet::new(), Bystanders::default());
     let walked = walk(
         source,
         &ReadOptions::new(*limits),
@@ -22,15 +31,22 @@ pub(crate) fn list_runs(
                     .iter()
                     .any(|preset| preset.kind.looks_like_run(&leaf))
             };
-            // One of brat's files is only one document of a run.
-            let is_whole = |member: &String| !member.ends_with(".ann");
-            if leaf.place.member.as_ref().is_some_and(is_whole) && is_run() {
-                runs.extend(leaf.place.member);
+            match &leaf.place.member {
+                // One of brat's files is only one document of a run.
+                Some(member) if !member.ends_with(".ann") && is_run() => {
+                    runs.insert(member.clone());
+                }
+                Some(_) => others.add(leaf.place.path_in(source).to_owned(), &leaf),
+                None => {}
             }
             Ok(())
         },
     );
-    Stop::split(walked.map(|()| runs.into_iter().collect()))
+    let paths = Vec::from_iter(runs);
+    let left_out = others
+        .problem(&paths, "run", true)
+        .map(|it| it.in_file(source.name()));
+    Stop::split(walked.map(|()| ListedRuns { paths, left_out }))
 }
 
 /// Copies the bytes of one of the files that [`list_runs`] named.

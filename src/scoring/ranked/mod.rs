@@ -77,6 +77,10 @@ impl ReleasedHalf for Ranking {
         self.collection.count()
     }
 
+    fn document_ids(&self) -> Vec<String> {
+        self.collection.ids()
+    }
+
     fn measures(&self) -> Vec<String> {
         MEASURES.iter().map(|&name| name.to_owned()).collect()
     }

@@ -129,6 +129,10 @@ impl ReleasedHalf for Corpus {
         self.collection.count()
     }
 
+    fn document_ids(&self) -> Vec<String> {
+        self.collection.ids()
+    }
+
     fn measures(&self) -> Vec<String> {
         vec!["relations".to_owned()]
     }

@@ -63,6 +63,11 @@ pub(in crate::scoring) trait ReleasedHalf: Debug + Send + Sync {
     /// None if no list of documents is released.
     fn document_count(&self) -> Option<u64>;
 
+    /// The ids of the released documents, where files name documents by an id.
+    fn document_ids(&self) -> Vec<String> {
+        Vec::new()
+    }
+
     /// Those that the settings alone promise, the primary one first.
     fn measures(&self) -> Vec<String>;
 
@@ -165,6 +170,11 @@ pub(in crate::scoring) trait HiddenHalf: Any + Debug + Send + Sync {
     /// How many gold items count, in all and for each label.
     fn gold_counts(&self) -> (u64, Vec<(String, u64)>);
 
+    /// How many gold items each measure has, where the measures count different things.
+    fn items_by_measure(&self) -> Vec<(String, u64)> {
+        Vec::new()
+    }
+
     /// A line for each gold item, which changes when the item does.
     fn gold_lines(&self) -> BTreeSet<String>;
 
@@ -175,6 +185,11 @@ pub(in crate::scoring) trait HiddenHalf: Any + Debug + Send + Sync {
         pairs
             .map(|(id, answer)| (id.to_owned(), answer.to_owned()))
             .collect()
+    }
+
+    /// The answers that are prose, and so tell wherever they stand.
+    fn passages(&self) -> Vec<&str> {
+        Vec::new()
     }
 
     /// The name and bytes of a file of texts made from the gold, if the gold holds them.

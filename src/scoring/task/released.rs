@@ -102,6 +102,11 @@ impl Released {
         self.half.run_format()
     }
 
+    /// Whether runs' predictions can be put to a vote.
+    pub(crate) fn can_vote(&self) -> bool {
+        self.half.can_vote()
+    }
+
     /// The measures whose answers the released files hold.
     pub(crate) fn given_measures(&self) -> Vec<&'static str> {
         self.half.given_measures()

@@ -1,15 +1,18 @@
 //! Finds a task's hidden material in other files, however they were saved or packed.
 
 use std::collections::{BTreeMap, BTreeSet, HashSet};
-use std::fs::File;
-use std::io::{self, BufRead, BufReader, Read};
+use std::io::{self, Read};
 use std::sync::Arc;
 
 use serde::{Deserialize, Serialize};
 use sha2::{Digest, Sha256};
 use tempfile::TempDir;
 
+use super::HiddenHalf;
+use super::Loader;
 use super::bundles::with_folders_packed;
+use super::passages::Passages;
+use super::scored_list::ScoredList;
 use crate::scoring::input::{Depth, Stop, decode_line, walk};
 use crate::scoring::wording::printable;
 use crate::scoring::{FileRole, Limits, ReadOptions, Released, Source, Task, TaskSpec};
@@ -36,7 +39,9 @@ pub(crate) enum Finding {
     Gold(String),
     /// The path of a file that shows which documents are scored.
     ScoredList(String),
-    /// What could not be looked into.
+    /// The same, and what in it sets them apart.
+SetApart(String, String),
+/// What could not be looked into.
     Closed(String),
 }
 
@@ -45,6 +50,9 @@ pub(crate) struct Unpacked {
     folder: TempDir,
     /// The largest first.
     files: Vec<(Source, Hash)>,
+    /// Those of empty and binary files too.
+    paths: Vec<String>,
+    name: String,
     closed: Option<String>,
 }
 
@@ -55,6 +63,10 @@ pub(crate) struct Secrets {
     released: Released,
     task: Option<Arc<Task>>,
     answers: Answers,
+    /// The same under each document's text, where the gold holds the texts and so needs no ids.
+    answers_by_text: Answers,
+    passages: Option<Passages>,
+    list: Option<ScoredList>,
     hidden: Vec<(FileRole, Hash)>,
     earlier_gold: Vec<Hash>,
     unpacked_bytes: u64,
@@ -95,7 +107,7 @@ impl Unpacked {
         });
         options.opens_everything = opens_everything;
         let max_bytes = MAX_BYTES.max(gold_bytes.saturating_mul(2));
-        let (mut files, mut closed) = (Vec::new(), None);
+        let (mut files, mut paths, mut closed) = (Vec::new(), Vec::new(), None);
         let walked = walk(source, &options, Depth::Text, &mut |leaf| {
             let name = printable(&leaf.place.name);
             if let Some(repository) = repository_of(&name) {
@@ -104,6 +116,7 @@ impl Unpacked {
                 ));
                 return Ok(());
             }
+            paths.push(name.clone());
             match leaf.content {
                 Ok(text) => {
                     let mut bytes = Vec::new();
@@ -134,6 +147,8 @@ impl Unpacked {
         Ok(Self {
             folder,
             files: files.collect(),
+            paths,
+            name: source.name().to_owned(),
             closed,
         })
     }
@@ -191,7 +206,16 @@ impl Secrets {
             .filter_map(|it| text_hash(it, &limits).map(|it| it.0).transpose());
         let mut spec = spec.clone();
         spec.files.retain(|role, _| !role.is_hidden());
+        let half = task.as_ref().map(|task| &*task.half);
+        let holds_texts = spec.settings.resolve().is_ok_and(|it| it.gold_holds_texts);
         Ok(Self {
+            answers_by_text: half
+                .filter(|_| holds_texts)
+                .map(by_text)
+                .transpose()?
+                .unwrap_or_default(),
+            passages: Passages::new(&half.map(HiddenHalf::passages).unwrap_or_default())?,
+            list: task.as_deref().and_then(ScoredList::of),
             earlier_gold: earlier.collect::<io::Result<_>>()?,
             spec,
             released,
@@ -227,24 +251,30 @@ impl Secrets {
         files.sort_by_cached_key(|file| {
             std::cmp::Reverse(file.path().metadata().map_or(0, |it| it.len()))
         });
-        let mut list = None;
+        let list = self.list.as_ref();
+        let sign = list.and_then(|it| it.sign_among(&unpacked.paths));
+let mut listing = sign.map(|sign| Finding::SetApart(unpacked.name.clone(), sign));
         for file in files.iter().take(MAX_FILES_READ) {
-            let name = || file.name().to_owned();
-            let alone = self.read_alone(file);
-            let copy = alone.clone().or_else(|| self.read_with_released(file));
-            if copy.is_some_and(|it| agrees(&it.half.answers(), &self.answers, GOLD_PRECISION)) {
-                return Ok(Some(Finding::Gold(name())));
+            let bytes = std::fs::read(file.path())?;
+            let (text, alone) = (decode_line(&bytes), self.read_alone(file));
+            if self.passages.as_ref().is_some_and(|it| it.are_in(&text))
+                || self.holds_answers(file, alone.as_deref())?
+            {
+                return Ok(Some(Finding::Gold(file.name().to_owned())));
             }
             let documents = alone
                 .iter()
-                .flat_map(|it| it.scored_documents().map(str::to_owned));
-            if list.is_none()
-                && (self.is_scored_list(documents) || self.is_scored_list(first_fields(file)?))
-            {
-                list = Some(Finding::ScoredList(name()));
-            }
-        }
-        Ok(list.or_else(|| unpacked.closed.clone().map(Finding::Closed)))
+                .flat_map(|it| it.scored_documents())
+                .map(String::as_str);
+            if let (None, Some(list)) = (&listing, list) {
+    let name = file.name().to_owned();
+    listing = match list.is_listed_by(documents) {
+        true => Some(Finding::ScoredList(name)),
+        false => list.sign_in(&text).map(|sign| Finding::SetApart(name, sign)),
+    };
+}
+}
+Ok(listing.or_else(|| unpacked.closed.clone().map(Finding::Closed)))
     }
 
     /// Whether scores on `other` tell of scores on this task. `holds_gold` says whether its gold
@@ -255,59 +285,107 @@ impl Secrets {
         };
         let scored: HashSet<_> = task.scored_documents().collect();
         other.scored_documents().any(|id| scored.contains(id))
+            && !self.releases_answers_of(task, other)
             && (holds_gold
                 || agrees(&other.half.answers(), &self.answers, COPY_PRECISION)
                 || (self.answers.is_empty() && other.half.gold_lines() == task.half.gold_lines()))
     }
 
-    fn read_alone(&self, file: &Source) -> Option<Task> {
-        let files = BTreeMap::from([(FileRole::Gold, file.clone())]);
-        let spec = TaskSpec::new(self.spec.settings.clone(), files);
-        self.task
-            .as_ref()
-            .and_then(|_| Task::load(&spec, &self.limits).ok())
+    /// As where mentions were one track's answers, and are the next one's input.
+fn releases_answers_of(&self, task: &Task, other: &Task) -> bool {
+    let (own, theirs) = (task.half.measures(), other.half.measures());
+    if theirs.iter().any(|it| own.contains(it)) {
+        return false;
+    }
+    let mut spec = self.spec.clone();
+    spec.settings.measures = Some([own, theirs.clone()].concat());
+    let given = Released::load(&spec, &self.limits).map(|it| it.given_measures());
+    given.is_ok_and(|given| theirs.iter().all(|it| given.contains(&it.as_str())))
+}
+
+/// Whether `file` has the gold's answers, read as a gold or as a run.
+    fn holds_answers(&self, file: &Source, alone: Option<&dyn HiddenHalf>) -> io::Result<bool> {
+        let is_gold = |answers: &Answers| agrees(answers, &self.answers, GOLD_PRECISION);
+        if let Some(alone) = alone {
+            if is_gold(&alone.answers()) {
+                return Ok(true);
+            }
+            // Splits share the odd sentence, so it takes a fifth of the gold.
+            if !self.answers_by_text.is_empty() {
+                let (said, gold) = (by_text(alone)?, &self.answers_by_text);
+                if said.intersection(gold).count() * 5 >= gold.len()
+                    && agrees(&said, gold, GOLD_PRECISION)
+                {
+                    return Ok(true);
+                }
+            }
+        }
+        if self
+            .read_with_released(file)
+            .is_some_and(|it| is_gold(&it.answers()))
+        {
+            return Ok(true);
+        }
+        let (mut predicted, options) = (Answers::new(), ReadOptions::new(self.limits));
+        if let Some(task) = &self.task {
+            task.predictions(None, file, &options, &mut |it| {
+                predicted.insert((it.document, it.key.replace('\t', " ")));
+            })?;
+        }
+        Ok(is_gold(&predicted))
     }
 
-    fn read_with_released(&self, file: &Source) -> Option<Task> {
-        let mut spec = self.spec.clone();
+    fn read_alone(&self, file: &Source) -> Option<Arc<dyn HiddenHalf>> {
+        let spec = TaskSpec::new(self.spec.settings.clone(), BTreeMap::new());
+        self.read_as_gold(&Released::load(&spec, &self.limits).ok()?, spec, file)
+    }
+
+    fn read_with_released(&self, file: &Source) -> Option<Arc<dyn HiddenHalf>> {
+        let read = || self.read_as_gold(&self.released, self.spec.clone(), file);
+        (!self.spec.files.is_empty()).then(read)?
+    }
+
+    /// Keeps whatever can be read, since a broken row does not hide the others.
+    fn read_as_gold(
+        &self,
+        released: &Released,
+        mut spec: TaskSpec,
+        file: &Source,
+    ) -> Option<Arc<dyn HiddenHalf>> {
+        self.task.as_ref()?;
         spec.files.insert(FileRole::Gold, file.clone());
-        let load = || Task::with_released(self.released.clone(), &spec, &self.limits).ok();
-        (self.task.is_some() && !self.spec.files.is_empty()).then(load)?
+        let mut loader = Loader {
+            options: ReadOptions::new(self.limits),
+            problems: Vec::new(),
+        };
+        released.half.clone().with_gold(&spec, &mut loader).ok()
     }
 
     /// An earlier gold can be a placeholder on other documents, which is no secret.
     fn is_about_this_task(&self, file: &Source) -> bool {
-        let task = self
+        let readings = self
             .read_alone(file)
-            .or_else(|| self.read_with_released(file));
-        task.is_some_and(|it| !it.half.answers().is_disjoint(&self.answers))
+            .into_iter()
+            .chain(self.read_with_released(file));
+        readings
+            .map(|it| it.answers())
+            .any(|it| !it.is_disjoint(&self.answers))
     }
+}
 
-    /// Whether `ids` name most scored documents, and so few others that it cannot be chance.
-    fn is_scored_list(&self, ids: impl Iterator<Item = String>) -> bool {
-        let (Some(task), Some(released)) = (&self.task, self.released.half.document_count()) else {
-            return false;
-        };
-        let scored = task.half.scored_documents();
-        let (mut named, mut others) = (HashSet::new(), HashSet::new());
-        for id in ids {
-            match scored.binary_search(&id) {
-                Ok(position) => named.insert(position),
-                Err(_) => others.insert(id),
-            };
-            // One other may be a header.
-            if others.len() > 1 {
-                return false;
-            }
+/// The answers under the hash of each document's text, in place of its id.
+fn by_text(gold: &dyn HiddenHalf) -> io::Result<Answers> {
+    let mut answers = Answers::new();
+    for (about, answer) in gold.answers() {
+        let (id, measure) = about.split_once(' ').unwrap_or((&about, ""));
+        if let Some(text) = gold.text(id)? {
+            answers.insert((
+                format!("{} {measure}", hex::encode(Sha256::digest(text))),
+                answer,
+            ));
         }
-        // That of drawing this many released documents, and getting only scored ones.
-        let draws = (0..named.len())
-            .map(|drawn| (scored.len() - drawn) as f64 / (released as f64 - drawn as f64));
-        let chance: f64 = draws.product();
-        let is_whole =
-            named.len() == scored.len() && released > (scored.len() + others.len()) as u64;
-        is_whole || (named.len() * 2 >= scored.len() && chance < 1e-3)
     }
+    Ok(answers)
 }
 
 /// Whether at least `precision` of what `candidate` says about the gold's documents is in the gold.
@@ -318,18 +396,4 @@ fn agrees(candidate: &Answers, gold: &Answers, precision: f64) -> bool {
         .filter(|(document, _)| documents.contains(document));
     let right = candidate.intersection(gold).count();
     right >= MIN_ANSWERS.min(gold.len()).max(1) && right as f64 >= precision * said.count() as f64
-}
-
-/// The first field of each line, which is a document's id in a list and in most tables.
-fn first_fields(file: &Source) -> io::Result<impl Iterator<Item = String>> {
-    let lines = BufReader::new(File::open(file.path())?).split(b'\n');
-    Ok(lines.map_while(Result::ok).filter_map(|line| {
-        let line = decode_line(&line);
-        let field = line
-            .split(['\t', ',', ';', '|'])
-            .next()?
-            .trim()
-            .trim_matches('"');
-        (!field.is_empty()).then(|| field.to_owned())
-    }))
 }

@@ -14,6 +14,9 @@ pub(crate) struct Summary {
     pub scored_documents: Option<u64>,
     /// Those that count under the task's rules: for the primary measure, any run's TP + FN or total.
     pub gold_items: Option<u64>,
+    /// The same for each measure, where the measures count different things.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub items_by_measure: Vec<(String, u64)>,
     /// Any run's TP + FN for each label, in the task's order.
     pub labels: Vec<(String, u64)>,
     /// The primary one first. The gold can add to those that [`Released`] knows of.
@@ -50,6 +53,7 @@ impl Task {
             released_documents: self.half.released().document_count(),
             scored_documents: Some(self.half.scored_documents().len() as u64),
             gold_items: Some(gold_items),
+            items_by_measure: self.half.items_by_measure(),
             labels,
             measures: self.half.measures(),
             problems: self.problems.clone(),

@@ -4,6 +4,7 @@ use serde::Deserialize;
 
 use super::{NewAccount, Secret, User, normal_email, passwords};
 use crate::domain::ids::UserId;
+use crate::domain::revision::Revision;
 use crate::service::{Context, Error, Paged, Paging, Result};
 use crate::store::audit::AuditEntry;
 use crate::store::tokens::{NewToken, TokenKind};
@@ -36,6 +37,15 @@ impl Roles {
     }
 }
 
+/// Of an account's roles.
+pub fn revision(user: &User) -> Revision {
+    Revision::of(&roles_of(user))
+}
+
+fn roles_of(user: &User) -> serde_json::Value {
+    serde_json::json!({"is_admin": user.is_admin, "may_create": user.may_create})
+}
+
 pub fn users(cx: &Context, search: &str, paging: Paging) -> Result<Paged<User>> {
     cx.require_admin()?;
     cx.read(|db| Ok(paging.of(db.users(&normal_email(search), paging.window())?)))
@@ -55,7 +65,9 @@ pub fn add_user(cx: &Context, account: &NewAccount, roles: Roles) -> Result<User
 pub fn set_roles(cx: &Context, id: UserId, roles: Roles) -> Result<User> {
     cx.require_admin()?;
     cx.write(|db| {
-        let (user, detail) = roles.given_to(db.user(id)?.ok_or(Error::NotFound("account"))?);
+        let user = db.user(id)?.ok_or(Error::NotFound("account"))?;
+        cx.require_current(&roles_of(&user))?;
+        let (user, detail) = roles.given_to(user);
         db.update_user(&user)?;
         if db.admin_count()? == 0 {
             return Err(Error::refused(

@@ -6,6 +6,7 @@ use utoipa::ToSchema;
 use super::{Secret, Token, User, passwords, sessions};
 use crate::domain::check::Checks;
 use crate::domain::ids::TokenId;
+use crate::service::people::teams;
 use crate::service::{Context, Error, Result};
 use crate::store::tokens::{NewToken, TokenKind};
 
@@ -36,10 +37,9 @@ pub fn rename(cx: &Context, input: &Named) -> Result<User> {
     let id = cx.signed_in()?.id;
     let name = input.checked("name")?.to_owned();
     cx.write(|db| {
-        let user = User {
-            name,
-            ..db.user(id)?.ok_or(Error::Unauthenticated)?
-        };
+        let old = db.user(id)?.ok_or(Error::Unauthenticated)?;
+        cx.require_current(&old)?;
+        let user = User { name, ..old };
         db.update_user(&user)?;
         Ok(user)
     })
@@ -71,6 +71,10 @@ pub fn delete_account(cx: &Context, password: &str) -> Result<()> {
                 return Err(Error::refused("last-organizer", message));
             }
             db.delete_invitations_by(user.id, competition)?;
+if let Some(team) = db.registration(competition, user.id)?.and_then(|it| it.team_id) {
+    let competition = db.competition(competition)?;
+    teams::remove_member(db, &competition, team, user.id, cx.now)?;
+}
         }
         Ok(db.erase_user(user.id, cx.now)?)
     })

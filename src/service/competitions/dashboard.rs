@@ -10,6 +10,8 @@ use crate::domain::moment::DAY;
 use crate::domain::phase::PhaseKind;
 use crate::domain::phase::PhaseState;
 use crate::service::access::Access;
+use crate::service::gold::review::{UnscorableRun, unscorable_runs};
+use crate::service::results::finals;
 use crate::service::secrecy::upgrade;
 use crate::service::{App, Context, Paged, Paging, PhasePath, Preview, Result, judging};
 pub use crate::store::audit::AuditEntry;
@@ -22,6 +24,8 @@ pub struct Dashboard {
     pub warnings: Vec<String>,
     /// What an upgrade of the site changed in the last 30 days.
     pub upgrade_changes: Vec<String>,
+    /// Runs that a change of the released files has left without a score.
+    pub unscorable: Vec<UnscorableRun>,
     pub waiting_for_approval: usize,
     pub phases: Vec<PhaseActivity>,
 }
@@ -42,8 +46,14 @@ pub struct PhaseActivity {
 
 pub fn show(cx: &Context, competition: &str) -> Result<Dashboard> {
     cx.inspect(competition, |db, access| {
-        let mut phases = Vec::new();
-        for (_, phase) in access.competition.phases() {
+        let (mut phases, mut warnings, mut unscorable) = (Vec::new(), warnings(&cx.app, access), Vec::new());
+for version in access.competition.gold_sets.iter().filter_map(|set| set.active()) {
+    unscorable.extend(unscorable_runs(db, access, version)?);
+}
+for (_, phase) in access.competition.phases() {
+if finals::is_behind(db, access, phase)? {
+    warnings.push(format!("The published board of “{}” is frozen, and lacks later changes to its runs, marks, ranking or gold. To show them, publish a new edition.", access.name_of(phase)));
+}
             let by_team = db.run_counts(&[phase.id])?;
             let runs = by_team.iter().map(|(_, runs)| runs).sum();
             phases.push(PhaseActivity {
@@ -64,7 +74,7 @@ pub fn show(cx: &Context, competition: &str) -> Result<Dashboard> {
             .iter()
             .filter(|(registration, _)| registration.status == RegistrationStatus::Pending);
         Ok(Dashboard {
-            warnings: warnings(&cx.app, access),
+            warnings, unscorable,
             upgrade_changes: db.audit_details(
                 access.competition.id,
                 upgrade::ACTION,
@@ -83,7 +93,7 @@ pub(in crate::service) fn warnings(app: &App, access: &Access) -> Vec<String> {
         .map(|(_, phase)| phase)
         .collect();
     let name = |phase: &Phase| format!("“{}”", access.name_of(phase));
-    let mut warnings = access.competition.withholdings();
+    let mut warnings = access.competition.withholdings(access.now);
     let tests = phases
         .iter()
         .filter(|it| it.settings.kind == PhaseKind::Test && it.published().is_none());

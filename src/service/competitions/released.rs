@@ -5,6 +5,7 @@ use utoipa::ToSchema;
 
 use super::views::{PhaseView, phase_view};
 use crate::domain::quota::Allowance;
+use crate::domain::revision::Revision;
 use crate::scoring::RunFormat;
 use crate::service::access::Access;
 use crate::service::runs::admission;
@@ -23,6 +24,8 @@ pub struct PhaseDetail {
     /// The names in `files` that organizers attached, and can remove.
     #[serde(skip)]
     pub attached: Vec<String>,
+    /// Of those files.
+    pub files_revision: Revision,
     /// `description` is Markdown; `examples` are pairs of a format's name and a text.
     #[schema(value_type = Option<Object>)]
     pub run_format: Option<RunFormat>,
@@ -60,12 +63,22 @@ pub fn phase(cx: &Context, path: &PhasePath) -> Result<PhaseDetail> {
                 .map(|file| file.name.clone())
                 .collect(),
             files_withheld: withheld,
+            files_revision: Revision::of(&attached_files(phase)),
             run_format: version.map(|version| version.material.format.clone()),
             allowance: allowance.transpose()?,
             refusal: reason(admission::admit(db, access, phase, access.now, None))?,
             refunds: admission::refunds(access, phase),
         })
     })
+}
+
+fn attached_files(phase: &Phase) -> serde_json::Value {
+    let files = phase
+        .attachments
+        .0
+        .iter()
+        .map(|it| format!("{} (SHA-256 {:.12})", it.name, it.sha256));
+    serde_json::json!({"list_of_files": Vec::from_iter(files)})
 }
 
 fn reason<T>(outcome: Result<T>) -> Result<Option<String>> {
@@ -96,7 +109,7 @@ fn released_files(access: &Access, phase: &Phase) -> Vec<StoredFile> {
             }
             taken.push(file.name.clone());
         }
-        if access.organizer || competition.exposure(offered).is_none() {
+        if access.organizer || competition.exposure(offered, access.now).is_none() {
             files.push(file);
         }
     }
@@ -129,11 +142,18 @@ pub fn attach(cx: &Context, path: &PhasePath, mut staged: Staged) -> Result<Stor
     cx.manage(&path.competition, "file.release", |db, access| {
         let phase = access.phase(path)?;
         let file = staged.file.clone();
+        cx.require_current(&attached_files(phase))?;
         let mut attachments = phase.attachments.clone();
         attachments.0.retain(|other| other.name != file.name);
         attachments.0.push(file.clone());
         db.update_phase(phase.id, &phase.settings, &attachments)?;
-        screened.admit(db, competition.id, Some(&access.competition), "file")?;
+        screened.admit(
+            db,
+            competition.id,
+            Some(&access.competition),
+            "file",
+            cx.now,
+        )?;
         cx.app.files.keep(staged)?;
         let detail = format!(
             "{}: {} (SHA-256 {})",
@@ -148,6 +168,7 @@ pub fn attach(cx: &Context, path: &PhasePath, mut staged: Staged) -> Result<Stor
 pub fn detach(cx: &Context, path: &PhasePath, name: &str) -> Result<()> {
     cx.manage(&path.competition, "file.remove", |db, access| {
         let phase = access.phase(path)?;
+        cx.require_current(&attached_files(phase))?;
         let mut attachments = phase.attachments.clone();
         let position = attachments
             .0

@@ -1,30 +1,41 @@
 //! Creating a competition and changing its own settings.
 
+use std::collections::HashMap;
+
 use super::describe_changes;
+use crate::domain::check::free_slug;
 use crate::domain::competition::{CompetitionSettings, TrackSettings};
 use crate::domain::consent::dropped;
 use crate::domain::disclosure::Disclosure;
+use crate::domain::fields::{FieldDefinition, Subject};
 use crate::domain::ids::CompetitionId;
 use crate::domain::phase::PhaseSettings;
 use crate::service::people::consent;
 use crate::service::{Context, Error, Result};
 use crate::store::Db;
+use crate::store::Window;
 use crate::store::competitions::Attachments;
 use crate::store::tokens::Secret;
 
 /// The gold set of the phase that a competition made in the browser starts with.
 pub const FIRST_GOLD_SET: &str = "test";
 
-/// Creates a competition. With `first_phase`, it starts with one track and one phase of that disclosure.
+/// Creates a competition, and gives its short name. With `first_phase`, it starts with one track and one phase of that disclosure.
 pub fn create(
     cx: &Context,
     settings: &CompetitionSettings,
     first_phase: Option<Disclosure>,
-) -> Result<()> {
+) -> Result<String> {
     cx.require_creator()?;
-    settings.check()?;
     cx.write(|db| {
-        let id = insert(db, cx, settings, "competition.create")?;
+        let mut settings = settings.clone();
+        if settings.slug.is_empty() {
+            settings.slug = free_slug(&settings.title, "competition", |slug| {
+                db.competition_id(slug).map(|id| id.is_some())
+            })?;
+        }
+        settings.check()?;
+        let id = insert(db, cx, &settings, "competition.create")?;
         if let Some(disclosure) = first_phase {
             let track = TrackSettings {
                 slug: "main".into(),
@@ -43,7 +54,7 @@ pub fn create(
             let track = db.insert_track(id, &track)?;
             db.insert_phase(track, &phase, &Attachments::default())?;
         }
-        Ok(())
+        Ok(settings.slug)
     })
 }
 
@@ -72,6 +83,7 @@ pub fn update(
 ) -> Result<CompetitionSettings> {
     cx.manage(slug, "competition.update", |db, access| {
         let (id, old) = (access.competition.id, &access.competition.settings);
+        cx.require_current(old)?;
         let mut settings = old.clone();
         edit(&mut settings)?;
         settings.check()?;
@@ -84,6 +96,40 @@ pub fn update(
         db.update_competition(id, &settings)?;
         let changes = describe_changes(old, &settings);
         Ok((settings, changes))
+    })
+}
+
+/// How many teams or runs have answered each question, by its key.
+pub fn answer_counts(cx: &Context, slug: &str) -> Result<HashMap<String, usize>> {
+    cx.inspect(slug, |db, access| {
+        let teams = db
+            .teams(access.competition.id)?
+            .into_iter()
+            .map(|it| it.answers);
+        let runs = db
+            .submissions(&access.phase_ids(), None, Window::ALL)?
+            .0
+            .into_iter()
+            .map(|it| it.answers);
+        let (teams, runs) = (Vec::from_iter(teams), Vec::from_iter(runs));
+        let count = |field: &FieldDefinition| {
+            let all = if field.on == Subject::Team {
+                &teams
+            } else {
+                &runs
+            };
+            (
+                field.key.clone(),
+                all.iter().filter(|it| !it.to(field).is_empty()).count(),
+            )
+        };
+        Ok(access
+            .competition
+            .settings
+            .fields
+            .iter()
+            .map(count)
+            .collect())
     })
 }
 

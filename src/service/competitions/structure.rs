@@ -2,11 +2,13 @@
 
 use super::describe_changes;
 use crate::domain::check::Checks;
-use crate::domain::check::slug_from;
+use crate::domain::check::free_slug;
 use crate::domain::competition::TrackSettings;
+use crate::domain::disclosure::Disclosure;
 use crate::domain::ids::PhaseId;
 use crate::domain::phase::PhaseSettings;
 use crate::domain::ranking::Statistic;
+use crate::scoring::UNRESOLVED;
 use crate::scoring::{Preset, describe_measure};
 use crate::service::access::Access;
 use crate::service::{Context, Error, PhasePath, Result, gold};
@@ -14,11 +16,22 @@ use crate::store::Db;
 use crate::store::competitions::{Attachments, Competition, Phase, Track};
 use crate::store::gold::Material;
 
-pub fn add_track(cx: &Context, competition: &str, settings: &TrackSettings) -> Result<()> {
+pub fn add_track(
+    cx: &Context,
+    competition: &str,
+    settings: &TrackSettings,
+) -> Result<TrackSettings> {
     cx.manage(competition, "track.add", |db, access| {
-        check_track(access, settings, None)?;
-        db.insert_track(access.competition.id, settings)?;
-        Ok(((), settings.title.clone()))
+        let mut settings = settings.clone();
+        if settings.slug.is_empty() {
+            settings.slug = free_slug(&settings.title, "track", |slug| {
+                Ok::<_, Error>(access.track(slug).is_ok())
+            })?;
+        }
+        check_track(access, &settings, None)?;
+        db.insert_track(access.competition.id, &settings)?;
+        let title = settings.title.clone();
+        Ok((settings, title))
     })
 }
 
@@ -30,6 +43,7 @@ pub fn update_track(
 ) -> Result<TrackSettings> {
     cx.manage(competition, "track.update", |db, access| {
         let track = access.track(slug)?;
+        cx.require_current(&track.settings)?;
         let mut settings = track.settings.clone();
         edit(&mut settings)?;
         check_track(access, &settings, Some(track))?;
@@ -46,6 +60,7 @@ pub fn update_track(
 pub fn delete_track(cx: &Context, competition: &str, slug: &str) -> Result<()> {
     cx.manage(competition, "track.delete", |db, access| {
         let track = access.track(slug)?;
+        cx.require_current(&track.settings)?;
         require_unused(db, &track.phases)?;
         db.delete_track(track.id)?;
         Ok(((), track.settings.title.clone()))
@@ -61,7 +76,7 @@ pub fn add_phase(
 ) -> Result<PhaseSettings> {
     cx.manage(competition, "phase.add", |db, access| {
         let track = access.track(track)?;
-        let settings = &with_gold_set(&access.competition, track, settings.clone());
+        let settings = &with_names(&access.competition, track, settings.clone(), None)?;
         check_phase(&access.competition, track, settings, None)?;
         gold::find_or_create_set(db, &access.competition, &settings.task)?;
         db.insert_phase(track.id, settings, &Attachments::default())?;
@@ -83,12 +98,16 @@ pub fn update_phase(
 ) -> Result<PhaseSettings> {
     cx.manage(&path.competition, "phase.update", |db, access| {
         let phase = access.phase(path)?;
-        let (old, mut settings) = (&phase.settings, phase.settings.clone());
+        cx.require_current(&phase.settings)?;
+let (old, mut settings) = (&phase.settings, phase.settings.clone());
         edit(&mut settings)?;
         let track = access.track(&path.track)?;
-let settings = with_gold_set(&access.competition, track, settings);
+let settings = with_names(&access.competition, track, settings, Some(phase.id))?;
 check_phase(&access.competition, track, &settings, Some(phase.id))?;
-        if !db.valid_runs(&[phase.id])?.is_empty() || !phase.editions.is_empty() {
+        if phase.published().is_some() && settings.disclosure == Disclosure::Blind {
+    return Err(Error::invalid("disclosure", "Choose how much of the published results to show; they cannot be blind"));
+}
+if !db.valid_runs(&[phase.id])?.is_empty() || !phase.editions.is_empty() {
             let mut checks = Checks::default();
             let gold = "Keep the gold set: the phase has runs. To change the gold, load a new version of it";
             checks.require(settings.task == old.task, "task", gold);
@@ -106,32 +125,42 @@ check_phase(&access.competition, track, &settings, Some(phase.id))?;
 pub fn delete_phase(cx: &Context, path: &PhasePath) -> Result<()> {
     cx.manage(&path.competition, "phase.delete", |db, access| {
         let phase = access.phase(path)?;
+        cx.require_current(&phase.settings)?;
         require_unused(db, std::slice::from_ref(phase))?;
         db.delete_phase(phase.id)?;
         Ok(((), access.name_of(phase)))
     })
 }
 
-/// A phase that names no gold set gets a name that is free, so that it never shares one by accident.
-fn with_gold_set(
+/// Fills in the short names that were left empty. A phase that names no gold set gets a new one,
+/// so that it never shares one by accident.
+fn with_names(
     competition: &Competition,
     track: &Track,
     mut settings: PhaseSettings,
-) -> PhaseSettings {
-    if settings.task.trim().is_empty() {
-        let long = format!(
-            "{:.56}",
-            slug_from(&format!("{} {}", track.settings.slug, settings.slug))
-        );
-        let numbered = (2..).map(|number| format!("{long}-{number}"));
-        let mut names = [settings.slug.clone(), long.clone()]
-            .into_iter()
-            .chain(numbered);
-        settings.task = names
-            .find(|name| competition.gold_set(name).is_none())
-            .unwrap_or_default();
+    own: Option<PhaseId>,
+) -> Result<PhaseSettings> {
+    if settings.slug.is_empty() {
+        let is_taken = |slug: &str| {
+            track
+                .phases
+                .iter()
+                .any(|it| it.settings.slug == slug && Some(it.id) != own)
+        };
+        settings.slug = free_slug(&settings.title, "phase", |slug| {
+            Ok::<_, Error>(is_taken(slug))
+        })?;
     }
-    settings
+    if settings.task.trim().is_empty() {
+        let name = match competition.gold_set(&settings.slug) {
+            Some(_) => format!("{} {}", track.settings.slug, settings.slug),
+            None => settings.slug.clone(),
+        };
+        settings.task = free_slug(&name, "gold", |name| {
+            Ok::<_, Error>(competition.gold_set(name).is_some())
+        })?;
+    }
+    Ok(settings)
 }
 
 fn check_track(access: &Access, settings: &TrackSettings, own: Option<&Track>) -> Result<()> {
@@ -202,6 +231,8 @@ fn possible_measures(task: Option<&Material>) -> Vec<String> {
             names.push(name.to_owned());
         }
     }
+    // It says how well the judge did, and not how well a team did.
+    names.retain(|name| name != UNRESOLVED);
     names
 }
 

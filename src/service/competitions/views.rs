@@ -9,11 +9,14 @@ use crate::domain::competition::{
     Admission, CompetitionSettings, RegistrationStatus, TrackSettings,
 };
 use crate::domain::disclosure::Disclosure;
+use crate::domain::fields::Answers;
 use crate::domain::fields::{FieldDefinition, Subject};
 use crate::domain::ids::TeamId;
 use crate::domain::moment::Moment;
+use crate::domain::phase::PhaseKind;
 use crate::domain::phase::{PhaseSettings, PhaseState};
 use crate::domain::ranking::RankingRules;
+use crate::domain::revision::Revision;
 use crate::service::access::Access;
 use crate::service::{Context, Error, PhasePath, Result};
 use crate::store::Db;
@@ -24,6 +27,7 @@ pub use crate::store::editions::Edition;
 pub struct CompetitionView {
     #[serde(flatten)]
     pub settings: CompetitionSettings,
+    pub revision: Revision,
     /// Its page on the site.
     pub url: String,
     pub tracks: Vec<TrackView>,
@@ -43,12 +47,18 @@ pub struct Viewer {
     pub owes_terms: bool,
     pub team: Option<TeamId>,
     pub team_name: Option<String>,
+    /// These two came with the request to take part.
+    #[serde(skip)]
+    pub affiliation: String,
+    #[serde(skip)]
+    pub answers: Answers,
 }
 
 #[derive(Clone, Debug, Serialize, ToSchema)]
 pub struct TrackView {
     #[serde(flatten)]
     pub settings: TrackSettings,
+    pub revision: Revision,
     pub phases: Vec<PhaseView>,
 }
 
@@ -56,6 +66,7 @@ pub struct TrackView {
 pub struct PhaseView {
     #[serde(flatten)]
     pub settings: PhaseSettings,
+    pub revision: Revision,
     #[serde(skip)]
     pub path: PhasePath,
     /// Its board on the site.
@@ -92,6 +103,11 @@ pub struct Commitment {
 }
 
 impl PhaseView {
+    /// The id of its run format on the data page.
+    pub fn format_anchor(&self) -> String {
+        format!("format-{}.{}", self.path.track, self.path.phase)
+    }
+
     /// The number that ranks a board of this phase under `rules`, in words.
     pub fn ranked_by(&self, rules: &RankingRules) -> String {
         rules.title(self.primary_measure.as_deref())
@@ -133,20 +149,33 @@ impl CompetitionView {
             .ok_or(Error::NotFound("phase"))
     }
 
-    /// The phase that a visitor most likely wants: the latest open one, or else the latest that has opened.
+    /// The phase that a visitor most likely wants. An open practice phase comes first, since a run
+    /// that is sent to a test by mistake costs more.
     pub fn current_phase(&self) -> Option<&PhaseView> {
-        let phases = &self
-            .tracks
-            .iter()
-            .find(|track| !track.phases.is_empty())?
+        let has_open =
+            |track: &&TrackView| track.phases.iter().any(|it| it.state == PhaseState::Open);
+        let track = self.tracks.iter().find(has_open);
+        let phases = &track
+            .or_else(|| self.tracks.iter().find(|it| !it.phases.is_empty()))?
             .phases;
-        (phases.iter().rfind(|phase| phase.state == PhaseState::Open))
-            .or_else(|| {
-                phases
-                    .iter()
-                    .rfind(|phase| phase.state != PhaseState::Upcoming)
-            })
-            .or(phases.first())
+        let mut open = phases
+            .iter()
+            .filter(|phase| phase.state == PhaseState::Open);
+        (open
+            .clone()
+            .rfind(|phase| phase.settings.kind == PhaseKind::Practice))
+        .or_else(|| open.next_back())
+        .or_else(|| {
+            phases
+                .iter()
+                .rfind(|phase| phase.state != PhaseState::Upcoming)
+        })
+        .or(phases.first())
+    }
+
+    /// The questions that come with a request to take part.
+    pub fn request_questions(&self) -> Vec<FieldDefinition> {
+        crate::domain::fields::for_requests(&self.settings.fields)
     }
 }
 
@@ -177,6 +206,7 @@ fn competition_view(db: &mut Db, access: &Access) -> Result<CompetitionView> {
     let walks_in = access.organizer || admission == Admission::Open || access.has_open_door();
     let tracks = competition.tracks.iter().map(|track| TrackView {
         settings: track.settings.clone(),
+        revision: Revision::of(&track.settings),
         phases: track
             .phases
             .iter()
@@ -185,6 +215,7 @@ fn competition_view(db: &mut Db, access: &Access) -> Result<CompetitionView> {
     });
     Ok(CompetitionView {
         settings: competition.settings.clone(),
+        revision: Revision::of(&competition.settings),
         url: format!("/c/{}", competition.settings.slug),
         tracks: tracks.collect(),
         teams: db.team_count(competition.id)?,
@@ -197,6 +228,16 @@ fn competition_view(db: &mut Db, access: &Access) -> Result<CompetitionView> {
                 && status != Some(RegistrationStatus::Declined)
                 && (walks_in || status == Some(RegistrationStatus::Approved)),
             owes_terms: access.owes_terms(),
+            affiliation: access
+                .registration
+                .as_ref()
+                .map(|it| it.affiliation.clone())
+                .unwrap_or_default(),
+            answers: access
+                .registration
+                .as_ref()
+                .map(|it| it.answers.clone())
+                .unwrap_or_default(),
             team: access.team.as_ref().map(|team| team.id),
             team_name: access.team.as_ref().map(|team| team.name.clone()),
         },
@@ -222,6 +263,7 @@ pub(super) fn phase_view(access: &Access, phase: &Phase) -> PhaseView {
         });
     PhaseView {
         settings: phase.settings.clone(),
+        revision: Revision::of(&phase.settings),
         url: path.url(),
         manage_url: path.manage_url(),
         path,

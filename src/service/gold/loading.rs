@@ -42,6 +42,7 @@ pub fn load(
     upload: GoldUpload,
 ) -> Result<VersionPath> {
     let before = cx.inspect(competition, |_, access| Ok(access.competition.clone()))?;
+    cx.require_current(&super::state(before.gold_set(gold_set)))?;
     let base = before.gold_set(gold_set).and_then(|set| set.active());
     let mut checks = Checks::default();
     checks.slug("gold_set", gold_set);
@@ -82,7 +83,8 @@ pub fn load(
     let screened = screen(&cx.app, Some(&before), &incoming)?;
     cx.manage(competition, "gold.load", |db, access| {
         let set = find_or_create_set(db, &access.competition, gold_set)?;
-        let overtaken =
+        cx.require_current(&super::state(Some(&set)))?;
+let overtaken =
             set.active().map(|version| version.id) != base.as_ref().map(|version| version.id);
         if overtaken
             || set
@@ -106,7 +108,7 @@ pub fn load(
             }
         }
         let version = db.insert_version(&set, &task.material, cx.now)?;
-screened.admit(db, before.id, Some(&access.competition), "gold")?;
+screened.admit(db, before.id, Some(&access.competition), "gold", cx.now)?;
 task.keep(&cx.app)?;
         switching::queue_rescoring(db, &access.competition, &set, &version, cx.now)?;
         let path = VersionPath {

@@ -9,10 +9,14 @@ pub mod switching;
 
 pub(super) use cache::Tasks;
 
+use serde_json::{Value, json};
+
 use super::access::Access;
 use super::{Error, Result};
+use crate::service::Context;
 use crate::store::Db;
 use crate::store::competitions::Competition;
+use crate::store::gold::VersionState;
 use crate::store::gold::{GoldSet, Version};
 use crate::store::tokens::Secret;
 
@@ -27,6 +31,41 @@ pub(super) fn find_or_create_set(
     }
 }
 
+/// Which versions a set has, for [`Context::require_current`].
+fn state(set: Option<&GoldSet>) -> Value {
+    let describe = |it: &Version| {
+        let stage = if it.state == VersionState::Applying {
+            "being put to use"
+        } else {
+            "loaded"
+        };
+        format!("version {}, {stage} {}", it.number, it.created_at)
+    };
+    json!({
+        "version_in_use": set.and_then(GoldSet::active).map(|it| it.number),
+        "draft": set.and_then(GoldSet::pending).map(describe),
+    })
+}
+
+/// Only a set that no phase uses.
+pub fn delete_set(cx: &Context, competition: &str, slug: &str) -> Result<()> {
+    cx.manage(competition, "gold.delete", |db, access| {
+        let set = access
+            .competition
+            .gold_set(slug)
+            .ok_or(Error::NotFound("gold set"))?;
+        cx.require_current(&state(Some(set)))?;
+        if !access.competition.phases_using(set).is_empty() {
+            return Err(Error::refused(
+                "in-use",
+                "A phase uses this gold set. Give the phase another first.",
+            ));
+        }
+        db.delete_gold_set(set.id)?;
+        Ok(((), format!("Gold set {slug}")))
+    })
+}
+
 /// The names that address a version.
 #[derive(Clone, Debug)]
 pub struct VersionPath {
@@ -36,6 +75,30 @@ pub struct VersionPath {
 }
 
 impl VersionPath {
+    /// The version as the caller last saw it. One that has been replaced since is not just missing.
+    pub(super) fn find_to_change<'a>(
+        &self,
+        cx: &Context,
+        access: &'a Access,
+    ) -> Result<(&'a GoldSet, &'a Version)> {
+        let set = access.competition.gold_set(&self.gold_set);
+        if let Some(set) = set.filter(|set| {
+            (1..=set.last_number).contains(&self.number) && self.find(access).is_err()
+        }) {
+            let successor = set
+                .pending()
+                .map(|it| format!(" Version {} is the draft now; review that one.", it.number));
+            let message = format!(
+                "Version {} has been replaced or discarded, so nothing was done.{}",
+                self.number,
+                successor.unwrap_or_default()
+            );
+            return Err(Error::refused("stale", message));
+        }
+        cx.require_current(&state(set))?;
+        self.find(access)
+    }
+
     pub(super) fn find<'a>(&self, access: &'a Access) -> Result<(&'a GoldSet, &'a Version)> {
         let set = access
             .competition

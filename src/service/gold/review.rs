@@ -1,15 +1,16 @@
 //! What organizers see of gold sets. Whatever shows hidden content goes into the audit log.
 
-use std::collections::BTreeMap;
-
+use indexmap::IndexMap;
 use serde::Serialize;
 use utoipa::ToSchema;
 
 use super::VersionPath;
 use crate::domain::disclosure::Lens;
-use crate::domain::ids::TeamId;
+use crate::domain::ids::SubmissionId;
 use crate::domain::moment::Moment;
+use crate::domain::ranking::Standing;
 use crate::domain::results::Results;
+use crate::domain::revision::Revision;
 use crate::domain::split::is_private;
 use crate::scoring::{FileRole, ReferenceClaims, Settings, Summary};
 use crate::service::access::Access;
@@ -30,6 +31,7 @@ const MOST_REFERENCES: usize = 200;
 #[derive(Debug, Serialize, ToSchema)]
 pub struct GoldSetView {
     pub slug: String,
+    pub revision: Revision,
     /// The names of the phases that use it.
     pub phases: Vec<String>,
     pub versions: Vec<VersionView>,
@@ -89,6 +91,8 @@ pub struct TaskFile {
 pub struct Review {
     #[serde(flatten)]
     pub version: VersionView,
+    /// Of its gold set.
+    pub revision: Revision,
     /// It would replace gold that runs are scored against, and so needs a reason.
     pub corrects: bool,
     /// Runs that have no score under it yet.
@@ -103,6 +107,35 @@ pub struct Review {
     pub changes: Vec<Changes>,
     /// Filled once `runs_to_rescore` is 0.
     pub moves: Vec<BoardMoves>,
+    pub unscorable: Vec<UnscorableRun>,
+}
+
+/// A run that was valid when it was sent, and is not under a version's released files.
+#[derive(Debug, Serialize, ToSchema)]
+pub struct UnscorableRun {
+    pub submission: SubmissionId,
+    pub name: String,
+    pub team: String,
+    pub phase: String,
+    pub reason: String,
+}
+
+pub(in crate::service) fn unscorable_runs(
+    db: &mut Db,
+    access: &Access,
+    version: &Version,
+) -> Result<Vec<UnscorableRun>> {
+    let runs = db.unscorable_runs(version.id)?.into_iter();
+    runs.map(|(run, team, reason)| {
+        Ok(UnscorableRun {
+            submission: run.id,
+            phase: access.name_of(access.phase_by_id(run.phase_id)?),
+            name: run.name,
+            team: team.name,
+            reason,
+        })
+    })
+    .collect()
 }
 
 #[derive(Debug, Serialize, ToSchema)]
@@ -131,25 +164,32 @@ pub struct BoardMoves {
 #[derive(Debug, Serialize, ToSchema)]
 pub struct Move {
     pub team: String,
+    /// Baselines and late runs have lines of their own.
+    pub standing: Standing,
     pub before: Option<Position>,
     pub after: Option<Position>,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Serialize, ToSchema)]
 pub struct Position {
-    pub rank: u32,
+    /// Null for baselines and late runs.
+    pub rank: Option<u32>,
     pub value: f64,
 }
 
 impl Move {
     pub fn summary(&self) -> String {
+        let ranks = [self.before, self.after].map(|position| position?.rank);
+        match ranks {
+            [Some(before), Some(after)] if after < before => {
+                return format!("Up {}", before - after);
+            }
+            [Some(before), Some(after)] if after > before => {
+                return format!("Down {}", after - before);
+            }
+            _ => {}
+        }
         match (self.before, self.after) {
-            (Some(before), Some(after)) if after.rank < before.rank => {
-                format!("Up {}", before.rank - after.rank)
-            }
-            (Some(before), Some(after)) if after.rank > before.rank => {
-                format!("Down {}", after.rank - before.rank)
-            }
             (Some(before), Some(after)) if before == after => "None".to_owned(),
             (Some(_), Some(_)) => "Score only".to_owned(),
             (None, _) => "Enters the board".to_owned(),
@@ -165,6 +205,12 @@ impl VersionView {
 }
 
 impl GoldSetView {
+    pub fn draft(&self) -> Option<&VersionView> {
+        self.versions
+            .last()
+            .filter(|version| version.state < VersionState::Active)
+    }
+
     pub fn active(&self) -> Option<&VersionView> {
         self.versions
             .iter()
@@ -176,6 +222,7 @@ pub fn list(cx: &Context, competition: &str) -> Result<Vec<GoldSetView>> {
     cx.inspect(competition, |_, access| {
         let views = access.competition.gold_sets.iter().map(|set| GoldSetView {
             slug: set.slug.clone(),
+            revision: Revision::of(&super::state(Some(set))),
             phases: phases_of(access, set)
                 .map(|phase| access.name_of(phase))
                 .collect(),
@@ -277,6 +324,8 @@ pub fn review(cx: &Context, path: &VersionPath) -> Result<Review> {
             version: version_view(&cx.app, version),
             reference_claims: reference_claims(cx, version)?,
             corrects: replaced.is_some(),
+            revision: Revision::of(&super::state(Some(set))),
+            unscorable: unscorable_runs(db, access, version)?,
             runs_to_rescore,
             summary: version.material.summary.clone(),
             splits: splits(cx, access, set, version)?,
@@ -354,32 +403,42 @@ fn board_moves(
     new: &Version,
 ) -> Result<BoardMoves> {
     let lens = Lens::organizer(phase.settings.decimals);
-    let positions = |results: Results| -> BTreeMap<TeamId, (String, Position)> {
-        let ranked = results.lines().into_iter().filter_map(|(rank, run)| {
+    // A team has one line for each standing, and one for each of its baselines.
+    let positions = |results: Results| -> IndexMap<_, (String, Position)> {
+        let lines = results.lines().into_iter().filter_map(|(rank, run)| {
             let position = Position {
-                rank: rank?,
+                rank,
                 value: results.rules.value(&run.scores, lens)?,
             };
-            Some((run.team, (run.team_name.clone(), position)))
+            let (alone, name) = match run.standing {
+                Standing::Baseline => (
+                    Some(run.submission),
+                    format!("{} · {}", run.team_name, run.name),
+                ),
+                _ => (None, run.team_name.clone()),
+            };
+            Some(((run.team, run.standing, alone), (name, position)))
         });
-        ranked.collect()
+        lines.collect()
     };
     let mut before = positions(live_results(db, access, phase, old, lens)?);
     let after = positions(live_results(db, access, phase, new, lens)?);
     let mut teams = Vec::new();
-    for (id, (team, position)) in after {
+    for (line, (team, position)) in after {
+        let before = before.shift_remove(&line).map(|it| it.1);
         teams.push(Move {
             team,
-            before: before.remove(&id).map(|it| it.1),
+            standing: line.1,
+            before,
             after: Some(position),
         });
     }
-    teams.extend(before.into_values().map(|(team, position)| Move {
+    teams.extend(before.into_iter().map(|(line, (team, position))| Move {
         team,
+        standing: line.1,
         before: Some(position),
         after: None,
     }));
-    teams.sort_by_key(|team| team.after.map_or(u32::MAX, |position| position.rank));
     Ok(BoardMoves {
         phase: access.name_of(phase),
         decimals: phase.settings.decimals,

@@ -2,9 +2,12 @@
 
 use super::VersionPath;
 use crate::domain::check::Checks;
+use crate::domain::competition::RegistrationStatus;
 use crate::domain::ids::CompetitionId;
 use crate::domain::moment::Moment;
 use crate::scoring::Judging;
+use crate::service::jobs::Letter;
+use crate::service::letters;
 use crate::service::results::analysing;
 use crate::service::runs::evaluation;
 use crate::service::{Context, Error, Reasoned, Result};
@@ -15,7 +18,7 @@ use crate::store::gold::{GoldSet, Material, Version, VersionState};
 /// A correction needs a reason, which is published beside its new commitment.
 pub fn apply(cx: &Context, path: &VersionPath, input: &Reasoned) -> Result<()> {
     cx.manage(&path.competition, "gold.apply", |db, access| {
-        let (set, version) = path.find(access)?;
+        let (set, version) = path.find_to_change(cx, access)?;
         if version.state != VersionState::Draft {
             return Err(Error::refused(
                 "not-a-draft",
@@ -45,7 +48,7 @@ pub fn apply(cx: &Context, path: &VersionPath, input: &Reasoned) -> Result<()> {
 
 pub fn discard(cx: &Context, path: &VersionPath) -> Result<()> {
     cx.manage(&path.competition, "gold.discard", |db, access| {
-        let (_, version) = path.find(access)?;
+        let (_, version) = path.find_to_change(cx, access)?;
         if version.state >= VersionState::Active {
             return Err(Error::refused(
                 "not-a-draft",
@@ -85,6 +88,7 @@ pub(in crate::service) fn switch_if_ready(
             && db.unfinished_evaluations(version.id, &competition.phases_using(set))? == 0
         {
             db.activate_version(version, now)?;
+            tell_of_unscorable_runs(db, &competition, set, version, now)?;
             for phase in competition.phases_using(set) {
                 analysing::queue(db, competition.id, phase, now)?;
             }
@@ -93,6 +97,37 @@ pub(in crate::service) fn switch_if_ready(
                 set.slug, version.number
             );
             db.audit(Some(competition.id), None, "gold.switch", &detail, now)?;
+        }
+    }
+    Ok(())
+}
+
+/// Whether a run is valid depends on released files alone, so this can be said in a blind phase too.
+fn tell_of_unscorable_runs(
+    db: &mut Db,
+    competition: &Competition,
+    set: &GoldSet,
+    version: &Version,
+    now: Moment,
+) -> anyhow::Result<()> {
+    let known = set
+        .active()
+        .map_or(Ok(Vec::new()), |old| db.unscorable_runs(old.id))?;
+    for (run, team, _) in db.unscorable_runs(version.id)? {
+        if known.iter().any(|(earlier, ..)| earlier.id == run.id) {
+            continue;
+        }
+        let members = db.members(team.id)?.into_iter();
+        for (_, user) in members.filter(|(it, _)| it.status != RegistrationStatus::Declined) {
+            letters::post_from_job(db, competition.id, now, |site| Letter {
+                to: user.email,
+                subject: format!("{}: a run is no longer valid", competition.settings.title),
+                body: format!(
+                    "The organizers have changed the released files, and your team’s run “{}” does not fit them. \
+                     It has no score, and your team has its slot back. Its page says what is wrong:\n\n{site}/submissions/{}\n",
+                    run.name, run.id
+                ),
+            })?;
         }
     }
     Ok(())

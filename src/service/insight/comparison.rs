@@ -208,8 +208,13 @@ pub fn show(
     let mut outcomes = None;
     if vantage.lens.is_full() && a.2 && b.2 {
         if is_organizer {
-            let detail = format!("Submissions {} and {}", ids[0], ids[1]);
-            cx.manage(&path.competition, "errors.view", |_, _| Ok(((), detail)))?;
+            cx.manage(&path.competition, "errors.view", |_, access| {
+                let phase = access.name_of(access.phase(path)?);
+                Ok((
+                    (),
+                    format!("Submissions {} and {} in {phase}", ids[0], ids[1]),
+                ))
+            })?;
         }
         let measure = &comparison.measure;
         outcomes = Some([

@@ -9,7 +9,9 @@ use super::{Vantage, leading_runs, note_access, nothing_scored};
 use crate::analysis::{Ensemble, Threshold};
 use crate::domain::disclosure::{Disclosed, MeasureView, Scores, disclose};
 use crate::domain::ids::SubmissionId;
+use crate::domain::ranking::RankingRules;
 use crate::scoring::ReadOptions;
+use crate::service::results::boards;
 use crate::service::{Contents, Context, Download, Error, PhasePath, Result};
 
 const MOST_RUNS: usize = 50;
@@ -21,6 +23,8 @@ pub struct EnsembleView {
     pub runs: Vec<SubmissionId>,
     /// The one that ranks the phase. Its predictions are voted on.
     pub measure: String,
+    /// The figure that ranks the phase, in words.
+    pub ranked_by: String,
     pub thresholds: Vec<ThresholdView>,
 }
 
@@ -30,6 +34,8 @@ pub struct ThresholdView {
     pub votes: u32,
     /// On all released documents.
     pub predictions: u64,
+    /// The figure that ranks the phase.
+    pub value: Option<f64>,
     /// Empty if nothing is left to score.
     #[schema(value_type = HashMap<String, MeasureView>)]
     pub measures: Disclosed,
@@ -37,6 +43,7 @@ pub struct ThresholdView {
 
 struct Voted {
     vantage: Vantage,
+    rules: RankingRules,
     measure: String,
     runs: Vec<SubmissionId>,
     ensemble: Ensemble,
@@ -49,7 +56,7 @@ fn vote<T>(
     chosen: &[SubmissionId],
     then: impl FnOnce(Voted) -> Result<T>,
 ) -> Result<T> {
-    let (vantage, measure, runs) = cx.inspect(&path.competition, |db, access| {
+    let (vantage, rules, measure, runs) = cx.inspect(&path.competition, |db, access| {
         let phase = access.phase(path)?;
         let mut runs = leading_runs(
             db,
@@ -79,8 +86,9 @@ fn vote<T>(
             }
         }
         let vantage = Vantage::new(cx, access, phase)?;
-        let measure = vantage.measure("", phase.settings.measure.as_deref())?;
-        Ok((vantage, measure, runs))
+        let rules = boards::board(db, cx, access, phase, phase.published())?.rules;
+        let measure = vantage.measure("", rules.measure.as_deref())?;
+        Ok((vantage, rules, measure, runs))
     })?;
     if runs.is_empty() {
         return Err(nothing_scored());
@@ -100,6 +108,7 @@ fn vote<T>(
         let runs = runs.iter().map(|run| run.id).collect();
         then(Voted {
             vantage,
+            rules,
             measure,
             runs,
             ensemble,
@@ -122,6 +131,14 @@ pub(super) fn thresholds(
     vote(cx, path, chosen, |voted| voted.thresholds())
 }
 
+/// Whether the phase's runs make separate predictions. Texts and raw scores do not.
+pub fn is_possible(cx: &Context, path: &PhasePath) -> Result<bool> {
+    let vantage = cx.inspect(&path.competition, |_, access| {
+        Vantage::new(cx, access, access.phase(path)?)
+    })?;
+    Ok(cx.app.released(&vantage.version)?.can_vote())
+}
+
 pub fn show(cx: &Context, path: &PhasePath, chosen: &[SubmissionId]) -> Result<EnsembleView> {
     vote(cx, path, chosen, |voted| {
         let view = |Threshold {
@@ -129,16 +146,18 @@ pub fn show(cx: &Context, path: &PhasePath, chosen: &[SubmissionId]) -> Result<E
                         predictions,
                         measures,
                     }| {
-            let shown =
-                measures.and_then(|it| disclose(&Scores::new(it, None), voted.vantage.lens));
+            let (scores, lens) = (measures.map(|it| Scores::new(it, None)), voted.vantage.lens);
+            let shown = scores.as_ref().and_then(|it| disclose(it, lens));
             ThresholdView {
                 votes,
                 predictions,
+                value: scores.and_then(|it| voted.rules.value(&it, lens)),
                 measures: shown.unwrap_or_default(),
             }
         };
         Ok(EnsembleView {
             thresholds: voted.thresholds()?.into_iter().map(view).collect(),
+            ranked_by: voted.rules.title(Some(&voted.measure)),
             runs: voted.runs,
             measure: voted.measure,
         })

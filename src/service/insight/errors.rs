@@ -63,7 +63,11 @@ fn locate(cx: &Context, run: &SubmissionView) -> Result<(Vantage, Submission, bo
             .competition
             .participant_lens(phase, phase.published());
         let is_hidden = access.organizer && (!of_team.is_full() || of_team.public_only);
-        Ok((Vantage::new(cx, &access, phase)?, submission, is_hidden))
+        Ok((
+            Vantage::on(cx, &access, phase, access.run_version(phase))?,
+            submission,
+            is_hidden,
+        ))
     })
 }
 
@@ -74,9 +78,8 @@ pub(in crate::service) fn open_up(
 ) -> Result<(Vantage, Submission)> {
     let (vantage, submission, is_hidden) = locate(cx, run)?;
     if is_hidden {
-        let detail = format!("Submission {}", run.id);
-        cx.manage(&run.path.competition, "errors.view", |_, _| {
-            Ok(((), detail))
+        cx.manage(&run.path.competition, "errors.view", |db, access| {
+            Ok(((), access.describe_run(db, &submission)?))
         })?;
     }
     Ok((vantage, submission))

@@ -45,16 +45,19 @@ pub struct Vantage {
 }
 
 impl Vantage {
+    /// On the gold of the phase's board.
     fn new(cx: &Context, access: &Access, phase: &Phase) -> Result<Self> {
+        Self::on(cx, access, phase, access.shown_version(phase))
+    }
+
+    fn on(cx: &Context, access: &Access, phase: &Phase, version: Option<&Version>) -> Result<Self> {
         let lens = access.lens(phase);
         if lens.is_blind() {
             return Err(Error::forbidden(
                 "This phase’s scores are withheld until its results are published.",
             ));
         }
-        let version = access
-            .shown_version(phase)
-            .filter(|version| version.material.has_gold());
+        let version = version.filter(|version| version.material.has_gold());
         Ok(Self {
             cx: cx.clone(),
             version: version.ok_or_else(nothing_scored)?.clone(),

@@ -12,6 +12,7 @@ use crate::domain::ranking::Standing;
 use crate::domain::results::{Results, ScoredRun};
 use crate::scoring::Tallies;
 use crate::service::access::Access;
+use crate::service::people::consent::is_own_baseline;
 use crate::service::results::{analysing, boards};
 use crate::service::transfer::archive::Archive;
 use crate::service::{Context, Download, PhasePath, Result};
@@ -124,8 +125,9 @@ fn gather(db: &mut Db, cx: &Context, access: &Access, phase: &Phase) -> Result<G
 
     // The pack is for publication, so it keeps anonymous teams so.
     let named = !access.competition.settings.aliases;
+    let own_teams = db.organizers_teams(access.competition.id)?;
     let team_name = |run: &ScoredRun| {
-        if named {
+        if named || is_own_baseline(&own_teams, run.team, run.standing) {
             &run.team_name
         } else {
             &run.team_alias
@@ -139,9 +141,13 @@ fn gather(db: &mut Db, cx: &Context, access: &Access, phase: &Phase) -> Result<G
             .filter(|field| named && field.kind != FieldKind::Consent);
         let answer =
             |field: &FieldDefinition| answers.map_or("", |answers| answers.to(field)).to_owned();
-        asked
-            .map(|field| (field.label.clone(), answer(&field)))
-            .collect()
+        // The table of teams has a column of this name already.
+        let title = |field: &FieldDefinition| match field.label.eq_ignore_ascii_case("affiliation")
+        {
+            true => format!("{} (answer)", field.label),
+            false => field.label.clone(),
+        };
+        asked.map(|field| (title(&field), answer(&field))).collect()
     };
     let submissions = db.submissions(&[phase.id], None, Window::ALL)?.0;
     let run_answers: HashMap<_, _> = submissions

@@ -17,7 +17,7 @@ use crate::store::jobs::{NewJob, Priority};
 
 pub fn start(cx: &Context, path: &VersionPath) -> Result<()> {
     cx.manage(&path.competition, "gold.judge", |db, access| {
-        let (_, version) = path.find(access)?;
+        let (_, version) = path.find_to_change(cx, access)?;
         if !version.material.is_held() || job(db, version.id)?.is_some() {
             return Err(Error::refused(
                 "not-held",
@@ -73,9 +73,9 @@ pub fn run(app: &Arc<App>, job: &Job, id: VersionId) -> anyhow::Result<()> {
         let now = db.competition(competition)?;
         match now.gold_sets.iter().find(has_draft) {
             Some(set) => {
-                let version = db.insert_version(set, &material, clock())?;
+                let version = db.insert_version_as(draft.number, set, &material, clock())?;
                 screened
-                    .admit(db, competition, Some(&now), "gold")
+                    .admit(db, competition, Some(&now), "gold", clock())
                     .map_err(plain)?;
                 switching::queue_rescoring(db, &now, set, &version, clock())
             }

@@ -1,6 +1,7 @@
 //! Teams' consent to share their runs.
 
 use std::collections::HashMap;
+use std::collections::HashSet;
 
 use crate::domain::consent::{Declined, Sharing};
 use crate::domain::fields::{Answers, FieldDefinition, FieldKind, Subject};
@@ -10,7 +11,6 @@ use crate::domain::results::ScoredRun;
 use crate::service::access::Access;
 use crate::service::{Error, Result};
 use crate::store::competitions::{Competition, Phase};
-use crate::store::submissions::Charge;
 use crate::store::{Db, Window};
 
 /// Call this with the consent questions that are about to go, so that each no outlives its question.
@@ -31,7 +31,7 @@ pub(in crate::service) fn keep_refusals(
             db.update_team(&team)?;
         }
     }
-    let phases = Vec::from_iter(competition.phases().map(|(_, phase)| phase.id));
+    let phases = competition.phase_ids();
     for mut run in db.submissions(&phases, None, Window::ALL)?.0 {
         if run.declined.keep(&of_runs, &run.answers) {
             db.update_submission(&run)?;
@@ -40,19 +40,21 @@ pub(in crate::service) fn keep_refusals(
     Ok(())
 }
 
-/// Whether nobody but the organizers stands behind a team: it has no members, and they sent all its runs.
 pub(in crate::service) fn is_organizers_team(
     db: &mut Db,
     access: &Access,
     team: TeamId,
 ) -> Result<bool> {
-    if !db.members(team)?.is_empty() {
-        return Ok(false);
-    }
-    let runs = db
-        .submissions(&access.phase_ids(), Some(team), Window::ALL)?
-        .0;
-    Ok(runs.iter().all(|run| run.charge == Charge::Free))
+    Ok(db.organizers_teams(access.competition.id)?.contains(&team))
+}
+
+/// The organizers' own baselines need neither consent nor an alias.
+pub(in crate::service) fn is_own_baseline(
+    organizers_teams: &HashSet<TeamId>,
+    team: TeamId,
+    standing: Standing,
+) -> bool {
+    standing == Standing::Baseline && organizers_teams.contains(&team)
 }
 
 /// Saves the `given` answers about a team or one of its runs. Consent is the team's alone to give.
@@ -104,13 +106,12 @@ pub(in crate::service) fn sharing(
     let submissions: HashMap<_, _> = submissions
         .map(|it| (it.id, of(Subject::Run, &it.answers, &it.declined)))
         .collect();
-    let mut sharing = HashMap::new();
+    let (own_teams, mut sharing) = (db.organizers_teams(access.competition.id)?, HashMap::new());
     for run in runs {
         let said = teams.get(&run.team).max(submissions.get(&run.submission));
         let said = said.copied().unwrap_or(Sharing::Unanswered);
-        let is_own_baseline = said == Sharing::Unanswered
-            && run.standing == Standing::Baseline
-            && is_organizers_team(db, access, run.team)?;
+        let is_own_baseline =
+            said == Sharing::Unanswered && is_own_baseline(&own_teams, run.team, run.standing);
         sharing.insert(
             run.submission,
             if is_own_baseline {

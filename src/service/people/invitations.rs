@@ -15,6 +15,7 @@ use crate::domain::choice::Choice;
 use crate::domain::competition::{InvitedAs, RegistrationStatus};
 use crate::domain::ids::{InvitationId, TeamId};
 use crate::domain::moment::{DAY, Moment};
+use crate::domain::revision::Revision;
 use crate::service::access::Access;
 use crate::service::accounts::{Secret, normal_email};
 use crate::service::throttle::INVITATIONS;
@@ -55,6 +56,8 @@ pub struct Offer {
     pub team: Option<String>,
     /// Markdown; empty if there is nothing to accept.
     pub terms: String,
+    /// Of the terms.
+    pub revision: Revision,
     pub expires_at: Moment,
 }
 
@@ -68,13 +71,22 @@ pub fn invite(cx: &Context, competition: &str, invitee: &Invitee) -> Result<Sent
     }
     cx.act(competition, |db, access| {
         let team = access.own_team()?.id;
+        let email = normal_email(&invitee.email);
+        if db
+            .members(team)?
+            .iter()
+            .any(|(_, member)| member.email == email)
+        {
+            return Err(Error::invalid(
+                "email",
+                "This person is in your team already",
+            ));
+        }
         let invited = db.invitations(access.competition.id, cx.now)?;
-        require_room(
-            db,
-            access,
-            team,
-            invited.iter().filter(|it| it.team_id == Some(team)).count(),
-        )?;
+        let others = invited
+            .iter()
+            .filter(|it| it.team_id == Some(team) && it.email != email);
+        require_room(db, access, team, others.count())?;
         INVITATIONS.spend(db, cx.signed_in()?.id, cx.now)?;
         send(db, cx, access, invitee, Some(team))
     })
@@ -92,6 +104,14 @@ fn send(
     checks.email("email", &email);
     checks.finish()?;
     let (competition, title) = (access.competition.id, &access.competition.settings.title);
+    // Inviting someone again renews their link, and takes no second place in the team.
+    for earlier in db.invitations(competition, cx.now)? {
+        if (&earlier.email, earlier.invited_as, earlier.team_id)
+            == (&email, invitee.invited_as, team)
+        {
+            db.delete_invitation(earlier.id)?;
+        }
+    }
     let (invitation, secret) = db.insert_invitation(
         NewInvitation {
             competition,
@@ -162,6 +182,7 @@ fn offer_of(db: &mut Db, link: &Secret, now: Moment) -> Result<(Offer, Invitatio
     let invitation = db.invitation(link, now)?.ok_or(GONE)?;
     let settings = db.competition(invitation.competition_id)?.settings;
     let offer = Offer {
+        revision: Revision::of(&settings).only("terms"),
         competition: settings.slug,
         title: settings.title,
         invited_as: invitation.invited_as,
@@ -211,7 +232,7 @@ pub fn accept(cx: &Context, link: &Secret, consent: &Consent) -> Result<Offer> {
         };
         let access = Access::by_id(db, cx, competition)?.ok_or_else(not_yet)?;
         access.require_real()?;
-        let mut registration = registration::drawn_up(&access, consent.accept_terms)?;
+        let mut registration = registration::drawn_up(cx, &access, consent.accept_terms)?;
         match invitation.team_id {
             Some(team) => {
                 teams::require_no_team(&access)?;

@@ -1,10 +1,14 @@
 //! Registering for a competition, and the organizers' decision on it.
 
 use serde::Deserialize;
+use serde_json::{Value, json};
 use utoipa::ToSchema;
 
+use super::teams;
+use crate::domain::check::Checks;
 use crate::domain::choice::Choice;
 use crate::domain::competition::{Admission, RegistrationStatus};
+use crate::domain::fields::{Answers, for_requests};
 use crate::domain::ids::UserId;
 use crate::service::access::Access;
 use crate::service::{Context, Error, Result, letters};
@@ -16,6 +20,9 @@ use crate::store::registrations::Registration;
 pub struct Consent {
     /// Needed where the competition has terms.
     pub accept_terms: bool,
+    /// These two help organizers to decide on a request, and carry over to the person's team.
+    pub affiliation: Option<String>,
+    pub fields: Answers,
 }
 
 #[derive(Debug, Deserialize, ToSchema)]
@@ -28,7 +35,16 @@ pub struct Decision {
 pub fn register(cx: &Context, competition: &str, consent: &Consent) -> Result<()> {
     cx.act(competition, |db, access| {
         require_door(access)?;
-        Ok(db.save_registration(&drawn_up(access, consent.accept_terms)?)?)
+        let mut registration = drawn_up(cx, access, consent.accept_terms)?;
+        if let Some(affiliation) = &consent.affiliation {
+            let mut checks = Checks::default();
+            checks.optional_line("affiliation", "affiliation", affiliation, 200);
+            checks.finish()?;
+            registration.affiliation = affiliation.trim().to_owned();
+        }
+        let asked = for_requests(&access.competition.settings.fields);
+        registration.answers.update(&consent.fields, &asked)?;
+        Ok(db.save_registration(&registration)?)
     })
 }
 
@@ -47,7 +63,7 @@ pub(super) fn require_door(access: &Access) -> Result<()> {
 }
 
 /// The caller's registration as it would be saved now, with the terms accepted.
-pub(super) fn drawn_up(access: &Access, accept_terms: bool) -> Result<Registration> {
+pub(super) fn drawn_up(cx: &Context, access: &Access, accept_terms: bool) -> Result<Registration> {
     let settings = &access.competition.settings;
     let approved = access.organizer || settings.registration == Admission::Open;
     let mut registration = access.registration.clone().unwrap_or(Registration {
@@ -62,6 +78,8 @@ pub(super) fn drawn_up(access: &Access, accept_terms: bool) -> Result<Registrati
         accepted_terms: String::new(),
         terms_accepted_at: None,
         created_at: access.now,
+        affiliation: String::new(),
+        answers: Answers::default(),
     });
     if registration.status == RegistrationStatus::Declined {
         return Err(Error::forbidden(
@@ -69,6 +87,7 @@ pub(super) fn drawn_up(access: &Access, accept_terms: bool) -> Result<Registrati
         ));
     }
     if access.owes_terms() {
+        cx.require_current(&json!({"terms": settings.terms}))?;
         if !accept_terms {
             return Err(Error::invalid(
                 "accept_terms",
@@ -79,6 +98,10 @@ pub(super) fn drawn_up(access: &Access, accept_terms: bool) -> Result<Registrati
         registration.terms_accepted_at = Some(access.now);
     }
     Ok(registration)
+}
+
+pub(super) fn state(registration: &Registration) -> Value {
+    json!({"status": registration.status})
 }
 
 pub fn decide(cx: &Context, competition: &str, user: UserId, decision: &Decision) -> Result<()> {
@@ -92,6 +115,7 @@ pub fn decide(cx: &Context, competition: &str, user: UserId, decision: &Decision
             .registration(id, user)?
             .zip(db.user(user)?)
             .ok_or(Error::NotFound("registration"))?;
+        cx.require_current(&state(&registration))?;
         if status == RegistrationStatus::Declined {
             db.delete_invitations_by(user.id, id)?;
         }
@@ -113,10 +137,14 @@ pub fn decide(cx: &Context, competition: &str, user: UserId, decision: &Decision
                 },
             )?;
         }
+        let team = registration.team_id;
         db.save_registration(&Registration {
             status,
             ..registration
         })?;
+        if let Some(team) = team {
+            teams::follow_members(db, &access.competition, team, cx.now)?;
+        }
         Ok(((), format!("{}: {}", user.email, status.title())))
     })
 }

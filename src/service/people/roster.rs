@@ -6,12 +6,15 @@ use serde::Serialize;
 use utoipa::ToSchema;
 
 use super::invitations::Invitation;
+use super::registration;
 use super::teams::{self, NewTeam, TeamChanges, TeamView};
 use crate::domain::competition::RegistrationStatus;
 use crate::domain::fields::{Answers, Subject};
 use crate::domain::ids::{TeamId, UserId};
 use crate::domain::moment::Moment;
 use crate::domain::ranking::Standing;
+use crate::domain::revision::Revision;
+use crate::service::runs::moderation;
 use crate::service::{Context, Error, PhasePath, Result};
 
 #[derive(Debug, Serialize, ToSchema)]
@@ -20,6 +23,11 @@ pub struct Registrant {
     pub name: String,
     pub email: String,
     pub status: RegistrationStatus,
+    /// Of the status.
+    pub revision: Revision,
+    /// These two came with the request to take part.
+    pub affiliation: String,
+    pub fields: Answers,
     pub team: Option<TeamId>,
     pub team_name: Option<String>,
     pub registered_at: Moment,
@@ -54,6 +62,7 @@ pub struct GrantView {
     pub path: PhasePath,
     pub closes: Option<Moment>,
     pub extra_runs: i32,
+    pub revision: Revision,
 }
 
 #[derive(Debug, Serialize, ToSchema)]
@@ -79,6 +88,9 @@ pub fn registrants(cx: &Context, competition: &str) -> Result<Vec<Registrant>> {
                 name: user.name,
                 email: user.email,
                 status: registration.status,
+                revision: Revision::of(&registration::state(&registration)),
+                affiliation: registration.affiliation,
+                fields: registration.answers,
                 team: registration.team_id,
                 team_name: registration
                     .team_id
@@ -121,6 +133,7 @@ pub fn team(cx: &Context, competition: &str, id: TeamId) -> Result<TeamDossier> 
                 path,
                 closes: grant.closes,
                 extra_runs: grant.extra_runs,
+                revision: moderation::grant_revision(grant.closes, grant.extra_runs),
             })
         });
         Ok(TeamDossier {
@@ -147,7 +160,7 @@ pub fn update_team(
 ) -> Result<TeamView> {
     cx.manage(competition, "team.update", |db, access| {
         let old = access.any_team(db, id)?;
-        let team = teams::edit(db, access, old.clone(), changes)?;
+        let team = teams::edit(db, cx, access, old.clone(), changes)?;
         let detail = format!(
             "“{}” ({}) is now “{}” ({})",
             old.name, old.affiliation, team.name, team.affiliation
@@ -156,10 +169,25 @@ pub fn update_team(
     })
 }
 
+/// Only a team with no members and no valid runs, since no upload is ever deleted.
+pub fn delete_team(cx: &Context, competition: &str, id: TeamId) -> Result<()> {
+    cx.manage(competition, "team.delete", |db, access| {
+        let team = access.any_team(db, id)?;
+        if !db.members(id)?.is_empty() || teams::has_runs(db, &access.competition, id)? {
+            return Err(Error::refused(
+                "in-use",
+                "This team has members or runs. To take it off the boards, mark it as hidden.",
+            ));
+        }
+        teams::dissolve(db, &access.competition, id)?;
+        Ok(((), team.name))
+    })
+}
+
 pub fn remove_member(cx: &Context, competition: &str, team: TeamId, user: UserId) -> Result<()> {
     cx.manage(competition, "team.remove-member", |db, access| {
         let team = access.any_team(db, team)?;
-        teams::remove_member(db, access, team.id, user)?;
+        teams::remove_member(db, &access.competition, team.id, user, cx.now)?;
         let email = db.user(user)?.map(|user| user.email).unwrap_or_default();
         Ok(((), format!("{email} from {}", team.name)))
     })

@@ -1,6 +1,7 @@
 //! A participant's own team.
 
 use serde::{Deserialize, Serialize};
+use serde_json::{Value, json};
 use utoipa::ToSchema;
 
 use super::consent;
@@ -11,12 +12,20 @@ use crate::domain::competition::RegistrationStatus;
 use crate::domain::fields::FieldDefinition;
 use crate::domain::fields::{Answers, Subject};
 use crate::domain::ids::{TeamId, UserId};
+use crate::domain::moment::Moment;
 use crate::domain::ranking::Standing;
+use crate::domain::revision::Revision;
 use crate::service::access::Access;
+use crate::service::gold::switching::switch_if_ready;
+use crate::service::runs::moderation::mark;
 use crate::service::{Context, Error, Result};
 use crate::store::Db;
+use crate::store::competitions::Competition;
 use crate::store::registrations::Registration;
 use crate::store::teams::Team;
+
+/// The reason for a mark that Goldboard sets, and takes back, by itself.
+const ALL_DECLINED: &str = "The organizers have declined the registration of each of its members.";
 
 #[derive(Debug, Default, Deserialize, ToSchema)]
 #[serde(deny_unknown_fields)]
@@ -44,6 +53,7 @@ pub struct TeamChanges {
 #[derive(Debug, Serialize, ToSchema)]
 pub struct TeamView {
     pub id: TeamId,
+    pub revision: Revision,
     pub name: String,
     pub alias: String,
     pub affiliation: String,
@@ -68,6 +78,10 @@ pub struct Member {
     pub status: RegistrationStatus,
 }
 
+fn details(team: &Team) -> Value {
+    json!({"name": team.name, "affiliation": team.affiliation, "fields": team.answers})
+}
+
 pub(super) fn view(db: &mut Db, access: &Access, team: Team) -> Result<TeamView> {
     let members = db
         .members(team.id)?
@@ -82,8 +96,9 @@ pub(super) fn view(db: &mut Db, access: &Access, team: Team) -> Result<TeamView>
     invitations.retain(|invitation| invitation.team_id == Some(team.id));
     Ok(TeamView {
         id: team.id,
+        revision: Revision::of(&details(&team)).and(&mark(team.standing, &team.standing_reason)),
         alias: team.alias(),
-        has_runs: has_runs(db, access, team.id)?,
+        has_runs: has_runs(db, &access.competition, team.id)?,
         questions: team.declined.added_to(access.fields(Subject::Team)),
         missing_fields: team.answers.missing(&access.fields(Subject::Team)),
         name: team.name,
@@ -107,14 +122,22 @@ pub fn create(cx: &Context, competition: &str, new: &NewTeam) -> Result<TeamView
     cx.act(competition, |db, access| {
         require_no_team(access)?;
         registration::require_door(access)?;
-        let registration = registration::drawn_up(access, new.accept_terms)?;
+        let registration = registration::drawn_up(cx, access, new.accept_terms)?;
         let status = access.status().unwrap_or(registration.status);
         if status != RegistrationStatus::Approved && !access.organizer && !access.has_open_door() {
             return Err(Error::forbidden(
                 "You can create a team once an organizer has approved your registration.",
             ));
         }
-        let team = insert(db, access, new)?;
+        let mut team = insert(db, access, new)?;
+        // What the person said in their request stands, unless they have said otherwise now.
+        for (key, answer) in &registration.answers.0 {
+            team.answers
+                .0
+                .entry(key.clone())
+                .or_insert_with(|| answer.clone());
+        }
+        db.update_team(&team)?;
         db.save_registration(&Registration {
             team_id: Some(team.id),
             ..registration
@@ -136,17 +159,19 @@ pub(super) fn insert(db: &mut Db, access: &Access, new: &NewTeam) -> Result<Team
 /// Possible at any time, also after the deadline. Published results keep the name they were sealed with.
 pub fn update(cx: &Context, competition: &str, changes: &TeamChanges) -> Result<TeamView> {
     cx.act(competition, |db, access| {
-        let team = edit(db, access, access.own_team()?.clone(), changes)?;
+        let team = edit(db, cx, access, access.own_team()?.clone(), changes)?;
         view(db, access, team)
     })
 }
 
 pub(super) fn edit(
     db: &mut Db,
+    cx: &Context,
     access: &Access,
     mut team: Team,
     changes: &TeamChanges,
 ) -> Result<Team> {
+    cx.require_current(&details(&team))?;
     team.name = changes
         .name
         .as_ref()
@@ -176,49 +201,84 @@ pub(super) fn edit(
 pub fn leave(cx: &Context, competition: &str) -> Result<()> {
     cx.act(competition, |db, access| {
         let team = access.own_team()?;
-        if has_runs(db, access, team.id)? {
+        if has_runs(db, &access.competition, team.id)? {
             return Err(Error::refused(
                 "team-has-runs",
                 "Your team has runs, so only an organizer can move you.",
             ));
         }
-        remove_member(db, access, team.id, cx.signed_in()?.id)
+        remove_member(db, &access.competition, team.id, cx.signed_in()?.id, cx.now)
     })
 }
 
 /// A team that is left with no members and no runs goes too, or at least frees its name.
-pub(super) fn remove_member(
+pub(in crate::service) fn remove_member(
     db: &mut Db,
-    access: &Access,
+    competition: &Competition,
     team: TeamId,
     user: UserId,
+    now: Moment,
 ) -> Result<()> {
     let own = db
-        .registration(access.competition.id, user)?
+        .registration(competition.id, user)?
         .filter(|it| it.team_id == Some(team));
     db.save_registration(&Registration {
         team_id: None,
         ..own.ok_or(Error::NotFound("member"))?
     })?;
-    if !db.is_organizer(access.competition.id, user)? {
-        db.delete_invitations_by(user, access.competition.id)?;
+    if !db.is_organizer(competition.id, user)? {
+        db.delete_invitations_by(user, competition.id)?;
     }
-    if !db.members(team)?.is_empty() || has_runs(db, access, team)? {
-        return Ok(());
+    match db.members(team)?.is_empty() && !has_runs(db, competition, team)? {
+        true => dissolve(db, competition, team),
+        false => follow_members(db, competition, team, now),
     }
-    if db.submission_count(&access.phase_ids(), Some(team))? == 0 {
+}
+
+/// A team with rejected uploads stays under another name, so that their receipts do.
+pub(super) fn dissolve(db: &mut Db, competition: &Competition, team: TeamId) -> Result<()> {
+    if db.submission_count(&competition.phase_ids(), Some(team))? == 0 {
         return Ok(db.delete_team(team)?);
     }
-    let old = access.any_team(db, team)?;
+    let old = db.team(team)?.ok_or(Error::NotFound("team"))?;
+    let ending = format!(" (dissolved, no. {})", old.number);
     Ok(db.update_team(&Team {
-        name: format!("{} (dissolved, no. {})", old.name, old.number),
+        name: format!("{}{ending}", old.name.trim_end_matches(&ending)),
         ..old
     })?)
 }
 
-fn has_runs(db: &mut Db, access: &Access, team: TeamId) -> Result<bool> {
+/// Keeps a team off the boards for as long as all its members are declined.
+pub(super) fn follow_members(
+    db: &mut Db,
+    competition: &Competition,
+    team: TeamId,
+    now: Moment,
+) -> Result<()> {
+    let (members, old) = (
+        db.members(team)?,
+        db.team(team)?.ok_or(Error::NotFound("team"))?,
+    );
+    let are_declined = members
+        .iter()
+        .all(|(it, _)| it.status == RegistrationStatus::Declined);
+    let (standing, reason) = match old.standing {
+        _ if members.is_empty() => return Ok(()),
+        standing if are_declined && standing.is_on_board() => (Standing::Hidden, ALL_DECLINED),
+        _ if !are_declined && old.standing_reason == ALL_DECLINED => (Standing::Regular, ""),
+        _ => return Ok(()),
+    };
+    db.update_team(&Team {
+        standing,
+        standing_reason: reason.to_owned(),
+        ..old
+    })?;
+    Ok(switch_if_ready(db, competition.id, now)?)
+}
+
+pub(super) fn has_runs(db: &mut Db, competition: &Competition, team: TeamId) -> Result<bool> {
     Ok(db
-        .run_counts(&access.phase_ids())?
+        .run_counts(&competition.phase_ids())?
         .iter()
         .any(|(id, _)| *id == team))
 }

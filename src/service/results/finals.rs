@@ -1,6 +1,7 @@
 //! Official results: finalise, review in private, publish.
 
 use serde::{Deserialize, Serialize};
+use serde_json::{Value, json};
 use utoipa::ToSchema;
 
 use super::boards::{self, Board};
@@ -12,6 +13,7 @@ use crate::domain::ids::SubmissionId;
 use crate::domain::phase::PhaseSettings;
 use crate::domain::quota::DailyLimit;
 use crate::domain::results::{Results, ScoredRun};
+use crate::domain::revision::Revision;
 use crate::service::access::Access;
 use crate::service::{Context, Error, PhasePath, Reasoned, Result, letters};
 use crate::store::competitions::Phase;
@@ -23,6 +25,8 @@ use crate::store::{Db, Window};
 
 #[derive(Debug, Serialize, ToSchema)]
 pub struct Finals {
+    /// Of the edition under review.
+    pub revision: Revision,
     /// Why the phase cannot be finalised now.
     pub obstacle: Option<String>,
     /// Oldest first; the last may be unpublished.
@@ -85,6 +89,7 @@ pub fn show(cx: &Context, path: &PhasePath) -> Result<Finals> {
             .map(|edition| boards::board(db, cx, access, phase, Some(edition)))
             .transpose()?;
         Ok(Finals {
+            revision: Revision::of(&state(phase)),
             obstacle,
             editions: phase.editions.clone(),
             review,
@@ -102,6 +107,7 @@ pub fn show(cx: &Context, path: &PhasePath) -> Result<Finals> {
 pub fn finalise(cx: &Context, path: &PhasePath, input: &Reasoned) -> Result<Edition> {
     cx.manage(&path.competition, "results.finalise", |db, access| {
         let phase = access.phase(path)?;
+        cx.require_current(&state(phase))?;
         let (results, version) = official_results(db, access, phase)?;
         let mut checks = Checks::default();
         if phase.published().is_some() || !input.reason.is_empty() {
@@ -144,7 +150,7 @@ pub fn finalise(cx: &Context, path: &PhasePath, input: &Reasoned) -> Result<Edit
 pub fn discard(cx: &Context, path: &PhasePath) -> Result<()> {
     cx.manage(&path.competition, "results.discard", |db, access| {
         let phase = access.phase(path)?;
-        let edition = under_review(phase)?;
+        let edition = under_review(cx, phase)?;
         db.discard_unpublished_edition(phase.id)?;
         Ok((
             (),
@@ -156,7 +162,7 @@ pub fn discard(cx: &Context, path: &PhasePath) -> Result<()> {
 pub fn publish(cx: &Context, path: &PhasePath, publication: &Publication) -> Result<()> {
     cx.manage(&path.competition, "results.publish", |db, access| {
         let (phase, disclosure) = (access.phase(path)?, publication.disclosure);
-        let edition = under_review(phase)?;
+        let edition = under_review(cx, phase)?;
         if disclosure == Disclosure::Blind {
             return Err(Error::invalid("disclosure", "Choose how much of the results to show; they cannot be blind"));
         }
@@ -179,7 +185,31 @@ tell_participants(db, cx, &after, after.phase(path)?, edition, &results)?;
     })
 }
 
-fn under_review(phase: &Phase) -> Result<&Edition> {
+/// An edition that is finalised again keeps its number, so its seal tells it apart.
+fn state(phase: &Phase) -> Value {
+    let describe = |it: &Edition| {
+        format!(
+            "edition {} with the seal {:.16}. {}",
+            it.number, it.seal, it.reason
+        )
+    };
+    json!({"edition_under_review": phase.under_review().map(|it| describe(it).trim_end_matches(['.', ' ']).to_owned())})
+}
+
+/// Whether a published board lags behind the runs, marks, rules or gold.
+pub(in crate::service) fn is_behind(db: &mut Db, access: &Access, phase: &Phase) -> Result<bool> {
+    let Some(edition) = phase.published() else {
+        return Ok(false);
+    };
+    match official_results(db, access, phase) {
+        Ok((results, version)) => differs(db, edition, &results, version),
+        Err(Error::Refused { .. }) => Ok(false),
+        Err(error) => Err(error),
+    }
+}
+
+fn under_review<'a>(cx: &Context, phase: &'a Phase) -> Result<&'a Edition> {
+    cx.require_current(&state(phase))?;
     phase
         .under_review()
         .ok_or_else(|| Error::refused("nothing-to-review", "Finalise the phase first."))

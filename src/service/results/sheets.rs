@@ -5,8 +5,10 @@ use utoipa::ToSchema;
 
 use crate::domain::disclosure::{Disclosed, Lens, MeasureView, disclose};
 use crate::domain::ids::SubmissionId;
+use crate::domain::ids::TeamId;
 use crate::domain::moment::Moment;
 use crate::domain::ranking::Standing;
+use crate::domain::results::Results;
 use crate::service::{Context, Error, PhasePath, Result};
 use crate::store::editions::Edition;
 
@@ -14,6 +16,13 @@ use crate::store::editions::Edition;
 pub struct Sheet {
     pub team: String,
     pub rank: Option<u32>,
+    /// Why the team has no rank.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub unranked: Option<&'static str>,
+    /// The figure that ranks, in words.
+    pub ranked_by: String,
+    /// That figure of the counted run.
+    pub value: Option<f64>,
     pub ranked_teams: usize,
     pub edition: Edition,
     pub signature: String,
@@ -64,11 +73,14 @@ pub fn own(cx: &Context, path: &PhasePath) -> Result<Sheet> {
         let results = db.edition_results(edition.id)?;
         let lens = access.lens(phase);
         access.require_released(phase)?;
-        if let Some(notice) = access.withheld_notice(phase).filter(|_| lens.is_blind()) {
-            return Err(Error::forbidden(notice));
+        if lens.is_blind() {
+            let notice = access.withheld_notice(phase);
+            return Err(Error::forbidden(notice.unwrap_or_else(|| {
+                "The organizers have withheld these results.".into()
+            })));
         }
         let mut ranked = results.lines();
-        ranked.retain(|(rank, _)| rank.is_some() && !lens.is_blind());
+        ranked.retain(|(rank, _)| rank.is_some());
         let line = ranked.iter().find(|(_, run)| run.team == team.id);
         let runs = results
             .runs
@@ -88,6 +100,14 @@ pub fn own(cx: &Context, path: &PhasePath) -> Result<Sheet> {
         Ok(Sheet {
             team: team.name.clone(),
             rank: line.and_then(|(rank, _)| *rank),
+            unranked: line.is_none().then(|| why_unranked(&results, team.id)),
+            ranked_by: results.rules.title(
+                access
+                    .shown_version(phase)
+                    .and_then(|it| it.material.summary.measures.first())
+                    .map(String::as_str),
+            ),
+            value: line.and_then(|(_, run)| results.rules.value(&run.scores, lens)),
             ranked_teams: ranked.len(),
             edition: edition.clone(),
             signature: results.signature.clone(),
@@ -97,4 +117,22 @@ pub fn own(cx: &Context, path: &PhasePath) -> Result<Sheet> {
             median: results.median(lens).unwrap_or_default(),
         })
     })
+}
+
+fn why_unranked(results: &Results, team: TeamId) -> &'static str {
+    let own = Vec::from_iter(results.runs.iter().filter(|run| run.team == team));
+    let mildest = own
+        .iter()
+        .filter(|run| !run.withdrawn)
+        .map(|run| run.standing)
+        .min();
+    match mildest {
+        None if own.is_empty() => "Your team has no scored run in these results.",
+        None => "Your team withdrew all its runs.",
+        Some(Standing::Regular) => "The score of your team’s counted run is undefined.",
+        Some(Standing::Baseline) => "Baselines are listed without a rank.",
+        Some(Standing::Late) => "Late runs are listed without a rank.",
+        Some(Standing::Hidden) => "The organizers have taken your team’s runs off the board.",
+        Some(Standing::Disqualified) => "The organizers have disqualified your team’s runs.",
+    }
 }

@@ -1,6 +1,7 @@
 //! Boards kept in memory. Each request compares one number with the database's, and only the runs
 //! that have changed are read again, so every server shows the same board at little cost.
 
+use std::collections::HashSet;
 use std::collections::{BTreeMap, HashMap};
 use std::sync::Arc;
 
@@ -12,6 +13,7 @@ use crate::domain::disclosure::{Disclosed, IntervalView, Lens, Scores, disclose}
 use crate::domain::ids::{CompetitionId, EditionId, PhaseId, SubmissionId, TeamId, VersionId};
 use crate::domain::ranking::{Contender, Exact, RankingRules};
 use crate::domain::uncertainty::Uncertainty;
+use crate::service::people::consent::is_own_baseline;
 use crate::service::recent::Recent;
 use crate::store::Db;
 use crate::store::competitions::{Competition, Phase};
@@ -135,9 +137,12 @@ impl Boards {
                 Some(subject) => db.board_analysis(phase.id, subject)?,
                 None => None,
             };
+            let named = aliases
+                .then(|| db.organizers_teams(competition.id))
+                .transpose()?;
             let built = Arc::new(Standings {
                 analysed: analysis.is_some(),
-                lines: lines(placed, &analysis.unwrap_or_default(), aliases),
+                lines: lines(placed, &analysis.unwrap_or_default(), named.as_ref()),
                 rules,
                 signature,
                 version,
@@ -180,7 +185,7 @@ impl Kept {
                 submission: run.id,
                 team: run.team_id,
                 received_at: run.received_at,
-                standing: run.standing.max(teams.get(&run.team_id)?.standing),
+                standing: teams.get(&run.team_id)?.standing_of(run.standing),
                 withdrawn: run.withdrawn_at.is_some(),
                 primary: run.is_primary,
                 value: *value,
@@ -215,7 +220,7 @@ impl Kept {
                 team: team.name.clone(),
                 affiliation: team.affiliation.clone(),
                 run: run.name.clone(),
-                standing: run.standing.max(team.standing),
+                standing: team.standing_of(run.standing),
                 runs: in_play.get(&team.id).copied().unwrap_or(0),
                 ..Row::new(run.id, run.received_at, known.remove(&run.id)?)
             };
@@ -288,7 +293,12 @@ fn subject(
     (runs.len() >= 2).then(|| sha256_hex(described))
 }
 
-fn lines(placed: Vec<Placed>, analysis: &Uncertainty, aliases: bool) -> Vec<Line> {
+/// `organizers_teams` is given while teams go by their aliases.
+fn lines(
+    placed: Vec<Placed>,
+    analysis: &Uncertainty,
+    organizers_teams: Option<&HashSet<TeamId>>,
+) -> Vec<Line> {
     let analysed: HashMap<_, _> = analysis
         .lines
         .iter()
@@ -306,7 +316,7 @@ fn lines(placed: Vec<Placed>, analysis: &Uncertainty, aliases: bool) -> Vec<Line
             submission: None,
             ..row.clone()
         };
-        if aliases {
+        if organizers_teams.is_some_and(|own| !is_own_baseline(own, team, row.standing)) {
             // An affiliation or a run's name would give an anonymous team away.
             (for_others.team, for_others.affiliation, for_others.run) =
                 (alias, String::new(), String::new());

@@ -10,6 +10,7 @@ use crate::service::access::Access;
 use crate::service::{Error, Result};
 use crate::store::Db;
 use crate::store::competitions::Phase;
+use crate::store::evaluations::EvaluationState;
 use crate::store::gold::Version;
 
 /// Admits a run that arrived at `received_at`, and returns the version to check it against.
@@ -108,11 +109,14 @@ pub fn allowance(
 ) -> Result<Allowance> {
     let team = access.own_team()?.id;
     let shown = access.disclosure(phase);
-    // A failed run costs nothing, except where the failure itself is hidden.
-    let free = match access.competition.active_version(phase) {
-        Some(version) if shown != Disclosure::Blind => db.failed_runs(team, version.id)?,
-        _ => Vec::new(),
+    // A failed run costs nothing, except where the failure itself is hidden. That a run no longer
+    // fits the released files is no secret.
+    let costless: &[_] = match shown {
+        Disclosure::Blind => &[EvaluationState::Unscorable],
+        _ => &[EvaluationState::Unscorable, EvaluationState::Failed],
     };
+    let version = access.competition.active_version(phase);
+    let free = version.map_or(Ok(Vec::new()), |it| db.runs_in_state(team, it.id, costless))?;
     let charged = db
         .charged_runs(phase.id, team)?
         .into_iter()

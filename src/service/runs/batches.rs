@@ -11,6 +11,7 @@ use crate::domain::check::slug_from;
 use crate::domain::ids::{BatchId, SubmissionId};
 use crate::domain::moment::{MINUTE, Moment};
 use crate::domain::phase::PhaseState;
+use crate::domain::quota::Allowance;
 use crate::scoring::{Problem, extract_run, list_runs};
 use crate::service::access::Access;
 use crate::service::throttle::CHECKS;
@@ -19,6 +20,7 @@ use crate::store::Db;
 use crate::store::batches::{Batch, BatchContents, BatchEntry};
 use crate::store::competitions::Phase;
 use crate::store::files::{Staged, StoredFile};
+use crate::store::gold::Version;
 use crate::store::submissions::Charge;
 
 const MOST_RUNS: usize = 50;
@@ -37,6 +39,9 @@ pub struct BatchView {
     /// False once it has been confirmed or has expired.
     pub open: bool,
     pub entries: Vec<EntryView>,
+    /// The team's quota in each phase that a run is for, by the phase's name.
+    #[schema(value_type = HashMap<String, Allowance>)]
+    pub allowances: indexmap::IndexMap<String, Allowance>,
     /// Says which files were not taken for runs.
     #[schema(value_type = Vec<super::views::ProblemSchema>)]
     pub left_out: Vec<Problem>,
@@ -64,6 +69,7 @@ pub struct Confirmation {
 pub fn needs_preview(cx: &Context, path: &PhasePath, file: &Staged) -> Result<bool> {
     match list_runs(&file.source(), &cx.app.config.limits)?
         .unwrap_or_default()
+        .paths
         .as_slice()
     {
         [] => Ok(false),
@@ -83,44 +89,11 @@ pub fn preview(cx: &Context, path: &PhasePath, archive: Staged) -> Result<BatchI
         admission::require_open(access, phase, cx.now)?;
         CHECKS.spend(db, cx.signed_in()?.id, cx.now)
     })?;
-    let mut limits = cx.app.config.limits;
-    let paths = list_runs(&archive.source(), &limits)??;
-    if !(1..=MOST_RUNS).contains(&paths.len()) {
-        let message = format!(
-            "Send an archive of 1 to {MOST_RUNS} runs, or say that its files are parts of one run; this has {}",
-            paths.len()
-        );
-        return Err(Error::invalid("file", message));
-    }
-    let targets = cx.visit(&path.competition, |_, access| {
-        let target = |entry: &String| {
-            let phase = phase_for(access, access.phase(path)?, entry)?;
-            admission::require_entrant(access, phase)?;
-            access.require_released(phase)?;
-            Ok((phase.id, admission::require_task(access, phase)?.clone()))
-        };
-        paths.iter().map(target).collect::<Result<Vec<_>>>()
-    })?;
-
-    let mut left_out = validate(cx, &targets[0].1, &archive.source(), true)?.problems;
-    left_out.retain(|problem| problem.code == "ignored-files");
-    let (mut entries, mut staged) = (Vec::new(), Vec::new());
-    for (path, (phase, version)) in paths.into_iter().zip(targets) {
-        let mut staging = cx.app.files.stage(&path)?;
-        extract_run(&archive.source(), &path, &mut staging, &limits)??;
-        let run = staging.finish();
-        // The limit is on the archive as a whole.
-        limits.unpacked_bytes = limits.unpacked_bytes.saturating_sub(run.file.size);
-        let Verdict { valid, problems } = validate(cx, &version, &run.source(), false)?;
-        entries.push(BatchEntry {
-            path,
-            phase,
-            file: run.file.clone(),
-            valid,
-            problems,
-        });
-        staged.extend(valid.then_some(run));
-    }
+    let Examined {
+        entries,
+        staged,
+        left_out,
+    } = examine(cx, path, &archive, admission::require_entrant)?;
     for run in staged {
         cx.app.files.keep(run)?;
     }
@@ -137,6 +110,81 @@ pub fn preview(cx: &Context, path: &PhasePath, archive: Staged) -> Result<BatchI
             cx.now,
             cx.now.plus(TIME_TO_CONFIRM),
         )?)
+    })
+}
+
+/// Validates every run in the archive for someone who cannot submit them now. It stores nothing.
+pub fn check(cx: &Context, path: &PhasePath, archive: &Staged) -> Result<Vec<(String, Verdict)>> {
+    cx.write(|db| CHECKS.spend(db, cx.signed_in()?.id, cx.now))?;
+    let entries = examine(cx, path, archive, |_, _| Ok(()))?
+        .entries
+        .into_iter();
+    Ok(entries
+        .map(|it| {
+            (
+                it.path,
+                Verdict {
+                    valid: it.valid,
+                    problems: it.problems,
+                },
+            )
+        })
+        .collect())
+}
+
+struct Examined {
+    entries: Vec<BatchEntry>,
+    /// The valid runs' files.
+    staged: Vec<Staged>,
+    left_out: Vec<Problem>,
+}
+
+/// `admit` is asked of each phase that a run is for.
+fn examine(
+    cx: &Context,
+    path: &PhasePath,
+    archive: &Staged,
+    admit: fn(&Access, &Phase) -> Result<()>,
+) -> Result<Examined> {
+    let mut limits = cx.app.config.limits;
+    let listed = list_runs(&archive.source(), &limits)??;
+    if !(1..=MOST_RUNS).contains(&listed.paths.len()) {
+        let message = format!(
+            "Send an archive of 1 to {MOST_RUNS} runs, or say that its files are parts of one run; this has {}",
+            listed.paths.len()
+        );
+        return Err(Error::invalid("file", message));
+    }
+    let targets: Vec<(_, Version)> = cx.visit(&path.competition, |_, access| {
+        let target = |entry: &String| {
+            let phase = phase_for(access, access.phase(path)?, entry)?;
+            admit(access, phase)?;
+            access.require_released(phase)?;
+            Ok((phase.id, admission::require_task(access, phase)?.clone()))
+        };
+        listed.paths.iter().map(target).collect()
+    })?;
+    let (mut entries, mut staged) = (Vec::new(), Vec::new());
+    for (path, (phase, version)) in listed.paths.into_iter().zip(targets) {
+        let mut staging = cx.app.files.stage(&path)?;
+        extract_run(&archive.source(), &path, &mut staging, &limits)??;
+        let run = staging.finish();
+        // The limit is on the archive as a whole.
+        limits.unpacked_bytes = limits.unpacked_bytes.saturating_sub(run.file.size);
+        let Verdict { valid, problems } = validate(cx, &version, &run.source(), false)?;
+        entries.push(BatchEntry {
+            path,
+            phase,
+            file: run.file.clone(),
+            valid,
+            problems,
+        });
+        staged.extend(valid.then_some(run));
+    }
+    Ok(Examined {
+        entries,
+        staged,
+        left_out: listed.left_out.into_iter().collect(),
     })
 }
 
@@ -194,6 +242,12 @@ fn find(db: &mut Db, cx: &Context, id: BatchId) -> Result<(Access, Batch)> {
 pub fn show(cx: &Context, id: BatchId) -> Result<BatchView> {
     cx.read(|db| {
         let (access, batch) = find(db, cx, id)?;
+        let mut allowances = indexmap::IndexMap::new();
+        for entry in &batch.contents.entries {
+            let phase = access.phase_by_id(entry.phase)?;
+            let allowance = admission::allowance(db, &access, phase, batch.received_at, None)?;
+            allowances.insert(access.name_of(phase), allowance);
+        }
         let entries = batch.contents.entries.into_iter().map(|entry| {
             let phase = access.phase_by_id(entry.phase)?;
             let PhasePath {
@@ -218,6 +272,7 @@ pub fn show(cx: &Context, id: BatchId) -> Result<BatchView> {
             received_at: batch.received_at,
             confirm_by: batch.expires_at,
             open: cx.now < batch.expires_at,
+            allowances,
             left_out: batch.contents.left_out,
             entries: entries.collect::<Result<_>>()?,
         })

@@ -1,6 +1,7 @@
 //! What a team can change about a run after sending it.
 
 use serde::Deserialize;
+use serde_json::{Value, json};
 
 use super::upload::MAX_RUN_NAME_CHARS;
 use super::{admission, find};
@@ -25,6 +26,15 @@ pub struct RunChanges {
     pub fields: Answers,
 }
 
+pub(super) fn details(run: &Submission) -> Value {
+    json!({"name": run.name, "fields": run.answers})
+}
+
+/// What withdrawing a run of the phase costs, which its page states.
+pub(super) fn terms_of_withdrawal(access: &Access, phase: &Phase) -> Value {
+    json!({"getting_the_slot_back": admission::refunds(access, phase)})
+}
+
 /// Possible at any time, also after the deadline. Organizers answer for their own baselines.
 pub fn update(cx: &Context, id: SubmissionId, changes: &RunChanges) -> Result<()> {
     cx.write(|db| {
@@ -35,8 +45,10 @@ pub fn update(cx: &Context, id: SubmissionId, changes: &RunChanges) -> Result<()
             if !consent::is_organizers_team(db, &access, team)? {
                 return Err(not_own());
             }
-            access.audit(db, "run.update", &format!("Submission {id}"))?;
+            let run = access.describe_run(db, &submission)?;
+            access.audit(db, "run.update", &run)?;
         }
+        cx.require_current(&details(&submission))?;
         submission.name = changes
             .name
             .as_ref()
@@ -54,7 +66,8 @@ pub fn update(cx: &Context, id: SubmissionId, changes: &RunChanges) -> Result<()
 
 pub fn withdraw(cx: &Context, id: SubmissionId) -> Result<()> {
     with_own(cx, id, |db, access, submission| {
-        require_changeable(access, &submission)?;
+        let phase = require_changeable(access, &submission)?;
+        cx.require_current(&terms_of_withdrawal(access, phase))?;
         take_back(db, access, submission)
     })
 }

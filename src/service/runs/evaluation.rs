@@ -2,7 +2,7 @@
 
 use std::sync::Arc;
 
-use anyhow::{Context as _, Result, bail};
+use anyhow::{Context as _, Result, bail, ensure};
 
 use crate::analysis::with_intervals;
 use crate::domain::disclosure::Scores;
@@ -91,10 +91,11 @@ pub fn run(app: &Arc<App>, job: &Job, submission: SubmissionId, version: Version
     })?;
     let judged = verdicts.map(|verdicts| (verdicts, judging.recording()));
     let outcome = match &scoring {
-        Scoring::Scored(report) if report.signature != version.material.signature => Err(format!(
-            "This gold version is for {}, but the scorer is now {}.",
-            version.material.signature, report.signature
-        )),
+        Scoring::Scored(report) if report.signature != version.material.signature => bail!(
+            "this gold version is for {}, but the scorer is now {}",
+            version.material.signature,
+            report.signature
+        ),
         Scoring::Scored(report) => {
             let percent = phase.settings.private_percent;
             let is_public = |document: &str| !is_private(&set.split_seed, document, percent);
@@ -106,7 +107,13 @@ pub fn run(app: &Arc<App>, job: &Job, submission: SubmissionId, version: Version
                 judged.as_ref(),
             )?)
         }
-        Scoring::Rejected(problems) => {
+        Scoring::Rejected(_) => {
+            // The team is told the reason, so it must come from the validator, which has no gold.
+            let problems = app.released(version)?.validate(&run, &options)?.problems;
+            ensure!(
+                problems.iter().any(|it| it.is_error()),
+                "the scorer rejects a valid run"
+            );
             let errors = problems
                 .iter()
                 .filter(|problem| problem.severity == Severity::Error);

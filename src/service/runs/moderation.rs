@@ -1,6 +1,7 @@
 //! Organizers' rulings on runs and teams. Each needs a reason, which goes into the audit log.
 
 use serde::Deserialize;
+use serde_json::{Value, json};
 use utoipa::ToSchema;
 
 use super::find;
@@ -8,6 +9,7 @@ use crate::domain::check::Checks;
 use crate::domain::ids::{SubmissionId, TeamId};
 use crate::domain::moment::Moment;
 use crate::domain::ranking::Standing;
+use crate::domain::revision::Revision;
 use crate::service::gold::switching::switch_if_ready;
 use crate::service::{Context, PhasePath, Result};
 use crate::store::submissions::Submission;
@@ -42,24 +44,37 @@ impl Ruling {
     }
 }
 
+/// The state that a ruling replaces.
+pub(in crate::service) fn mark(standing: Standing, reason: &str) -> Value {
+    json!({"standing": standing, "reason": reason})
+}
+
+fn granted(closes: Option<Moment>, extra_runs: i32) -> Value {
+    json!({"closes": closes, "extra_runs": extra_runs})
+}
+
+/// A team without a grant has no deadline of its own, and 0 extra runs.
+pub fn grant_revision(closes: Option<Moment>, extra_runs: i32) -> Revision {
+    Revision::of(&granted(closes, extra_runs))
+}
+
 pub fn rule_on_run(cx: &Context, id: SubmissionId, ruling: &Ruling) -> Result<()> {
     let competition = cx.read(|db| Ok(find(db, cx, id)?.0.competition.settings.slug.clone()))?;
     cx.manage(&competition, "run.standing", |db, access| {
         let (standing, standing_reason) = (ruling.standing, ruling.checked_reason()?);
+        let old = find(db, cx, id)?.1;
+        cx.require_current(&mark(old.standing, &old.standing_reason))?;
         let submission = Submission {
             standing,
             standing_reason,
-            ..find(db, cx, id)?.1
+            ..old
         };
         db.update_submission(&submission)?;
         switch_if_ready(db, access.competition.id, cx.now)?;
-        let team = access.any_team(db, submission.team_id)?.name;
+        let run = access.describe_run(db, &submission)?;
         Ok((
             (),
-            format!(
-                "Submission {id} of {team} is {standing}. {}",
-                submission.standing_reason
-            ),
+            format!("{run} is {standing}. {}", submission.standing_reason),
         ))
     })
 }
@@ -68,6 +83,7 @@ pub fn rule_on_run(cx: &Context, id: SubmissionId, ruling: &Ruling) -> Result<()
 pub fn rule_on_team(cx: &Context, competition: &str, id: TeamId, ruling: &Ruling) -> Result<()> {
     cx.manage(competition, "team.standing", |db, access| {
         let team = access.any_team(db, id)?;
+        cx.require_current(&mark(team.standing, &team.standing_reason))?;
         let team = Team {
             standing: ruling.standing,
             standing_reason: ruling.checked_reason()?,
@@ -88,6 +104,14 @@ pub fn rule_on_team(cx: &Context, competition: &str, id: TeamId, ruling: &Ruling
 pub fn grant(cx: &Context, path: &PhasePath, team: TeamId, grant: &NewGrant) -> Result<()> {
     cx.manage(&path.competition, "team.grant", |db, access| {
         let (phase, team) = (access.phase(path)?, access.any_team(db, team)?);
+        let old = db
+            .grants_of_team(team.id)?
+            .into_iter()
+            .find(|it| it.phase_id == phase.id);
+        cx.require_current(&granted(
+            old.and_then(|it| it.closes),
+            old.map_or(0, |it| it.extra_runs),
+        ))?;
         let mut checks = Checks::default();
         if let Some(closes) = grant.closes {
             let extends = phase

@@ -7,6 +7,7 @@ use serde::Serialize;
 
 use super::{admission, editing, evaluation};
 use crate::domain::check::Checks;
+use crate::domain::check::is_blank;
 use crate::domain::commitment::sha256_hex;
 use crate::domain::ids::{SubmissionId, TeamId};
 use crate::domain::moment::Moment;
@@ -164,12 +165,19 @@ pub fn submit_for(
     cx.app.files.secure(&mut file)?;
 
     cx.manage(&path.competition, "run.upload-for-team", |db, access| {
-        let (phase, team_name) = (access.phase(path)?, access.any_team(db, team)?.name);
+        let phase = access.phase(path)?;
+        access.any_team(db, team)?;
         let request_key = request_key.as_deref();
         if let Some(earlier) =
             request_key.map_or(Ok(None), |key| db.submission_by_request(team, key))?
         {
-            return Ok((earlier, format!("Sent submission {earlier} again")));
+            return Ok((
+                earlier,
+                format!(
+                    "Sent submission {earlier} to {} again",
+                    access.name_of(phase)
+                ),
+            ));
         }
         let file = &cx.app.files.keep(file)?;
         let arrival = Arrival {
@@ -191,8 +199,8 @@ pub fn submit_for(
         Ok((
             submission.id,
             format!(
-                "Submission {} for {team_name}, {standing}. {reason}",
-                submission.id
+                "{}, {standing}. {reason}",
+                access.describe_run(db, &submission)?
             ),
         ))
     })
@@ -253,7 +261,7 @@ pub(super) fn record(
     arrival: Arrival,
 ) -> Result<Submission> {
     let name = Some(arrival.name.trim())
-        .filter(|name| !name.is_empty())
+        .filter(|name| !is_blank(name))
         .unwrap_or(&arrival.file.name);
     let submission = db.insert_submission(NewSubmission {
         phase: phase.id,

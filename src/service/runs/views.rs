@@ -6,6 +6,8 @@ use std::time::{Duration, Instant};
 use serde::Serialize;
 use utoipa::ToSchema;
 
+use super::editing;
+use super::moderation::mark;
 use super::{admission, find};
 use crate::domain::choice::choices;
 use crate::domain::disclosure::{Disclosed, IntervalView, Lens, MeasureView, disclose};
@@ -15,6 +17,7 @@ use crate::domain::ids::{SubmissionId, TeamId};
 use crate::domain::moment::Moment;
 use crate::domain::phase::PhaseState;
 use crate::domain::ranking::{Counted, Standing};
+use crate::domain::revision::Revision;
 use crate::scoring::Problem;
 use crate::service::access::Access;
 use crate::service::people::consent;
@@ -22,8 +25,10 @@ use crate::service::{Context, Download, Error, Paged, Paging, PhasePath, Result}
 use crate::store::Db;
 use crate::store::evaluations::{Evaluation, EvaluationState};
 use crate::store::files::StoredFile;
+use crate::store::gold::Version;
 use crate::store::jobs::{Queue, Work};
 use crate::store::submissions::{Charge, Submission};
+use crate::store::teams::Team;
 
 choices! {
     Status {
@@ -34,6 +39,8 @@ choices! {
         Accepted = "accepted", "Accepted";
         Rejected = "rejected", "Rejected";
         Failed = "failed", "Failed";
+        /// It was valid, and does not fit the released files as they are now.
+        Unscorable = "unscorable", "No longer valid";
     }
 }
 
@@ -47,6 +54,13 @@ impl Status {
 pub struct SubmissionView {
     pub id: SubmissionId,
     pub status: Status,
+    pub revision: Revision,
+    /// The name of the person who sent it. Lists leave it out.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub sent_by: Option<String>,
+    /// Set where the gold has been corrected since the results were published.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub correction: Option<Correction>,
     /// How far a judge is with it, in words.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub progress: Option<String>,
@@ -78,13 +92,16 @@ pub struct SubmissionView {
     /// Why the phase shows less than its settings say, and until when.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub withheld: Option<String>,
-    /// Why scoring failed. For organizers only.
+    /// Why it is no longer valid or, for organizers only, why scoring failed.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub failure: Option<String>,
     pub withdrawn: bool,
     pub primary: bool,
+    /// Its own mark or its team's, whichever is more severe.
     pub standing: Standing,
     pub standing_reason: String,
+    /// The mark on this run alone.
+    pub own_standing: Standing,
     pub fields: Answers,
     #[serde(skip)]
     pub questions: Vec<FieldDefinition>,
@@ -92,6 +109,15 @@ pub struct SubmissionView {
     pub missing_fields: Vec<String>,
     #[serde(skip)]
     pub may: Options,
+}
+
+/// Organizers see a run under the gold in use, and its team under that of the published results.
+#[derive(Debug, Serialize, ToSchema)]
+pub struct Correction {
+    pub published_version: i32,
+    pub version_in_use: i32,
+    /// The run's figure in the published results. Null if it came after them.
+    pub published_value: Option<f64>,
 }
 
 #[derive(Debug, Serialize, ToSchema)]
@@ -143,9 +169,11 @@ impl SubmissionView {
 pub fn show(cx: &Context, id: SubmissionId) -> Result<SubmissionView> {
     cx.read(|db| {
         let (access, submission) = find(db, cx, id)?;
-        let team = access.any_team(db, submission.team_id)?.name;
-        let version = access.shown_version(access.phase_by_id(submission.phase_id)?);
-        let mut view = view(&access, &db.evaluations(&[id])?, team, submission)?;
+        let team = access.any_team(db, submission.team_id)?;
+        let sender = submission.user_id.map_or(Ok(None), |user| db.user(user))?;
+        let version = access.run_version(access.phase_by_id(submission.phase_id)?);
+        let mut view = view(&access, &db.evaluations(&[id])?, &team, submission)?;
+        view.sent_by = sender.map(|user| user.name);
         if access.organizer && view.status != Status::Rejected {
             view.may.edit |= consent::is_organizers_team(db, &access, view.team_id)?;
         }
@@ -245,13 +273,12 @@ pub(in crate::service) fn list(
             .or_default()
             .push(evaluation);
     }
-    let names: HashMap<_, _> = db
-        .teams(access.competition.id)?
-        .into_iter()
-        .map(|team| (team.id, team.name))
-        .collect();
+    let teams = db.teams(access.competition.id)?.into_iter();
+    let teams: HashMap<_, _> = teams.map(|team| (team.id, team)).collect();
     let views = submissions.into_iter().map(|submission| {
-        let team = names.get(&submission.team_id).cloned().unwrap_or_default();
+        let team = teams
+            .get(&submission.team_id)
+            .ok_or(Error::NotFound("team"))?;
         view(
             access,
             &evaluations.remove(&submission.id).unwrap_or_default(),
@@ -265,26 +292,46 @@ pub(in crate::service) fn list(
 fn view(
     access: &Access,
     evaluations: &[Evaluation],
-    team: String,
+    team: &Team,
     submission: Submission,
 ) -> Result<SubmissionView> {
     let phase = access.phase_by_id(submission.phase_id)?;
     let lens = access.lens(phase);
-    // From here on, a withheld run has no evaluation: not even its progress can show.
+    let under = |version: Option<&Version>| {
+        evaluations
+            .iter()
+            .find(|it| Some(it.version_id) == version.map(|it| it.id))
+    };
+    // Whether a run fits the released files is no secret. Apart from that, a withheld run has no
+    // evaluation from here on: not even its progress can show.
+    let unscorable =
+        under(access.run_version(phase)).filter(|it| it.state == EvaluationState::Unscorable);
     let withheld = lens.is_blind() || (submission.charge == Charge::Refunded && !access.organizer);
-    let version = access.shown_version(phase).filter(|_| !withheld);
-    let evaluation =
-        version.and_then(|version| evaluations.iter().find(|it| it.version_id == version.id));
+    let version = access.run_version(phase).filter(|_| !withheld);
+    let evaluation = unscorable.or(under(version));
     let scores = evaluation.and_then(|it| it.scores.as_ref());
     let measures = scores.and_then(|scores| disclose(scores, lens));
     let rules = phase.settings.ranking();
+    let versions = access
+        .shown_version(phase)
+        .zip(access.competition.active_version(phase));
+    let corrected = versions
+        .filter(|(published, in_use)| published.id != in_use.id && submission.valid && !withheld);
+    let correction = corrected.map(|(published, in_use)| Correction {
+        published_version: published.number,
+        version_in_use: in_use.number,
+        published_value: under(Some(published))
+            .and_then(|it| rules.value(it.scores.as_ref()?, lens)),
+    });
+    let standing = team.standing_of(submission.standing);
     let status = match evaluation.map(|it| it.state) {
         _ if !submission.valid => Status::Rejected,
         None => Status::Accepted,
         Some(EvaluationState::Queued) => Status::Queued,
         Some(EvaluationState::Running) => Status::Running,
         Some(EvaluationState::Scored) => Status::Scored,
-        Some(EvaluationState::Failed | EvaluationState::Unscorable) => Status::Failed,
+        Some(EvaluationState::Failed) => Status::Failed,
+        Some(EvaluationState::Unscorable) => Status::Unscorable,
     };
 
     let own = access.is_own(submission.team_id);
@@ -298,12 +345,17 @@ fn view(
     Ok(SubmissionView {
         id: submission.id,
         status,
+        revision: Revision::of(&editing::details(&submission))
+            .and(&mark(submission.standing, &submission.standing_reason))
+            .and(&editing::terms_of_withdrawal(access, phase)),
+        sent_by: None,
+        correction,
         progress: None,
         judged: version.is_some_and(|version| version.material.judged.is_some()),
         path: access.path_of(phase),
         phase_name: access.name_of(phase),
         team_id: submission.team_id,
-        team,
+        team: team.name.clone(),
         receipt: Receipt {
             file: submission.file(),
             parts: submission.parts,
@@ -323,11 +375,12 @@ fn view(
             .filter(|_| live && !access.organizer),
         questions: submission.declined.added_to(access.fields(Subject::Run)),
         failure: evaluation
-            .filter(|it| access.organizer && !it.error.is_empty())
+            .filter(|it| (access.organizer || unscorable.is_some()) && !it.error.is_empty())
             .map(|it| it.error.clone()),
         withdrawn: submission.withdrawn_at.is_some(),
         primary: submission.is_primary,
-        standing: submission.standing,
+        standing,
+        own_standing: submission.standing,
         missing_fields: submission.answers.missing(&asked),
         may: Options {
             edit: own && submission.valid,
@@ -339,7 +392,11 @@ fn view(
         },
         name: submission.name,
         problems: submission.problems.0,
-        standing_reason: submission.standing_reason,
+        standing_reason: if standing == submission.standing {
+            submission.standing_reason
+        } else {
+            team.standing_reason.clone()
+        },
         fields: submission.answers,
     })
 }
@@ -349,7 +406,8 @@ pub fn download(cx: &Context, id: SubmissionId) -> Result<Download> {
     let file = cx.write(|db| {
         let (access, submission) = find(db, cx, id)?;
         if access.previewing || !access.is_own(submission.team_id) {
-            access.audit(db, "run.download", &format!("Submission {id}"))?;
+            let run = access.describe_run(db, &submission)?;
+            access.audit(db, "run.download", &run)?;
         }
         Ok::<_, Error>(submission.file())
     })?;

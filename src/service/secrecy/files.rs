@@ -1,5 +1,6 @@
 //! No file that holds hidden material goes to participants.
 
+use crate::domain::moment::Moment;
 use crate::scoring::Finding;
 use crate::store::competitions::{Competition, Phase};
 use crate::store::files::StoredFile;
@@ -49,7 +50,11 @@ impl Competition {
     }
 
     /// Why a file is withheld, if it is.
-    pub(in crate::service) fn exposure(&self, offered: Offered<'_>) -> Option<Exposure<'_>> {
+    pub(in crate::service) fn exposure(
+        &self,
+        offered: Offered<'_>,
+        now: Moment,
+    ) -> Option<Exposure<'_>> {
         if let Some(version) = offered.of_task.filter(|it| it.material.screening.is_none()) {
             // No copy has been made of it yet, without the files that the task does not read.
             let set = self
@@ -58,8 +63,8 @@ impl Competition {
                 .find(|set| set.id == version.gold_set_id)?;
             return Some(Exposure { set, finding: None });
         }
-        let mut found = self.findings(&offered.file.sha256, offered.of_task);
-        found.find(|it| !matches!(it.finding, Some(Finding::Closed(_))))
+        self.findings(&offered.file.sha256, offered.of_task, now)
+            .next()
     }
 
     /// All that screening has against the file with this `key`, among gold that is still hidden.
@@ -67,6 +72,7 @@ impl Competition {
         &'a self,
         key: &'b str,
         of_task: Option<&'b Version>,
+        now: Moment,
     ) -> impl Iterator<Item = Exposure<'a>> + use<'a, 'b> {
         let versions = self
             .gold_sets
@@ -84,7 +90,9 @@ impl Competition {
             let is_harmless = is_sibling
                 || !version.material.has_hidden_files()
                 || screened == Some(&None)
-                || self.is_disclosed_in_full(set)
+                // What cannot be opened in a task's archive is not read, and so is not in the copy.
+|| (of_task.is_some() && matches!(screened, Some(Some(Finding::Closed(_)))))
+|| self.is_disclosed_in_full(set, now)
                 || (of_task.is_some() && self.is_decided(set));
             (!is_harmless).then(|| Exposure {
                 set,
@@ -117,7 +125,11 @@ impl Competition {
                 "{} shows which documents are scored, which is hidden material of {whose}",
                 place(path)
             ),
-            Some(Finding::Closed(what)) => format!(
+            Some(Finding::SetApart(path, sign)) => format!(
+    "{} shows which documents are scored, by {sign}. That is hidden material of {whose}",
+    place(path)
+),
+Some(Finding::Closed(what)) => format!(
                 "{} cannot be checked for hidden material of {whose} ({what}). Pack it as a plain zip or tar.gz, with no password and no repository",
                 file.name
             ),
@@ -129,7 +141,7 @@ impl Competition {
     }
 
     /// A sentence for each file that participants do not get, and for each phase that shows less than it is set to.
-    pub(in crate::service) fn withholdings(&self) -> Vec<String> {
+    pub(in crate::service) fn withholdings(&self, now: Moment) -> Vec<String> {
         let mut sentences = Vec::new();
         for (_, phase) in self.phases() {
             let (name, tests) = (self.name_of(phase), self.tests_withholding(phase));
@@ -140,7 +152,7 @@ impl Competition {
                 ));
             }
             sentences.extend(self.offered_with(phase).filter_map(|offered| {
-                let reason = self.explain(offered.file, &self.exposure(offered)?);
+                let reason = self.explain(offered.file, &self.exposure(offered, now)?);
                 Some(format!(
                     "“{name}” withholds a file from participants: {reason}."
                 ))

@@ -1,6 +1,7 @@
 //! While a test phase is unpublished, no phase on its gold shows more than it does.
 
 use crate::domain::disclosure::Lens;
+use crate::domain::moment::Moment;
 use crate::domain::phase::PhaseKind;
 use crate::scoring::{FileRole, Finding};
 use crate::store::competitions::{Competition, Phase};
@@ -42,8 +43,12 @@ impl Competition {
         self.undecided_tests().filter(move |test| {
             test.id != phase.id
                 && (test.settings.task == phase.settings.task
-                    || shown
-                        .is_some_and(|shown| self.gold_of(test).any(|gold| is_copy(shown, gold))))
+                    || shown.is_some_and(|shown| {
+                        self.gold_of(test).any(|gold| is_copy(shown, gold))
+                            || self
+                                .active_version(test)
+                                .is_some_and(|it| awaits(it, shown))
+                    }))
         })
     }
 
@@ -74,7 +79,7 @@ impl Competition {
     }
 
     /// Whether participants can read the whole gold of `set` already, under this name or another.
-    pub(super) fn is_disclosed_in_full(&self, set: &GoldSet) -> bool {
+    pub(super) fn is_disclosed_in_full(&self, set: &GoldSet, now: Moment) -> bool {
         let hidden_files = |version: &Version| {
             let files = version
                 .material
@@ -93,7 +98,8 @@ impl Competition {
         });
         phases.any(|phase| {
             let lens = self.participant_lens(phase, phase.published());
-            (lens.is_full() && !lens.public_only)
+            let has_opened = phase.settings.opens.is_none_or(|opens| opens <= now);
+            (has_opened && lens.is_full() && !lens.public_only)
                 || phase
                     .published()
                     .is_some_and(|it| self.is_bundle_public(phase, it))
@@ -138,6 +144,18 @@ fn own_lens(phase: &Phase, edition: Option<&Edition>) -> Lens {
         decimals: edition.map_or(phase.settings.decimals, |edition| edition.decimals),
         ..Lens::participant(&phase.settings, phase.published().is_some())
     }
+}
+
+/// Whether `test` has no gold yet, and is otherwise the task that `other` has the gold of.
+fn awaits(test: &Version, other: &Version) -> bool {
+    let (test, other) = (&test.material, &other.material);
+    let has_same = |role| {
+        other.files.get(role).map(|it| &it.sha256) == test.files.get(role).map(|it| &it.sha256)
+    };
+    !test.has_gold()
+        && !test.files.is_empty()
+        && test.settings.preset == other.settings.preset
+        && test.files.keys().all(has_same)
 }
 
 fn is_copy(version: &Version, of: &Version) -> bool {

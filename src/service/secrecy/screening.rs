@@ -6,6 +6,7 @@ use std::sync::Arc;
 use anyhow::Context as _;
 
 use crate::domain::ids::CompetitionId;
+use crate::domain::moment::Moment;
 use crate::scoring::{FileRole, Finding, Secrets, Source, Task, TaskSpec, Unpacked};
 use crate::service::gold::checking::{CheckedTask, revealing_file};
 use crate::service::{App, Error, Result};
@@ -160,6 +161,7 @@ impl Screened {
         id: CompetitionId,
         before: Option<&Competition>,
         field: &str,
+        now: Moment,
     ) -> Result<()> {
         let after = self.record(db, id)?;
         let nothing = Incoming::default();
@@ -172,12 +174,13 @@ impl Screened {
         for (key, file, salt) in &self.offered {
             let mut versions = after.gold_sets.iter().flat_map(|set| set.current());
             let of_task = versions.find(|version| Some(&version.material.salt) == salt.as_ref());
-            let mut findings = after.findings(key, of_task);
-            // What cannot be opened in a task's archive is not read, and so is not in the copy.
-            let counts =
-                |finding| of_task.is_none() || !matches!(finding, Some(&Finding::Closed(_)));
-            if let Some(exposure) = findings.find(|it| counts(it.finding)) {
-                let reason = after.explain(file, &exposure);
+            if let Some(exposure) = after.findings(key, of_task, now).next() {
+                let mut reason = after.explain(file, &exposure);
+                if of_task.is_some_and(|it| it.gold_set_id != exposure.set.id) {
+                    reason.push_str(
+                        ". A task can start from those answers once their results are published",
+                    );
+                }
                 return Err(Error::invalid(
                     field,
                     format!("Choose another file for participants: {reason}"),
@@ -186,14 +189,14 @@ impl Screened {
         }
         let withheld = before.into_iter().flat_map(|it| {
             it.offered()
-                .filter(move |&offered| it.exposure(offered).is_some())
+                .filter(move |&offered| it.exposure(offered, now).is_some())
         });
         let withheld: HashSet<_> = withheld.map(|offered| &offered.file.sha256).collect();
         for offered in after
             .offered()
             .filter(|it| !withheld.contains(&it.file.sha256))
         {
-            if let Some(exposure) = after.exposure(offered) {
+            if let Some(exposure) = after.exposure(offered, now) {
                 let reason = after.explain(offered.file, &exposure);
                 return Err(Error::invalid(
                     field,

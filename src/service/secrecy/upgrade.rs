@@ -8,6 +8,7 @@ use crate::domain::fields::{Answers, FieldDefinition, FieldKind, Subject};
 use crate::domain::ids::CompetitionId;
 use crate::domain::quota::DailyLimit;
 use crate::scoring::Released;
+use crate::scoring::UNRESOLVED;
 use crate::service::gold::checking::{self, ForParticipants, Judges};
 use crate::service::gold::switching;
 use crate::service::jobs::Letter;
@@ -51,7 +52,7 @@ fn upgrade(cx: &Context, id: CompetitionId) -> Result<()> {
                 let spec = cx.app.supplied_spec(version)?;
                 let checked = checking::check(&cx.app, &spec, Judges::Later(None))?;
                 changes.push(format!(
-                    "The released texts of the gold set “{}” hold the answers of {}, so its live boards are rescored without that.",
+                    "The released texts of the gold set “{}” hold the answers of {}, so its live boards are rescored without that. A phase that was ranked by it now ranks by the primary measure.",
                     set.slug, released.given_measures().join(", ")
                 ));
                 corrected.push((set.slug.clone(), checked.material));
@@ -76,9 +77,10 @@ fn upgrade(cx: &Context, id: CompetitionId) -> Result<()> {
             for (slug, material) in corrected {
                 leave_out_given_measures(db, cx, &competition, &slug, material)?;
             }
-            changes.extend(competition.withholdings());
+            changes.extend(competition.withholdings(cx.now));
             changes.extend(keep_earlier_refusals(db, &competition)?);
             changes.extend(unlimited_phases(&competition));
+            changes.extend(stop_ranking_by_unresolved(db, id)?);
             tell(db, cx, &competition, &changes)
         } else {
             Ok(screened.record(db, id).map(drop)?)
@@ -175,7 +177,7 @@ fn leave_out_given_measures(
 
 /// What a deleted question asked was not recorded, so each no to one may have been about sharing.
 fn keep_earlier_refusals(db: &mut Db, competition: &Competition) -> Result<Vec<String>> {
-    let phases = Vec::from_iter(competition.phases().map(|(_, phase)| phase.id));
+    let phases = competition.phase_ids();
     let teams = db
         .teams(competition.id)?
         .into_iter()
@@ -221,6 +223,22 @@ fn keep_earlier_refusals(db: &mut Db, competition: &Competition) -> Result<Vec<S
         )
     };
     Ok(questions.iter().map(sentence).collect())
+}
+
+fn stop_ranking_by_unresolved(db: &mut Db, id: CompetitionId) -> Result<Vec<String>> {
+    let (competition, mut changes) = (db.competition(id)?, Vec::new());
+    for (_, phase) in competition.phases() {
+        let mut settings = phase.settings.clone();
+        if settings
+            .measure
+            .take_if(|name| name == UNRESOLVED)
+            .is_some()
+        {
+            db.update_phase(phase.id, &settings, &phase.attachments)?;
+            changes.push(format!("“{}” is now ranked by its task’s primary measure, and not by unresolved judgements.", competition.name_of(phase)));
+        }
+    }
+    Ok(changes)
 }
 
 fn unlimited_phases(competition: &Competition) -> impl Iterator<Item = String> {

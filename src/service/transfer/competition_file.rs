@@ -19,6 +19,8 @@ pub struct CompetitionFile {
     pub settings: CompetitionSettings,
     /// By task folder. They keep the public/private split the same after an export.
     pub split_seeds: BTreeMap<String, String>,
+    /// The tasks that phases name, and that have no folder yet.
+    pub unloaded_tasks: Vec<String>,
     pub tracks: Vec<TrackEntry>,
 }
 
@@ -82,6 +84,7 @@ impl CompetitionFile {
         let mut top = to_json(toml::Value::Table(table));
         let tracks: Vec<Value> = within(FILE_NAME, take(&mut top, "tracks"))?;
         let split_seeds = within(FILE_NAME, take(&mut top, "split_seeds"))?;
+        let unloaded_tasks = within(FILE_NAME, take(&mut top, "unloaded_tasks"))?;
         let tracks = tracks
             .into_iter()
             .enumerate()
@@ -89,6 +92,7 @@ impl CompetitionFile {
         Ok(Self {
             settings: within(FILE_NAME, read_titled(top))?,
             split_seeds,
+            unloaded_tasks,
             tracks: tracks.collect::<Result<_>>()?,
         })
     }
@@ -108,7 +112,11 @@ impl CompetitionFile {
         let seeds = serde_json::to_value(&self.split_seeds)?;
         let top = with(
             &self.settings,
-            [("split_seeds", seeds), ("tracks", tracks.into())],
+            [
+                ("unloaded_tasks", self.unloaded_tasks.clone().into()),
+                ("split_seeds", seeds),
+                ("tracks", tracks.into()),
+            ],
         )?;
         Ok(toml::to_string_pretty(
             &to_toml("", top).context("empty settings")?,

@@ -9,7 +9,7 @@ use crate::domain::fields::Subject;
 use crate::domain::phase::PhaseSettings;
 use crate::scoring::FileRole;
 use crate::service::runs::views::{self, Filter, Status};
-use crate::service::{Context, Download, Error, Paging, Result};
+use crate::service::{Context, Download, Paging, Result};
 use crate::store::files::StoredFile;
 use crate::store::gold::Material;
 
@@ -27,17 +27,6 @@ pub(in crate::service) fn task_folder(material: &Material) -> (String, Vec<(Stri
 /// A zip of the folder that `admin import` reads. It holds the gold, but no teams or runs.
 pub fn competition(cx: &Context, slug: &str) -> Result<Download> {
     let competition = cx.manage(slug, "competition.export", |_, access| {
-        if let Some((_, phase)) = access
-            .competition
-            .phases()
-            .find(|(_, phase)| access.competition.active_version(phase).is_none())
-        {
-            let message = format!(
-                "“{}” has no task files yet. Load them, or delete the phase.",
-                access.name_of(phase)
-            );
-            return Err(Error::refused("phase-not-ready", message));
-        }
         Ok((
             access.competition.clone(),
             "With every hidden file in use".to_owned(),
@@ -48,6 +37,7 @@ pub fn competition(cx: &Context, slug: &str) -> Result<Download> {
     let mut file = CompetitionFile {
         settings: competition.settings.clone(),
         split_seeds: BTreeMap::new(),
+        unloaded_tasks: Vec::new(),
         tracks: Vec::new(),
     };
     for set in competition
@@ -56,6 +46,7 @@ pub fn competition(cx: &Context, slug: &str) -> Result<Download> {
         .filter(|set| !competition.phases_using(set).is_empty())
     {
         let Some(version) = set.active() else {
+            file.unloaded_tasks.push(set.slug.clone());
             continue;
         };
         let (task_toml, files) = task_folder(&version.material);

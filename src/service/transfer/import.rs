@@ -15,6 +15,7 @@ use crate::scoring::{Summary, TaskSpec};
 use crate::service::access::Access;
 use crate::service::competitions::{dashboard, settings, structure};
 use crate::service::gold::checking::{self, CheckedTask, Judges};
+use crate::service::gold::find_or_create_set;
 use crate::service::secrecy::screening::{Incoming, screen};
 use crate::service::{Context, Error, Result, judging};
 use crate::store::Db;
@@ -142,6 +143,7 @@ fn import(cx: &Context, folder: &Path, file: CompetitionFile, judges: Judges) ->
                 &place,
                 structure::check_phase(&competition, track, &settings, None),
             )?;
+            find_or_create_set(db, &competition, &settings.task)?;
             let files = staged.into_iter().map(|file| cx.app.files.keep(file));
             db.insert_phase(
                 track.id,
@@ -149,7 +151,7 @@ fn import(cx: &Context, folder: &Path, file: CompetitionFile, judges: Judges) ->
                 &Attachments(files.collect::<Result<_, _>>()?),
             )?;
         }
-        within(FILE_NAME, screened.admit(db, id, None, "files"))?;
+        within(FILE_NAME, screened.admit(db, id, None, "files", cx.now))?;
         let warnings = dashboard::warnings(&cx.app, &Access::to(db, cx, &file.settings.slug)?);
         Ok(Imported {
             slug: file.settings.slug.clone(),
@@ -169,6 +171,9 @@ fn load_task(
     judges: Judges,
     tasks: &mut BTreeMap<PathBuf, TaskFolder>,
 ) -> Result<String> {
+    if file.unloaded_tasks.iter().any(|name| name == named) {
+        return Ok(named.to_owned());
+    }
     let path = inside(folder, named, "task")?;
     if let Some(known) = tasks.get(&path) {
         return Ok(known.slug.clone());
@@ -186,7 +191,8 @@ fn load_task(
     let wanted = Some(slug_from(named))
         .filter(|slug| !slug.is_empty())
         .unwrap_or_else(|| "task".to_owned());
-    let taken = tasks.values().any(|other| other.slug == wanted);
+    let taken =
+        file.unloaded_tasks.contains(&wanted) || tasks.values().any(|other| other.slug == wanted);
     let slug = if taken {
         format!("{}-{wanted:.56}", tasks.len() + 1)
     } else {

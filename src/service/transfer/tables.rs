@@ -44,6 +44,18 @@ impl Table {
             .fold(self, |table, text| table.text(text.as_ref()))
     }
 
+    /// A heading for each question. One that the row has already gets a prefix.
+    fn questions(&mut self, asked: &[FieldDefinition]) -> &mut Self {
+        for field in asked {
+            let mut heading = field.key.clone();
+            while self.0.last().is_some_and(|row| row.contains(&heading)) {
+                heading.insert_str(0, "answer_");
+            }
+            self.text(&heading);
+        }
+        self
+    }
+
     fn rates(&mut self, rates: Option<RatesView>) -> &mut Self {
         self.maybe(rates.map(|it| it.precision))
             .maybe(rates.map(|it| it.recall))
@@ -140,6 +152,7 @@ pub fn sheet(cx: &Context, path: &PhasePath) -> Result<Download> {
         "fp",
         "fn",
         "value",
+        "tp_predicted",
     ]);
     for (run, measures) in sheet.series() {
         for (name, measure) in measures {
@@ -150,7 +163,8 @@ pub fn sheet(cx: &Context, path: &PhasePath) -> Result<Download> {
                     .maybe(counts.map(|it| it.tp))
                     .maybe(counts.map(|it| it.fp))
                     .maybe(counts.map(|it| it.fn_))
-                    .value(rates.f1);
+                    .value(rates.f1)
+                    .maybe(counts.map(|it| it.right()));
             }
             let parts = measure
                 .parts
@@ -164,7 +178,8 @@ pub fn sheet(cx: &Context, path: &PhasePath) -> Result<Download> {
                     .row()
                     .texts([run, name, label])
                     .texts(no_rates)
-                    .value(exact(figure.value));
+                    .value(exact(figure.value))
+                    .value("");
             }
         }
     }
@@ -189,7 +204,7 @@ pub fn contacts(cx: &Context, competition: &str) -> Result<Download> {
         "alias",
         "affiliation",
     ]);
-    table.texts(asked.iter().map(|field| &field.key));
+    table.questions(&asked);
     for person in roster::registrants(cx, competition)? {
         table
             .row()
@@ -197,13 +212,13 @@ pub fn contacts(cx: &Context, competition: &str) -> Result<Download> {
             .value(person.status)
             .maybe(person.terms_accepted_at);
         let team = teams.iter().find(|team| Some(team.id) == person.team);
-        table.texts(team.map_or(["", "", ""], |team| {
+        table.texts(team.map_or(["", "", &person.affiliation], |team| {
             [&team.name, &team.alias, &team.affiliation]
         }));
         table.texts(
             asked
                 .iter()
-                .map(|field| team.map_or("", |team| team.fields.to(field))),
+                .map(|field| team.map_or(&person.fields, |team| &team.fields).to(field)),
         );
     }
     table.download(format!("{competition}-contacts.csv"))
@@ -236,7 +251,7 @@ pub(super) fn runs(
             "recall",
             "f1",
         ])
-        .texts(asked.iter().map(|field| &field.key));
+        .questions(asked);
     for (run, path) in runs {
         table.row().value(run.id).texts([
             &run.path.track,

@@ -28,10 +28,7 @@ pub fn operations() -> Vec<Op> {
             Method::POST,
             "/competitions",
             "Create a competition",
-            |r, new: &CompetitionSettings| {
-                settings::create(&r.cx, new, None)?;
-                views::show(&r.cx, &new.slug)
-            },
+            |r, new: &CompetitionSettings| views::show(&r.cx, &settings::create(&r.cx, new, None)?),
         ),
         Op::upload(
             "/imports",
@@ -46,7 +43,7 @@ pub fn operations() -> Vec<Op> {
                 )
             },
         ),
-        Op::get(C, "A competition with its tracks and phases", |r| {
+        Op::revised(C, "A competition with its tracks and phases", |r| {
             views::show(&r.cx, r.competition())
         }),
         Op::patch(C, "Change its settings (organizers)", |r, edit| {
@@ -61,9 +58,7 @@ pub fn operations() -> Vec<Op> {
             Method::POST,
             &format!("{C}/tracks"),
             "Add a track (organizers)",
-            |r, new: &TrackSettings| {
-                structure::add_track(&r.cx, r.competition(), new).map(|()| new.clone())
-            },
+            |r, new: &TrackSettings| structure::add_track(&r.cx, r.competition(), new),
         ),
         Op::patch(
             &format!("{C}/tracks/{{t}}"),
@@ -103,7 +98,7 @@ pub fn operations() -> Vec<Op> {
                 structure::add_phase(&r.cx, r.competition(), r.param("t"), new)
             },
         ),
-        Op::get(
+        Op::revised(
             P,
             "A phase with its files, run format and the caller's quota",
             |r| released::phase(&r.cx, &r.phase()),

@@ -2,7 +2,7 @@
 
 use std::any::TypeId;
 
-use actix_web::http::{Method, StatusCode};
+use actix_web::http::{Method, StatusCode, header};
 use anyhow::Context as _;
 use serde::Serialize;
 use serde::de::DeserializeOwned;
@@ -91,6 +91,23 @@ impl Operation {
         handler: fn(&Request) -> Result<O>,
     ) -> Self {
         Self::new(Method::GET, path, summary, move |request| handler(request))
+    }
+
+    /// For something with a `revision`, which is its ETag too.
+    pub fn revised<O: Output>(
+        path: &str,
+        summary: &'static str,
+        handler: fn(&Request) -> Result<O>,
+    ) -> Self {
+        let route = Route::new(Method::GET, &format!("{ROOT}{path}"), move |request| {
+            let output = serde_json::to_value(handler(request)?).context("cannot write JSON")?;
+            let revision = output["revision"].as_str().context("it has no revision")?;
+            Ok(Reply::json(&output)?.header(header::ETAG, format!("\"{revision}\"")))
+        });
+        Self {
+            route,
+            ..Self::get(path, summary, handler)
+        }
     }
 
     pub fn list<O>(

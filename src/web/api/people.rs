@@ -42,7 +42,7 @@ pub fn operations() -> Vec<Op> {
             "Create the caller's team",
             |r, new| teams::create(&r.cx, r.competition(), new),
         ),
-        Op::get(&format!("{C}/team"), "The caller's team", |r| {
+        Op::revised(&format!("{C}/team"), "The caller's team", |r| {
             teams::own(&r.cx, r.competition())
         }),
         Op::send(
@@ -68,7 +68,13 @@ pub fn operations() -> Vec<Op> {
             "Create a team to upload baselines for (organizers)",
             |r, new| roster::add_team(&r.cx, r.competition(), new),
         ),
-        Op::get(
+        Op::act(
+            Method::DELETE,
+            &format!("{C}/teams/{{id}}"),
+            "Remove a team without members or runs (organizers)",
+            |r| roster::delete_team(&r.cx, r.competition(), r.id()?),
+        ),
+        Op::revised(
             &format!("{C}/teams/{{id}}"),
             "A team with its members and grants (organizers)",
             |r| roster::team(&r.cx, r.competition(), r.id()?),
@@ -114,7 +120,7 @@ pub fn operations() -> Vec<Op> {
             "Revoke an invitation",
             |r| invitations::revoke(&r.cx, r.competition(), r.id()?),
         ),
-        Op::get("/invitations/{secret}", "What an invitation offers", |r| {
+        Op::revised("/invitations/{secret}", "What an invitation offers", |r| {
             invitations::offer(&r.cx, &r.secret())
         }),
         Op::send(

@@ -4,6 +4,7 @@ use actix_web::http::Method;
 
 use super::operation::{Described, Operation as Op};
 use super::{COMPETITION as C, PHASE as P};
+use crate::service::gold;
 use crate::service::gold::{loading, review, switching};
 use crate::service::judging::{self, completing};
 use crate::service::results::{boards, bundle, finals, sheets};
@@ -57,7 +58,13 @@ pub fn operations() -> Vec<Op> {
                 })
             },
         ),
-        Op::get(
+        Op::act(
+            Method::DELETE,
+            &format!("{C}/gold-sets/{{g}}"),
+            "Remove a gold set that no phase uses (organizers)",
+            |r| gold::delete_set(&r.cx, r.competition(), r.param("g")),
+        ),
+        Op::revised(
             &version,
             "A version's summary, changes and rank moves (organizers)",
             |r| review::review(&r.cx, &r.version()?),
@@ -106,7 +113,7 @@ pub fn operations() -> Vec<Op> {
         Op::download(&format!("{P}/sheet.csv"), "The same as CSV", |r| {
             tables::sheet(&r.cx, &r.phase())
         }),
-        Op::get(
+        Op::revised(
             &format!("{P}/results"),
             "Editions, and the one under review (organizers)",
             |r| finals::show(&r.cx, &r.phase()),

@@ -197,7 +197,7 @@ pub fn operations() -> Vec<Op> {
                 )
             },
         ),
-        Op::get(
+        Op::revised(
             "/submissions/{id}",
             "A submission, with its scores as far as disclosure allows",
             |r| {

@@ -5,6 +5,7 @@ use actix_web::cookie::time::Duration;
 use actix_web::cookie::{Cookie, SameSite};
 use subtle::ConstantTimeEq;
 
+use super::Notice;
 use super::{Change, Request};
 use crate::domain::commitment::sha256_hex;
 use crate::service::accounts::Secret;
@@ -25,8 +26,8 @@ pub fn session(http: &HttpRequest) -> Option<Secret> {
     value(http, SESSION).map(Secret)
 }
 
-pub fn notice(http: &HttpRequest) -> Option<String> {
-    String::from_utf8(hex::decode(value(http, NOTICE)?).ok()?).ok()
+pub fn notice(http: &HttpRequest) -> Option<Notice> {
+    serde_json::from_slice(&hex::decode(value(http, NOTICE)?).ok()?).ok()
 }
 
 /// It grants nothing: it narrows what an organizer sees, and is ignored for anyone else.
@@ -53,7 +54,13 @@ pub fn cookie(app: &App, change: Change) -> Cookie<'static> {
             secret.map(|secret| secret.0),
             SESSION_LIFETIME.try_into().ok(),
         ),
-        Change::Notice(text) => (NOTICE, text.map(hex::encode), Some(Duration::MINUTE)),
+        Change::Notice(notice) => (
+            NOTICE,
+            notice
+                .and_then(|it| serde_json::to_vec(&it).ok())
+                .map(hex::encode),
+            Some(Duration::MINUTE),
+        ),
         Change::Preview(preview) => (PREVIEW, preview.map(written), None),
     };
     let mut cookie = Cookie::new(name, value.clone().unwrap_or_default());

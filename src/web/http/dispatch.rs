@@ -11,7 +11,9 @@ use actix_web::{HttpRequest, HttpResponse};
 use anyhow::anyhow;
 use tracing::{Instrument, Span};
 
+use super::repeats;
 use super::{Change, Fields, Peers, Reply, Request, Route, body, browser, failure};
+use crate::domain::revision::Revision;
 use crate::service::accounts::{Secret, User, sessions};
 use crate::service::{App, Context, Error, Result, clock};
 
@@ -29,9 +31,15 @@ pub fn mount(config: &mut ServiceConfig, routes: &[Arc<Route>]) {
     for route in routes {
         by_path.entry(&route.path).or_default().push(route);
     }
+    // Of two patterns that fit an address, the one with a fixed word must be tried first.
     for (path, routes) in by_path {
         let mut resource = web::resource(path);
-        for route in routes {
+        // A refused form leaves its own address in the bar, where it must open as a page.
+        let form_page = routes.iter().find_map(|route| route.form_page);
+        let form_page =
+            form_page.filter(|_| routes.iter().all(|route| route.method != Method::GET));
+        let form_page = form_page.map(|page| Arc::new(Route::get(path, page)));
+        for route in routes.into_iter().chain(&form_page) {
             let head = (route.method == Method::GET).then_some(Method::HEAD);
             for method in head.into_iter().chain([route.method.clone()]) {
                 resource = resource.route(web::method(method).to(serve(Arc::clone(route))));
@@ -171,9 +179,15 @@ fn answer(
             return Err(Error::NotFound("page"));
         }
         if route.method != Method::GET && !request.is_api {
-            request.check_csrf()?;
+            request.cx.revision = request.form.optional("revision").map(Revision);
+            return repeats::once(&mut request, !is_new, &route.handler);
         }
-        (route.handler)(&mut request)
+        (route.handler)(&mut request).or_else(|error| match error {
+            Error::NotFound(_) if !request.is_api => {
+                repeats::after_used_link(&request).ok_or(error)
+            }
+            _ => Err(error),
+        })
     });
     let mut reply =
         handled.unwrap_or_else(|error| failure::reply(&mut request, error, route.form_page));
@@ -195,6 +209,13 @@ fn referrer(http: &HttpRequest) -> Option<String> {
         .parse()
         .ok()?;
     Some(address.path().to_owned())
+}
+
+fn if_match(http: &HttpRequest) -> Option<Revision> {
+    let value = String::from_utf8_lossy(http.headers().get(header::IF_MATCH)?.as_bytes());
+    // A proxy that compresses an answer marks its ETag as weak.
+    let tag = value.trim().trim_start_matches("W/").trim_matches('"');
+    (tag != "*").then(|| Revision(tag.to_owned()))
 }
 
 /// A header that is there but malformed counts as a wrong token, not as none.
@@ -234,6 +255,7 @@ impl Request {
         Self {
             cx: Context {
                 preview,
+                revision: if_match(http),
                 ..Context::anonymous(app.clone().into_inner(), client)
             },
             is_api,

@@ -8,6 +8,7 @@ use utoipa::ToSchema;
 use super::{Handler, Reply, Request};
 use crate::domain::check::FieldError;
 use crate::scoring::Problem;
+use crate::service::competitions::views;
 use crate::service::runs::views::ProblemSchema;
 use crate::service::{Error, Result};
 use crate::store::Outage;
@@ -39,6 +40,8 @@ struct ErrorPage {
     page: Page,
     title: &'static str,
     message: String,
+    /// Where to go on from here, with the words for it.
+    ways_back: Vec<(String, &'static str)>,
 }
 
 fn classify(error: &Error) -> (StatusCode, &'static str) {
@@ -57,6 +60,7 @@ fn classify(error: &Error) -> (StatusCode, &'static str) {
             ..
         } => (StatusCode::REQUEST_TIMEOUT, code),
         Error::Refused { code, .. } => (StatusCode::CONFLICT, code),
+        Error::Stale(_) => (StatusCode::CONFLICT, "stale"),
         Error::Limited { code, .. } => (StatusCode::TOO_MANY_REQUESTS, code),
         Error::TooLarge(_) => (StatusCode::PAYLOAD_TOO_LARGE, "too-large"),
         Error::Internal(cause) => match Outage::of(cause) {
@@ -67,7 +71,12 @@ fn classify(error: &Error) -> (StatusCode, &'static str) {
 }
 
 pub fn reply(request: &mut Request, error: Error, form_page: Option<Handler>) -> Reply {
-    let (status, code) = classify(&error);
+    let (status, code) = match classify(&error) {
+        (_, code @ "stale") if request.is_api && request.cx.revision.is_some() => {
+            (StatusCode::PRECONDITION_FAILED, code)
+        }
+        other => other,
+    };
     let message = match &error {
         Error::Internal(cause) => {
             tracing::error!("a request failed: {cause:#}");
@@ -102,7 +111,7 @@ pub fn reply(request: &mut Request, error: Error, form_page: Option<Handler>) ->
 
 fn as_json(error: Error, code: &'static str, message: String) -> Result<Reply> {
     let (fields, problems) = match error {
-        Error::Invalid(fields) => (fields, Vec::new()),
+        Error::Invalid(fields) | Error::Stale(fields) => (fields, Vec::new()),
         Error::BadFiles { problems, .. } => (Vec::new(), problems),
         _ => (Vec::new(), Vec::new()),
     };
@@ -136,6 +145,7 @@ fn as_page(
     message: String,
     form_page: Option<Handler>,
 ) -> Result<Reply> {
+    let is_ours = matches!(error, Error::Internal(_));
     let title = match error {
         Error::NotFound(_) => "Not found",
         Error::Forbidden(_) => "Not allowed",
@@ -154,9 +164,26 @@ fn as_page(
             return Ok(reply);
         }
     }
+    // During an outage, the database is not asked again.
+    let is_in_one = !request.competition().is_empty() && !is_ours;
+    let competition = is_in_one
+        .then(|| views::show(&request.cx, request.competition()).ok())
+        .flatten();
+    let ways_back = [
+        request
+            .previous_page()
+            .filter(|_| request.is_get)
+            .map(|path| (path, "Go back")),
+        competition.map(|c| match c.you.organizer {
+            true => (format!("{}/manage", c.url), "Go to the dashboard"),
+            false => (c.url, "Go to the competition"),
+        }),
+        Some(("/".to_owned(), "Go to all competitions")),
+    ];
     Reply::page(ErrorPage {
         page: Page::new(request, ""),
         title,
         message,
+        ways_back: ways_back.into_iter().flatten().collect(),
     })
 }

@@ -11,9 +11,10 @@ use actix_web::http::header::{
 use actix_web::web::{self, Bytes};
 use anyhow::Context as _;
 use askama::Template;
-use serde::Serialize;
+use serde::{Deserialize, Serialize};
 
 use super::browser;
+use super::repeats::Success;
 use crate::service::accounts::Secret;
 use crate::service::{App, Contents, Download, Preview, Result};
 
@@ -31,10 +32,19 @@ pub struct Reply {
 }
 
 /// A change to what the browser remembers. `None` makes it forget.
+#[derive(Clone, Serialize, Deserialize)]
 pub enum Change {
     Session(Option<Secret>),
-    Notice(Option<String>),
+    Notice(Option<Notice>),
     Preview(Option<Preview>),
+}
+
+/// What one page leaves for the next to say.
+#[derive(Clone, Serialize, Deserialize)]
+pub struct Notice {
+    pub text: String,
+    /// A token or a link that is shown this once, and a sentence about it.
+    pub secret: Option<(String, String)>,
 }
 
 impl Reply {
@@ -85,7 +95,25 @@ impl Reply {
 
     /// Goes on to a page that says what was done.
     pub fn done(to: impl Into<String>, notice: impl Into<String>) -> Result<Self> {
-        Ok(Self::redirect(to).change(Change::Notice(Some(notice.into()))))
+        let notice = Notice {
+            text: notice.into(),
+            secret: None,
+        };
+        Ok(Self::redirect(to).change(Change::Notice(Some(notice))))
+    }
+
+    /// Goes on to a page that shows a new token or link.
+    pub fn done_with_secret(
+        to: impl Into<String>,
+        heading: impl Into<String>,
+        secret: String,
+        about: impl Into<String>,
+    ) -> Result<Self> {
+        let notice = Notice {
+            text: heading.into(),
+            secret: Some((secret, about.into())),
+        };
+        Ok(Self::redirect(to).change(Change::Notice(Some(notice))))
     }
 
     /// Always an attachment of no particular type, so that no uploaded file is shown as a page.
@@ -126,6 +154,18 @@ impl Reply {
     pub fn change(mut self, change: Change) -> Self {
         self.changes.push(change);
         self
+    }
+
+    /// A form that has done its work goes on to another page.
+    pub(super) fn success(&self) -> Option<Success> {
+        let (_, location) = self
+            .headers
+            .iter()
+            .find(|(name, _)| name == header::LOCATION)?;
+        Some(Success {
+            location: location.clone(),
+            changes: self.changes.clone(),
+        })
     }
 
     pub(super) fn is_page(&self) -> bool {

@@ -4,6 +4,7 @@ use std::collections::HashMap;
 use std::str::FromStr;
 
 use super::Fields;
+use super::Notice;
 use crate::domain::ids::SubmissionId;
 use crate::scoring::{FileRole, Rules};
 use crate::service::accounts::Secret;
@@ -32,9 +33,16 @@ pub struct Request {
     /// The browser's cookie. Before sign-in it names no session, and only anchors the CSRF token.
     pub session: Secret,
     /// The message that the previous page left for this one.
-    pub notice: Option<String>,
+    pub notice: Option<Notice>,
     /// Why the form was refused, while its page is drawn again.
     pub refusal: Option<Error>,
+}
+
+fn is_local(path: &str) -> bool {
+    let is_plain = path
+        .bytes()
+        .all(|byte| byte.is_ascii_graphic() && byte != b'\\');
+    is_plain && path.starts_with('/') && !path.starts_with("//")
 }
 
 impl Request {
@@ -76,13 +84,13 @@ impl Request {
         Secret(self.param("secret").to_owned())
     }
 
+    /// The page of this site that the request came from.
+    pub(super) fn previous_page(&self) -> Option<String> {
+        Some(self.referrer.clone()).filter(|path| is_local(path) && *path != self.path)
+    }
+
     /// Where to go after signing in: only ever a page of this site.
     pub fn way_back(&self) -> Option<String> {
-        let plain = |path: &str| {
-            path.bytes()
-                .all(|byte| byte.is_ascii_graphic() && byte != b'\\')
-        };
-        let local = |path: &&str| path.starts_with('/') && !path.starts_with("//") && plain(path);
         let about_signing_in = ["/sign", "/forgot", "/reset/", "/setup/"]
             .iter()
             .any(|start| self.path.starts_with(start));
@@ -95,7 +103,7 @@ impl Request {
         let here = if about_signing_in { "" } else { here };
         [self.form.raw("next"), self.query.raw("next"), here]
             .into_iter()
-            .find(local)
+            .find(|path| is_local(path))
             .map(str::to_owned)
     }
 

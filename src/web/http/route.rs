@@ -52,6 +52,14 @@ impl Route {
         }
     }
 
+    /// For a link whose refusal is shown on the page that holds it.
+    pub fn on_page(self, page: Handler) -> Self {
+        Self {
+            form_page: Some(page),
+            ..self
+        }
+    }
+
     pub fn with_files(self, most_files: usize, guard: Guard) -> Self {
         Self {
             upload: Some(Upload { guard, most_files }),

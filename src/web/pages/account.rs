@@ -2,6 +2,7 @@
 
 use askama::Template;
 
+use crate::domain::revision::Revision;
 use crate::service::Result;
 use crate::service::accounts::profile::{self, Named};
 use crate::service::accounts::{Token, User};
@@ -25,20 +26,16 @@ struct Account<'a> {
     page: Page,
     user: &'a User,
     tokens: Vec<Token>,
-    new_token: Option<String>,
+    revision: Revision,
 }
 
-fn draw(r: &Request, new_token: Option<String>) -> Result<Reply> {
+fn show(r: &mut Request) -> Result<Reply> {
     Reply::page(Account {
         page: Page::new(r, "account"),
         user: r.cx.signed_in()?,
         tokens: profile::tokens(&r.cx)?,
-        new_token,
+        revision: Revision::of(r.cx.signed_in()?).only("name"),
     })
-}
-
-fn show(r: &mut Request) -> Result<Reply> {
-    draw(r, None)
 }
 
 fn rename(r: &mut Request) -> Result<Reply> {
@@ -62,18 +59,14 @@ fn change_password(r: &mut Request) -> Result<Reply> {
 }
 
 fn create_token(r: &mut Request) -> Result<Reply> {
-    draw(
-        r,
-        Some(
-            profile::create_token(
-                &r.cx,
-                &Named {
-                    name: r.form.text("name"),
-                },
-            )?
-            .token,
-        ),
-    )
+    let issued = profile::create_token(
+        &r.cx,
+        &Named {
+            name: r.form.text("name"),
+        },
+    )?;
+    let about = "It is not shown again. Put it in GOLDBOARD_TOKEN for “goldboard submit”, or send it as “Authorization: Bearer …”.";
+    Reply::done_with_secret("/account", "Copy your new token now", issued.token, about)
 }
 
 fn revoke_token(r: &mut Request) -> Result<Reply> {

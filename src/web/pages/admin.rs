@@ -24,7 +24,6 @@ pub fn routes() -> Vec<Route> {
 struct Users {
     page: Page,
     users: Paged<User>,
-    reset: Option<ResetLink>,
 }
 
 #[derive(Template)]
@@ -34,16 +33,11 @@ struct Audit {
     entries: Paged<AuditEntry>,
 }
 
-fn draw(r: &Request, reset: Option<ResetLink>) -> Result<Reply> {
+fn users(r: &mut Request) -> Result<Reply> {
     Reply::page(Users {
         page: Page::new(r, "admin/users"),
         users: admin::users(&r.cx, r.query.raw("search"), r.paging()?)?,
-        reset,
     })
-}
-
-fn users(r: &mut Request) -> Result<Reply> {
-    draw(r, None)
 }
 
 fn set_roles(r: &mut Request) -> Result<Reply> {
@@ -64,7 +58,21 @@ fn set_roles(r: &mut Request) -> Result<Reply> {
 }
 
 fn issue_reset(r: &mut Request) -> Result<Reply> {
-    draw(r, Some(resets::issue_by_hand(&r.cx, r.id()?)?))
+    let ResetLink {
+        email,
+        link,
+        expires_at,
+    } = resets::issue_by_hand(&r.cx, r.id()?)?;
+    let about = format!(
+        "Whoever holds it can take over the account. It works once, until {}.",
+        expires_at.utc()
+    );
+    Reply::done_with_secret(
+        "/admin",
+        format!("Pass this link on to {email}"),
+        link,
+        about,
+    )
 }
 
 fn audit(r: &mut Request) -> Result<Reply> {

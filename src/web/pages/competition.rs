@@ -8,6 +8,7 @@ use crate::scoring::RunFormat;
 use crate::service::Result;
 use crate::service::competitions::announcements::{self, Announcement};
 use crate::service::competitions::released::{self, PhaseDetail};
+use crate::service::competitions::views::PhaseView;
 use crate::service::competitions::views::{self, CompetitionView};
 use crate::web::http::{Reply, Request, Route};
 use crate::web::view::Page;
@@ -44,8 +45,8 @@ struct Data<'a> {
     page: Page,
     c: &'a CompetitionView,
     phases: &'a [PhaseDetail],
-    /// Each distinct format, with the first phase that has it.
-    formats: Vec<(&'a str, &'a RunFormat)>,
+    /// Each distinct format, with the phases that have it.
+    formats: Vec<(Vec<&'a PhaseView>, &'a RunFormat)>,
 }
 
 fn overview(r: &mut Request) -> Result<Reply> {
@@ -71,16 +72,18 @@ fn data(r: &mut Request) -> Result<Reply> {
         .into_iter()
         .map(|phase| released::phase(&r.cx, &phase.path))
         .collect::<Result<Vec<_>>>()?;
-    let mut formats: Vec<(&str, &RunFormat)> = Vec::new();
-    for (name, format) in phases
+    let mut formats: Vec<(Vec<&PhaseView>, &RunFormat)> = Vec::new();
+    for (phase, format) in phases
         .iter()
-        .filter_map(|detail| Some((&detail.phase.name, detail.run_format.as_ref()?)))
+        .filter_map(|it| Some((&it.phase, it.run_format.as_ref()?)))
     {
-        if formats
-            .iter()
-            .all(|(_, known)| known.description != format.description)
-        {
-            formats.push((name, format));
+        // Examples name a phase's own documents, so only one track's phases share a section.
+        let is_same = |(users, known): &&mut (Vec<&PhaseView>, &RunFormat)| {
+            known.description == format.description && users[0].path.track == phase.path.track
+        };
+        match formats.iter_mut().find(is_same) {
+            Some((users, _)) => users.push(phase),
+            None => formats.push((vec![phase], format)),
         }
     }
     Reply::page(Data {

@@ -3,7 +3,6 @@
 use actix_web::http::StatusCode;
 use askama::Template;
 
-use crate::domain::check::slug_from;
 use crate::domain::competition::{Admission, CompetitionSettings};
 use crate::domain::disclosure::Disclosure;
 use crate::service::Result;
@@ -70,16 +69,16 @@ fn create(r: &mut Request) -> Result<Reply> {
     r.cx.require_creator()?;
     let title = r.form.text("title");
     let new = CompetitionSettings {
-        slug: r.form.optional("slug").unwrap_or_else(|| slug_from(&title)),
+        slug: r.form.text("slug"),
         title,
         summary: r.form.text("summary"),
         registration: r.form.choice("registration")?,
         draft: true,
         ..Default::default()
     };
-    settings::create(&r.cx, &new, Some(r.form.choice("disclosure")?))?;
+    let slug = settings::create(&r.cx, &new, Some(r.form.choice("disclosure")?))?;
     Reply::done(
-        format!("/c/{}/manage/gold/{FIRST_GOLD_SET}", new.slug),
+        format!("/c/{slug}/manage/gold/{FIRST_GOLD_SET}"),
         "Created as a hidden draft. Next, load its gold.",
     )
 }

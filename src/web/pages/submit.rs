@@ -13,6 +13,7 @@ use crate::service::competitions::released::{self, PhaseDetail};
 use crate::service::competitions::views::{self, CompetitionView, PhaseView};
 use crate::service::runs::batches::{self, BatchView, Confirmation};
 use crate::service::runs::upload::{self, Verdict};
+use crate::service::runs::views as run_views;
 use crate::service::runs::views::{SubmissionView, of_own_team, show_when_settled};
 use crate::service::{Paged, Result};
 use crate::store::files::Staged;
@@ -47,7 +48,8 @@ struct Submit<'a> {
     /// The choices of a run to replace; empty where there are none.
     replaceable: Vec<(String, String)>,
     may_check: bool,
-    checked: Option<(String, Verdict)>,
+    /// Each file that was checked.
+    checked: Vec<(String, Verdict)>,
 }
 
 #[derive(Template)]
@@ -58,7 +60,7 @@ struct Preview {
     batch: BatchView,
 }
 
-fn draw(r: &Request, checked: Option<(String, Verdict)>) -> Result<Reply> {
+fn draw(r: &Request, checked: Vec<(String, Verdict)>) -> Result<Reply> {
     let (path, c) = (r.phase(), views::show(&r.cx, r.competition())?);
     let detail = released::phase(&r.cx, &path)?;
     let runs = c
@@ -73,8 +75,14 @@ fn draw(r: &Request, checked: Option<(String, Verdict)>) -> Result<Reply> {
     let mut replaceable: Vec<_> = own
         .map(|run| (run.id.to_string(), format!("{} (no. {})", run.name, run.id)))
         .collect();
-    if !replaceable.is_empty() && detail.refusal.is_none() {
-        replaceable.insert(0, (String::new(), "None: this is a further run".to_owned()));
+    // The first choice is the one that a browser selects, so it is never a run.
+    if !replaceable.is_empty() {
+        let none = if detail.refusal.is_none() {
+            "None: this is a further run"
+        } else {
+            "Choose a run"
+        };
+        replaceable.insert(0, (String::new(), none.to_owned()));
     }
     let may_check = upload::require_checker(&r.cx, &path).is_ok();
     Reply::page(Submit {
@@ -93,7 +101,7 @@ fn draw(r: &Request, checked: Option<(String, Verdict)>) -> Result<Reply> {
 }
 
 fn show(r: &mut Request) -> Result<Reply> {
-    draw(r, None)
+    draw(r, Vec::new())
 }
 
 pub(super) fn to_submission(r: &Request, id: SubmissionId) -> Result<Reply> {
@@ -114,20 +122,41 @@ fn submit(r: &mut Request) -> Result<Reply> {
     {
         return to_preview(r, run.file);
     }
-    to_submission(r, upload::submit(&r.cx, &r.phase(), run)?)
+    let replaces = run.replaces;
+    let id = upload::submit(&r.cx, &r.phase(), run)?;
+    let Some(old) = replaces
+        .map(|old| run_views::show(&r.cx, old))
+        .transpose()?
+    else {
+        return to_submission(r, id);
+    };
+    let notice = match old.withdrawn {
+        true => format!(
+            "This run replaces “{}” (no. {}), which is withdrawn.",
+            old.name, old.id
+        ),
+        false => format!(
+            "“{}” (no. {}) was not replaced, and still counts.",
+            old.name, old.id
+        ),
+    };
+    Reply::done(format!("/submissions/{id}"), notice)
 }
 
 fn check(r: &mut Request) -> Result<Reply> {
     let (file, parts) = (r.file()?, r.form.flag("parts"));
-    // The preview is the check of such an archive, for those who could go on to submit it.
-    if !parts
-        && batches::needs_preview(&r.cx, &r.phase(), &file)?
-        && released::phase(&r.cx, &r.phase())?.refusal.is_none()
+    if parts
+        || r.form.optional("replaces").is_some()
+        || !batches::needs_preview(&r.cx, &r.phase(), &file)?
     {
-        return to_preview(r, file);
+        let verdict = upload::check(&r.cx, &r.phase(), &file, parts)?;
+        return draw(r, vec![(file.file.name, verdict)]);
     }
-    let verdict = upload::check(&r.cx, &r.phase(), &file, parts)?;
-    draw(r, Some((file.file.name, verdict)))
+    // The preview is the check of such an archive, for those who could go on to submit it.
+    match released::phase(&r.cx, &r.phase())?.refusal {
+        None => to_preview(r, file),
+        Some(_) => draw(r, batches::check(&r.cx, &r.phase(), &file)?),
+    }
 }
 
 fn preview(r: &mut Request) -> Result<Reply> {

@@ -4,7 +4,7 @@ use askama::Template;
 
 use crate::analysis::charts::Progress;
 use crate::domain::competition::{Admission, InvitedAs, RegistrationStatus};
-use crate::domain::fields::{Answers, Subject};
+use crate::domain::fields::Subject;
 use crate::domain::ranking::Standing;
 use crate::service::competitions::views::{self, CompetitionView, PhaseView};
 use crate::service::people::invitations::{self, Invitee, Offer, SentInvitation};
@@ -34,7 +34,6 @@ pub fn routes() -> Vec<Route> {
 struct Join {
     page: Page,
     c: CompetitionView,
-    no_answers: Answers,
 }
 
 #[derive(Template)]
@@ -46,7 +45,6 @@ struct Team {
     runs: Paged<SubmissionView>,
     /// By the name of the phase.
     progress: Vec<(String, Progress)>,
-    sent: Option<SentInvitation>,
 }
 
 #[derive(Template)]
@@ -64,7 +62,22 @@ fn team_url(r: &Request) -> String {
 fn consent(r: &Request) -> Consent {
     Consent {
         accept_terms: r.form.flag("accept_terms"),
+        affiliation: r.form.optional("affiliation"),
+        fields: r.form.answers(),
     }
+}
+
+/// Goes on to `place`, which shows the new invitation's link.
+pub(super) fn invited(place: String, sent: SentInvitation) -> Result<Reply> {
+    let heading = match sent.mailed {
+        true => format!("An invitation is on its way to {}", sent.invitation.email),
+        false => format!("Pass this link on to {}", sent.invitation.email),
+    };
+    let until = sent.invitation.expires_at.utc();
+    let about = format!(
+        "It is shown only now. It works once, for whoever opens it while signed in, until {until}."
+    );
+    Reply::done_with_secret(place, heading, sent.link, about)
 }
 
 pub(super) fn new_team(r: &Request) -> NewTeam {
@@ -84,14 +97,10 @@ pub(super) fn team_changes(r: &Request) -> TeamChanges {
     }
 }
 
-fn draw(r: &Request, sent: Option<SentInvitation>) -> Result<Reply> {
+fn show(r: &mut Request) -> Result<Reply> {
     let (page, c) = (Page::new(r, "team"), views::show(&r.cx, r.competition())?);
     if c.you.team.is_none() {
-        return Reply::page(Join {
-            page,
-            c,
-            no_answers: Answers::default(),
-        });
+        return Reply::page(Join { page, c });
     }
     let (team, runs) = (
         teams::own(&r.cx, r.competition())?,
@@ -105,12 +114,7 @@ fn draw(r: &Request, sent: Option<SentInvitation>) -> Result<Reply> {
         c,
         team,
         runs,
-        sent,
     })
-}
-
-fn show(r: &mut Request) -> Result<Reply> {
-    draw(r, None)
 }
 
 fn register(r: &mut Request) -> Result<Reply> {
@@ -144,9 +148,9 @@ fn invite(r: &mut Request) -> Result<Reply> {
         email: r.form.text("email"),
         invited_as: InvitedAs::Member,
     };
-    draw(
-        r,
-        Some(invitations::invite(&r.cx, r.competition(), &invitee)?),
+    invited(
+        team_url(r),
+        invitations::invite(&r.cx, r.competition(), &invitee)?,
     )
 }
 

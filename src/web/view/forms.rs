@@ -6,44 +6,106 @@ use std::fmt::Display;
 use askama::Template;
 use askama::filters::HtmlSafe;
 
+use super::Page;
+use crate::domain::check::title_from;
 use crate::domain::check::{FieldError, slug_from};
 use crate::domain::choice::Choice;
 use crate::domain::fields::{Answers, FieldDefinition, FieldKind};
 use crate::domain::moment::{Moment, Zone};
+use crate::domain::revision::{Revision, digest};
 use crate::scoring::Problem;
 use crate::service::Error;
-use crate::service::accounts::{MIN_PASSWORD_CHARS, Secret};
+use crate::service::STALE;
+use crate::service::accounts::MIN_PASSWORD_CHARS;
 use crate::web::http::{Fields, Request};
 
-/// Why a form was refused, and what it held.
-pub struct Refusal {
+/// The form that the page answers. It is empty for a page that was only opened.
+pub struct Sent {
+    /// The form's own, which a second button does not send it to.
     action: String,
-    typed: Fields,
+    fields: Fields,
+}
+
+/// Why that form was refused.
+pub struct Refusal {
     pub message: Option<String>,
     pub errors: Vec<FieldError>,
     pub problems: Vec<Problem>,
 }
 
+impl Sent {
+    pub fn new(request: &Request) -> Self {
+        Self {
+            action: request
+                .form
+                .optional("form")
+                .unwrap_or_else(|| request.path.clone()),
+            fields: request.form.clone(),
+        }
+    }
+
+    pub fn id_of(&self, error: &FieldError) -> String {
+        id(&self.action, &error.field)
+    }
+
+    /// What the person changed a field to. A field that they left alone is drawn with its
+    /// current value, so that sending a stale form again undoes nobody else's change.
+    fn typed(&self, name: &str) -> Option<&str> {
+        let value = self.fields.raw(name);
+        (self.fields.raw(&format!("was.{name}")) != fingerprint(value)).then_some(value)
+    }
+
+    /// For a page that can no longer show the form.
+    pub fn typed_texts(&self) -> Vec<(String, &str)> {
+        let is_own = |name: &str| {
+            ["csrf", "request_key", "form", "revision", "next", "sure"].contains(&name)
+                || name.starts_with("was.")
+                || name.contains("password")
+        };
+        let names = self
+            .fields
+            .0
+            .iter()
+            .map(|(name, _)| name)
+            .filter(|name| !is_own(name));
+        let texts = names.filter_map(|name| {
+            Some((
+                title_from(&name.replace(['_', '.'], " ")),
+                self.typed(name)?,
+            ))
+        });
+        texts.filter(|(_, text)| !text.is_empty()).collect()
+    }
+}
+
+/// Of a value as a browser sends it back. It is empty for an empty value.
+fn fingerprint(value: &str) -> String {
+    match value.trim() {
+        "" => String::new(),
+        text => digest(&text.replace("\r\n", "\n")),
+    }
+}
+
 impl Refusal {
-    pub fn new(request: &Request, error: &Error) -> Self {
+    pub fn new(error: &Error) -> Self {
         let (message, errors, problems) = match error {
             Error::Invalid(errors) => (None, errors.clone(), Vec::new()),
+            Error::Stale(changes) => {
+                let message = format!(
+                    "{STALE} The page now shows the change, with what you typed. Send it again if you still mean it."
+                );
+                (Some(message), changes.clone(), Vec::new())
+            }
             Error::BadFiles { message, problems } => {
                 (Some(message.clone()), Vec::new(), problems.clone())
             }
             other => (Some(other.to_string()), Vec::new(), Vec::new()),
         };
         Self {
-            action: request.path.clone(),
-            typed: request.form.clone(),
             message,
             errors,
             problems,
         }
-    }
-
-    pub fn id_of(&self, error: &FieldError) -> String {
-        id(&self.action, &error.field)
     }
 }
 
@@ -58,12 +120,22 @@ fn id(action: &str, name: &str) -> String {
 #[template(source = r#"method="post" action="{{ action }}""#, ext = "html")]
 pub struct Form<'a> {
     action: String,
-    csrf: &'a str,
-    refusal: Option<&'a Refusal>,
-    upload_limit: u64,
+    page: &'a Page,
 }
 
 impl HtmlSafe for Form<'_> {}
+
+/// What guards every form against forgery and against being done twice.
+#[derive(Template)]
+#[template(
+    source = r#"<input type="hidden" name="csrf" value="{{ form.page.csrf }}"><input type="hidden" name="request_key" value="{{ form.page.request_key }}"><input type="hidden" name="form" value="{{ form.action }}">"#,
+    ext = "html"
+)]
+pub struct Token<'a> {
+    form: &'a Form<'a>,
+}
+
+impl HtmlSafe for Token<'_> {}
 
 #[derive(Template)]
 #[template(path = "parts/field.html")]
@@ -73,9 +145,9 @@ pub struct Field {
     id: String,
     name: String,
     label: String,
-    value: String,
-    /// `value` is what the refused form held, and defaults no longer apply.
-    retyped: bool,
+    /// As things stand.
+    current: String,
+    typed: Option<String>,
     hint: String,
     error: Option<String>,
     options: Vec<(String, String)>,
@@ -85,46 +157,52 @@ pub struct Field {
 impl HtmlSafe for Field {}
 
 impl<'a> Form<'a> {
-    pub fn new(
-        action: String,
-        csrf: &'a str,
-        refusal: Option<&'a Refusal>,
-        upload_limit: u64,
-    ) -> Self {
-        Self {
-            refusal: refusal.filter(|refusal| refusal.action == action),
-            action,
-            csrf,
-            upload_limit,
-        }
+    pub fn new(action: String, page: &'a Page) -> Self {
+        Self { action, page }
+    }
+
+    fn sent(&self) -> Option<&'a Sent> {
+        Some(&self.page.sent).filter(|sent| sent.action == self.action)
+    }
+
+    fn refusal(&self) -> Option<&'a Refusal> {
+        self.sent().and(self.page.refusal.as_ref())
     }
 
     pub fn was_refused(&self) -> bool {
-        self.refusal.is_some()
+        self.refusal().is_some()
+    }
+
+    /// Whether one of several boxes with one name is ticked. All are, until the form has been sent.
+    pub fn is_ticked(&self, name: &str, value: &str) -> bool {
+        !self.was_refused()
+            || self
+                .page
+                .sent
+                .fields
+                .all(name)
+                .any(|ticked| ticked == value)
     }
 
     pub fn input(&self, kind: &'static str, name: impl Display, label: impl Display) -> Field {
         let name = name.to_string();
-        // A form that failed before any of it was read keeps its defaults.
-        let typed = self
-            .refusal
-            .map(|refusal| &refusal.typed)
-            .filter(|typed| !typed.0.is_empty());
-        let errors = self.refusal.into_iter().flat_map(|refusal| &refusal.errors);
+        let sent = self
+            .sent()
+            .filter(|_| !["password", "hidden"].contains(&kind));
+        let mut errors = self
+            .refusal()
+            .into_iter()
+            .flat_map(|refusal| &refusal.errors);
         Field {
             kind,
             id: id(&self.action, &name),
             label: label.to_string(),
-            value: typed
-                .filter(|_| kind != "password")
-                .map(|typed| typed.raw(&name).to_owned())
-                .unwrap_or_default(),
-            retyped: typed.is_some(),
+            current: String::new(),
+            typed: sent.and_then(|sent| sent.typed(&name)).map(str::to_owned),
             hint: String::new(),
             error: errors
-                .filter(|error| error.field == name)
-                .map(|error| error.message.clone())
-                .next(),
+                .find(|error| error.field == name)
+                .map(|error| error.message.clone()),
             options: Vec::new(),
             attributes: Vec::new(),
             name,
@@ -132,22 +210,16 @@ impl<'a> Form<'a> {
     }
 
     pub fn hidden(&self, name: &str, value: impl Display) -> Field {
-        Field {
-            value: value.to_string(),
-            ..self.input("hidden", name, "")
-        }
+        self.input("hidden", name, "").value(value)
     }
 
-    pub fn token(&self) -> Field {
-        self.hidden("csrf", self.csrf)
+    pub fn token(&self) -> Token<'_> {
+        Token { form: self }
     }
 
-    /// Makes a double click one submission.
-    pub fn request_key(&self) -> Field {
-        self.hidden(
-            "request_key",
-            Secret::generate().map(|key| key.0).unwrap_or_default(),
-        )
+    /// For a form that changes or acts on what the page shows.
+    pub fn made_from(&self, revision: impl Borrow<Revision>) -> Field {
+        self.hidden("revision", revision.borrow())
     }
 
     pub fn text(&self, name: &str, label: impl Display) -> Field {
@@ -216,7 +288,7 @@ impl<'a> Form<'a> {
 
     pub fn file(&self, name: impl Display, label: impl Display) -> Field {
         self.input("file", name, label)
-            .attribute("data-limit", self.upload_limit)
+            .attribute("data-limit", self.page.upload_limit)
     }
 
     pub fn select<T: Choice>(&self, name: &str, label: &str, chosen: &T) -> Field {
@@ -257,8 +329,12 @@ impl<'a> Form<'a> {
             FieldKind::Paragraph => self.area(&name, label, 4),
             FieldKind::Link => self.input("url", name, label),
             FieldKind::OneOf | FieldKind::YesNo | FieldKind::Consent => {
+                // An answer whose option has been reworded stays, until the team chooses another.
+                let given = Some(answers.to(question))
+                    .filter(|it| !it.is_empty() && !question.allowed().contains(it));
                 let options = [""]
                     .into_iter()
+                    .chain(given)
                     .chain(question.allowed())
                     .map(|option| (option.to_owned(), option.to_owned()));
                 self.list(&name, &label, &options.collect::<Vec<_>>())
@@ -270,14 +346,19 @@ impl<'a> Form<'a> {
 
 impl Field {
     pub fn value(self, value: impl Display) -> Self {
-        if self.retyped {
-            self
-        } else {
-            Self {
-                value: value.to_string(),
-                ..self
-            }
+        Self {
+            current: value.to_string(),
+            ..self
         }
+    }
+
+    fn shown(&self) -> &str {
+        self.typed.as_ref().unwrap_or(&self.current)
+    }
+
+    /// Tells, when the form comes back, whether the person changed the field.
+    fn was(&self) -> Option<String> {
+        Some(fingerprint(&self.current)).filter(|it| !it.is_empty() && self.kind != "hidden")
     }
 
     pub fn maybe(self, value: &Option<impl Display>) -> Self {
@@ -340,6 +421,10 @@ impl<'a> Button<'a> {
             confirm: Some(question.to_string()),
             ..self
         }
+    }
+
+    pub fn made_from(self, revision: impl Borrow<Revision>) -> Self {
+        self.with("revision", revision.borrow())
     }
 
     pub fn with(mut self, name: &str, value: impl Display) -> Self {

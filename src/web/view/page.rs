@@ -6,6 +6,7 @@ use std::fmt::Display;
 use askama::Template;
 use askama::filters::{HtmlSafe, HtmlSafeOutput};
 
+use super::forms::Sent;
 use super::forms::{Button, Form, Refusal};
 use super::times::{Deadline, Time};
 use super::{assets, markdown};
@@ -14,14 +15,17 @@ use crate::domain::choice::Choice;
 use crate::domain::disclosure::IntervalView;
 use crate::domain::moment::{Moment, Zone};
 use crate::scoring::{Problem, describe_measure, human_bytes};
+use crate::service::accounts::Secret;
 use crate::service::accounts::User;
 use crate::service::{Paged, PhasePath};
+use crate::web::http::Notice;
 use crate::web::http::{Fields, Request};
 
 pub struct Page {
     pub user: Option<User>,
     pub may_create: bool,
-    pub notice: Option<String>,
+    pub notice: Option<Notice>,
+    pub sent: Sent,
     pub refusal: Option<Refusal>,
     /// Which navigation entries are current: a tab, and after a slash an entry under it.
     section: &'static str,
@@ -31,9 +35,11 @@ pub struct Page {
     phase: Option<PhasePath>,
     query: Fields,
     public_url: String,
-    csrf: String,
+    pub(super) csrf: String,
+    /// New for each page, so that a form is a repeat only if it comes from the same one.
+    pub(super) request_key: String,
     now: Moment,
-    upload_limit: u64,
+    pub(super) upload_limit: u64,
 }
 
 #[derive(Template)]
@@ -73,10 +79,9 @@ impl Page {
             user: request.cx.user.clone(),
             may_create: request.cx.require_creator().is_ok(),
             notice: request.notice.clone(),
-            refusal: request
-                .refusal
-                .as_ref()
-                .map(|error| Refusal::new(request, error)),
+            sent: Sent::new(request),
+            refusal: request.refusal.as_ref().map(Refusal::new),
+            request_key: Secret::generate().map(|key| key.0).unwrap_or_default(),
             section,
             next: request.way_back(),
             phase: Some(request.phase()).filter(|path| !path.phase.is_empty()),
@@ -135,12 +140,7 @@ impl Page {
     }
 
     pub fn form(&self, action: impl Display) -> Form<'_> {
-        Form::new(
-            action.to_string(),
-            &self.csrf,
-            self.refusal.as_ref(),
-            self.upload_limit,
-        )
+        Form::new(action.to_string(), self)
     }
 
     pub fn button(&self, action: impl Display, label: impl Display) -> Button<'_> {

@@ -79,6 +79,16 @@ impl<'a> Measure<'a> {
         self.view.micro.is_some_and(|micro| micro.counts.is_some())
     }
 
+    /// Whether the gold's items and the run's are judged apart, so that there is no one number of true positives.
+    fn counts_each_side(&self) -> bool {
+        let mut counts = self
+            .view
+            .lines()
+            .into_iter()
+            .filter_map(|(_, rates)| rates.counts);
+        counts.any(|counts| counts.tp_predicted.is_some())
+    }
+
     fn caption(&self) -> String {
         let MeasureInfo {
             title, label_noun, ..
@@ -155,10 +165,10 @@ pub(super) fn percent(value: f64) -> String {
     figures::fixed(value.clamp(0.0, 1.0) * 100.0, 1) + "%"
 }
 
-/// An interval is an estimate, so it gets three decimals at most.
+/// With the phase's decimals, to which a participant's interval has been rounded already.
 pub fn range(IntervalView { low, high }: IntervalView, decimals: u8) -> String {
     let between = if low < 0.0 { " to " } else { "–" };
     [low, high]
-        .map(|end| figures::fixed(end, decimals.min(3)))
+        .map(|end| figures::fixed(end, decimals))
         .join(between)
 }

@@ -1,4 +1,4 @@
-//! Chromium, driven as a person would: by the words on links, buttons and labels.
+//! Chromium and Firefox, driven as a person would: by the words on links, buttons and labels.
 
 use std::path::{Path, PathBuf};
 use std::process::{Child, Command, Stdio};
@@ -22,16 +22,7 @@ pub struct Browser {
 
 impl Browser {
     pub fn open(site: &Site, javascript: bool) -> Self {
-        let (port, downloads) = (free_port(), tempfile::tempdir().unwrap());
-        let driver = Command::new("chromedriver")
-            .arg(format!("--port={port}"))
-            .stdout(Stdio::null())
-            .spawn();
-        let driver = driver.expect("chromedriver and Chromium must be on the PATH");
-        eventually("chromedriver", || {
-            std::net::TcpStream::connect(("127.0.0.1", port)).ok()
-        });
-
+        let downloads = tempfile::tempdir().unwrap();
         let mut flags = vec![
             "--headless",
             "--disable-gpu",
@@ -56,6 +47,29 @@ impl Browser {
             "profile.managed_default_content_settings.javascript": if javascript { 1 } else { 2 },
         });
         let options = json!({"goog:chromeOptions": {"args": flags, "prefs": preferences}});
+        Self::start(site, "chromedriver", options, downloads)
+    }
+
+    pub fn firefox(site: &Site) -> Self {
+        // With a proxy that nobody runs, it reaches nothing but the site.
+        let preferences = json!({"network.proxy.type": 1, "network.proxy.socks": "127.0.0.1", "network.proxy.socks_port": free_port(), "network.proxy.socks_remote_dns": true});
+        let options = json!({"moz:firefoxOptions": {"args": ["-headless"], "prefs": preferences}});
+        Self::start(site, "geckodriver", options, tempfile::tempdir().unwrap())
+    }
+
+    fn start(site: &Site, program: &str, options: Value, downloads: TempDir) -> Self {
+        let port = free_port();
+        let mut command = Command::new(program);
+        let driver = command
+            .arg(format!("--port={port}"))
+            .stdout(Stdio::null())
+            .stderr(Stdio::null())
+            .spawn();
+        let driver =
+            driver.unwrap_or_else(|_| panic!("{program} and its browser must be on the PATH"));
+        eventually(program, || {
+            std::net::TcpStream::connect(("127.0.0.1", port)).ok()
+        });
         let runtime = tokio::runtime::Builder::new_current_thread()
             .enable_all()
             .build()
@@ -73,6 +87,51 @@ impl Browser {
             site: site.url(),
             downloads,
         }
+    }
+
+    /// Reaches the site at another address from now on.
+    pub fn through(mut self, address: &str) -> Self {
+        self.site = format!("http://{address}");
+        self
+    }
+
+    pub fn back(&self) -> &Self {
+        self.runtime.block_on(self.client.back()).unwrap();
+        self
+    }
+
+    pub fn reload(&self) -> &Self {
+        self.runtime.block_on(self.client.refresh()).unwrap();
+        self
+    }
+
+    pub fn resize(&self, width: u32) -> &Self {
+        self.runtime
+            .block_on(self.client.set_window_size(width, 1000))
+            .unwrap();
+        self
+    }
+
+    #[track_caller]
+    pub fn select(&self, label: &str, option: &str) -> &Self {
+        self.runtime
+            .block_on(self.control(label).select_by_label(option))
+            .unwrap();
+        self
+    }
+
+    /// The page clicks, since a driver would wait for the first click's answer.
+    #[track_caller]
+    pub fn double_click(&self, words: &str) -> &Self {
+        let (before, button) = (
+            self.find("//main/*"),
+            self.find(&format!("//button[normalize-space() = \"{words}\"]")),
+        );
+        self.script("const [button] = arguments; setTimeout(() => button.click()); setTimeout(() => button.click(), 300)", vec![json!(button)]);
+        eventually("the next page", || {
+            self.runtime.block_on(before.tag_name()).err()
+        });
+        self
     }
 
     pub fn go(&self, path: &str) -> &Self {
@@ -143,14 +202,14 @@ impl Browser {
         self
     }
 
-    fn script(&self, script: &str, arguments: Vec<Value>) -> Value {
+    pub fn script(&self, script: &str, arguments: Vec<Value>) -> Value {
         self.runtime
             .block_on(self.client.execute(script, arguments))
             .unwrap()
     }
 
     #[track_caller]
-    fn press(&self, words: &str) {
+    pub fn press(&self, words: &str) {
         let target = self.find(&format!(
             "(//a | //button)[normalize-space() = \"{words}\"][not(@aria-current)]"
         ));
@@ -227,9 +286,13 @@ impl Browser {
     }
 
     pub fn sign_in(&self, name: &str) -> &Self {
+        self.sign_in_with(&format!("{name}@example.org"), PASSWORD)
+    }
+
+    pub fn sign_in_with(&self, email: &str, password: &str) -> &Self {
         self.go("/signin")
-            .fill("E-mail", &format!("{name}@example.org"))
-            .fill("Password", PASSWORD)
+            .fill("E-mail", email)
+            .fill("Password", password)
             .click("Sign in")
     }
 

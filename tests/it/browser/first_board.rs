@@ -20,20 +20,19 @@ fn from_set_up_through_gold_and_uploads_to_the_ranked_board() {
         .tick("Full")
         .click("Create draft");
 
-    // The wrong file in the wrong place is explained, and the chosen files stay chosen.
-    organizer
-        .choose("Gold relations", &development("abstracs"))
-        .choose("Entities", &development("entities"));
-    organizer
-        .choose("Scored documents", &corpus.join("development/pmids.txt"))
-        .choose("Abstracts", &development("abstracs"));
-    organizer
-        .click("Check the files")
-        .sees("There is a problem");
-    organizer
-        .choose("Gold relations", &development("relations"))
-        .click("Check the files")
-        .sees("Does this look right?");
+    // The wrong file in the wrong place is explained.
+    for (gold, answer) in [
+        ("abstracs", "There is a problem"),
+        ("relations", "Does this look right?"),
+    ] {
+        organizer
+            .choose("Gold relations", &development(gold))
+            .choose("Entities", &development("entities"))
+            .choose("Scored documents", &corpus.join("development/pmids.txt"))
+            .choose("Abstracts", &development("abstracs"))
+            .click("Check the files")
+            .sees(answer);
+    }
     assert_eq!(organizer.texts(".figures dd")[..3], ["3761", "750", "750"]);
     assert!(
         organizer

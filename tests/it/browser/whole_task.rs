@@ -216,7 +216,7 @@ fn registration_practice_a_blind_test_a_correction_and_verified_official_results
 
     let verified = binary()
         .arg("verify")
-        .arg(organizer.download("Download bundle"))
+        .arg(organizer.download("Download the whole bundle"))
         .args(["--seal", &seal])
         .output()
         .unwrap();

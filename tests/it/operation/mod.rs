@@ -11,5 +11,5 @@ mod old_sites;
 mod outages;
 mod queue;
 mod resuming;
-mod support;
+pub mod support;
 mod watching;

@@ -210,16 +210,7 @@ fn the_submit_command_prints_the_result_and_exits_by_it() {
 #[test]
 fn the_demo_has_an_open_and_a_published_phase_and_new_sign_ins_at_each_start() {
     let mut site = Site::start(&["--demo"]);
-    let sign_in = |site: &Site| {
-        let words: Vec<_> = site
-            .greeting
-            .lines()
-            .find(|line| line.contains("Participant"))
-            .unwrap()
-            .split_whitespace()
-            .collect();
-        (words[1].to_owned(), words[3].to_owned())
-    };
+    let sign_in = |site: &Site| demo_sign_in(site, "Participant");
     let (email, old) = sign_in(&site);
     site.restart(&["--demo"]);
     let visitor = site.visitor();
@@ -250,6 +241,6 @@ fn the_demo_has_an_open_and_a_published_phase_and_new_sign_ins_at_each_start() {
     });
     assert_eq!(
         totals,
-        "Micro average 0.7766 0.7300 0.7526 0.667–0.826 73 21 27"
+        "Micro average 0.7766 0.7300 0.7526 0.6667–0.8261 73 21 27"
     );
 }

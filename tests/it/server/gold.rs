@@ -163,7 +163,7 @@ fn a_correction_shows_what_would_move_and_switches_every_board_at_once() {
     );
     assert_eq!(
         review["moves"][0]["teams"][0],
-        json!({"team": "b", "before": {"rank": 2, "value": f1(POOR)}, "after": {"rank": 1, "value": 1.0}})
+        json!({"team": "b", "standing": "regular", "before": {"rank": 2, "value": f1(POOR)}, "after": {"rank": 1, "value": 1.0}})
     );
     assert_eq!(a.board(), before);
 

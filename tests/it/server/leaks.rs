@@ -553,3 +553,219 @@ fn an_unapproved_team_mate_sees_nothing_that_is_made_from_the_files() {
         mate.get(page).expect(200);
     }
 }
+
+/// Attaches each file to the phase of a site on `task`, and expects the finding, or none.
+fn assert_screened(task: &std::path::Path, files: Vec<(Vec<u8>, Option<&str>)>) {
+    let (_site, admin) = Site::with_task(task, "");
+    for (number, (file, finding)) in files.into_iter().enumerate() {
+        let answer = admin.upload(&format!("{P}/files"), "file", file, &[]);
+        let is_as_expected =
+            finding.map_or(answer.status == 201, |words| answer.text().contains(words));
+        assert!(is_as_expected, "file {number}: {}", answer.text());
+    }
+}
+
+const GOLD: Option<&str> = Some("holds gold answers");
+const LIST: Option<&str> = Some("shows which documents are scored");
+
+#[test]
+fn a_broken_row_does_not_hide_the_gold_around_it() {
+    for (task, name) in [("test", "relations.tsv"), ("spans", "gold.pubtator")] {
+        let gold = demo_text(&format!("{task}/{name}"));
+        let files = [
+            format!("{gold}Total\t89\n"),
+            format!("<<<<<<< HEAD\n{gold}=======\n"),
+            format!("# Notes\n\nThe answers are:\n\n{gold}"),
+            gold[..gold.len() - 12].to_owned(),
+        ];
+        assert_screened(&demo_path(task), files.map(|it| (it.into(), GOLD)).into());
+    }
+}
+
+#[test]
+fn the_scored_list_is_found_however_a_file_sets_it_apart() {
+    let (list, abstracts) = (demo_text("test/pmids.txt"), demo_text("test/abstracts.tsv"));
+    let all = Vec::from_iter(abstracts.lines().map(|it| &it[..9]));
+    // The demo's background is too small to rule out chance.
+    let more = Vec::from_iter((0..60).map(|it| format!("8000000{it:02}")));
+    let (scored, mut background): (Vec<_>, Vec<_>) =
+        all.iter().copied().partition(|id| list.contains(id));
+    background.extend(more.iter().map(String::as_str));
+    let task = tempfile::tempdir().unwrap();
+    copy_folder(&demo_path("test"), task.path());
+    let rows =
+        |ids: &[&str], rest: &str| String::from_iter(ids.iter().map(|id| format!("{id}{rest}\n")));
+    let (added, entities) = (
+        &background[background.len() - 60..],
+        demo_text("test/entities.tsv"),
+    );
+    let like_scored = added.iter().zip(scored.iter().cycle()).flat_map(|(id, model)| {
+    let rows = entities.lines().filter_map(move |row| row.strip_prefix(model));
+    rows.map(move |rest| format!("{id}{rest}\n"))
+});
+let entities = String::from_iter(like_scored) + &entities;
+    fs::write(
+        task.path().join("abstracts.tsv"),
+        abstracts.clone() + &rows(added, "\tA title\tA text"),
+    )
+    .unwrap();
+    fs::write(
+        task.path().join("entities.tsv"),
+        entities,
+    )
+    .unwrap();
+
+    let filed = |ids: &[&str], folder: &str| {
+        Vec::from_iter(ids.iter().map(|id| (format!("{folder}/{id}.txt"), "")))
+    };
+    let everything = [&scored[..], &background].concat();
+    assert_screened(
+        task.path(),
+        vec![
+            (json!({"test": scored}).to_string().into(), LIST),
+            (
+                (rows(&scored, ",test") + &rows(&background, ",background")).into(),
+                LIST,
+            ),
+            (
+                (rows(&["70000001", "70000002", "70000003"], "") + &list).into(),
+                LIST,
+            ),
+            (rows(&background, "").into(), LIST),
+            (
+                zip([filed(&scored, "test"), filed(&background, "rest")].concat()),
+                LIST,
+            ),
+            (rows(&everything, ",test").into(), None),
+            (zip(filed(&everything, "texts")), None),
+        ],
+    );
+}
+
+#[test]
+fn tagged_sentences_are_found_at_any_place_in_a_file() {
+    let sentences = |numbers: std::ops::Range<usize>| {
+        String::from_iter(numbers.map(|it| format!("Case{it} B-X\nends O\n\n")))
+    };
+    let task = folder(&[
+        ("task.toml", "preset = 'conll'\n[files]\ngold = 'gold'"),
+        ("gold", &sentences(100..200)),
+    ]);
+    assert_screened(
+        task.path(),
+        vec![
+            (
+                (sentences(0..50).replace("B-X", "B-Y") + &sentences(100..200)).into(),
+                GOLD,
+            ),
+            (
+                (sentences(0..100).replace("B-X", "B-Y") + &sentences(100..112)).into(),
+                None,
+            ),
+        ],
+    );
+}
+
+#[test]
+fn reference_texts_are_found_in_any_format_and_another_splits_numbering_is_no_list() {
+    let reference = |id| format!("The patient’s visit number {id} was for a \"sore\" knee.");
+    let examples = |ids: std::ops::Range<usize>, text: &dyn Fn(usize) -> String| {
+        Value::from_iter(ids.map(
+            |id| json!({"example_id": id, "input": format!("Visit {id}."), "reference": text(id)}),
+        ))
+        .to_string()
+    };
+    let task = folder(&[
+        (
+            "task.toml",
+            "preset = 'doclens'\n[files]\ngold = 'gold.json'\ndocuments = 'list'",
+        ),
+        ("gold.json", &examples(0..60, &reference)),
+        (
+            "list",
+            &String::from_iter((0..20).map(|id| format!("{id}\n"))),
+        ),
+    ]);
+    let as_run =
+        Value::from_iter((0..60).map(|id| json!({"example_id": id, "output": reference(id)})));
+    let as_table =
+        (0..60).map(|id| format!("row{id},\"{}\"\n", reference(id).replace('"', "\"\"")));
+    assert_screened(
+        task.path(),
+        vec![
+            (as_run.to_string().replace('’', "\\u2019").into(), GOLD),
+            (String::from_iter(as_table).into(), GOLD),
+            (
+                examples(0..15, &|id| format!("A cough for {id} days.")).into(),
+                None,
+            ),
+        ],
+    );
+}
+
+#[test]
+fn a_phase_that_has_not_opened_discloses_nothing() {
+    let (_site, admin) = Site::with_phase(&format!(
+        "kind = 'practice'\ndisclosure = 'total'\n{}",
+        after("test", &format!("disclosure = 'full'\nopens = {FUTURE}"))
+    ));
+    let attach = || {
+        admin.upload(
+            &format!("{P}/files"),
+            "file",
+            demo_text("test/relations.tsv"),
+            &[],
+        )
+    };
+    attach().refused(422, "invalid");
+    admin.patch(AFTER, json!({"opens": PAST})).expect(200);
+    attach().expect(201);
+}
+
+#[test]
+fn a_test_whose_gold_is_still_to_come_holds_back_a_phase_on_its_other_files() {
+    let site = Site::start(&[]);
+    let root = site.write_competition("", &after("copy", "disclosure = 'total'"));
+    copy_folder(&root.join("test"), &root.join("copy"));
+    let without_gold = demo_text("test/task.toml").replace("gold ", "# gold ");
+    fs::write(root.join("test/task.toml"), without_gold).unwrap();
+    site.admin(&["import", root.to_str().unwrap()]);
+    let (admin, team) = (site.person_with("admin", &["--admin"]), site.team("a"));
+    assert_eq!(send_after(&team, &admin)()["status"], "accepted");
+}
+
+#[test]
+fn a_published_track_of_mentions_stays_visible_once_a_later_one_is_given_them() {
+    let gold = demo_text("spans/gold.pubtator");
+    let settings = "preset = 'bc5cdr'\nmeasures = ['mentions']\n[files]\ngold = 'gold'";
+    let (site, admin) = Site::with_task(
+        folder(&[("task.toml", settings), ("gold", &gold)]).path(),
+        "",
+    );
+    let team = site.team("a"); assert_eq!(admin.settled(&team.score(&gold))["value"], 1.0); admin .post(&format!("{C}/tracks/t/phases"),
+            json!({"slug": "re", "title": "Relations"}),
+        )
+        .expect(201);
+    let mentions: String = gold
+        .split_inclusive('\n')
+        .filter(|row| !row.contains("\tCID\t"))
+        .collect();
+    let task = zip([
+        (
+            "task.toml",
+            "preset = 'bc5cdr'\n[files]\ngold = 'gold'\ntexts = 'texts'",
+        ),
+        ("gold", &gold),
+        ("texts", &mentions),
+    ]);
+    let load = || admin.upload(&format!("{C}/gold-sets/re/versions"), "archive", &task, &[]);
+    assert!(
+        load()
+            .refused(422, "invalid")
+            .contains("once their results are published")
+    );
+    publish(&admin, "total");
+    assert_eq!(team.board(), json!([[1, "a", 1.0]]));
+load().expect(201);
+    assert_eq!(team.board(), json!([[1, "a", 1.0]]));
+}

@@ -1,8 +1,10 @@
 //! The real binary, serving on a spare port. Each test is named after its promise.
 
 mod accounts;
+mod agreeing;
 mod boards;
 mod contract;
+mod dead_ends;
 mod gauge;
 pub mod gold;
 mod insight;
@@ -11,11 +13,13 @@ mod leaks;
 mod mail;
 mod presets;
 mod quotas;
+mod repeats;
 pub mod results;
 mod roles;
 mod samples;
 mod secrecy;
 mod sharing;
+mod stale;
 pub mod support;
-mod teams;
+pub mod teams;
 mod transfer;

@@ -204,6 +204,14 @@ impl Fixture {
             ROLES[role],
             answer.text()
         );
+        // Only a form that ends in a redirect is remembered, and so done once. A check does nothing.
+        assert!(
+            method == "GET"
+                || path.starts_with("/api/")
+                || path.ends_with("/check")
+                || answer.status >= 300,
+            "POST {path} must lead on to another page"
+        );
         let sent_to_sign_in = answer.header("location").starts_with("/signin")
             && !answer.header("set-cookie").contains("notice");
         let let_in = ![401, 403, 404].contains(&answer.status) && !sent_to_sign_in;

@@ -286,7 +286,7 @@ impl Files<'_> {
                     quoted(&stem(name)),
                     listed(&[&earlier, name])
                 );
-                let fix = "Pack one folder only. The parts of one run can stay together if you say that they are parts (--parts).";
+                let fix = "Pack one folder only. The parts of one run can stay together if you say that they are parts.";
                 Err(Problem::error("several-files", message, fix)
                     .times(2)
                     .into())

@@ -27,12 +27,13 @@ pub fn routes() -> Vec<Route> {
         Route::get(&at(""), show),
         Route::get(&at("/overview.zip"), |r| {
             Reply::download(pack::download(&r.cx, &r.phase(), &r.chosen_runs()?)?)
-        }),
-        Route::get(&at("/audit"), gold_audit),
+        })
+        .on_page(show),
+        Route::get(&at("/audit"), gold_audit).on_page(show),
         Route::get(&at("/audit.csv"), |r| {
             Reply::download(audit::table(&r.cx, &r.phase(), r.query.raw("measure"))?)
         }),
-        Route::get(&at("/ensemble"), voting),
+        Route::get(&at("/ensemble"), voting).on_page(|r| voting_among(r, &[]).or_else(|_| show(r))),
         Route::get(&at("/silver"), |r| {
             Reply::download(ensemble::silver(
                 &r.cx,
@@ -40,7 +41,8 @@ pub fn routes() -> Vec<Route> {
                 &r.chosen_runs()?,
                 r.query.number("votes")?,
             )?)
-        }),
+        })
+        .on_page(show),
     ]
 }
 
@@ -51,6 +53,7 @@ struct Overview<'a> {
     c: &'a CompetitionView,
     phase: &'a PhaseView,
     has_runs: bool,
+    can_vote: bool,
     copies: Copies,
 }
 
@@ -88,17 +91,8 @@ impl Voting<'_> {
     }
 
     fn is_best(&self, threshold: &ThresholdView) -> bool {
-        let value = |it: &ThresholdView| {
-            it.measures
-                .get(&self.ensemble.measure)
-                .map(|measure| measure.main.value)
-        };
-        value(threshold).is_some()
-            && self
-                .ensemble
-                .thresholds
-                .iter()
-                .all(|other| value(other) <= value(threshold))
+        let mut others = self.ensemble.thresholds.iter();
+        threshold.value.is_some() && others.all(|other| other.value <= threshold.value)
     }
 }
 
@@ -112,12 +106,13 @@ fn board_runs(r: &Request) -> Result<Vec<NamedRun>> {
 }
 
 fn show(r: &mut Request) -> Result<Reply> {
-    let c = competition(r)?;
+    let (c, has_runs) = (competition(r)?, !board_runs(r)?.is_empty());
     Reply::page(Overview {
         page: Page::new(r, "manage/analysis"),
         c: &c,
         phase: c.phase(&r.phase())?,
-        has_runs: !board_runs(r)?.is_empty(),
+        has_runs,
+        can_vote: has_runs && ensemble::is_possible(&r.cx, &r.phase())?,
         copies: copies::list(&r.cx, &r.phase(), None)?,
     })
 }
@@ -148,11 +143,12 @@ fn gold_audit(r: &mut Request) -> Result<Reply> {
 }
 
 fn voting(r: &mut Request) -> Result<Reply> {
+    voting_among(r, &r.chosen_runs()?)
+}
+
+fn voting_among(r: &Request, runs: &[SubmissionId]) -> Result<Reply> {
     let c = competition(r)?;
-    let (ensemble, mut choices) = (
-        ensemble::show(&r.cx, &r.phase(), &r.chosen_runs()?)?,
-        board_runs(r)?,
-    );
+    let (ensemble, mut choices) = (ensemble::show(&r.cx, &r.phase(), runs)?, board_runs(r)?);
     for &id in &ensemble.runs {
         if choices.iter().all(|choice| choice.id != id) {
             choices.push(NamedRun {

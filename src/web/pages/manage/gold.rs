@@ -4,9 +4,11 @@ use anyhow::Context as _;
 use askama::Template;
 
 use super::{MANAGE, competition, done, organizers_only};
+use crate::domain::ranking::Standing;
 use crate::scoring::judging::DEFAULT_JUDGE;
 use crate::scoring::{FileRole, Preset, PresetFile, Rules};
 use crate::service::competitions::views::CompetitionView;
+use crate::service::gold;
 use crate::service::gold::review::{
     self, GoldSetView, Remaining, Review, VersionState, VersionView,
 };
@@ -25,6 +27,7 @@ pub fn routes() -> Vec<Route> {
         Route::get(&format!("{MANAGE}/gold"), list),
         Route::get(&set, loader),
         Route::form(&set, load, loader).with_files(FileRole::ALL.len() + 1, organizers_only),
+        Route::form(&format!("{set}/delete"), delete_set, list),
         Route::get(&version, show),
         Route::form(&format!("{version}/apply"), apply, show),
         Route::form(&format!("{version}/discard"), discard, show),
@@ -225,6 +228,11 @@ fn judge(r: &mut Request) -> Result<Reply> {
     let path = r.version()?;
     completing::start(&r.cx, &path)?;
     Ok(Reply::redirect(format!("{}/progress", url(&path))))
+}
+
+fn delete_set(r: &mut Request) -> Result<Reply> {
+    gold::delete_set(&r.cx, r.competition(), r.param("g"))?;
+    done(r, "/gold", "The gold set is removed.")
 }
 
 fn discard(r: &mut Request) -> Result<Reply> {

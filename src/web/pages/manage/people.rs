@@ -7,10 +7,11 @@ use crate::domain::competition::{InvitedAs, RegistrationStatus};
 use crate::domain::ranking::Standing;
 use crate::service::Result;
 use crate::service::competitions::views::CompetitionView;
-use crate::service::people::invitations::{self, Invitation, Invitee, SentInvitation};
+use crate::service::people::invitations::{self, Invitation, Invitee};
 use crate::service::people::registration::{self, Decision};
 use crate::service::people::roster::{self, Organizer, Registrant, TeamSummary};
 use crate::web::http::{Reply, Request, Route};
+use crate::web::pages::team::invited;
 use crate::web::pages::team::new_team;
 use crate::web::view::Page;
 
@@ -38,10 +39,9 @@ struct People {
     registrants: Vec<Registrant>,
     organizers: Vec<Organizer>,
     invitations: Vec<Invitation>,
-    sent: Option<SentInvitation>,
 }
 
-fn draw(r: &Request, sent: Option<SentInvitation>) -> Result<Reply> {
+fn show(r: &mut Request) -> Result<Reply> {
     let (cx, slug) = (&r.cx, r.competition());
     let mut registrants = roster::registrants(cx, slug)?;
     registrants.sort_by_key(|person| person.status);
@@ -52,12 +52,7 @@ fn draw(r: &Request, sent: Option<SentInvitation>) -> Result<Reply> {
         registrants,
         organizers: roster::organizers(cx, slug)?,
         invitations: roster::invitations(cx, slug)?,
-        sent,
     })
-}
-
-fn show(r: &mut Request) -> Result<Reply> {
-    draw(r, None)
 }
 
 fn decide(r: &mut Request) -> Result<Reply> {
@@ -78,10 +73,8 @@ fn invite(r: &mut Request) -> Result<Reply> {
         email: r.form.text("email"),
         invited_as: r.form.choice("as")?,
     };
-    draw(
-        r,
-        Some(invitations::invite(&r.cx, r.competition(), &invitee)?),
-    )
+    let sent = invitations::invite(&r.cx, r.competition(), &invitee)?;
+    invited(format!("/c/{}/manage/people", r.competition()), sent)
 }
 
 fn revoke(r: &mut Request) -> Result<Reply> {

@@ -3,11 +3,11 @@
 use askama::Template;
 
 use super::{MANAGE, MANAGE_PHASE, competition, done, organizers_only};
-use crate::domain::check::slug_from;
 use crate::domain::competition::TrackSettings;
 use crate::domain::moment::Zone;
 use crate::domain::phase::PhaseSettings;
 use crate::scoring::describe_measure;
+use crate::service::PhasePath;
 use crate::service::competitions::released::{self, PhaseDetail};
 use crate::service::competitions::views::CompetitionView;
 use crate::service::competitions::{dashboard, structure};
@@ -81,14 +81,9 @@ fn list(r: &mut Request) -> Result<Reply> {
     })
 }
 
-fn slug(form: &Fields) -> String {
-    form.optional("slug")
-        .unwrap_or_else(|| slug_from(form.raw("title")))
-}
-
 fn track(form: &Fields) -> TrackSettings {
     TrackSettings {
-        slug: slug(form),
+        slug: form.text("slug"),
         title: form.text("title"),
         summary: form.text("summary"),
         agreement: None,
@@ -192,7 +187,7 @@ fn phase(form: &Fields) -> Result<PhaseSettings> {
     let time_zone = Zone::try_from(form.text("time_zone"))
         .map_err(|message| Error::invalid("time_zone", message))?;
     Ok(PhaseSettings {
-        slug: slug(form),
+        slug: form.text("slug"),
         title: form.text("title"),
         kind: form.choice("kind")?,
         task: form.text("task"),
@@ -227,10 +222,18 @@ fn add_phase(r: &mut Request) -> Result<Reply> {
 }
 
 fn save_phase(r: &mut Request) -> Result<Reply> {
-    structure::update_phase(&r.cx, &r.phase(), |settings| {
+    let saved = structure::update_phase(&r.cx, &r.phase(), |settings| {
         phase(&r.form).map(|typed| *settings = typed)
     })?;
-    done(r, "/phases", "The phase is saved.")
+    let path = PhasePath {
+        phase: saved.slug,
+        ..r.phase()
+    };
+    match competition(r)?.phase(&path)?.editions.is_empty() {
+        true => done(r, "/phases", "The phase is saved."),
+        // Its own page says that the board is frozen.
+        false => Reply::done(path.manage_url(), "The phase is saved."),
+    }
 }
 
 fn delete_phase(r: &mut Request) -> Result<Reply> {

@@ -1,9 +1,11 @@
 //! The competition's own settings, its questions and its announcements.
 
+use std::collections::HashMap;
+
 use askama::Template;
 
 use super::{MANAGE, competition, done};
-use crate::domain::check::slug_from;
+use crate::domain::check::free_slug;
 use crate::domain::competition::CompetitionSettings;
 use crate::domain::fields::FieldDefinition;
 use crate::service::competitions::announcements::{self, Announcement, NewAnnouncement};
@@ -52,6 +54,14 @@ struct Questions {
     page: Page,
     c: CompetitionView,
     blank: FieldDefinition,
+    /// By the question's key.
+    answers: HashMap<String, usize>,
+}
+
+impl Questions {
+    fn answers_to(&self, question: &FieldDefinition) -> usize {
+        self.answers.get(&question.key).copied().unwrap_or(0)
+    }
 }
 
 #[derive(Template)]
@@ -100,6 +110,7 @@ fn questions(r: &mut Request) -> Result<Reply> {
         page: Page::new(r, "manage/questions"),
         c: competition(r)?,
         blank: FieldDefinition::default(),
+        answers: settings::answer_counts(&r.cx, r.competition())?,
     })
 }
 
@@ -134,12 +145,12 @@ fn position(r: &Request, fields: &[FieldDefinition]) -> Result<usize> {
 
 fn add_question(r: &mut Request) -> Result<Reply> {
     edit_questions(r, "The question is added.", |fields| {
-        fields.push(question(
-            &r.form,
-            r.form
-                .optional("key")
-                .unwrap_or_else(|| slug_from(r.form.raw("label"))),
-        )?);
+        let is_taken = |key: &str| Ok::<_, Error>(fields.iter().any(|it| it.key == key));
+        let key = r
+            .form
+            .optional("key")
+            .map_or_else(|| free_slug(r.form.raw("label"), "question", is_taken), Ok)?;
+        fields.push(question(&r.form, key)?);
         Ok(())
     })
 }
@@ -153,6 +164,13 @@ fn save_question(r: &mut Request) -> Result<Reply> {
 }
 
 fn delete_question(r: &mut Request) -> Result<Reply> {
+    let counts = settings::answer_counts(&r.cx, r.competition())?;
+    if counts.get(r.param("key")).is_some_and(|&count| count > 0) && !r.form.flag("sure") {
+        return Err(Error::invalid(
+            "sure",
+            "This question has answers. Tick the box to remove it all the same",
+        ));
+    }
     edit_questions(r, "The question is removed.", |fields| {
         position(r, fields).map(|position| drop(fields.remove(position)))
     })

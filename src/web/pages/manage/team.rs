@@ -25,6 +25,7 @@ pub fn routes() -> Vec<Route> {
         Route::get(&team, show),
         Route::form(&team, update, show),
         Route::form(&format!("{team}/standing"), rule, show),
+        Route::form(&format!("{team}/delete"), delete, show),
         Route::form(
             &format!("{team}/members/{{user}}/remove"),
             remove_member,
@@ -96,6 +97,11 @@ fn rule(r: &mut Request) -> Result<Reply> {
 fn remove_member(r: &mut Request) -> Result<Reply> {
     roster::remove_member(&r.cx, r.competition(), r.id()?, r.parsed("user")?)?;
     done(r, "/people", "The member is removed from the team.")
+}
+
+fn delete(r: &mut Request) -> Result<Reply> {
+    roster::delete_team(&r.cx, r.competition(), r.id()?)?;
+    done(r, "/people", "The team is removed.")
 }
 
 fn grant(r: &mut Request) -> Result<Reply> {

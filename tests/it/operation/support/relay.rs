@@ -4,6 +4,7 @@ use std::io::{Read, Write};
 use std::net::{Shutdown, TcpListener, TcpStream};
 use std::sync::{Arc, Mutex};
 use std::thread;
+use std::time::Duration;
 
 pub struct Relay {
     pub address: String,
@@ -16,6 +17,7 @@ struct State {
     cut_at: Option<usize>,
     lose_answer_with: Option<&'static str>,
     down: bool,
+    delay: Duration,
     cuts: usize,
 }
 
@@ -40,6 +42,8 @@ impl Relay {
                     let state = Arc::clone(&state);
                     thread::spawn(move || {
                         pass_on(from, to, |bytes| {
+                            let delay = state.lock().unwrap().delay;
+                            thread::sleep(if outward { Duration::ZERO } else { delay });
                             state.lock().unwrap().passes(bytes, outward)
                         })
                     });
@@ -57,6 +61,10 @@ impl Relay {
     /// Drops the connection in place of the next answer that has these words.
     pub fn lose_answer_with(&self, words: &'static str) {
         self.state.lock().unwrap().lose_answer_with = Some(words);
+    }
+
+    pub fn delay_answers(&self, delay: Duration) {
+        self.state.lock().unwrap().delay = delay;
     }
 
     pub fn set_down(&self, down: bool) {

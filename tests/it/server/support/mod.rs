@@ -1,5 +1,6 @@
 //! A site, people who use it, and the demo's data to use it with.
 
+mod pages;
 mod person;
 mod site;
 mod smtp;
@@ -8,6 +9,7 @@ use std::io::{Cursor, Read, Write};
 use std::path::{Path, PathBuf};
 use std::time::{Duration, Instant};
 
+pub use pages::{demo_sign_in, every_kind_of_page};
 pub use person::{Answer, Person};
 pub use site::{PASSWORD, Site, binary, copy_folder, free_port, new_database, routes};
 pub use smtp::Smtp;
