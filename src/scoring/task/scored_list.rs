@@ -2,8 +2,8 @@
 
 use std::collections::{HashMap, HashSet};
 
-use crate::scoring::wording::printable;
 use crate::scoring::Task;
+use crate::scoring::wording::printable;
 
 /// A shorter id could be any number or word that a file happens to have.
 const MIN_ID_BYTES: usize = 5;
@@ -72,7 +72,7 @@ impl ScoredList {
     }
 
     /// What sets the scored documents or the background apart in a text, in words.
-pub fn sign_in(&self, text: &str) -> Option<String> {
+    pub fn sign_in(&self, text: &str) -> Option<String> {
         let rows = || {
             let lines = text.lines().filter(|line| !line.trim().is_empty());
             lines.map(|line| {
@@ -98,26 +98,31 @@ pub fn sign_in(&self, text: &str) -> Option<String> {
             )
         });
         let first_cells = rows().filter_map(|mut cells| cells.next());
-if self.is_listed_by(first_cells.filter(|it| !it.is_empty())) {
-    return Some(Likeness::Anywhere.in_words());
-}
-self.telling_group(anywhere.filter(|(word, _)| word.len() >= MIN_ID_BYTES)).or_else(|| self.telling_group(by_row))
+        if self.is_listed_by(first_cells.filter(|it| !it.is_empty())) {
+            return Some(Likeness::Anywhere.in_words());
+        }
+        self.telling_group(anywhere.filter(|(word, _)| word.len() >= MIN_ID_BYTES))
+            .or_else(|| self.telling_group(by_row))
     }
 
     /// The same for an archive with a file for each document, by its folders and extensions.
-    pub fn sign_among(&self, paths: &[String]) -> Option<String> { self.telling_group(paths.iter().filter_map(|path| {
+    pub fn sign_among(&self, paths: &[String]) -> Option<String> {
+        self.telling_group(paths.iter().filter_map(|path| {
             let (folder, name) = path.rsplit_once('/')?;
             let (id, extension) = name.rsplit_once('.').unwrap_or((name, ""));
             Some((id, vec![Likeness::Folder(folder, extension)]))
         }))
     }
 
-    fn telling_group<'a>(&self, ids: impl Iterator<Item = (&'a str, Vec<Likeness<'a>>)>) -> Option<String> {
-    // Without the background's ids, every group would seem to be of scored documents.
-    if self.numbers.len() < self.released {
-        return None;
-    }
-    let mut groups = HashMap::new();
+    fn telling_group<'a>(
+        &self,
+        ids: impl Iterator<Item = (&'a str, Vec<Likeness<'a>>)>,
+    ) -> Option<String> {
+        // Without the background's ids, every group would seem to be of scored documents.
+        if self.numbers.len() < self.released {
+            return None;
+        }
+        let mut groups = HashMap::new();
         for (id, likenesses) in ids {
             let Some(&number) = self.numbers.get(id).filter(|_| !is_small_number(id)) else {
                 continue;
@@ -133,14 +138,20 @@ self.telling_group(anywhere.filter(|(word, _)| word.len() >= MIN_ID_BYTES)).or_e
         }
         let background = self.released - self.scored;
         let is_telling = |group: &HashSet<usize>| {
-                // Other splits often make up part of the background, so only nearly all of it tells.
-                let (side, enough) = match group.iter().take(1).any(|&it| it < self.scored) {
-                    true => (self.scored, group.len() * 2 >= self.scored),
-                    false => (background, group.len() * 10 >= background * 9),
-                };
-                enough && self.chance(group.len(), side) < GROUP_CHANCE };
-let telling = groups.iter().filter(|(_, group)| group.0.as_ref().is_some_and(is_telling));
-telling.map(|(likeness, _)| likeness).min().map(Likeness::in_words)
+            // Other splits often make up part of the background, so only nearly all of it tells.
+            let (side, enough) = match group.iter().take(1).any(|&it| it < self.scored) {
+                true => (self.scored, group.len() * 2 >= self.scored),
+                false => (background, group.len() * 10 >= background * 9),
+            };
+            enough && self.chance(group.len(), side) < GROUP_CHANCE
+        };
+        let telling = groups
+            .iter()
+            .filter(|(_, group)| group.0.as_ref().is_some_and(is_telling));
+        telling
+            .map(|(likeness, _)| likeness)
+            .min()
+            .map(Likeness::in_words)
     }
 
     /// That of drawing `count` released documents, and getting only those of one `side`.

@@ -40,8 +40,8 @@ pub(crate) enum Finding {
     /// The path of a file that shows which documents are scored.
     ScoredList(String),
     /// The same, and what in it sets them apart.
-SetApart(String, String),
-/// What could not be looked into.
+    SetApart(String, String),
+    /// What could not be looked into.
     Closed(String),
 }
 
@@ -253,7 +253,7 @@ impl Secrets {
         });
         let list = self.list.as_ref();
         let sign = list.and_then(|it| it.sign_among(&unpacked.paths));
-let mut listing = sign.map(|sign| Finding::SetApart(unpacked.name.clone(), sign));
+        let mut listing = sign.map(|sign| Finding::SetApart(unpacked.name.clone(), sign));
         for file in files.iter().take(MAX_FILES_READ) {
             let bytes = std::fs::read(file.path())?;
             let (text, alone) = (decode_line(&bytes), self.read_alone(file));
@@ -267,14 +267,16 @@ let mut listing = sign.map(|sign| Finding::SetApart(unpacked.name.clone(), sign)
                 .flat_map(|it| it.scored_documents())
                 .map(String::as_str);
             if let (None, Some(list)) = (&listing, list) {
-    let name = file.name().to_owned();
-    listing = match list.is_listed_by(documents) {
-        true => Some(Finding::ScoredList(name)),
-        false => list.sign_in(&text).map(|sign| Finding::SetApart(name, sign)),
-    };
-}
-}
-Ok(listing.or_else(|| unpacked.closed.clone().map(Finding::Closed)))
+                let name = file.name().to_owned();
+                listing = match list.is_listed_by(documents) {
+                    true => Some(Finding::ScoredList(name)),
+                    false => list
+                        .sign_in(&text)
+                        .map(|sign| Finding::SetApart(name, sign)),
+                };
+            }
+        }
+        Ok(listing.or_else(|| unpacked.closed.clone().map(Finding::Closed)))
     }
 
     /// Whether scores on `other` tell of scores on this task. `holds_gold` says whether its gold
@@ -292,18 +294,18 @@ Ok(listing.or_else(|| unpacked.closed.clone().map(Finding::Closed)))
     }
 
     /// As where mentions were one track's answers, and are the next one's input.
-fn releases_answers_of(&self, task: &Task, other: &Task) -> bool {
-    let (own, theirs) = (task.half.measures(), other.half.measures());
-    if theirs.iter().any(|it| own.contains(it)) {
-        return false;
+    fn releases_answers_of(&self, task: &Task, other: &Task) -> bool {
+        let (own, theirs) = (task.half.measures(), other.half.measures());
+        if theirs.iter().any(|it| own.contains(it)) {
+            return false;
+        }
+        let mut spec = self.spec.clone();
+        spec.settings.measures = Some([own, theirs.clone()].concat());
+        let given = Released::load(&spec, &self.limits).map(|it| it.given_measures());
+        given.is_ok_and(|given| theirs.iter().all(|it| given.contains(&it.as_str())))
     }
-    let mut spec = self.spec.clone();
-    spec.settings.measures = Some([own, theirs.clone()].concat());
-    let given = Released::load(&spec, &self.limits).map(|it| it.given_measures());
-    given.is_ok_and(|given| theirs.iter().all(|it| given.contains(&it.as_str())))
-}
 
-/// Whether `file` has the gold's answers, read as a gold or as a run.
+    /// Whether `file` has the gold's answers, read as a gold or as a run.
     fn holds_answers(&self, file: &Source, alone: Option<&dyn HiddenHalf>) -> io::Result<bool> {
         let is_gold = |answers: &Answers| agrees(answers, &self.answers, GOLD_PRECISION);
         if let Some(alone) = alone {

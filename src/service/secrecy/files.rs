@@ -126,10 +126,10 @@ impl Competition {
                 place(path)
             ),
             Some(Finding::SetApart(path, sign)) => format!(
-    "{} shows which documents are scored, by {sign}. That is hidden material of {whose}",
-    place(path)
-),
-Some(Finding::Closed(what)) => format!(
+                "{} shows which documents are scored, by {sign}. That is hidden material of {whose}",
+                place(path)
+            ),
+            Some(Finding::Closed(what)) => format!(
                 "{} cannot be checked for hidden material of {whose} ({what}). Pack it as a plain zip or tar.gz, with no password and no repository",
                 file.name
             ),

@@ -280,9 +280,9 @@ fn check_names_missing_and_damaged_files() {
 fn orphans_are_swept_in_two_steps_and_can_be_named_again_in_between() {
     let (site, admin) = Site::with_phase(FULL);
     let (team, files) = (site.team("a"), site.stored_files());
-    for orphan in [POOR, BEST] {
+    for (number, orphan) in [(2, POOR), (3, BEST)] {
         admin.upload(VERSIONS, "gold", run(orphan), &[]).expect(201);
-        admin.delete(&format!("{VERSIONS}/2")).expect(204);
+        admin.delete(&format!("{VERSIONS}/{number}")).expect(204);
     }
     let sweep = |hours, said| assert_says(&site.admin(&["sweep", "--hours", hours]), said);
     sweep("24", "aside: 0. Deleted: 0");

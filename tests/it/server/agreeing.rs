@@ -57,7 +57,8 @@ fn a_mark_on_a_team_reaches_its_runs_everywhere() {
 fn after_a_correction_to_published_gold_a_run_says_which_version_its_score_is_on() {
     let (site, admin) = Site::with_phase("");
     let (team, admin) = (site.team("a").signed_in(), admin.signed_in());
-    let sent = admin.settled(&team.score(run(GOOD))); publish(&admin, "full");
+    let sent = admin.settled(&team.score(run(GOOD)));
+    publish(&admin, "full");
     correct(&admin, &run(GOOD));
     assert_eq!(admin.settled(&sent)["value"], 1.0);
     assert_eq!(team.settled(&sent)["value"], f1(GOOD));
@@ -135,7 +136,8 @@ fn published_results_stay_visible_and_a_sheet_says_what_ranks_and_why_not() {
         site.team("b").signed_in(),
         admin.signed_in(),
     );
-    admin.settled(&a.score(run(BEST))); admin.settled(&b.score(run(GOOD)));
+    admin.settled(&a.score(run(BEST)));
+    admin.settled(&b.score(run(GOOD)));
     admin
         .put(
             "/api/v1/submissions/2/standing",

@@ -150,7 +150,10 @@ fn a_name_must_be_visible_and_a_title_may_be_in_any_script() {
             .with("title", "中文命名实体识别")
             .send()
             .expect(303);
-        assert_eq!(admin.read(&format!("/api/v1/competitions/{slug}"))["title"], "中文命名实体识别");
+        assert_eq!(
+            admin.read(&format!("/api/v1/competitions/{slug}"))["title"],
+            "中文命名实体识别"
+        );
     }
 }
 

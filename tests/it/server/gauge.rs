@@ -150,7 +150,10 @@ fn each_aspect_has_a_column_and_errors_are_marked_where_disclosure_allows() {
             "Unresolved"
         ]
     );
-    assert_eq!(board.select(".board td.number small"), ["25.0000–87.5000"; 2]);
+    assert_eq!(
+        board.select(".board td.number small"),
+        ["25.0000–87.5000"; 2]
+    );
     let hidden = team.get("/submissions/1/verdicts").text();
     assert!(!hidden.contains("Merged."), "{hidden}");
     admin.patch(P, json!({"disclosure": "full"})).expect(200);

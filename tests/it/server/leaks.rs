@@ -599,21 +599,27 @@ fn the_scored_list_is_found_however_a_file_sets_it_apart() {
         &background[background.len() - 60..],
         demo_text("test/entities.tsv"),
     );
-    let like_scored = added.iter().zip(scored.iter().cycle()).flat_map(|(id, model)| {
-    let rows = entities.lines().filter_map(move |row| row.strip_prefix(model));
-    rows.map(move |rest| format!("{id}{rest}\n"))
-});
-let entities = String::from_iter(like_scored) + &entities;
+    let like_scored = added
+        .iter()
+        .zip(scored.iter().cycle())
+        .flat_map(|(id, model)| {
+            let rows = entities
+                .lines()
+                .filter_map(move |row| row.strip_prefix(model));
+            rows.map(move |rest| format!("{id}{rest}\n"))
+        });
+    let entities = String::from_iter(like_scored) + &entities;
     fs::write(
         task.path().join("abstracts.tsv"),
-        abstracts.clone() + &rows(added, "\tA title\tA text"),
+        abstracts.clone()
+            + &String::from_iter(
+                added
+                    .iter()
+                    .map(|id| format!("{id}\tTitle {id}\tText {id}\n")),
+            ),
     )
     .unwrap();
-    fs::write(
-        task.path().join("entities.tsv"),
-        entities,
-    )
-    .unwrap();
+    fs::write(task.path().join("entities.tsv"), entities).unwrap();
 
     let filed = |ids: &[&str], folder: &str| {
         Vec::from_iter(ids.iter().map(|id| (format!("{folder}/{id}.txt"), "")))
@@ -742,7 +748,11 @@ fn a_published_track_of_mentions_stays_visible_once_a_later_one_is_given_them() 
         folder(&[("task.toml", settings), ("gold", &gold)]).path(),
         "",
     );
-    let team = site.team("a"); assert_eq!(admin.settled(&team.score(&gold))["value"], 1.0); admin .post(&format!("{C}/tracks/t/phases"),
+    let team = site.team("a");
+    assert_eq!(admin.settled(&team.score(&gold))["value"], 1.0);
+    admin
+        .post(
+            &format!("{C}/tracks/t/phases"),
             json!({"slug": "re", "title": "Relations"}),
         )
         .expect(201);
@@ -766,6 +776,6 @@ fn a_published_track_of_mentions_stays_visible_once_a_later_one_is_given_them() 
     );
     publish(&admin, "total");
     assert_eq!(team.board(), json!([[1, "a", 1.0]]));
-load().expect(201);
+    load().expect(201);
     assert_eq!(team.board(), json!([[1, "a", 1.0]]));
 }

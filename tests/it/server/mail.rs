@@ -100,7 +100,7 @@ fn mail_waits_for_a_server_that_is_down_and_holds_nothing_up() {
 fn without_smtp_links_are_passed_on_by_hand() {
     let (site, admin) = Site::with_phase("");
     let team = site.team("a").signed_in();
-let page = team.follow(team.form("/c/c/team/invitations", &[("email", "b@example.org")]));
+    let page = team.follow(team.form("/c/c/team/invitations", &[("email", "b@example.org")]));
     assert!(page.select(".secret")[0].starts_with(&format!("{}/invitations/", site.url())));
     assert!(
         site.visitor()

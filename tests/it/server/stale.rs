@@ -47,8 +47,10 @@ fn a_draft_that_was_replaced_can_be_neither_applied_nor_discarded() {
 fn publishing_is_refused_once_the_results_have_been_finalised_again() {
     let (site, ada, bob) = organizers("", "");
     let team = site.team("a");
-    for sent in [GOOD, BEST] { ada.settled(&team.score(run(sent))); }
-ada.patch(P, json!({"closes": PAST})).expect(200);
+    for sent in [GOOD, BEST] {
+        ada.settled(&team.score(run(sent)));
+    }
+    ada.patch(P, json!({"closes": PAST})).expect(200);
     let finalise = || {
         bob.post(&format!("{P}/results/finalise"), json!({}))
             .expect(201)
