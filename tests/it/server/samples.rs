@@ -2,8 +2,6 @@
 
 use serde_json::{Value, json};
 
-use super::support::*;
-
 const DOCUMENTS: usize = 24;
 const WORDS: [&str; 4] = ["gout", "rash", "pain", "acne"];
 
@@ -12,26 +10,6 @@ pub struct Sample {
     pub files: Vec<(String, String)>,
     /// A valid run, which is the same in both forms.
     pub run: String,
-}
-
-/// Every preset that the site offers.
-pub fn presets() -> Vec<String> {
-    let (_site, admin) = Site::with_phase("");
-    let phase = json!({"slug": "new", "title": "New", "task": "new"});
-    admin
-        .post(&format!("{C}/tracks/t/phases"), phase)
-        .expect(201);
-    let page = admin
-        .signed_in()
-        .get("/c/c/manage/gold/new")
-        .expect(200)
-        .text();
-    let links = page.split("href=\"?preset=").skip(1);
-    let presets: Vec<_> = links
-        .map(|rest| rest.split('"').next().unwrap().to_owned())
-        .collect();
-    assert!(presets.len() >= 17, "{presets:?}");
-    presets
 }
 
 /// The `other` form has other answers, in another order, and scores other documents. Ids start

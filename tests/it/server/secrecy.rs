@@ -4,7 +4,7 @@
 use regex_lite::Regex;
 use serde_json::json;
 
-use super::samples::{presets, sample};
+use super::samples::sample;
 use super::support::*;
 use crate::judge::gauge::graders;
 use crate::judge::mock::Mock;
@@ -437,4 +437,24 @@ fn pages_the_api_and_exports_tell_nothing_of_hidden_material() {
 #[ignore = "needs aiosmtpd"]
 fn nor_does_mail() {
     compare(Some([Smtp::start(), Smtp::start()]));
+}
+
+/// Every preset that the site offers.
+fn presets() -> Vec<String> {
+    let (_site, admin) = Site::with_phase("");
+    let phase = json!({"slug": "new", "title": "New", "task": "new"});
+    admin
+        .post(&format!("{C}/tracks/t/phases"), phase)
+        .expect(201);
+    let page = admin
+        .signed_in()
+        .get("/c/c/manage/gold/new")
+        .expect(200)
+        .text();
+    let links = page.split("href=\"?preset=").skip(1);
+    let presets: Vec<_> = links
+        .map(|rest| rest.split('"').next().unwrap().to_owned())
+        .collect();
+    assert!(presets.len() >= 17, "{presets:?}");
+    presets
 }

@@ -1,5 +1,9 @@
 //! What only the server uses: summaries, tallies, archives of task files and of runs.
 
+#[path = "../../../tests/it/server/samples.rs"]
+mod samples;
+mod snapshots;
+
 use std::collections::BTreeMap;
 use std::fs;
 use std::io::{Cursor, Write};
