@@ -70,17 +70,26 @@ function size(bytes) {
 async function areUnchanged(form) {
   for (const input of form.querySelectorAll("input")) {
     const file = input.files?.[0];
-    try {
-      await file?.slice(-1).arrayBuffer();
-    } catch {
+    if (file && (await sizeOnDisk(file).catch(() => NaN)) !== file.size) {
       input.value = "";
       input.dispatchEvent(new Event("change"));
-      say(form, `${file?.name} has changed since you chose it. Choose it again.`);
+      say(form, `${file.name} has changed since you chose it. Choose it again.`);
       input.focus();
       return false;
     }
   }
   return true;
+}
+
+/**
+ * Chromium refuses to read a file that has changed. Firefox reads it, and still reports the old size.
+ * @param {File} file
+ * @returns {Promise<number>}
+ */
+async function sizeOnDisk(file) {
+  let bytes = 0;
+  await file.stream().pipeTo(new WritableStream({ write: (chunk) => void (bytes += chunk.length) }));
+  return bytes;
 }
 
 /**

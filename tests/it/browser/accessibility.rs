@@ -1,5 +1,6 @@
 //! axe-core, over every kind of page.
 
+use crate::server::judged::site_with_verdicts;
 use std::collections::BTreeSet;
 
 use serde_json::json;
@@ -55,6 +56,13 @@ fn axe_finds_no_violation_on_any_kind_of_page() {
         link.unwrap(),
     );
 
+    let judged = site_with_verdicts();
+    check(
+        Browser::open(&judged, true).sign_in("admin"),
+        "/submissions/{id}/verdicts",
+        "/submissions/1/verdicts",
+    );
+
     let site = Site::start(&["--demo"]);
     let (browser, admin) = (
         Browser::open(&site, true),
@@ -94,7 +102,7 @@ fn axe_finds_no_violation_on_any_kind_of_page() {
         (
             admin.clone().signed_in(),
             Some((admin.email, PASSWORD.into())),
-            vec!["/", "/submissions/1/verdicts"],
+            vec!["/"],
         ),
     ] {
         if let Some((email, password)) = credentials {

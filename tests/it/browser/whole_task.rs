@@ -211,7 +211,7 @@ fn registration_practice_a_blind_test_a_correction_and_verified_official_results
         ada.click("Your results sheet")
             .sees("Median of teams")
             .texts(".figures dd"),
-        ["2 of 2", "5"]
+        ["2 of 2", "0.6878", "5"]
     );
 
     let verified = binary()

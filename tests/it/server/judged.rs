@@ -69,6 +69,14 @@ fn set_up(mock: &Mock, judge: &str, phase: &str) -> Judged {
     }
 }
 
+/// A site whose first run has been judged.
+pub fn site_with_verdicts() -> Site {
+    let mock = Mock::literal();
+    let it = set_up(&mock, "leaves_machine = true", "").put_to_use();
+    it.team.score(outputs());
+    it.site
+}
+
 const VERSIONS: &str = "/api/v1/competitions/c/gold-sets/notes/versions";
 
 impl Judged {

@@ -8,7 +8,7 @@ mod dead_ends;
 mod gauge;
 pub mod gold;
 mod insight;
-mod judged;
+pub mod judged;
 mod leaks;
 mod mail;
 mod presets;

@@ -158,6 +158,9 @@ pub fn every_kind_of_page(person: &Person, starts: &[&str]) -> Vec<(String, Stri
             let links = page.attributes("a[href^='/']", "href").into_iter();
             waiting.extend(links.map(|link| (link, track.clone())));
             pages.insert(kind, link);
+        } else if page.status == 303 && !page.header("location").starts_with("/signin") {
+            waiting.push_back((page.header("location").to_owned(), track));
+            pages.insert(kind, link);
         }
     }
     pages
