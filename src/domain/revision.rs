@@ -19,7 +19,7 @@ impl Revision {
     /// `state` must serialise as an object.
     pub fn of(state: &impl Serialize) -> Self {
         let values = values_of(state).into_iter();
-        Self::joined(values.map(|(key, value)| format!("{key}.{}", digest(&value.to_string()))))
+        Self::joined(values.map(|(key, value)| format!("{key}.{}", value_digest(&value))))
     }
 
     /// For a view that several forms change different parts of.
@@ -54,7 +54,7 @@ impl Revision {
             is_foreign
                 || self
                     .parts()
-                    .any(|(own, hash)| own == key && hash != digest(&value.to_string()))
+                    .any(|(own, hash)| own == key && hash != value_digest(value))
         };
         let changed = values.into_iter().filter(has_changed);
         let describe = |(field, value): (String, Value)| FieldError {
@@ -86,6 +86,14 @@ impl fmt::Display for Revision {
 /// Long enough to tell two values of one field apart.
 pub fn digest(text: &str) -> String {
     sha256_hex(text)[..10].to_owned()
+}
+
+/// A form trims a text and changes its line ends, which is no change to the person who saves it.
+pub fn value_digest(value: &Value) -> String {
+    match value {
+        Value::String(text) => digest(&text.trim().replace("\r\n", "\n")),
+        other => digest(&other.to_string()),
+    }
 }
 
 fn values_of(state: &impl Serialize) -> Map<String, Value> {

@@ -284,6 +284,14 @@ impl Access {
         }
     }
 
+    /// The gold version of the published results and the one in use, while they differ.
+    pub fn corrected(&self, phase: &Phase) -> Option<(&Version, &Version)> {
+        let versions = self
+            .shown_version(phase)
+            .zip(self.competition.active_version(phase));
+        versions.filter(|(published, in_use)| published.id != in_use.id)
+    }
+
     /// The gold version that a single run is shown under. Organizers see it under the one in use, as
     /// they do in the review of a new edition.
     pub fn run_version(&self, phase: &Phase) -> Option<&Version> {

@@ -7,6 +7,7 @@ pub mod settings;
 pub mod structure;
 pub mod views;
 
+use crate::domain::revision::value_digest;
 use serde::Serialize;
 use serde_json::Value;
 
@@ -19,7 +20,7 @@ fn describe_changes(old: &impl Serialize, new: &impl Serialize) -> String {
     };
     let changed = new
         .iter()
-        .filter(|(key, value)| old.get(*key) != Some(value));
+        .filter(|(key, value)| old.get(*key).map(value_digest) != Some(value_digest(value)));
     let described = changed.map(|(key, value)| {
         let change = format!(
             "{key} from {} to {value}",

@@ -92,6 +92,9 @@ pub struct PhaseView {
     pub commitments: Vec<Commitment>,
     /// The published editions of its official results, oldest first.
     pub editions: Vec<Edition>,
+    /// The gold version of those results and the one in use, while they differ.
+    #[serde(skip)]
+    pub corrected: Option<(i32, i32)>,
 }
 
 #[derive(Clone, Debug, Serialize, ToSchema)]
@@ -277,6 +280,9 @@ pub(super) fn phase_view(access: &Access, phase: &Phase) -> PhaseView {
                 let mut parts = version.material.signature.split('|');
                 parts.find_map(|part| Some(part.strip_prefix("judge:")?.to_owned()))
             }),
+        corrected: access
+            .corrected(phase)
+            .map(|(published, in_use)| (published.number, in_use.number)),
         shown: access.disclosure(phase),
         withheld: access.withheld_notice(phase),
         daily_limit: phase.settings.daily_limit(access.disclosure(phase)),

@@ -312,11 +312,9 @@ fn view(
     let scores = evaluation.and_then(|it| it.scores.as_ref());
     let measures = scores.and_then(|scores| disclose(scores, lens));
     let rules = phase.settings.ranking();
-    let versions = access
-        .shown_version(phase)
-        .zip(access.competition.active_version(phase));
-    let corrected = versions
-        .filter(|(published, in_use)| published.id != in_use.id && submission.valid && !withheld);
+    let corrected = access
+        .corrected(phase)
+        .filter(|_| submission.valid && !withheld);
     let correction = corrected.map(|(published, in_use)| Correction {
         published_version: published.number,
         version_in_use: in_use.number,

@@ -252,6 +252,7 @@ pub(super) fn runs(
             "f1",
         ])
         .questions(asked);
+    table.texts(["value_before_correction"]);
     for (run, path) in runs {
         table.row().value(run.id).texts([
             &run.path.track,
@@ -274,6 +275,12 @@ pub(super) fn runs(
                 .and_then(|measure: &MeasureView| measure.micro),
         );
         table.texts(asked.iter().map(|field| run.fields.to(field)));
+        table.maybe(
+            run.correction
+                .as_ref()
+                .and_then(|it| it.published_value)
+                .map(exact),
+        );
     }
     table.bytes()
 }

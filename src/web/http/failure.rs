@@ -174,6 +174,14 @@ fn as_page(
             .previous_page()
             .filter(|_| request.is_get)
             .map(|path| (path, "Go back")),
+        (competition.as_ref())
+            .filter(|c| c.you.organizer && !request.param("g").is_empty())
+            .map(|c| {
+                (
+                    format!("{}/manage/gold", c.url),
+                    "Go to the gold sets and their drafts",
+                )
+            }),
         competition.map(|c| match c.you.organizer {
             true => (format!("{}/manage", c.url), "Go to the dashboard"),
             false => (c.url, "Go to the competition"),

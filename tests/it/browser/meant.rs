@@ -181,4 +181,14 @@ fn a_long_team_name_leaves_the_scores_on_a_phones_screen() {
     let overhang =
         "return document.querySelector('td.value').getBoundingClientRect().right - innerWidth";
     assert!(browser.script(overhang, vec![]).as_f64().unwrap() <= 0.0);
+
+    let file = site.folder.path().join("run.tsv");
+    fs::write(&file, BROKEN).unwrap();
+    browser
+        .sign_in("a")
+        .go(SUBMIT)
+        .choose("Your run", &file)
+        .click("Check my file");
+    let overhang = "return document.documentElement.scrollWidth - innerWidth";
+    assert!(browser.script(overhang, vec![]).as_f64().unwrap() <= 0.0);
 }

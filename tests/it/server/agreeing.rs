@@ -72,6 +72,12 @@ fn after_a_correction_to_published_gold_a_run_says_which_version_its_score_is_on
     admin
         .get("/c/c/manage")
         .says("The published board of “P” is frozen");
+    admin
+        .get("/c/c/manage/runs")
+        .says("here are on gold version 2");
+    admin
+        .get("/c/c/manage/t/t/p/analysis/audit")
+        .says("This page is on gold version 1");
 }
 
 #[test]
@@ -251,7 +257,7 @@ fn an_archive_of_several_runs_is_checked_and_previewed_as_what_it_is() {
         .signed_in()
         .upload("/c/c/t/t/p/check", "file", &three, &[]);
     assert_eq!(
-        checked.select(".verdict h2"),
+        checked.select(".callout h2"),
         ["a.tsv is valid", "b.tsv is valid", "c.tsv is valid"]
     );
 

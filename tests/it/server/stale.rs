@@ -196,3 +196,17 @@ fn no_run_is_preselected_for_replacing_and_a_check_keeps_the_choice() {
     team.follow(team.upload(submit, "file", run(POOR), &chosen))
         .says("(no. 1), which is withdrawn");
 }
+
+#[test]
+fn a_text_that_a_form_only_trimmed_has_not_changed() {
+    let (_site, ada, bob) = organizers("overview = \"Welcome.\\n\"", "");
+    let stale = ada
+        .open_form(SETTINGS, "/settings")
+        .with("summary", "Ada’s");
+    bob.open_form(SETTINGS, "/settings")
+        .with("rules", "Bob’s")
+        .send()
+        .expect(303);
+    let refusal = stale.send().expect(409).says("Rules is now").text();
+    assert!(!refusal.contains("Overview is now"));
+}
