@@ -2,15 +2,15 @@
 //!
 //! The library is [`scoring`], with [`judge`] for tasks of generated text.
 
+#![warn(missing_docs)]
+
 mod analysis;
 mod cli;
 mod domain;
 pub mod judge;
 pub mod scoring;
-
 mod service;
 mod store;
-mod tls;
 mod web;
 mod worker;
 

@@ -111,7 +111,12 @@ struct Dot {
 }
 
 /// `title` names the figure, such as "F1". None for fewer than two runs.
-pub(crate) fn progress(title: &str, points: &[ProgressPoint], decimals: u8) -> Option<Progress> {
+pub(crate) fn progress(
+    title: &str,
+    points: &[ProgressPoint],
+    decimals: u8,
+    lower_is_better: bool,
+) -> Option<Progress> {
     let mut points: Vec<_> = points.iter().filter(|it| !it.value.is_nan()).collect();
     points.sort_by_key(|point| point.time);
     let [first, .., last] = points[..] else {
@@ -125,7 +130,11 @@ pub(crate) fn progress(title: &str, points: &[ProgressPoint], decimals: u8) -> O
     let mut best = first.value;
     let dots = points.iter().enumerate().map(|(place, point)| {
         let before = best;
-        best = best.max(point.value);
+        best = if lower_is_better {
+            best.min(point.value)
+        } else {
+            best.max(point.value)
+        };
         Dot {
             title: format!(
                 "{}, {}: {:.*}",

@@ -7,7 +7,7 @@ use askama::Template;
 
 use super::charts::{IntervalBar, Scale, interval_bar};
 use super::{Comparison, Contrast, Disagreement, DocumentView, ErrorSummary, figures};
-use crate::scoring::{Interval, Measure, Measures, Outcomes, RateIntervals, describe_measure};
+use crate::scoring::{Interval, Measure, Measures, Outcomes, RateIntervals};
 
 const STYLE: &str = concat!(
     include_str!("../../static/theme.css"),
@@ -17,8 +17,8 @@ const STYLE: &str = concat!(
     include_str!("../../static/analysis.css"),
 );
 const DECIMALS: u8 = 4;
-const MOST_DOCUMENTS: usize = 1000;
-const MOST_FILTER_LABELS: usize = 100;
+const MAX_DOCUMENTS: usize = 1000;
+const MAX_FILTER_LABELS: usize = 100;
 
 #[derive(Template)]
 #[template(path = "analysis/comparison.html")]
@@ -48,7 +48,7 @@ impl<'a> ComparisonView<'a> {
         }
     }
 
-    fn label_noun(&self) -> &'static str {
+    fn label_noun(&self) -> String {
         self.comparison.info().label_noun
     }
 
@@ -90,9 +90,9 @@ struct Page<'a> {
 
 struct MeasureTable {
     title: String,
-    value_title: &'static str,
+    value_title: String,
     headline: (String, String),
-    columns: Vec<&'static str>,
+    columns: Vec<String>,
     /// The last figure of each is the main one.
     rows: Vec<MeasureRow>,
 }
@@ -113,8 +113,8 @@ pub(crate) fn run_page(
 ) -> io::Result<String> {
     let summary = outcomes.map(ErrorSummary::new);
     let labels = summary.as_ref().map_or(&[][..], |summary| &summary.labels);
-    let labels = &labels[..labels.len().min(MOST_FILTER_LABELS)];
-    let documents = outcomes.map(|it| DocumentView::at_once(it, labels, MOST_DOCUMENTS, text));
+    let labels = &labels[..labels.len().min(MAX_FILTER_LABELS)];
+    let documents = outcomes.map(|it| DocumentView::at_once(it, labels, MAX_DOCUMENTS, text));
     let page = Page {
         heading,
         style: STYLE.to_owned()
@@ -128,9 +128,7 @@ pub(crate) fn run_page(
         comparison: None,
         summary: summary.as_ref(),
         labels,
-        items_title: outcomes.map_or_else(String::new, |it| {
-            format!("Errors: {}", describe_measure(&it.measure).title)
-        }),
+        items_title: outcomes.map_or_else(String::new, |it| format!("Errors: {}", it.info.title)),
         documents: documents.transpose()?,
     };
     page.render().map_err(io::Error::other)
@@ -143,7 +141,7 @@ pub(crate) fn comparison_page(
     disagreement: Option<&Disagreement>,
     text: impl Fn(&str) -> io::Result<Option<String>>,
 ) -> io::Result<String> {
-    let documents = disagreement.map(|it| it.view_of(1, MOST_DOCUMENTS, text));
+    let documents = disagreement.map(|it| it.view_of(1, MAX_DOCUMENTS, text));
     let view = ComparisonView::new(comparison, names, DECIMALS);
     let page = Page {
         heading,
@@ -188,7 +186,7 @@ fn filters(summary: &ErrorSummary, labels: usize) -> String {
 
 impl MeasureTable {
     fn new(name: &str, measure: &Measure) -> Self {
-        let info = describe_measure(name).correlated(measure.coefficient.is_some());
+        let info = measure.info(name);
         let rates = |values: [f64; 3], intervals: Option<RateIntervals>| {
             let intervals =
                 intervals.map_or([None; 3], |it| [it.precision, it.recall, it.f1].map(Some));
@@ -229,7 +227,11 @@ impl MeasureTable {
                 figures,
             )
         }));
-        let mut columns = [measure.count_titles(), &["Precision", "Recall", "F1"]].concat();
+        let titles = measure
+            .count_titles()
+            .iter()
+            .chain(&["Precision", "Recall", "F1"]);
+        let mut columns: Vec<_> = titles.map(ToString::to_string).collect();
         if measure.micro.is_none() {
             let parts = measure.parts.iter();
             rows.extend(
@@ -241,7 +243,7 @@ impl MeasureTable {
                 vec![],
                 vec![(measure.value, measure.interval)],
             ));
-            columns = vec![info.value_title];
+            columns = vec![info.value_title.clone()];
         }
         Self {
             title: info.title,

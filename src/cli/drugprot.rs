@@ -6,9 +6,7 @@ use std::process::ExitCode;
 use super::limits::LimitArgs;
 use super::run_args::with_progress;
 use super::terminal;
-use crate::scoring::{
-    Counted, FileRole, LibraryScores, ReadOptions, Rules, Settings, Source, Task, TaskSpec,
-};
+use crate::scoring::{Counted, DrugProtLibrary, FileRole, LibraryScores, ReadOptions, Source};
 
 /// Scripts look for these lines, so they keep the library's wording and spelling.
 const OPENING: &str = "Loading GS files...
@@ -65,31 +63,26 @@ pub(super) struct Args {
 }
 
 pub(super) fn run(args: Args) -> anyhow::Result<ExitCode> {
-    let settings = Settings {
-        rules: Rules::Official,
-        ..Settings::new("drugprot")
-    };
     let files = [
         (FileRole::Gold, args.gs_path),
         (FileRole::Entities, args.ent_path),
         (FileRole::Documents, args.pmids),
     ];
-    let spec = TaskSpec::new(
-        settings,
-        files.map(|(role, path)| (role, Source::new(path))).into(),
-    );
     let limits = args.limits.limits();
-    let task = Task::load(&spec, &limits)?;
-    terminal::print_problems(task.problems());
+    let task = DrugProtLibrary::load(
+        files.map(|(role, path)| (role, Source::new(path))).into(),
+        &limits,
+    )?;
+    terminal::print_problems(&task.problems);
 
     let options = ReadOptions::new(limits).parts(args.parts);
-    let scores = match with_progress(&args.pred_path, options, |run, options| {
-        task.score_as_library(run, options)
-    })? {
-        Ok(scores) => scores,
-        Err(problems) => return Ok(terminal::reject(&problems)),
+    let (scores, problems) = with_progress(&args.pred_path, options, |run, options| {
+        task.score(run, options)
+    })?;
+    let Some(scores) = scores else {
+        return Ok(terminal::reject(&problems));
     };
-    terminal::print_problems(&scores.problems);
+    terminal::print_problems(&problems);
     terminal::print(&library_output(&scores))?;
     terminal::eprint(&difference(&scores).unwrap_or_default());
     Ok(ExitCode::SUCCESS)

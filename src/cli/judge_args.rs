@@ -8,7 +8,8 @@ use anyhow::{Context, ensure};
 use indicatif::{ProgressBar, ProgressStyle};
 
 use super::terminal;
-use crate::judge::{FileCache, Judges, verdicts_page};
+use crate::analysis::verdicts_page;
+use crate::judge::{FileCache, Judges};
 use crate::scoring::{
     Judging, Progress, Settings, Source, Task, TaskSpec, Verdicts, printable, thousands,
 };
@@ -105,9 +106,13 @@ impl JudgeArgs {
 
 impl TaskJudgeArgs {
     pub fn apply(&self, settings: &mut Settings) {
-        settings.judges.take_if(|_| self.judge.is_some());
-        settings.judge = self.judge.clone().or(settings.judge.take());
-        settings.claim_judge = self.claim_judge.clone().or(settings.claim_judge.take());
+        if let Some(judge) = &self.judge {
+            settings.unset("judges");
+            settings.set("judge", judge);
+        }
+        if let Some(judge) = &self.claim_judge {
+            settings.set("claim_judge", judge);
+        }
     }
 
     /// A task that needs no judge opens neither the judges' file nor the cache.
@@ -116,7 +121,10 @@ impl TaskJudgeArgs {
         if names.is_empty() {
             return Ok(task);
         }
-        let task = task.judged_by(&self.terms.judging(&self.terms.file.load()?, &names)?)?;
+        let task = task.judged_by(&self.terms.judging(
+            &self.terms.file.load()?,
+            &Vec::from_iter(names.iter().map(String::as_str)),
+        )?)?;
         let calls = thousands(task.estimated_calls().unwrap_or(0));
         terminal::eprint(&format!(
             "note: a run takes about {calls} calls to the judge, less those that are cached\n"
@@ -170,7 +178,9 @@ pub(super) fn write_verdicts(
 /// A bar on standard error for each step, if that is a terminal.
 fn bars() -> impl Fn(Progress) + Send + Sync {
     let shown = Mutex::new(None::<ProgressBar>);
-    move |Progress { step, done, total }| {
+    move |Progress {
+              step, done, total, ..
+          }| {
         let mut shown = shown.lock().unwrap_or_else(PoisonError::into_inner);
         let bar = shown.get_or_insert_with(|| {
             let style = ProgressStyle::with_template(

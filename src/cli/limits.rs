@@ -36,14 +36,14 @@ pub(crate) struct LimitArgs {
 
 impl LimitArgs {
     pub(crate) fn limits(&self) -> Limits {
-        Limits {
-            file_bytes: self.max_file_size.0,
-            unpacked_bytes: self.max_unpacked_size.0,
-            expansion: self.max_expansion,
-            line_bytes: self.max_line_length.0,
-            archive_entries: self.max_archive_entries,
-            nesting: self.max_nesting,
-        }
+        let mut limits = Limits::default();
+        limits.file_bytes = self.max_file_size.0;
+        limits.unpacked_bytes = self.max_unpacked_size.0;
+        limits.expansion = self.max_expansion;
+        limits.line_bytes = self.max_line_length.0;
+        limits.archive_entries = self.max_archive_entries;
+        limits.nesting = self.max_nesting;
+        limits
     }
 }
 

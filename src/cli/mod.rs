@@ -11,6 +11,7 @@ mod judges;
 mod limits;
 mod logging;
 mod posology;
+mod presets;
 mod render;
 mod run_args;
 mod score;
@@ -43,6 +44,7 @@ enum Command {
     Score(score::Args),
     Validate(validate::Args),
     Compare(compare::Args),
+    Presets(presets::Args),
     Drugprot(drugprot::Args),
     Posology(posology::Args),
     Doclens(Box<doclens::Args>),
@@ -69,6 +71,7 @@ pub fn main() -> ExitCode {
         Command::Score(args) => score::run(args),
         Command::Validate(args) => validate::run(args),
         Command::Compare(args) => compare::run(args),
+        Command::Presets(args) => presets::run(args),
         Command::Drugprot(args) => drugprot::run(args),
         Command::Posology(args) => posology::run(args),
         Command::Doclens(args) => doclens::run(*args),

@@ -9,7 +9,7 @@ use anyhow::{Context, bail, ensure};
 use super::limits::LimitArgs;
 use super::run_args::with_progress;
 use super::terminal;
-use crate::scoring::{FileRole, ReadOptions, Scoring, Settings, Source, Task, TaskSpec};
+use crate::scoring::{FileRole, QueryReport, ReadOptions, Scoring, Settings, Source, TaskSpec};
 
 const PRESET: &str = "posology";
 
@@ -72,15 +72,12 @@ pub(super) fn run(args: Args) -> anyhow::Result<ExitCode> {
         }
     }
     let limits = args.limits.limits();
-    let task = Task::load(&spec, &limits)?;
-    terminal::print_problems(task.problems());
+    let task = QueryReport::load(&spec, &limits)?;
+    terminal::print_problems(&task.problems);
 
     let options = ReadOptions::new(limits).parts(args.parts);
     let (scoring, errors) = with_progress(&args.predictions, options, |run, options| {
-        match args.output_file {
-            Some(_) => task.score_and_explain(run, options),
-            None => Ok((task.score(run, options)?, String::new())),
-        }
+        task.score(run, options, args.output_file.is_some())
     })?;
     let report = match scoring {
         Scoring::Scored(report) => report,

@@ -132,7 +132,7 @@ pub(super) fn comparison(comparison: &Comparison, names: [&str; 2]) -> String {
         labels
             .map(|(label, contrast)| row(label, contrast))
             .collect(),
-        vec![row(comparison.title(), &comparison.whole)],
+        vec![row(&comparison.title(), &comparison.whole)],
     );
     let [a, b] = names.map(printable);
     let verdict = comparison.sentence();
@@ -189,7 +189,7 @@ fn table(name: &str, measure: &Measure) -> String {
 /// A value that has no precision and recall.
 fn plain(value: f64, share: Option<Share>, interval: Option<Interval>) -> String {
     let mut text = score(value);
-    if let Some(Share { right, total }) = share {
+    if let Some(Share { right, total, .. }) = share {
         text += &format!("  ({} of {})", thousands(right), thousands(total));
     }
     if interval.is_some() {

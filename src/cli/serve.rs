@@ -13,10 +13,9 @@ use super::{signals, terminal};
 use crate::service::accounts::sessions;
 use crate::service::capacity::cores;
 use crate::service::gold::switching;
-use crate::service::letters;
 use crate::service::operation::{backup, upkeep};
 use crate::service::secrecy::upgrade;
-use crate::service::{App, Context, demo};
+use crate::service::{App, Context, demo, emails};
 use crate::web::{self, Peers};
 use crate::worker::Workers;
 
@@ -120,7 +119,7 @@ pub(super) fn serve(args: ServeArgs) -> anyhow::Result<ExitCode> {
 
     prepare(&app, args.worker.metrics_listen.as_deref())?;
     let cx = Context::operator(app.clone());
-    letters::tell_workers(&cx)?;
+    emails::tell_workers(&cx)?;
     upgrade::run(&cx)?;
     switching::follow_scorer(&cx)?;
     let mut greeting = String::new();

@@ -8,7 +8,7 @@ use indicatif::{ProgressBar, ProgressStyle};
 
 use super::site_args::SiteArgs;
 use super::terminal;
-use crate::domain::moment::HOUR;
+use crate::domain::timestamp::HOUR;
 use crate::scoring::human_bytes;
 use crate::service::operation::backup::{self, Manifest, Progress};
 use crate::service::operation::upkeep;

@@ -5,11 +5,11 @@ use utoipa::ToSchema;
 
 use super::check::Checks;
 use super::disclosure::IntervalView;
-use crate::scoring::gauge::Agreement;
+use crate::scoring::batch::Agreement;
 use crate::scoring::{Coefficient, Level, Measure};
 
 const FIELD: &str = "agreement";
-const MOST_ASPECTS: usize = 32;
+const MAX_ASPECTS: usize = 32;
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize, ToSchema)]
 #[serde(deny_unknown_fields)]
@@ -81,9 +81,9 @@ impl JudgeAgreement {
     pub(super) fn check(&self, checks: &mut Checks) {
         checks.line(FIELD, "judge", &self.judge, 2000);
         checks.line(FIELD, "name of the data", &self.data, 200);
-        let count = format!("Give from 1 to {MOST_ASPECTS} aspects");
+        let count = format!("Give from 1 to {MAX_ASPECTS} aspects");
         checks.require(
-            (1..=MOST_ASPECTS).contains(&self.aspects.len()),
+            (1..=MAX_ASPECTS).contains(&self.aspects.len()),
             FIELD,
             count,
         );

@@ -9,7 +9,6 @@ pub mod consent;
 pub mod disclosure;
 pub mod fields;
 pub mod ids;
-pub mod moment;
 pub mod phase;
 pub mod quota;
 pub mod ranking;
@@ -18,4 +17,5 @@ pub mod revision;
 pub mod split;
 #[cfg(test)]
 pub mod testing;
+pub mod timestamp;
 pub mod uncertainty;

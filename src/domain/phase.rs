@@ -6,9 +6,9 @@ use utoipa::ToSchema;
 use super::check::{Checks, FieldError};
 use super::choice::choices;
 use super::disclosure::Disclosure;
-use super::moment::{Moment, Zone};
 use super::quota::DailyLimit;
 use super::ranking::{Counted, RankingRules, Statistic, Ties};
+use super::timestamp::{Timestamp, Zone};
 
 /// More decimals than this would give a ratio's counts away.
 const MAX_DECIMALS: u8 = 6;
@@ -53,8 +53,8 @@ pub struct PhaseSettings {
     pub kind: PhaseKind,
     /// The short name of the gold set.
     pub task: String,
-    pub opens: Option<Moment>,
-    pub closes: Option<Moment>,
+    pub opens: Option<Timestamp>,
+    pub closes: Option<Timestamp>,
     /// The zone that the phase's times are entered in, and whose midnight renews the daily quota.
     #[schema(value_type = String)]
     pub time_zone: Zone,
@@ -155,13 +155,18 @@ impl PhaseSettings {
     }
 
     /// The deadline of a team that may have an extension. An extension never shortens a phase.
-    pub fn deadline(&self, extension: Option<Moment>) -> Option<Moment> {
+    pub fn deadline(&self, extension: Option<Timestamp>) -> Option<Timestamp> {
         self.closes
             .map(|closes| extension.map_or(closes, |extended| extended.max(closes)))
     }
 
     /// Where the phase stands for such a team. The deadline's own instant is still on time.
-    pub fn state(&self, now: Moment, extension: Option<Moment>, published: bool) -> PhaseState {
+    pub fn state(
+        &self,
+        now: Timestamp,
+        extension: Option<Timestamp>,
+        published: bool,
+    ) -> PhaseState {
         if published {
             PhaseState::Published
         } else if self.opens.is_some_and(|opens| now < opens) {
@@ -194,17 +199,21 @@ mod tests {
     #[test]
     fn the_window_includes_both_its_ends_and_extensions_only_lengthen_it() {
         let phase = PhaseSettings {
-            opens: Some(Moment(100)),
-            closes: Some(Moment(200)),
+            opens: Some(Timestamp(100)),
+            closes: Some(Timestamp(200)),
             ..Default::default()
         };
-        let state =
-            |now, extension: Option<i64>| phase.state(Moment(now), extension.map(Moment), false);
+        let state = |now, extension: Option<i64>| {
+            phase.state(Timestamp(now), extension.map(Timestamp), false)
+        };
         assert_eq!(state(99, None), PhaseState::Upcoming);
         assert_eq!(state(100, None), PhaseState::Open);
         assert_eq!(state(200, Some(150)), PhaseState::Open);
         assert_eq!(state(201, None), PhaseState::Closed);
         assert_eq!(state(201, Some(300)), PhaseState::Open);
-        assert_eq!(phase.state(Moment(150), None, true), PhaseState::Published);
+        assert_eq!(
+            phase.state(Timestamp(150), None, true),
+            PhaseState::Published
+        );
     }
 }

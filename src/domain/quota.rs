@@ -4,13 +4,12 @@ use std::collections::BTreeMap;
 use std::fmt;
 use std::str::FromStr;
 
-use serde::Deserialize;
-use serde::Serialize;
+use serde::{Deserialize, Serialize};
 use serde_json::Value;
 
 use super::disclosure::Disclosure;
-use super::moment::Moment;
 use super::phase::PhaseSettings;
+use super::timestamp::Timestamp;
 
 const UNLIMITED: &str = "unlimited";
 
@@ -69,7 +68,7 @@ pub struct Allowance {
     /// Runs left today; null without a daily limit.
     pub left_today: Option<u32>,
     /// When the daily limit renews.
-    pub renews: Option<Moment>,
+    pub renews: Option<Timestamp>,
 }
 
 impl Allowance {
@@ -84,8 +83,8 @@ impl Allowance {
         phase: &PhaseSettings,
         shown: Disclosure,
         extra: u32,
-        charged: &[Moment],
-        now: Moment,
+        charged: &[Timestamp],
+        now: Timestamp,
     ) -> Self {
         let zone = &phase.time_zone;
         let mut by_day = BTreeMap::<_, u32>::new();

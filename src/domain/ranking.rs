@@ -6,11 +6,11 @@ use serde::{Deserialize, Serialize};
 use utoipa::ToSchema;
 
 use super::choice::{Choice, choices};
-use super::disclosure::{IntervalView, Lens, Scores, rounded};
+use super::disclosure::{IntervalView, Scores, Visibility, rounded};
 use super::ids::{SubmissionId, TeamId};
-use super::moment::Moment;
 use super::results::ScoredRun;
-use crate::scoring::{self, Measure, describe_measure, in_order};
+use super::timestamp::Timestamp;
+use crate::scoring::{self, Measure, MeasureInfo};
 
 choices! {
     /// The number of a measure that ranks the board.
@@ -60,9 +60,9 @@ choices! {
 
 impl Statistic {
     /// What this number of `measure` is called.
-    pub fn title_in(self, measure: &str) -> &'static str {
+    pub fn title_in(self, measure: &MeasureInfo) -> &str {
         match self {
-            Self::Value => describe_measure(measure).value_title,
+            Self::Value => &measure.value_title,
             other => other.title(),
         }
     }
@@ -106,7 +106,7 @@ pub struct Placing {
 pub struct Contender {
     pub submission: SubmissionId,
     pub team: TeamId,
-    pub received_at: Moment,
+    pub received_at: Timestamp,
     /// The run's own standing or its team's, whichever is more severe.
     pub standing: Standing,
     pub withdrawn: bool,
@@ -116,7 +116,11 @@ pub struct Contender {
 
 /// A ranking number before rounding. It can be ranked, and not read.
 #[derive(Clone, Copy, Debug)]
-pub struct Exact(f64);
+pub struct Exact {
+    value: f64,
+    /// The better run's is higher, also where a lower value is better.
+    merit: f64,
+}
 
 impl Contender {
     pub fn is_in_play(&self) -> bool {
@@ -126,7 +130,7 @@ impl Contender {
 
 impl RankingRules {
     /// The board's lines from top to bottom: none in a blind phase.
-    pub fn rank(&self, runs: &[ScoredRun], lens: Lens) -> Vec<Placing> {
+    pub fn rank(&self, runs: &[ScoredRun], visibility: Visibility) -> Vec<Placing> {
         let contender = |run: &ScoredRun| {
             Some(Contender {
                 submission: run.submission,
@@ -135,7 +139,7 @@ impl RankingRules {
                 standing: run.standing,
                 withdrawn: run.withdrawn,
                 primary: run.primary,
-                value: self.exact_value(&run.scores, lens)?,
+                value: self.exact_value(&run.scores, visibility)?,
             })
         };
         self.place(&runs.iter().filter_map(contender).collect::<Vec<_>>())
@@ -149,7 +153,7 @@ impl RankingRules {
             contenders
                 .entry((run.team, run.standing, alone))
                 .or_default()
-                .push((run, in_order(run.value.0)));
+                .push((run, run.value.merit));
         }
         let mut lines: Vec<_> = contenders
             .into_values()
@@ -162,13 +166,14 @@ impl RankingRules {
 
         let (mut ranked, mut above) = (0, None::<(u32, f64)>);
         let place = |(run, value): (&Contender, f64)| {
-            let rank = (run.standing == Standing::Regular && !run.value.0.is_nan()).then(|| {
-                ranked += 1;
-                let tied = above.filter(|&(_, higher)| self.tied(higher, value));
-                let rank = tied.map_or(ranked, |(rank, _)| rank);
-                above = Some((rank, value));
-                rank
-            });
+            let rank =
+                (run.standing == Standing::Regular && !run.value.value.is_nan()).then(|| {
+                    ranked += 1;
+                    let tied = above.filter(|&(_, higher)| self.tied(higher, value));
+                    let rank = tied.map_or(ranked, |(rank, _)| rank);
+                    above = Some((rank, value));
+                    rank
+                });
             Placing {
                 rank,
                 submission: run.submission,
@@ -178,42 +183,53 @@ impl RankingRules {
     }
 
     /// The number that ranks, in words. `primary` is the task's primary measure, if it is known.
-    pub fn title(&self, primary: Option<&str>) -> String {
-        match self.measure.as_deref().or(primary) {
-            Some(name) if describe_measure(name).is_aspect() => describe_measure(name).title,
-            Some(name) => {
-                let measure = describe_measure(name).title;
-                format!("{measure}: {}", self.rank_by.title_in(name))
-            }
+    pub fn title(&self, primary: Option<&str>, describe: impl Fn(&str) -> MeasureInfo) -> String {
+        match self.measure.as_deref().or(primary).map(describe) {
+            Some(info) if info.is_aspect() => info.title,
+            Some(info) if info.lower_is_better => format!(
+                "{}: {}, lowest first",
+                info.title,
+                self.rank_by.title_in(&info)
+            ),
+            Some(info) => format!("{}: {}", info.title, self.rank_by.title_in(&info)),
             None if self.rank_by == Statistic::Value => "The task’s main score".to_owned(),
             None => self.rank_by.title().to_owned(),
         }
     }
 
-    /// The ranking number of a run as `lens` shows it.
-    pub fn value(&self, scores: &Scores, lens: Lens) -> Option<f64> {
-        let exact = self.exact_value(scores, lens)?;
-        Some(lens.number(exact.0))
+    /// The ranking number of a run as `visibility` shows it.
+    pub fn value(&self, scores: &Scores, visibility: Visibility) -> Option<f64> {
+        let exact = self.exact_value(scores, visibility)?;
+        Some(visibility.number(exact.value))
     }
 
     /// The 95% interval of that number.
-    pub fn interval(&self, scores: &Scores, lens: Lens) -> Option<IntervalView> {
+    pub fn interval(&self, scores: &Scores, visibility: Visibility) -> Option<IntervalView> {
         let interval = self
-            .measure_in(scores, lens)?
+            .measure_in(scores, visibility)?
+            .1
             .interval_of(self.rank_by.into())?;
-        Some(lens.interval(interval))
+        Some(visibility.interval(interval))
     }
 
-    pub fn exact_value(&self, scores: &Scores, lens: Lens) -> Option<Exact> {
-        let measure = self.measure_in(scores, lens)?;
-        measure.statistic(self.rank_by.into()).map(Exact)
+    pub fn exact_value(&self, scores: &Scores, visibility: Visibility) -> Option<Exact> {
+        let (name, measure) = self.measure_in(scores, visibility)?;
+        let value = measure.statistic(self.rank_by.into())?;
+        Some(Exact {
+            value,
+            merit: measure.merit(name, value),
+        })
     }
 
-    fn measure_in<'a>(&self, scores: &'a Scores, lens: Lens) -> Option<&'a Measure> {
-        let measures = scores.through(lens)?;
+    fn measure_in<'a>(
+        &self,
+        scores: &'a Scores,
+        visibility: Visibility,
+    ) -> Option<(&'a String, &'a Measure)> {
+        let measures = scores.through(visibility)?;
         match &self.measure {
-            Some(name) => measures.get(name),
-            None => measures.values().next(),
+            Some(name) => measures.get_key_value(name),
+            None => measures.first(),
         }
     }
 
@@ -250,7 +266,7 @@ mod tests {
     fn board(runs: &[ScoredRun], change: impl Fn(&mut RankingRules)) -> Vec<(Option<u32>, i64)> {
         let mut rules = PhaseSettings::default().ranking();
         change(&mut rules);
-        let placings = rules.rank(runs, Lens::organizer(4));
+        let placings = rules.rank(runs, Visibility::organizer(4));
         placings
             .iter()
             .map(|line| (line.rank, line.submission.0))
@@ -326,7 +342,7 @@ mod tests {
         assert_eq!(
             blind
                 .ranking()
-                .rank(&runs, Lens::participant(&blind, false)),
+                .rank(&runs, Visibility::participant(&blind, false)),
             []
         );
     }

@@ -4,10 +4,10 @@ use std::collections::HashMap;
 
 use serde::{Deserialize, Serialize};
 
-use super::disclosure::{Disclosed, Lens, Scores, disclose_folded};
+use super::disclosure::{Disclosed, Scores, Visibility, disclose_folded};
 use super::ids::{SubmissionId, TeamId};
-use super::moment::Moment;
 use super::ranking::{Placing, RankingRules, Standing};
+use super::timestamp::Timestamp;
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub struct ScoredRun {
@@ -17,7 +17,7 @@ pub struct ScoredRun {
     pub team_name: String,
     pub team_alias: String,
     pub affiliation: String,
-    pub received_at: Moment,
+    pub received_at: Timestamp,
     /// The run's own standing or its team's, whichever is more severe.
     pub standing: Standing,
     pub withdrawn: bool,
@@ -34,10 +34,15 @@ pub struct Results {
 }
 
 impl Results {
-    pub fn new(signature: String, rules: RankingRules, runs: Vec<ScoredRun>, lens: Lens) -> Self {
+    pub fn new(
+        signature: String,
+        rules: RankingRules,
+        runs: Vec<ScoredRun>,
+        visibility: Visibility,
+    ) -> Self {
         Self {
             signature,
-            ranking: rules.rank(&runs, lens),
+            ranking: rules.rank(&runs, visibility),
             rules,
             runs,
         }
@@ -51,15 +56,15 @@ impl Results {
     }
 
     /// The mean over ranked teams, each represented by its counted run.
-    pub fn mean(&self, lens: Lens) -> Option<Disclosed> {
-        disclose_folded(&self.ranked_scores(), lens, |values| {
+    pub fn mean(&self, visibility: Visibility) -> Option<Disclosed> {
+        disclose_folded(&self.ranked_scores(), visibility, |values| {
             values.iter().sum::<f64>() / values.len().max(1) as f64
         })
     }
 
     /// The median over ranked teams, each represented by its counted run.
-    pub fn median(&self, lens: Lens) -> Option<Disclosed> {
-        disclose_folded(&self.ranked_scores(), lens, |values| {
+    pub fn median(&self, visibility: Visibility) -> Option<Disclosed> {
+        disclose_folded(&self.ranked_scores(), visibility, |values| {
             values.sort_by(f64::total_cmp);
             match values.len() {
                 0 => 0.0,
@@ -84,7 +89,7 @@ mod tests {
     use crate::domain::testing::run;
 
     #[test]
-    fn mean_and_median_are_over_counted_runs_and_obey_the_lens() {
+    fn mean_and_median_are_over_counted_runs_and_obey_the_visibility() {
         // Counted F1: 1, 2/3, 1/2, 1/3. Team 1's worse run and the baseline stay out.
         let mut runs: Vec<_> = [(1, 0), (2, 1), (3, 2), (4, 4)]
             .map(|(id, fp)| run(id, id, 1, fp, 0))
@@ -98,21 +103,24 @@ mod tests {
             disclosure: Disclosure::Total,
             ..Default::default()
         };
-        let lens = Lens::participant(&phase, true);
-        let results = Results::new(String::new(), phase.ranking(), runs, lens);
+        let visibility = Visibility::participant(&phase, true);
+        let results = Results::new(String::new(), phase.ranking(), runs, visibility);
 
-        let (mean, median) = (results.mean(lens).unwrap(), results.median(lens).unwrap());
+        let (mean, median) = (
+            results.mean(visibility).unwrap(),
+            results.median(visibility).unwrap(),
+        );
         assert_eq!(
             (mean["relations"].main.value, median["relations"].main.value),
             (0.625, 0.5833)
         );
         assert!(mean["relations"].labels.is_empty());
-        let per_type = results.mean(Lens::organizer(4)).unwrap()["relations"].labels["A"];
+        let per_type = results.mean(Visibility::organizer(4)).unwrap()["relations"].labels["A"];
         assert_eq!((per_type.counts, per_type.recall), (None, 1.0));
         assert_eq!(
-            results.mean(Lens {
+            results.mean(Visibility {
                 level: Disclosure::Blind,
-                ..lens
+                ..visibility
             }),
             None
         );

@@ -4,13 +4,13 @@ use serde_json::json;
 
 use super::disclosure::Scores;
 use super::ids::{SubmissionId, TeamId};
-use super::moment::{Moment, Zone};
 use super::ranking::Standing;
 use super::results::ScoredRun;
+use super::timestamp::{Timestamp, Zone};
 use crate::scoring::Measures;
 
-pub fn at(time: &str) -> Moment {
-    Moment::try_from(time.to_owned()).unwrap()
+pub fn at(time: &str) -> Timestamp {
+    Timestamp::try_from(time.to_owned()).unwrap()
 }
 
 pub fn zone(name: &str) -> Zone {
@@ -42,7 +42,7 @@ pub fn run(id: i64, team: i64, tp: u64, fp: u64, fn_: u64) -> ScoredRun {
         team_name: format!("team {team}"),
         team_alias: format!("alias {team}"),
         affiliation: String::new(),
-        received_at: Moment(id),
+        received_at: Timestamp(id),
         standing: Standing::Regular,
         withdrawn: false,
         primary: false,

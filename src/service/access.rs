@@ -4,13 +4,11 @@ use std::sync::Arc;
 
 use super::{Context, Error, Result};
 use crate::domain::competition::{Admission, RegistrationStatus};
-use crate::domain::disclosure::Disclosure;
-use crate::domain::disclosure::Lens;
+use crate::domain::disclosure::{Disclosure, Visibility};
 use crate::domain::fields::{FieldDefinition, Subject};
 use crate::domain::ids::{CompetitionId, PhaseId, TeamId, UserId};
-use crate::domain::moment::Moment;
-use crate::domain::phase::Downloads;
-use crate::domain::phase::PhaseState;
+use crate::domain::phase::{Downloads, PhaseState};
+use crate::domain::timestamp::Timestamp;
 use crate::store::Db;
 use crate::store::competitions::{Competition, Phase, Track};
 use crate::store::editions::Edition;
@@ -62,7 +60,7 @@ pub struct Access {
     pub registration: Option<Registration>,
     pub team: Option<Team>,
     grants: Vec<Grant>,
-    pub now: Moment,
+    pub now: Timestamp,
 }
 
 impl Access {
@@ -222,7 +220,7 @@ impl Access {
     }
 
     /// Where the phase stood at `moment` for the caller's team.
-    pub fn state_at(&self, phase: &Phase, moment: Moment) -> PhaseState {
+    pub fn state_at(&self, phase: &Phase, moment: Timestamp) -> PhaseState {
         let extension = self.grant(phase).and_then(|grant| grant.closes);
         phase
             .settings
@@ -233,23 +231,23 @@ impl Access {
         self.state_at(phase, self.now)
     }
 
-    pub fn lens(&self, phase: &Phase) -> Lens {
-        self.lens_on(phase, phase.published())
+    pub fn visibility(&self, phase: &Phase) -> Visibility {
+        self.visibility_on(phase, phase.published())
     }
 
     /// An edition's numbers keep the decimals that it was finalised with.
-    pub fn lens_on(&self, phase: &Phase, edition: Option<&Edition>) -> Lens {
+    pub fn visibility_on(&self, phase: &Phase, edition: Option<&Edition>) -> Visibility {
         let decimals = edition.map_or(phase.settings.decimals, |edition| edition.decimals);
         match self.organizer {
-            true => Lens::organizer(decimals),
-            false => self.competition.participant_lens(phase, edition),
+            true => Visibility::organizer(decimals),
+            false => self.competition.participant_visibility(phase, edition),
         }
     }
 
     /// How much the phase shows to participants now, whoever is asking.
     pub fn disclosure(&self, phase: &Phase) -> Disclosure {
         self.competition
-            .participant_lens(phase, phase.published())
+            .participant_visibility(phase, phase.published())
             .level
     }
 

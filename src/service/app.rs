@@ -5,15 +5,15 @@ use std::sync::Arc;
 use std::sync::atomic::AtomicBool;
 
 use super::capacity::Capacity;
-use super::gate::Bell;
 use super::gold::Tasks;
 use super::insight::Insights;
+use super::lru::Lru;
 use super::operation::metrics::Metrics;
 use super::operation::readiness::Readiness;
-use super::recent::Recent;
 use super::results::standings::Boards;
+use super::sync::Notifier;
 use crate::domain::ids::{CompetitionId, SubmissionId};
-use crate::domain::moment::Moment;
+use crate::domain::timestamp::Timestamp;
 use crate::judge::Judges;
 use crate::scoring::Limits;
 use crate::store::competitions::Competition;
@@ -21,8 +21,8 @@ use crate::store::files::Files;
 use crate::store::signals::Signal;
 use crate::store::{Db, Store};
 
-/// Submissions share this many bells, so that a score wakes few of those who wait for another.
-const BELLS: usize = 64;
+/// Submissions share this many notifiers, so that a score wakes few of those who wait for another.
+const NOTIFIERS: usize = 64;
 
 pub struct Config {
     pub data: PathBuf,
@@ -48,10 +48,10 @@ pub struct App {
     pub(super) insights: Insights,
     pub(super) capacity: Capacity,
     pub(super) readiness: Readiness,
-    pub(super) job_queued: Bell,
-    settled: [Bell; BELLS],
+    pub(super) job_queued: Notifier,
+    settled: [Notifier; NOTIFIERS],
     /// Each with the revision that it was read at.
-    competitions: Recent<CompetitionId, Option<(i64, Arc<Competition>)>>,
+    competitions: Lru<CompetitionId, Option<(i64, Arc<Competition>)>>,
 }
 
 impl App {
@@ -74,9 +74,9 @@ impl App {
             insights: Insights::default(),
             capacity: Capacity::default(),
             readiness: Readiness::default(),
-            job_queued: Bell::default(),
-            settled: std::array::from_fn(|_| Bell::default()),
-            competitions: Recent::new(256),
+            job_queued: Notifier::default(),
+            settled: std::array::from_fn(|_| Notifier::default()),
+            competitions: Lru::new(256),
         }))
     }
 
@@ -100,18 +100,18 @@ impl App {
     }
 
     /// Rung when an attempt to score the submission ends.
-    pub(super) fn settled(&self, submission: SubmissionId) -> &Bell {
-        &self.settled[submission.0.unsigned_abs() as usize % BELLS]
+    pub(super) fn settled(&self, submission: SubmissionId) -> &Notifier {
+        &self.settled[submission.0.unsigned_abs() as usize % NOTIFIERS]
     }
 
     pub(super) fn hear(&self, signal: Signal) {
         match signal {
-            Signal::JobQueued => self.job_queued.ring(),
-            Signal::Settled(submission) => self.settled(submission).ring(),
+            Signal::JobQueued => self.job_queued.notify(),
+            Signal::Settled(submission) => self.settled(submission).notify(),
         }
     }
 }
 
-pub fn clock() -> Moment {
+pub fn clock() -> Timestamp {
     jiff::Timestamp::now().into()
 }

@@ -3,7 +3,7 @@
 use std::time::Duration;
 
 use super::accounts::hashing::Hasher;
-use super::gate::{Gate, Place};
+use super::sync::{KeyedSemaphore, Permit};
 use super::{Context, Error, Result};
 use crate::domain::ids::UserId;
 
@@ -13,20 +13,20 @@ pub const LARGE_RUN_BYTES: u64 = 8 << 20;
 pub struct Capacity {
     pub(super) hasher: Hasher,
     /// Those who hash a password, or wait to.
-    passwords: Gate,
-    uploads: Gate<UserId>,
-    /// One account cannot take every place in `validations`.
-    validating_accounts: Gate<(Option<UserId>, bool)>,
+    passwords: KeyedSemaphore,
+    uploads: KeyedSemaphore<UserId>,
+    /// One account cannot take every permit in `validations`.
+    validating_accounts: KeyedSemaphore<(Option<UserId>, bool)>,
     /// Keyed by whether the run is large.
-    validations: Gate<bool>,
+    validations: KeyedSemaphore<bool>,
     /// Requests that wait for a score.
-    pub(super) waiting: Gate,
+    pub(super) waiting: KeyedSemaphore,
     /// Comparisons, error analyses and other work on whole runs that a request waits for.
-    analyses: Gate,
-    analysing_accounts: Gate<Option<UserId>>,
-    analyses_asked: Gate,
+    analyses: KeyedSemaphore,
+    analysing_accounts: KeyedSemaphore<Option<UserId>>,
+    analyses_asked: KeyedSemaphore,
     /// By a hash of what was sent.
-    pub(super) forms: Gate<String>,
+    pub(super) forms: KeyedSemaphore<String>,
 }
 
 pub fn cores() -> usize {
@@ -37,15 +37,15 @@ impl Default for Capacity {
     fn default() -> Self {
         Self {
             hasher: Hasher::new(cores().min(4)),
-            passwords: Gate::new(64),
-            uploads: Gate::new(32),
-            validating_accounts: Gate::new(1),
-            validations: Gate::new(cores()),
-            waiting: Gate::new(256),
-            analyses: Gate::new(cores() / 2),
-            analysing_accounts: Gate::new(1),
-            analyses_asked: Gate::new(32),
-            forms: Gate::new(1),
+            passwords: KeyedSemaphore::new(64),
+            uploads: KeyedSemaphore::new(32),
+            validating_accounts: KeyedSemaphore::new(1),
+            validations: KeyedSemaphore::new(cores()),
+            waiting: KeyedSemaphore::new(256),
+            analyses: KeyedSemaphore::new(cores() / 2),
+            analysing_accounts: KeyedSemaphore::new(1),
+            analyses_asked: KeyedSemaphore::new(32),
+            forms: KeyedSemaphore::new(1),
         }
     }
 }
@@ -60,35 +60,38 @@ pub fn busy(limit: usize, of_what: &str) -> Error {
 }
 
 impl Capacity {
-    pub(super) fn admit_password(&self) -> Result<Place> {
-        let gate = &self.passwords;
-        gate.try_enter(())
-            .ok_or_else(|| busy(gate.places, "password checks"))
+    pub(super) fn admit_password(&self) -> Result<Permit> {
+        let semaphore = &self.passwords;
+        semaphore
+            .try_acquire(())
+            .ok_or_else(|| busy(semaphore.permits, "password checks"))
     }
 }
 
 impl Context {
     /// To be held while an upload is received and checked.
-    pub fn admit_upload(&self) -> Result<Place<UserId>> {
-        let gate = &self.app.capacity.uploads;
-        let place = gate.try_enter(self.signed_in()?.id);
-        place.ok_or_else(|| busy(gate.places, "uploads from one account"))
+    pub fn admit_upload(&self) -> Result<Permit<UserId>> {
+        let semaphore = &self.app.capacity.uploads;
+        let permit = semaphore.try_acquire(self.signed_in()?.id);
+        permit.ok_or_else(|| busy(semaphore.permits, "uploads from one account"))
     }
 
     pub(super) fn validating<T>(&self, run_bytes: u64, work: impl FnOnce() -> T) -> T {
         let (capacity, large) = (&self.app.capacity, run_bytes > LARGE_RUN_BYTES);
-        let _turn = capacity.validating_accounts.enter((self.user_id(), large));
-        let _place = capacity.validations.enter(large);
+        let _turn = capacity
+            .validating_accounts
+            .acquire((self.user_id(), large));
+        let _permit = capacity.validations.acquire(large);
         work()
     }
 
     /// Call this outside any transaction: it can wait.
     pub(super) fn analysing<T>(&self, work: impl FnOnce() -> Result<T>) -> Result<T> {
         let capacity = &self.app.capacity;
-        let asked = capacity.analyses_asked.try_enter(());
-        let _asked = asked.ok_or_else(|| busy(capacity.analyses_asked.places, "analyses"))?;
-        let _turn = capacity.analysing_accounts.enter(self.user_id());
-        let _place = capacity.analyses.enter(());
+        let asked = capacity.analyses_asked.try_acquire(());
+        let _asked = asked.ok_or_else(|| busy(capacity.analyses_asked.permits, "analyses"))?;
+        let _turn = capacity.analysing_accounts.acquire(self.user_id());
+        let _permit = capacity.analyses.acquire(());
         work()
     }
 

@@ -4,8 +4,8 @@ use std::sync::Arc;
 
 use super::access::{Access, Preview};
 use super::{App, Error, Result, clock};
-use crate::domain::moment::Moment;
 use crate::domain::revision::Revision;
+use crate::domain::timestamp::Timestamp;
 use crate::store::Db;
 use crate::store::users::User;
 
@@ -19,7 +19,7 @@ pub struct Context {
     /// The state that the caller's change was made from, if they named one.
     pub revision: Option<Revision>,
     /// For a request with a body, when the last of it arrived.
-    pub now: Moment,
+    pub now: Timestamp,
     /// The caller's network address, for rate limits.
     pub client: String,
 }
@@ -95,7 +95,7 @@ impl Context {
 
     pub(super) fn write<T>(&self, work: impl FnOnce(&mut Db) -> Result<T>) -> Result<T> {
         let done = self.app.store.write(work)?;
-        self.app.job_queued.ring();
+        self.app.job_queued.notify();
         Ok(done)
     }
 

@@ -23,10 +23,10 @@ use super::{Context, Error, PhasePath, Reasoned, Result, judging};
 use crate::domain::competition::TrackSettings;
 use crate::domain::disclosure::Disclosure;
 use crate::domain::fields::Answers;
-use crate::domain::moment::{DAY, HOUR, MINUTE};
 use crate::domain::phase::PhaseSettings;
 use crate::domain::quota::DailyLimit;
 use crate::domain::ranking::Standing;
+use crate::domain::timestamp::{DAY, HOUR, MINUTE};
 use crate::scoring::FileRole;
 use crate::service::runs::editing::{self, RunChanges};
 
@@ -175,7 +175,8 @@ impl Round {
 }
 
 fn play(cx: &Context) -> Result<()> {
-    let midnight = crate::domain::moment::Moment(cx.now.0 - cx.now.0 % DAY.as_millis() as i64);
+    let midnight =
+        crate::domain::timestamp::Timestamp(cx.now.0 - cx.now.0 % DAY.as_millis() as i64);
     let days_ago = |days: u32| midnight.minus(DAY * days);
     let acting = |user: &User, now| Context {
         user: Some(user.clone()),
@@ -272,7 +273,7 @@ fn play(cx: &Context) -> Result<()> {
 /// consent, as it does for any task.
 fn add_gauge_track(cx: &Context) -> Result<()> {
     const TASK: &str = "gauge";
-    const MOST_ANNOTATORS: usize = 3;
+    const MAX_ANNOTATORS: usize = 3;
     let mut judges = judging::list(cx, SLUG)?;
     judges.retain(|judge| judge.is_chat);
     let are_remote = judges.iter().all(|judge| judge.leaves_machine);
@@ -292,7 +293,7 @@ fn add_gauge_track(cx: &Context) -> Result<()> {
     let names = Vec::from_iter(
         judges
             .iter()
-            .take(MOST_ANNOTATORS)
+            .take(MAX_ANNOTATORS)
             .map(|it| it.name.as_str()),
     );
     let settings = format!(

@@ -6,10 +6,10 @@ use serde::Serialize;
 
 use super::{App, Context, Error, Paged, Paging, Result};
 use crate::domain::ids::{JobId, SubmissionId};
-use crate::domain::moment::Moment;
+use crate::domain::timestamp::Timestamp;
 use crate::scoring::JudgeError;
 use crate::store::evaluations::EvaluationState;
-pub use crate::store::jobs::{Job, LEASE, Letter, Queue, Work};
+pub use crate::store::jobs::{Email, Job, LEASE, Queue, Work};
 use crate::store::jobs::{JobState, NewJob, Priority};
 use crate::store::signals::Signal;
 use crate::store::{Db, Outage};
@@ -54,7 +54,7 @@ pub fn claim(app: &App, queue: Queue) -> anyhow::Result<Option<Job>> {
 
 /// Claims a job, waiting up to `patience` for one. A new job ends the wait at once.
 pub fn claim_or_wait(app: &App, queue: Queue, patience: Duration) -> anyhow::Result<Option<Job>> {
-    let seen = app.job_queued.rings();
+    let seen = app.job_queued.count();
     let job = claim(app, queue)?;
     if job.is_none() {
         app.job_queued.wait_past(seen, patience);
@@ -172,7 +172,7 @@ fn mark(db: &mut Db, work: &Work, state: EvaluationState, error: &str) -> anyhow
     }
 }
 
-/// A job as organizers see it. A letter's text stays out: it can hold a private link.
+/// A job as organizers see it. An email's text stays out: it can hold a private link.
 #[derive(Debug, Serialize, utoipa::ToSchema)]
 pub struct JobView {
     pub id: JobId,
@@ -183,7 +183,7 @@ pub struct JobView {
     pub error: String,
     /// How far a running job is, in words.
     pub progress: String,
-    pub created_at: Moment,
+    pub created_at: Timestamp,
 }
 
 pub(super) fn view(job: Job) -> JobView {
@@ -193,7 +193,7 @@ pub(super) fn view(job: Job) -> JobView {
         Work::Analyse { .. } => "Find a board’s rank ranges and groups".to_owned(),
         Work::Fingerprint { .. } => "Look for runs that are copies".to_owned(),
         Work::CompleteGold { .. } => "Complete a gold version with its judge".to_owned(),
-        Work::Mail(letter) => format!("Mail “{}” to {}", letter.subject, letter.to),
+        Work::Mail(email) => format!("Mail “{}” to {}", email.subject, email.to),
     };
     let Job {
         id,

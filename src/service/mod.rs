@@ -8,21 +8,21 @@ pub mod capacity;
 pub mod competitions;
 mod context;
 pub mod demo;
+pub mod emails;
 mod error;
-pub mod gate;
 pub mod gold;
 pub mod insight;
 pub mod jobs;
 pub mod judging;
-pub mod letters;
+mod lru;
 pub mod operation;
 mod paging;
 pub mod people;
-mod recent;
 pub mod repeats;
 pub mod results;
 pub mod runs;
 pub mod secrecy;
+pub mod sync;
 mod throttle;
 pub mod transfer;
 
@@ -31,7 +31,6 @@ pub use app::{App, Config, clock};
 pub use context::Context;
 pub use error::{Error, Result, STALE};
 pub use paging::{Paged, Paging};
-
 use serde::Deserialize;
 
 /// The body of an action that only needs a reason.

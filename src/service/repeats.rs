@@ -7,10 +7,10 @@ use anyhow::anyhow;
 use ring::aead::{Aad, CHACHA20_POLY1305, LessSafeKey, NONCE_LEN, Nonce, UnboundKey};
 use sha2::{Digest, Sha256};
 
-use super::gate::Place;
+use super::sync::Permit;
 use super::{Context, Result, clock};
 use crate::domain::commitment::sha256_hex;
-use crate::domain::moment::HOUR;
+use crate::domain::timestamp::HOUR;
 
 const REMEMBERED: Duration = HOUR;
 /// A server that dies with a form in hand holds up its repeat for this long.
@@ -23,7 +23,7 @@ pub struct Sending([u8; 32]);
 
 pub enum Turn {
     /// Handle the form, and then call [`Sending::finish`]. Repeats wait while this is held.
-    First(Place<String>),
+    First(Permit<String>),
     Repeat(Vec<u8>),
 }
 
@@ -36,7 +36,7 @@ impl Sending {
     /// Waits while the same form is being handled, here or on another server.
     pub fn begin(&self, cx: &Context) -> Result<Turn> {
         let digest = self.digest();
-        let place = cx.app.capacity.forms.enter(digest.clone());
+        let place = cx.app.capacity.forms.acquire(digest.clone());
         loop {
             let found = cx.app.store.write(|db| {
                 let (now, found) = (clock(), db.form_reply(&digest, clock())?);

@@ -5,7 +5,7 @@ use std::time::Duration;
 
 use super::{Context, Error, Result};
 use crate::domain::commitment::sha256_hex;
-use crate::domain::moment::{DAY, HOUR, MINUTE, Moment};
+use crate::domain::timestamp::{DAY, HOUR, MINUTE, Timestamp};
 use crate::store::Db;
 
 pub struct Limit {
@@ -67,7 +67,7 @@ pub const FREE_UPLOADS: Limit = Limit {
 
 impl Limit {
     /// Counts one attempt by `who`, or refuses it.
-    pub fn spend(&self, db: &mut Db, who: impl Display, now: Moment) -> Result<()> {
+    pub fn spend(&self, db: &mut Db, who: impl Display, now: Timestamp) -> Result<()> {
         let bucket = self.bucket(who);
         let counted = db.attempts(&bucket, now)?;
         if let Some(freed) = counted

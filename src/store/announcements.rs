@@ -7,7 +7,7 @@ use super::Db;
 use super::columns::returned;
 use super::schema::announcements;
 use crate::domain::ids::{AnnouncementId, CompetitionId};
-use crate::domain::moment::Moment;
+use crate::domain::timestamp::Timestamp;
 
 #[derive(Clone, Debug, Queryable, Selectable, serde::Serialize, utoipa::ToSchema)]
 #[diesel(table_name = announcements)]
@@ -16,7 +16,7 @@ pub struct Announcement {
     pub title: String,
     /// Markdown.
     pub body: String,
-    pub created_at: Moment,
+    pub created_at: Timestamp,
 }
 
 impl Db {
@@ -25,7 +25,7 @@ impl Db {
         competition: CompetitionId,
         title: &str,
         body: &str,
-        now: Moment,
+        now: Timestamp,
     ) -> Result<Announcement> {
         let row = (
             announcements::competition_id.eq(competition.0),

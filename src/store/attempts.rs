@@ -5,11 +5,11 @@ use diesel::prelude::*;
 
 use super::Db;
 use super::schema::attempts;
-use crate::domain::moment::Moment;
+use crate::domain::timestamp::Timestamp;
 
 impl Db {
     /// When each attempt that still counts in `bucket` stops counting, soonest first.
-    pub fn attempts(&mut self, bucket: &str, now: Moment) -> Result<Vec<Moment>> {
+    pub fn attempts(&mut self, bucket: &str, now: Timestamp) -> Result<Vec<Timestamp>> {
         let live = attempts::table
             .filter(attempts::bucket.eq(bucket))
             .filter(attempts::expires_at.gt(now.0));
@@ -19,7 +19,12 @@ impl Db {
             .load(self)?)
     }
 
-    pub fn record_attempt(&mut self, bucket: &str, expires_at: Moment, now: Moment) -> Result<()> {
+    pub fn record_attempt(
+        &mut self,
+        bucket: &str,
+        expires_at: Timestamp,
+        now: Timestamp,
+    ) -> Result<()> {
         diesel::delete(attempts::table.filter(attempts::expires_at.le(now.0))).execute(self)?;
         let row = (
             attempts::bucket.eq(bucket),
@@ -31,7 +36,7 @@ impl Db {
         Ok(())
     }
 
-    pub fn forget_attempt(&mut self, bucket: &str, expires_at: Moment) -> Result<()> {
+    pub fn forget_attempt(&mut self, bucket: &str, expires_at: Timestamp) -> Result<()> {
         let attempt = attempts::bucket
             .eq(bucket)
             .and(attempts::expires_at.eq(expires_at.0));

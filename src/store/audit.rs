@@ -6,11 +6,11 @@ use diesel::prelude::*;
 use super::schema::{audit_entries, users};
 use super::{Counted, Db, Window};
 use crate::domain::ids::{CompetitionId, UserId};
-use crate::domain::moment::Moment;
+use crate::domain::timestamp::Timestamp;
 
 #[derive(Clone, Debug, Queryable, serde::Serialize, utoipa::ToSchema)]
 pub struct AuditEntry {
-    pub at: Moment,
+    pub at: Timestamp,
     /// The account's address; null for the command line and the server itself.
     pub actor: Option<String>,
     pub action: String,
@@ -23,7 +23,7 @@ impl Db {
         &mut self,
         competition: CompetitionId,
         action: &str,
-        since: Moment,
+        since: Timestamp,
     ) -> Result<Vec<String>> {
         Ok(audit_entries::table
             .filter(audit_entries::competition_id.eq(competition.0))
@@ -41,7 +41,7 @@ impl Db {
         actor: Option<UserId>,
         action: &str,
         detail: &str,
-        now: Moment,
+        now: Timestamp,
     ) -> Result<()> {
         let row = (
             audit_entries::competition_id.eq(competition.map(|id| id.0)),

@@ -10,7 +10,7 @@ use super::files::StoredFile;
 use super::schema::batches;
 use super::submissions::numbers;
 use crate::domain::ids::{BatchId, PhaseId, TeamId};
-use crate::domain::moment::Moment;
+use crate::domain::timestamp::Timestamp;
 use crate::scoring::Problem;
 
 #[derive(Clone, Debug, Queryable)]
@@ -19,9 +19,9 @@ pub struct Batch {
     pub team_id: TeamId,
     pub phase_id: PhaseId,
     pub contents: BatchContents,
-    pub received_at: Moment,
+    pub received_at: Timestamp,
     /// Until when it can be confirmed.
-    pub expires_at: Moment,
+    pub expires_at: Timestamp,
 }
 
 #[derive(Clone, Debug, Serialize, Deserialize)]
@@ -47,8 +47,8 @@ impl Db {
         team: TeamId,
         phase: PhaseId,
         contents: &BatchContents,
-        received_at: Moment,
-        expires_at: Moment,
+        received_at: Timestamp,
+        expires_at: Timestamp,
     ) -> Result<BatchId> {
         let row = (
             batches::team_id.eq(team.0),
@@ -63,12 +63,12 @@ impl Db {
             .get_result(self)?)
     }
 
-    pub fn open_batches(&mut self, phases: &[PhaseId], now: Moment) -> Result<Vec<Batch>> {
+    pub fn open_batches(&mut self, phases: &[PhaseId], now: Timestamp) -> Result<Vec<Batch>> {
         let own = batches::table.filter(batches::phase_id.eq_any(numbers(phases)));
         Ok(own.filter(batches::expires_at.gt(now.0)).load(self)?)
     }
 
-    pub fn expire_batch(&mut self, id: BatchId, now: Moment) -> Result<()> {
+    pub fn expire_batch(&mut self, id: BatchId, now: Timestamp) -> Result<()> {
         diesel::update(batches::table.find(id.0))
             .set(batches::expires_at.eq(now.0))
             .execute(self)?;

@@ -6,6 +6,7 @@ use diesel::deserialize::{self, FromSql, Queryable};
 use diesel::sql_types::{BigInt, Text};
 use diesel::sqlite::Sqlite;
 use serde::Serialize;
+use serde::de::DeserializeOwned;
 
 use super::batches::BatchContents;
 use super::competitions::Attachments;
@@ -22,14 +23,18 @@ use crate::domain::consent::Declined;
 use crate::domain::disclosure::Scores;
 use crate::domain::fields::Answers;
 use crate::domain::ids::*;
-use crate::domain::moment::Moment;
 use crate::domain::phase::PhaseSettings;
 use crate::domain::ranking::Standing;
+use crate::domain::timestamp::Timestamp;
 use crate::domain::uncertainty::Uncertainty;
-use crate::scoring::{Recording, Tallies, Verdicts};
 
 pub fn json(value: &impl Serialize) -> serde_json::Result<String> {
     serde_json::to_string(value)
+}
+
+/// Reads a JSON column whose type belongs to another crate, and so cannot have diesel's traits.
+pub fn from_json<T: DeserializeOwned>(text: Option<String>) -> serde_json::Result<Option<T>> {
+    text.as_deref().map(serde_json::from_str).transpose()
 }
 
 /// The columns of `T` for a RETURNING clause, where `as_returning` does not work across backends.
@@ -64,7 +69,7 @@ macro_rules! read_from {
 
 read_from! {
     BigInt, |number: i64| Ok(Self(number)),
-    AnnouncementId, BatchId, CompetitionId, EditionId, GoldSetId, InvitationId, JobId, Moment,
+    AnnouncementId, BatchId, CompetitionId, EditionId, GoldSetId, InvitationId, JobId, Timestamp,
     PhaseId, SubmissionId, TeamId, TokenId, TrackId, UserId, VersionId
 }
 
@@ -76,5 +81,5 @@ read_from! {
 read_from! {
     Text, |text: String| Ok(serde_json::from_str(&text)?),
     Answers, Attachments, BatchContents, CompetitionSettings, Declined, Material, PhaseSettings, Problems,
-    Recording, Scores, Tallies, TrackSettings, Uncertainty, UnsharedRuns, Verdicts, Work
+    Scores, TrackSettings, Uncertainty, UnsharedRuns, Work
 }

@@ -12,11 +12,11 @@ use super::gold::{GoldSet, Version};
 use super::schema::{competitions, organizers, phases, tracks, users};
 use super::users::User;
 use crate::domain::competition::{CompetitionSettings, TrackSettings};
-use crate::domain::disclosure::Lens;
+use crate::domain::disclosure::Visibility;
 use crate::domain::ids::{CompetitionId, PhaseId, TrackId, UserId};
-use crate::domain::moment::Moment;
 use crate::domain::phase::PhaseSettings;
 use crate::domain::split::is_private;
+use crate::domain::timestamp::Timestamp;
 
 /// A competition with everything that shapes it, read in one snapshot.
 #[derive(Clone, Debug)]
@@ -88,11 +88,11 @@ impl Competition {
         self.gold_set(&phase.settings.task)?.active()
     }
 
-    /// Tells which scored documents `lens` takes in.
+    /// Tells which scored documents `visibility` takes in.
     pub fn documents_through(
         &self,
         phase: &Phase,
-        lens: Lens,
+        visibility: Visibility,
     ) -> impl Fn(&str) -> bool + Sync + use<> {
         let set = self.gold_set(&phase.settings.task);
         let (seed, percent) = (
@@ -100,7 +100,7 @@ impl Competition {
             phase.settings.private_percent,
         );
         move |document| {
-            !lens.public_only
+            !visibility.public_only
                 || seed
                     .as_ref()
                     .is_some_and(|seed| !is_private(seed, document, percent))
@@ -203,7 +203,7 @@ impl Db {
     pub fn insert_competition(
         &mut self,
         settings: &CompetitionSettings,
-        now: Moment,
+        now: Timestamp,
     ) -> Result<CompetitionId> {
         let row = (
             competitions::slug.eq(&settings.slug),

@@ -7,10 +7,9 @@ use super::Db;
 use super::columns::{json, returned};
 use super::schema::editions;
 use crate::domain::commitment::sha256_hex;
-use crate::domain::ids::SubmissionId;
-use crate::domain::ids::{EditionId, PhaseId, VersionId};
-use crate::domain::moment::Moment;
+use crate::domain::ids::{EditionId, PhaseId, SubmissionId, VersionId};
 use crate::domain::results::Results;
+use crate::domain::timestamp::Timestamp;
 
 #[derive(Clone, Debug, Queryable, Selectable, serde::Serialize, utoipa::ToSchema)]
 #[diesel(table_name = editions)]
@@ -30,7 +29,7 @@ pub struct Edition {
     #[diesel(deserialize_as = i32)]
     pub decimals: u8,
     /// Null while organizers review it.
-    pub published_at: Option<Moment>,
+    pub published_at: Option<Timestamp>,
     pub bundle_released: bool,
     #[serde(skip)]
     pub unshared_runs: UnsharedRuns,
@@ -62,7 +61,7 @@ impl Db {
     }
 
     /// Adds an edition for review, in place of one that is still under review.
-    pub fn insert_edition(&mut self, new: NewEdition, now: Moment) -> Result<Edition> {
+    pub fn insert_edition(&mut self, new: NewEdition, now: Timestamp) -> Result<Edition> {
         self.discard_unpublished_edition(new.phase)?;
         let row = (
             editions::phase_id.eq(new.phase.0),
@@ -88,7 +87,7 @@ impl Db {
         Ok(())
     }
 
-    pub fn publish_edition(&mut self, id: EditionId, now: Moment) -> Result<()> {
+    pub fn publish_edition(&mut self, id: EditionId, now: Timestamp) -> Result<()> {
         diesel::update(editions::table.find(id.0))
             .set(editions::published_at.eq(now.0))
             .execute(self)?;

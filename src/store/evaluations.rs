@@ -6,7 +6,7 @@ use anyhow::Result;
 use diesel::prelude::*;
 
 use super::Db;
-use super::columns::json;
+use super::columns::{from_json, json};
 use super::schema::{evaluations, submissions, teams};
 use super::standings::IDS_AT_ONCE;
 use super::submissions::{Submission, numbers};
@@ -130,15 +130,14 @@ impl Db {
     ) -> Result<HashMap<SubmissionId, Tallies>> {
         let mut found = HashMap::new();
         for chunk in ids.chunks(IDS_AT_ONCE) {
-            let rows: Vec<(SubmissionId, Option<Tallies>)> = evaluations::table
+            let rows: Vec<(SubmissionId, Option<String>)> = evaluations::table
                 .filter(evaluations::submission_id.eq_any(chunk.iter().map(|id| id.0)))
                 .filter(evaluations::version_id.eq(version.0))
                 .select((evaluations::submission_id, evaluations::tallies))
                 .load(self)?;
-            found.extend(
-                rows.into_iter()
-                    .filter_map(|(id, tallies)| Some((id, tallies?))),
-            );
+            for (id, text) in rows {
+                found.extend(from_json(text)?.map(|tallies| (id, tallies)));
+            }
         }
         Ok(found)
     }

@@ -5,11 +5,11 @@ use diesel::prelude::*;
 
 use super::Db;
 use super::schema::form_replies;
-use crate::domain::moment::Moment;
+use crate::domain::timestamp::Timestamp;
 
 impl Db {
     /// `Some(None)` for a form that is being handled.
-    pub fn form_reply(&mut self, digest: &str, now: Moment) -> Result<Option<Option<String>>> {
+    pub fn form_reply(&mut self, digest: &str, now: Timestamp) -> Result<Option<Option<String>>> {
         let live = form_replies::table
             .find(digest)
             .filter(form_replies::expires_at.gt(now.0));
@@ -20,8 +20,8 @@ impl Db {
         &mut self,
         digest: &str,
         reply: Option<&str>,
-        expires_at: Moment,
-        now: Moment,
+        expires_at: Timestamp,
+        now: Timestamp,
     ) -> Result<()> {
         let old = form_replies::digest
             .eq(digest)

@@ -13,9 +13,8 @@ use super::schema::{gold_sets, gold_versions};
 use crate::domain::choice::{Choice, choices};
 use crate::domain::commitment::commitment;
 use crate::domain::ids::{CompetitionId, GoldSetId, VersionId};
-use crate::domain::moment::Moment;
-use crate::scoring::Finding;
-use crate::scoring::{FileRole, Recording, RunFormat, Settings, Summary};
+use crate::domain::timestamp::Timestamp;
+use crate::scoring::{FileRole, Finding, Recording, RunFormat, Settings, Summary};
 
 choices! {
     VersionState {
@@ -46,8 +45,8 @@ pub struct Version {
     pub state: VersionState,
     pub material: Material,
     pub reason: String,
-    pub created_at: Moment,
-    pub activated_at: Option<Moment>,
+    pub created_at: Timestamp,
+    pub activated_at: Option<Timestamp>,
 }
 
 /// What a version consists of. Nothing that a score depends on ever changes.
@@ -234,7 +233,7 @@ impl Db {
         &mut self,
         set: &GoldSet,
         material: &Material,
-        now: Moment,
+        now: Timestamp,
     ) -> Result<Version> {
         let number = diesel::update(gold_sets::table.find(set.id.0))
             .set(gold_sets::last_number.eq(gold_sets::last_number + 1))
@@ -249,7 +248,7 @@ impl Db {
         number: i32,
         set: &GoldSet,
         material: &Material,
-        now: Moment,
+        now: Timestamp,
     ) -> Result<Version> {
         if let Some(pending) = set.pending() {
             self.delete_version(pending.id)?;
@@ -291,7 +290,7 @@ impl Db {
         Ok(())
     }
 
-    pub fn activate_version(&mut self, version: &Version, now: Moment) -> Result<()> {
+    pub fn activate_version(&mut self, version: &Version, now: Timestamp) -> Result<()> {
         let active = gold_versions::table
             .filter(gold_versions::gold_set_id.eq(version.gold_set_id.0))
             .filter(gold_versions::state.eq(VersionState::Active.word()));

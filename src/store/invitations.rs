@@ -10,7 +10,7 @@ use super::tokens::Secret;
 use crate::domain::choice::Choice;
 use crate::domain::competition::InvitedAs;
 use crate::domain::ids::{CompetitionId, InvitationId, TeamId, UserId};
-use crate::domain::moment::Moment;
+use crate::domain::timestamp::Timestamp;
 
 #[derive(Clone, Debug, Queryable, Selectable, serde::Serialize, utoipa::ToSchema)]
 #[diesel(table_name = invitations)]
@@ -22,7 +22,7 @@ pub struct Invitation {
     pub team_id: Option<TeamId>,
     /// Where it was sent. Whoever holds the link can accept it.
     pub email: String,
-    pub expires_at: Moment,
+    pub expires_at: Timestamp,
 }
 
 pub struct NewInvitation<'a> {
@@ -31,14 +31,14 @@ pub struct NewInvitation<'a> {
     pub team: Option<TeamId>,
     pub email: &'a str,
     pub by: UserId,
-    pub expires_at: Moment,
+    pub expires_at: Timestamp,
 }
 
 impl Db {
     pub fn insert_invitation(
         &mut self,
         new: NewInvitation,
-        now: Moment,
+        now: Timestamp,
     ) -> Result<(Invitation, Secret)> {
         diesel::delete(invitations::table.filter(invitations::expires_at.le(now.0)))
             .execute(self)?;
@@ -61,7 +61,7 @@ impl Db {
         ))
     }
 
-    pub fn invitation(&mut self, secret: &Secret, now: Moment) -> Result<Option<Invitation>> {
+    pub fn invitation(&mut self, secret: &Secret, now: Timestamp) -> Result<Option<Invitation>> {
         let live = invitations::table.filter(invitations::expires_at.gt(now.0));
         let named = live.filter(invitations::digest.eq(secret.digest()));
         Ok(named
@@ -73,7 +73,7 @@ impl Db {
     pub fn invitations(
         &mut self,
         competition: CompetitionId,
-        now: Moment,
+        now: Timestamp,
     ) -> Result<Vec<Invitation>> {
         let live = invitations::table.filter(invitations::expires_at.gt(now.0));
         let own = live.filter(invitations::competition_id.eq(competition.0));

@@ -14,7 +14,7 @@ use super::signals::Signal;
 use super::{Counted, Db, Window};
 use crate::domain::choice::{Choice, choices};
 use crate::domain::ids::{CompetitionId, JobId, PhaseId, SubmissionId, TeamId, VersionId};
-use crate::domain::moment::Moment;
+use crate::domain::timestamp::Timestamp;
 
 /// How long a claim lasts unless it is renewed.
 pub const LEASE: Duration = Duration::from_secs(10);
@@ -69,11 +69,11 @@ pub enum Work {
     CompleteGold {
         version: VersionId,
     },
-    Mail(Letter),
+    Mail(Email),
 }
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
-pub struct Letter {
+pub struct Email {
     pub to: String,
     pub subject: String,
     pub body: String,
@@ -94,7 +94,7 @@ pub struct Job {
     /// How far a running job is, in words.
     pub progress: String,
     pub error: String,
-    pub created_at: Moment,
+    pub created_at: Timestamp,
 }
 
 pub struct NewJob<'a> {
@@ -112,7 +112,7 @@ pub struct Backlog {
     pub queue: Queue,
     pub state: JobState,
     pub jobs: i64,
-    pub oldest: Option<Moment>,
+    pub oldest: Option<Timestamp>,
 }
 
 impl Work {
@@ -146,15 +146,15 @@ macro_rules! due_jobs {
 
 impl Db {
     /// The clock that leases go by: with several machines, the database's.
-    pub fn now(&mut self) -> Result<Moment> {
+    pub fn now(&mut self) -> Result<Timestamp> {
         const NOW: &str = "(extract(epoch FROM clock_timestamp()) * 1000)::bigint";
         Ok(match self {
-            Self::Postgres(db) => Moment(diesel::select(sql::<BigInt>(NOW)).get_result(db)?),
+            Self::Postgres(db) => Timestamp(diesel::select(sql::<BigInt>(NOW)).get_result(db)?),
             Self::Sqlite(_) => jiff::Timestamp::now().into(),
         })
     }
 
-    pub fn enqueue(&mut self, job: NewJob, now: Moment) -> Result<()> {
+    pub fn enqueue(&mut self, job: NewJob, now: Timestamp) -> Result<()> {
         let NewJob {
             work,
             queue,
@@ -195,11 +195,11 @@ impl Db {
         Ok(same.select(Job::as_select()).load(self)?)
     }
 
-    pub fn has_due_job(&mut self, queue: Queue, now: Moment) -> Result<bool> {
+    pub fn has_due_job(&mut self, queue: Queue, now: Timestamp) -> Result<bool> {
         Ok(!due_jobs!(queue, now).load::<JobId>(self)?.is_empty())
     }
 
-    pub fn claim_job(&mut self, queue: Queue, now: Moment) -> Result<Option<Job>> {
+    pub fn claim_job(&mut self, queue: Queue, now: Timestamp) -> Result<Option<Job>> {
         let due = due_jobs!(queue, now);
         let first: Option<JobId> = match self {
             Self::Postgres(db) => due.for_update().skip_locked().get_result(db).optional()?,
@@ -223,7 +223,7 @@ impl Db {
     }
 
     /// Renews the lease. False means that the job is no longer this claim's to finish.
-    pub fn hold_job(&mut self, job: &Job, now: Moment) -> Result<bool> {
+    pub fn hold_job(&mut self, job: &Job, now: Timestamp) -> Result<bool> {
         let claimed = jobs::table
             .find(job.id.0)
             .filter(jobs::attempts.eq(job.attempts))
@@ -240,7 +240,7 @@ impl Db {
     }
 
     /// Queues the job again for `retry_at`, or with `None` gives it up.
-    pub fn fail_job(&mut self, id: JobId, error: &str, retry_at: Option<Moment>) -> Result<()> {
+    pub fn fail_job(&mut self, id: JobId, error: &str, retry_at: Option<Timestamp>) -> Result<()> {
         let state = if retry_at.is_some() {
             JobState::Queued
         } else {

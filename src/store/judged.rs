@@ -6,6 +6,7 @@ use anyhow::Result;
 use diesel::prelude::*;
 
 use super::Db;
+use super::columns::from_json;
 use super::schema::{evaluations, judge_answers};
 use super::standings::IDS_AT_ONCE;
 use crate::domain::ids::{SubmissionId, VersionId};
@@ -42,11 +43,11 @@ impl Db {
         version: VersionId,
     ) -> Result<Option<Verdicts>> {
         let evaluation = evaluations::table.find((submission.0, version.0));
-        Ok(evaluation
+        let text = evaluation
             .select(evaluations::verdicts)
             .first(self)
-            .optional()?
-            .flatten())
+            .optional()?;
+        Ok(from_json(text.flatten())?)
     }
 
     pub fn recording(
@@ -55,10 +56,10 @@ impl Db {
         version: VersionId,
     ) -> Result<Option<Recording>> {
         let evaluation = evaluations::table.find((submission.0, version.0));
-        Ok(evaluation
+        let text = evaluation
             .select(evaluations::recording)
             .first(self)
-            .optional()?
-            .flatten())
+            .optional()?;
+        Ok(from_json(text.flatten())?)
     }
 }

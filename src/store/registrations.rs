@@ -11,7 +11,7 @@ use crate::domain::choice::Choice;
 use crate::domain::competition::RegistrationStatus;
 use crate::domain::fields::Answers;
 use crate::domain::ids::{CompetitionId, TeamId, UserId};
-use crate::domain::moment::Moment;
+use crate::domain::timestamp::Timestamp;
 
 #[derive(Clone, Debug, Queryable)]
 pub struct Registration {
@@ -21,8 +21,8 @@ pub struct Registration {
     pub team_id: Option<TeamId>,
     /// The terms word for word as this person accepted them.
     pub accepted_terms: String,
-    pub terms_accepted_at: Option<Moment>,
-    pub created_at: Moment,
+    pub terms_accepted_at: Option<Timestamp>,
+    pub created_at: Timestamp,
     /// These two came with the request to take part, and are offered when the person creates a team.
     pub affiliation: String,
     pub answers: Answers,

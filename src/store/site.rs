@@ -11,7 +11,7 @@ use super::batches::BatchContents;
 use super::competitions::Attachments;
 use super::gold::Material;
 use super::schema::{batches, editions, gold_versions, phases, site, submissions};
-use crate::domain::moment::Moment;
+use crate::domain::timestamp::Timestamp;
 
 /// The SHA-256 of every file that a row names.
 #[derive(Debug, Default)]
@@ -62,7 +62,7 @@ impl Db {
     }
 
     /// A new place that names files must be added here, or its files are swept and not backed up.
-    pub fn named_files(&mut self, now: Moment) -> Result<NamedFiles> {
+    pub fn named_files(&mut self, now: Timestamp) -> Result<NamedFiles> {
         let of_tasks = self.task_files()?;
         let mut all = of_tasks.clone();
         all.extend(

@@ -9,8 +9,8 @@ use super::submissions::Charge;
 use crate::domain::choice::Choice;
 use crate::domain::disclosure::Scores;
 use crate::domain::ids::{CompetitionId, PhaseId, SubmissionId, TeamId, VersionId};
-use crate::domain::moment::Moment;
 use crate::domain::ranking::Standing;
+use crate::domain::timestamp::Timestamp;
 
 /// Bounds a query's parameters, and the scores in memory at once.
 pub(super) const IDS_AT_ONCE: usize = 1000;
@@ -22,9 +22,9 @@ pub struct BoardRun {
     pub id: SubmissionId,
     pub team_id: TeamId,
     pub name: String,
-    pub received_at: Moment,
+    pub received_at: Timestamp,
     pub standing: Standing,
-    pub withdrawn_at: Option<Moment>,
+    pub withdrawn_at: Option<Timestamp>,
     pub is_primary: bool,
 }
 

@@ -12,8 +12,8 @@ use crate::domain::choice::{Choice, choices};
 use crate::domain::consent::Declined;
 use crate::domain::fields::Answers;
 use crate::domain::ids::{PhaseId, SubmissionId, TeamId, UserId};
-use crate::domain::moment::Moment;
 use crate::domain::ranking::Standing;
+use crate::domain::timestamp::Timestamp;
 use crate::scoring::Problem;
 
 choices! {
@@ -39,10 +39,10 @@ pub struct Submission {
     pub sha256: String,
     pub size: i64,
     pub parts: bool,
-    pub received_at: Moment,
+    pub received_at: Timestamp,
     pub valid: bool,
     pub charge: Charge,
-    pub withdrawn_at: Option<Moment>,
+    pub withdrawn_at: Option<Timestamp>,
     pub is_primary: bool,
     pub standing: Standing,
     pub standing_reason: String,
@@ -71,7 +71,7 @@ pub struct NewSubmission<'a> {
     pub name: &'a str,
     pub file: &'a StoredFile,
     pub parts: bool,
-    pub received_at: Moment,
+    pub received_at: Timestamp,
     pub valid: bool,
     pub problems: &'a [Problem],
     pub charge: Charge,
@@ -207,7 +207,7 @@ impl Db {
         &mut self,
         phase: PhaseId,
         team: TeamId,
-    ) -> Result<Vec<(SubmissionId, Moment)>> {
+    ) -> Result<Vec<(SubmissionId, Timestamp)>> {
         Ok(submissions::table
             .filter(submissions::phase_id.eq(phase.0))
             .filter(submissions::team_id.eq(team.0))

@@ -8,16 +8,15 @@ use diesel::prelude::*;
 
 use super::Db;
 use super::columns::{json, returned};
-use super::schema::{grants, teams};
-use super::schema::{registrations, submissions};
+use super::schema::{grants, registrations, submissions, teams};
 use super::submissions::Charge;
 use crate::domain::check::is_invisible;
 use crate::domain::choice::Choice;
 use crate::domain::consent::Declined;
 use crate::domain::fields::Answers;
 use crate::domain::ids::{CompetitionId, PhaseId, TeamId};
-use crate::domain::moment::Moment;
 use crate::domain::ranking::Standing;
+use crate::domain::timestamp::Timestamp;
 
 #[derive(Clone, Debug, Queryable, Selectable)]
 #[diesel(table_name = teams)]
@@ -55,7 +54,7 @@ impl Team {
 pub struct Grant {
     pub phase_id: PhaseId,
     pub team_id: TeamId,
-    pub closes: Option<Moment>,
+    pub closes: Option<Timestamp>,
     pub extra_runs: i32,
 }
 
@@ -73,7 +72,7 @@ impl Db {
         &mut self,
         competition: CompetitionId,
         name: &str,
-        now: Moment,
+        now: Timestamp,
     ) -> Result<Team> {
         let own = teams::table.filter(teams::competition_id.eq(competition.0));
         let last: Option<i32> = own.select(diesel::dsl::max(teams::number)).first(self)?;
@@ -168,7 +167,7 @@ impl Db {
             .load(self)?)
     }
 
-    pub fn latest_extension(&mut self, phase: PhaseId) -> Result<Option<Moment>> {
+    pub fn latest_extension(&mut self, phase: PhaseId) -> Result<Option<Timestamp>> {
         Ok(grants::table
             .filter(grants::phase_id.eq(phase.0))
             .select(diesel::dsl::max(grants::closes))

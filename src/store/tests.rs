@@ -7,13 +7,13 @@ use diesel::connection::SimpleConnection;
 use diesel::{Connection, PgConnection};
 
 use super::competitions::Attachments;
-use super::jobs::{LEASE, Letter, NewJob, Priority, Queue, Work};
+use super::jobs::{Email, LEASE, NewJob, Priority, Queue, Work};
 use super::tokens::{NewToken, Secret, TokenKind};
 use super::{Store, Window};
 use crate::domain::competition::{CompetitionSettings, TrackSettings};
 use crate::domain::ids::{CompetitionId, TeamId};
-use crate::domain::moment::Moment;
 use crate::domain::phase::PhaseSettings;
+use crate::domain::timestamp::Timestamp;
 
 /// Opens the same database any number of times, as separate processes would.
 type Open<'a> = &'a (dyn Fn() -> Store + Sync);
@@ -61,7 +61,7 @@ on_both!(
     a_search_takes_its_text_literally
 );
 
-const NOW: Moment = Moment(1_000_000);
+const NOW: Timestamp = Timestamp(1_000_000);
 
 fn competition(store: &Store) -> CompetitionId {
     let settings = CompetitionSettings {
@@ -78,7 +78,7 @@ fn a_competition_reads_back_whole(open: Open) {
     let id = competition(&open());
     let phase = PhaseSettings {
         slug: "p".into(),
-        closes: Some(Moment(4_102_444_800_123)),
+        closes: Some(Timestamp(4_102_444_800_123)),
         runs: Some(5),
         ..Default::default()
     };
@@ -117,7 +117,7 @@ fn processes_that_start_and_write_together_take_turns(open: Open) {
                 let store = open();
                 together.wait();
                 let take_a_place = |db: &mut super::Db| match db.attempts("places", NOW)?.len() {
-                    ..3 => db.record_attempt("places", Moment(i64::MAX), NOW),
+                    ..3 => db.record_attempt("places", Timestamp(i64::MAX), NOW),
                     _ => Ok(()),
                 };
                 store.write(take_a_place).unwrap();
@@ -130,8 +130,8 @@ fn processes_that_start_and_write_together_take_turns(open: Open) {
     );
 }
 
-fn letter(subject: &str) -> Work {
-    Work::Mail(Letter {
+fn email(subject: &str) -> Work {
+    Work::Mail(Email {
         to: String::new(),
         subject: subject.into(),
         body: String::new(),
@@ -159,17 +159,17 @@ fn teams_take_turns_in_the_queue(open: Open) {
         ("b2", 2),
         ("c1", 3),
     ] {
-        enqueue(&store, &letter(name), Priority::Now, Some(team));
+        enqueue(&store, &email(name), Priority::Now, Some(team));
     }
     let claim = || store.lease(|db| db.claim_job(Queue::Mail, NOW)).unwrap();
     let order: Vec<_> = std::iter::from_fn(claim).map(|job| job.work).collect();
-    assert_eq!(order, ["a1", "b1", "c1", "a2", "b2", "a3"].map(letter));
+    assert_eq!(order, ["a1", "b1", "c1", "a2", "b2", "a3"].map(email));
 }
 
 fn workers_that_claim_together_get_each_job_once(open: Open) {
     let store = open();
     for number in 0..40 {
-        enqueue(&store, &letter(&number.to_string()), Priority::Now, None);
+        enqueue(&store, &email(&number.to_string()), Priority::Now, None);
     }
     let work = || {
         let store = open();
@@ -201,18 +201,18 @@ fn a_backup_covers_every_table(open: Open) {
 
 fn a_dead_workers_job_is_retaken_and_its_claim_is_void(open: Open) {
     let store = open();
-    enqueue(&store, &letter("bulk"), Priority::Bulk, None);
-    enqueue(&store, &letter("urgent"), Priority::Now, None);
+    enqueue(&store, &email("bulk"), Priority::Bulk, None);
+    enqueue(&store, &email("urgent"), Priority::Now, None);
     let claim = |queue, now| store.write(|db| db.claim_job(queue, now)).unwrap();
 
     assert!(claim(Queue::Scoring, NOW).is_none());
     let first = claim(Queue::Mail, NOW).unwrap();
-    assert_eq!(first.work, letter("urgent"));
+    assert_eq!(first.work, email("urgent"));
     let bulk = claim(Queue::Mail, NOW).unwrap();
     store
         .write(|db| db.fail_job(bulk.id, "given up", None))
         .unwrap();
-    assert!(claim(Queue::Mail, Moment(NOW.plus(LEASE).0 - 1)).is_none());
+    assert!(claim(Queue::Mail, Timestamp(NOW.plus(LEASE).0 - 1)).is_none());
 
     let second = claim(Queue::Mail, NOW.plus(LEASE)).unwrap();
     assert_eq!((second.id, second.attempts), (first.id, 2));
@@ -235,7 +235,7 @@ fn tokens_hold_for_their_kind_until_they_expire(open: Open) {
         kind: TokenKind::Session,
         user: Some(user),
         name: "",
-        expires_at: Some(Moment(NOW.0 + 10)),
+        expires_at: Some(Timestamp(NOW.0 + 10)),
     };
     let secret = store.write(|db| db.issue_token(token, NOW)).unwrap();
     let holder = |kind, now| {
@@ -248,7 +248,7 @@ fn tokens_hold_for_their_kind_until_they_expire(open: Open) {
 
     assert_eq!(holder(TokenKind::Session, NOW), Some(user));
     assert_eq!(holder(TokenKind::Api, NOW), None);
-    assert_eq!(holder(TokenKind::Session, Moment(NOW.0 + 10)), None);
+    assert_eq!(holder(TokenKind::Session, Timestamp(NOW.0 + 10)), None);
     store.write(|db| db.erase_user(user, NOW)).unwrap();
     assert_eq!(holder(TokenKind::Session, NOW), None);
 }

@@ -9,7 +9,7 @@ use super::users::User;
 use crate::domain::choice::{Choice, choices};
 use crate::domain::commitment::sha256_hex;
 use crate::domain::ids::{TokenId, UserId};
-use crate::domain::moment::Moment;
+use crate::domain::timestamp::Timestamp;
 
 choices! {
     TokenKind {
@@ -41,18 +41,18 @@ impl Secret {
 pub struct Token {
     pub id: TokenId,
     pub name: String,
-    pub created_at: Moment,
+    pub created_at: Timestamp,
 }
 
 pub struct NewToken<'a> {
     pub kind: TokenKind,
     pub user: Option<UserId>,
     pub name: &'a str,
-    pub expires_at: Option<Moment>,
+    pub expires_at: Option<Timestamp>,
 }
 
 impl Db {
-    pub fn issue_token(&mut self, token: NewToken, now: Moment) -> Result<Secret> {
+    pub fn issue_token(&mut self, token: NewToken, now: Timestamp) -> Result<Secret> {
         let secret = Secret::generate()?;
         let row = (
             tokens::kind.eq(token.kind.word()),
@@ -74,7 +74,7 @@ impl Db {
         &mut self,
         kind: TokenKind,
         secret: &Secret,
-        now: Moment,
+        now: Timestamp,
     ) -> Result<Option<Option<User>>> {
         Ok(tokens::table
             .left_join(users::table)

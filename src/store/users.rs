@@ -7,7 +7,7 @@ use super::columns::returned;
 use super::schema::{organizers, registrations, tokens, users};
 use super::{Counted, Db, Window};
 use crate::domain::ids::UserId;
-use crate::domain::moment::Moment;
+use crate::domain::timestamp::Timestamp;
 
 #[derive(Clone, Debug, Queryable, Selectable, serde::Serialize, utoipa::ToSchema)]
 #[diesel(table_name = users)]
@@ -18,7 +18,7 @@ pub struct User {
     pub is_admin: bool,
     /// An administrator has allowed this person to create competitions.
     pub may_create: bool,
-    pub created_at: Moment,
+    pub created_at: Timestamp,
 }
 
 impl Db {
@@ -27,7 +27,7 @@ impl Db {
         email: &str,
         name: &str,
         password_hash: &str,
-        now: Moment,
+        now: Timestamp,
     ) -> Result<User> {
         let row = (
             users::email.eq(email),
@@ -103,7 +103,7 @@ impl Db {
     }
 
     /// Removes everything personal. The row stays, since submissions and the audit log refer to it.
-    pub fn erase_user(&mut self, id: UserId, now: Moment) -> Result<()> {
+    pub fn erase_user(&mut self, id: UserId, now: Timestamp) -> Result<()> {
         diesel::delete(tokens::table.filter(tokens::user_id.eq(id.0))).execute(self)?;
         diesel::delete(organizers::table.filter(organizers::user_id.eq(id.0))).execute(self)?;
         diesel::delete(registrations::table.filter(registrations::user_id.eq(id.0)))

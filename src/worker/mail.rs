@@ -1,4 +1,4 @@
-//! Sending letters by SMTP.
+//! Sending emails by SMTP.
 
 use std::time::Duration;
 
@@ -7,7 +7,7 @@ use lettre::message::Mailbox;
 use lettre::message::header::ContentType;
 use lettre::{Address, Message, SmtpTransport, Transport};
 
-use crate::service::jobs::Letter;
+use crate::service::jobs::Email;
 
 pub struct Mailer {
     transport: SmtpTransport,
@@ -28,8 +28,8 @@ impl Mailer {
         })
     }
 
-    pub fn send(&self, letter: &Letter) -> Result<()> {
-        let to: Address = letter.to.parse()?;
+    pub fn send(&self, email: &Email) -> Result<()> {
+        let to: Address = email.to.parse()?;
         // The demo's accounts are there, and nobody else can be.
         if to.domain().ends_with(".invalid") {
             return Ok(());
@@ -37,10 +37,10 @@ impl Mailer {
         let message = Message::builder()
             .from(self.from.clone())
             .to(to.into())
-            .subject(&letter.subject)
+            .subject(&email.subject)
             .message_id(None)
             .header(ContentType::TEXT_PLAIN)
-            .body(letter.body.clone())?;
+            .body(email.body.clone())?;
         self.transport
             .send(&message)
             .context("the mail server did not take the message")?;

@@ -12,7 +12,7 @@ use anyhow::Result;
 
 pub use self::mail::Mailer;
 use self::runner::Runner;
-use crate::domain::moment::{HOUR, MINUTE};
+use crate::domain::timestamp::{HOUR, MINUTE};
 use crate::service::App;
 use crate::service::jobs::{self, Queue};
 use crate::service::operation::upkeep;

@@ -85,12 +85,12 @@ impl Runner {
             Work::Analyse { phase } => analysing::run(&self.app, job, *phase),
             Work::Fingerprint { phase } => copies::run(&self.app, job, *phase),
             Work::CompleteGold { version } => completing::run(&self.app, job, *version),
-            Work::Mail(letter) => {
+            Work::Mail(email) => {
                 let mailer = self
                     .mailer
                     .as_ref()
                     .context("this worker has no mail server")?;
-                mailer.send(letter)?;
+                mailer.send(email)?;
                 jobs::complete(&self.app, job)
             }
         }

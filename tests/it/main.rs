@@ -2,8 +2,14 @@
 
 mod browser;
 mod cli;
+#[allow(dead_code, reason = "the scoring crate's tests use the rest")]
+#[path = "../../crates/scoring/tests/it/fixture.rs"]
+mod fixture;
 mod judge;
 #[cfg(unix)]
 mod operation;
-mod scoring;
+#[path = "../../crates/scoring/tests/it/posology/answers.rs"]
+mod posology_answers;
+#[path = "../../crates/scoring/tests/it/samples.rs"]
+mod samples;
 mod server;

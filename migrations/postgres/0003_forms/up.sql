@@ -14,5 +14,5 @@ UPDATE gold_sets SET last_number = (SELECT coalesce(max(number), 0) FROM gold_ve
 ALTER TABLE registrations ADD COLUMN affiliation TEXT NOT NULL DEFAULT '';
 ALTER TABLE registrations ADD COLUMN answers TEXT NOT NULL DEFAULT '{}'; -- JSON
 
--- The site's address while it sends mail, for workers that write letters.
+-- The site's address while it sends mail, for workers that write emails.
 ALTER TABLE site ADD COLUMN mail_url TEXT;

@@ -7,12 +7,14 @@ use indexmap::IndexMap;
 
 use super::documents::PAGE_DOCUMENTS;
 use super::table::csv;
-use super::{DocumentView, ErrorRow, Verdict, identity};
+use super::{DocumentView, ErrorRow, OutcomeName, identity};
 use crate::scoring::{Outcome, OutcomeKind, Outcomes};
 
-const LACKING: Verdict = Verdict::new("lacking", "+", "Most teams predict this; the gold lacks it");
-const DISPUTED: Verdict = Verdict::new("disputed", "≠", "Most teams agree on another answer");
-const UNFOUND: Verdict = Verdict::new("unfound", "−", "No team finds this");
+const LACKING: OutcomeName =
+    OutcomeName::new("lacking", "+", "Most teams predict this; the gold lacks it");
+const DISPUTED: OutcomeName =
+    OutcomeName::new("disputed", "≠", "Most teams agree on another answer");
+const UNFOUND: OutcomeName = OutcomeName::new("unfound", "−", "No team finds this");
 
 /// Likely annotation errors, the likeliest first. It takes two teams to find any.
 pub(crate) struct GoldAudit {
@@ -95,7 +97,7 @@ impl GoldAudit {
 }
 
 impl Finding {
-    fn verdict(&self) -> Verdict {
+    fn verdict(&self) -> OutcomeName {
         match (&self.outcome.gold, &self.outcome.predicted) {
             (Some(_), Some(_)) => DISPUTED,
             (Some(_), None) => UNFOUND,

@@ -6,16 +6,16 @@ use foldhash::HashSet;
 
 use super::documents::PAGE_DOCUMENTS;
 use super::table::csv;
-use super::{DocumentView, ErrorRow, Verdict, identity};
+use super::{DocumentView, ErrorRow, OutcomeName, identity};
 use crate::scoring::{Outcome, OutcomeKind, Outcomes};
 
-const FINDS: [Verdict; 2] = [
-    Verdict::new("only-a-finds", "A", "Only A gets this right"),
-    Verdict::new("only-b-finds", "B", "Only B gets this right"),
+const FINDS: [OutcomeName; 2] = [
+    OutcomeName::new("only-a-finds", "A", "Only A gets this right"),
+    OutcomeName::new("only-b-finds", "B", "Only B gets this right"),
 ];
-const AVOIDS: [Verdict; 2] = [
-    Verdict::new("only-a-avoids", "A", "A rightly leaves out what B predicts"),
-    Verdict::new("only-b-avoids", "B", "B rightly leaves out what A predicts"),
+const AVOIDS: [OutcomeName; 2] = [
+    OutcomeName::new("only-a-avoids", "A", "A rightly leaves out what B predicts"),
+    OutcomeName::new("only-b-avoids", "B", "B rightly leaves out what A predicts"),
 ];
 
 pub(crate) struct Disagreement<'a> {

@@ -7,13 +7,13 @@ use foldhash::HashSet;
 use indexmap::IndexMap;
 
 use super::marked::{Piece, pieces};
-use super::{Verdict, items};
+use super::{OutcomeName, items};
 use crate::scoring::{Outcome, OutcomeKind, Outcomes, thousands};
 
 pub(super) const PAGE_DOCUMENTS: usize = 10;
 /// A structured answer's card is short.
 const PAGE_ANSWERS: usize = 50;
-const MOST_OUTCOMES_PER_DOCUMENT: usize = 200;
+const MAX_OUTCOMES_PER_DOCUMENT: usize = 200;
 
 /// With nothing set, every item of the documents that have an error.
 #[derive(Clone, Debug, Default, PartialEq)]
@@ -49,7 +49,7 @@ struct Card<'a> {
     left_out: usize,
 }
 
-pub(super) type Note<'a> = (Verdict, &'a Outcome);
+pub(super) type Note<'a> = (OutcomeName, &'a Outcome);
 
 impl<'a> DocumentView<'a> {
     /// `text` is asked only for the documents of the page.
@@ -145,7 +145,7 @@ fn chosen<'a>(outcomes: &'a Outcomes, filter: &Filter) -> Vec<Note<'a>> {
         let with_errors: HashSet<_> = errors.map(|&it| &it.document).collect();
         wanted.retain(|it| with_errors.contains(&it.document));
     }
-    let notes = wanted.into_iter().map(|it| (Verdict::of(it.kind), it));
+    let notes = wanted.into_iter().map(|it| (OutcomeName::of(it.kind), it));
     notes.collect()
 }
 
@@ -156,8 +156,8 @@ impl<'a> Card<'a> {
             let starts = starts.map(|mark| mark.span.start);
             (outcome.kind == OutcomeKind::Right, starts.min())
         });
-        let left_out = notes.len().saturating_sub(MOST_OUTCOMES_PER_DOCUMENT);
-        notes.truncate(MOST_OUTCOMES_PER_DOCUMENT);
+        let left_out = notes.len().saturating_sub(MAX_OUTCOMES_PER_DOCUMENT);
+        notes.truncate(MAX_OUTCOMES_PER_DOCUMENT);
         let outcomes: Vec<_> = notes.iter().map(|note| note.1).collect();
         let text = text.unwrap_or_default();
         let is_cut = |(start, _): (&str, &str)| !start.is_empty() && text.starts_with(start);

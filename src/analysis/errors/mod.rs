@@ -7,24 +7,24 @@ mod marked;
 mod summary;
 mod table;
 
-use crate::scoring::{Item, Outcome, OutcomeKind};
-
 pub(crate) use audit::GoldAudit;
 pub(crate) use disagreement::Disagreement;
 pub(crate) use documents::{DocumentView, Filter};
 pub(crate) use summary::ErrorSummary;
 pub(crate) use table::{ErrorRow, errors_table};
 
+use crate::scoring::{Item, Outcome, OutcomeKind};
+
 /// What an outcome is called. Its sign tells it apart without colour.
 #[derive(Clone, Copy, Debug, PartialEq)]
-pub(crate) struct Verdict {
+pub(crate) struct OutcomeName {
     /// For addresses, tables and style sheets.
     pub name: &'static str,
     pub sign: &'static str,
     pub title: &'static str,
 }
 
-impl Verdict {
+impl OutcomeName {
     const fn new(name: &'static str, sign: &'static str, title: &'static str) -> Self {
         Self { name, sign, title }
     }

@@ -5,14 +5,14 @@ use std::collections::BTreeMap;
 
 use askama::Template;
 
-use super::{Verdict, items};
-use crate::scoring::{Outcome, OutcomeKind, Outcomes, describe_measure, thousands};
+use super::{OutcomeName, items};
+use crate::scoring::{Outcome, OutcomeKind, Outcomes, thousands};
 
 /// The rarer types share a row of the matrix.
-const MOST_MATRIX_LABELS: usize = 24;
+const MAX_MATRIX_LABELS: usize = 24;
 /// A cell is a shade darker past each of these shares of its row.
 const HEAT_PERCENTS: [u64; 4] = [0, 4, 12, 35];
-const MOST_FIELDS: usize = 30;
+const MAX_FIELDS: usize = 30;
 
 #[derive(Template)]
 #[template(path = "analysis/summary.html")]
@@ -24,11 +24,11 @@ pub(crate) struct ErrorSummary {
     matrix: Option<Matrix>,
     /// For structured answers: how often each field is wrong, lacking and added.
     fields: Vec<(String, [u64; 3])>,
-    label_noun: &'static str,
+    label_noun: String,
 }
 
 pub(crate) struct KindCount {
-    pub verdict: Verdict,
+    pub verdict: OutcomeName,
     pub count: u64,
 }
 
@@ -53,7 +53,7 @@ impl ErrorSummary {
             *kinds.entry(outcome.kind).or_insert(0) += 1;
         }
         let kinds = kinds.into_iter().map(|(kind, count)| KindCount {
-            verdict: Verdict::of(kind),
+            verdict: OutcomeName::of(kind),
             count,
         });
         let labels = labels(&outcomes.items);
@@ -64,7 +64,7 @@ impl ErrorSummary {
             matrix: has_matrix.then(|| Matrix::new(&outcomes.items, &labels)),
             labels,
             fields,
-            label_noun: describe_measure(&outcomes.measure).label_noun,
+            label_noun: outcomes.info.label_noun.clone(),
         }
     }
 
@@ -116,7 +116,7 @@ fn fields(outcomes: &[Outcome]) -> Vec<(String, [u64; 3])> {
     }
     let mut fields: Vec<_> = counts.into_iter().collect();
     fields.sort_by_key(|(_, counts)| Reverse(counts.iter().sum::<u64>()));
-    fields.truncate(MOST_FIELDS);
+    fields.truncate(MAX_FIELDS);
     fields
 }
 
@@ -127,7 +127,7 @@ fn without_part(path: &str) -> &str {
 
 impl Matrix {
     fn new(outcomes: &[Outcome], labels: &[String]) -> Self {
-        let named = &labels[..labels.len().min(MOST_MATRIX_LABELS)];
+        let named = &labels[..labels.len().min(MAX_MATRIX_LABELS)];
         let mut names = named.to_vec();
         names.extend((labels.len() > named.len()).then(|| "Other types".to_owned()));
         let place = |label: &String| {

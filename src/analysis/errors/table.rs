@@ -2,7 +2,7 @@
 
 use serde::Serialize;
 
-use super::Verdict;
+use super::OutcomeName;
 use crate::analysis::spreadsheet::{defused, delimited};
 use crate::scoring::{Item, Outcome, OutcomeKind, Outcomes};
 
@@ -76,7 +76,7 @@ impl<'a> ErrorRow<'a> {
         });
         Self {
             document: &outcome.document,
-            kind: Verdict::of(outcome.kind).name,
+            kind: OutcomeName::of(outcome.kind).name,
             gold_label,
             gold,
             gold_spans,

@@ -95,7 +95,7 @@ fn ranking(paper: &Paper) -> Rows {
 
 fn per_type(paper: &Paper) -> Result<Rows> {
     let ranked: Vec<_> = paper.counted().filter(|it| it.run.rank.is_some()).collect();
-    let mut labels = pivot(&ranked, label_values)?;
+    let mut labels = pivot(&ranked, &paper.measure, label_values)?;
     labels.sort_by(|a, b| {
         b.spread
             .median

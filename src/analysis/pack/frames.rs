@@ -10,7 +10,7 @@ use polars::prelude::{
 use sha2::{Digest, Sha256};
 
 use super::{PackInput, PackRun, RunMark, Scored};
-use crate::scoring::{Point, Record, Tally, in_order};
+use crate::scoring::{MeasureInfo, Point, Record, Tally};
 
 /// Of some scores. One score has no deviation.
 #[derive(Clone, Copy)]
@@ -19,6 +19,8 @@ pub(super) struct Spread {
     pub median: Option<f64>,
     pub deviation: Option<f64>,
     pub best: Option<f64>,
+    /// The same, unless it is a score of 0 where higher is better.
+    pub notable: Option<f64>,
 }
 
 /// One column of a pivot: a label or a measure, and each run's score for it.
@@ -33,6 +35,7 @@ pub(super) struct Pivoted {
 /// Turns each run's keys and scores into a column for each key, in order of appearance.
 pub(super) fn pivot<'a>(
     runs: &[&'a Scored],
+    measure: &MeasureInfo,
     scores: impl Fn(&'a Scored) -> Vec<(&'a str, f64)>,
 ) -> PolarsResult<Vec<Pivoted>> {
     let long = (0_u32..).zip(runs).flat_map(|(place, run)| {
@@ -67,6 +70,7 @@ pub(super) fn pivot<'a>(
                 group
                     .filter(group.column("ranked")?.bool()?)?
                     .column("score")?,
+                measure,
             )?,
         })
     };
@@ -91,7 +95,7 @@ pub(super) fn best_of_teams(runs: &[Scored]) -> PolarsResult<Vec<usize>> {
         ),
         Column::new(
             "figure".into(),
-            Vec::from_iter(runs.iter().map(|it| in_order(it.figure))),
+            Vec::from_iter(runs.iter().map(|it| it.merit)),
         ),
     ])?;
     let regular = frame.filter(&frame.column("mark")?.str()?.equal(RunMark::Regular.word()))?;
@@ -109,18 +113,24 @@ pub(super) fn best_of_teams(runs: &[Scored]) -> PolarsResult<Vec<usize>> {
 }
 
 impl Spread {
-    pub fn over(scores: Vec<Option<f64>>) -> PolarsResult<Self> {
-        Self::of(&Column::new("score".into(), scores))
+    pub fn over(scores: Vec<Option<f64>>, measure: &MeasureInfo) -> PolarsResult<Self> {
+        Self::of(&Column::new("score".into(), scores), measure)
     }
 
-    fn of(scores: &Column) -> PolarsResult<Self> {
+    fn of(scores: &Column, measure: &MeasureInfo) -> PolarsResult<Self> {
         let scores = scores.filter(&scores.is_not_nan()?)?;
         let scores = scores.as_materialized_series();
+        let best: Option<f64> = if measure.lower_is_better {
+            scores.min()?
+        } else {
+            scores.max()?
+        };
         Ok(Self {
             mean: scores.mean(),
             median: scores.median(),
             deviation: scores.std(1),
-            best: scores.max()?,
+            best,
+            notable: best.filter(|&best| measure.lower_is_better || best > 0.0),
         })
     }
 }

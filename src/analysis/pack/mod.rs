@@ -10,9 +10,8 @@ mod taking_part;
 use anyhow::{Context, Result};
 use askama::Template;
 
-use super::target::figure_title;
-use super::{BoardAnalysis, BoardLine, Target, Threshold};
-use crate::scoring::{Measure, MeasureInfo, Measures, Summary, Tallies, describe_measure};
+use super::{BoardAnalysis, BoardLine, Target, Threshold, figure_title};
+use crate::scoring::{Measure, MeasureInfo, Measures, Summary, Tallies};
 
 pub(crate) struct PackInput<'a> {
     /// Such as the names of the competition, the track and the phase.
@@ -65,7 +64,7 @@ struct Paper<'a> {
     measure: MeasureInfo,
     measure_name: &'a str,
     /// Of the figure that ranks, such as "F1".
-    figure: &'static str,
+    figure: String,
     has_rates: bool,
 }
 
@@ -75,6 +74,8 @@ struct Scored<'a> {
     /// The one that ranks.
     measure: Measure,
     figure: f64,
+    /// The better run's is higher.
+    merit: f64,
     line: Option<&'a BoardLine>,
 }
 
@@ -136,6 +137,7 @@ impl<'a> Paper<'a> {
             let measure = measures.get(name)?.clone();
             Some(Scored {
                 run,
+                merit: measure.merit(name, measure.statistic(statistic)?),
                 figure: measure.statistic(statistic)?,
                 measure,
                 measures,
@@ -144,12 +146,12 @@ impl<'a> Paper<'a> {
         };
         let runs: Option<Vec<_>> = input.runs.iter().map(score).collect();
         let runs = runs.with_context(|| format!("a run lacks the figure of {name} that ranks"))?;
-        let measure = describe_measure(name).correlated(runs[0].measure.coefficient.is_some());
+        let measure = runs[0].measure.info(name);
         Ok(Self {
             input,
             has_rates: runs[0].measure.micro.is_some(),
             runs,
-            figure: figure_title(&measure, statistic),
+            figure: figure_title(&measure, statistic).to_owned(),
             measure,
             measure_name: name,
         })

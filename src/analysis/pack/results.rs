@@ -5,7 +5,7 @@ use anyhow::Result;
 use super::frames::{Pivoted, Spread, best_of_teams, pivot};
 use super::table::{Cell, Table};
 use super::{Paper, RunMark, Scored};
-use crate::scoring::{Measure, Statistic, describe_measure, in_order};
+use crate::scoring::{Measure, Statistic};
 
 type Pick = fn(&Spread) -> Option<f64>;
 
@@ -17,22 +17,24 @@ const SUMMARIES: [(&str, Pick); 3] = [
 
 pub(super) fn tables(paper: &Paper) -> Result<Vec<Table>> {
     let counted: Vec<_> = paper.counted().collect();
-    let by_label = pivot(&counted, label_values)?;
-    let mut by_measure = pivot(&counted, |run| {
+    let by_label = pivot(&counted, &paper.measure, label_values)?;
+    let mut by_measure = pivot(&counted, &paper.measure, |run| {
         let measures = run.measures.iter();
         measures
             .map(|(name, it)| (name.as_str(), it.value))
             .collect()
     })?;
-    let (noun, value) = (paper.measure.label_noun, paper.label_value_title());
+    let (noun, value) = (&paper.measure.label_noun, paper.label_value_title());
     let mut tables = vec![paper.ranking(&counted)?];
     tables.extend(paper.best_per_team()?);
     tables.push(paper.all_runs()?);
     if by_measure.len() > 1 {
         // Nothing is bold, since for some measures lower is better.
-        by_measure.iter_mut().for_each(|it| it.spread.best = None);
+        by_measure
+            .iter_mut()
+            .for_each(|it| it.spread.notable = None);
         let caption = "Every measure, for each team's counted run.".to_owned();
-        let title = |name: &str| describe_measure(name).title;
+        let title = |name: &str| counted[0].run.tallies.info(name).title;
         tables.push(grid("measures", caption, &counted, &by_measure, title));
     }
     if !by_label.is_empty() {
@@ -65,23 +67,23 @@ pub(super) fn label_values<'a>(run: &'a Scored) -> Vec<(&'a str, f64)> {
 }
 
 impl Paper<'_> {
-    pub(super) fn label_value_title(&self) -> &'static str {
+    pub(super) fn label_value_title(&self) -> &str {
         if self.has_rates {
             "F1"
         } else {
-            self.measure.value_title
+            &self.measure.value_title
         }
     }
 
     /// The one that ranks is last.
-    fn statistics(&self) -> Vec<(&'static str, Statistic)> {
+    fn statistics(&self) -> Vec<(&str, Statistic)> {
         let mut statistics = vec![
             ("Precision", Statistic::Precision),
             ("Recall", Statistic::Recall),
-            (self.measure.value_title, Statistic::Value),
+            (self.measure.value_title.as_str(), Statistic::Value),
         ];
         statistics.retain(|&(_, it)| self.has_rates && it != self.input.target.statistic);
-        statistics.push((self.figure, self.input.target.statistic));
+        statistics.push((&self.figure, self.input.target.statistic));
         statistics
     }
 
@@ -132,7 +134,7 @@ impl Paper<'_> {
     fn all_runs(&self) -> Result<Table> {
         let mut runs: Vec<_> = self.runs.iter().collect();
         let first_of_team = |team| self.runs.iter().position(|it| it.run.team == team);
-        runs.sort_by(|a, b| in_order(b.figure).total_cmp(&in_order(a.figure)));
+        runs.sort_by(|a, b| b.merit.total_cmp(&a.merit));
         runs.sort_by_cached_key(|it| first_of_team(it.run.team.as_str()));
         let caption = format!(
             "{}: all runs. The last rows leave out baselines and late runs.",
@@ -178,6 +180,7 @@ impl Paper<'_> {
                     .clone()
                     .map(|it| it.measure.statistic(statistic))
                     .collect(),
+                &self.measure,
             )
         };
         let spreads = statistics
@@ -217,7 +220,7 @@ impl Paper<'_> {
 
     fn label_summary(&self, counted: &[&Scored], by_label: &[Pivoted]) -> Result<Table> {
         let [precision, recall] = [0, 1].map(|rate| {
-            pivot(counted, |run| {
+            pivot(counted, &self.measure, |run| {
                 let labels = run.measure.labels.iter();
                 labels
                     .map(|(label, it)| (label.as_str(), [it.precision, it.recall][rate]))
@@ -227,7 +230,7 @@ impl Paper<'_> {
         let rates = [precision?, recall?];
         let row = |(place, label): (usize, &Pivoted)| {
             let mut scores = counted.iter().zip(&label.scores);
-            let best = label.spread.best.filter(|&best| best > 0.0);
+            let best = label.spread.notable;
             let leader = scores
                 .find(|(it, score)| it.run.rank.is_some() && best.is_some() && **score == best);
             let gold = counted
@@ -250,7 +253,7 @@ impl Paper<'_> {
             row.push(leader.map_or(Cell::Empty, |(it, _)| Cell::of_text(&it.run.team)));
             row
         };
-        let (noun, value) = (self.measure.label_noun, self.label_value_title());
+        let (noun, value) = (&self.measure.label_noun, self.label_value_title());
         let caption = format!(
             "{value} for each {noun}, over the ranked teams' counted runs. SD is the standard \
              deviation{}.",
@@ -345,7 +348,7 @@ fn grid(
 
 fn score(score: Option<f64>, spread: &Spread, competes: bool) -> Cell {
     match score {
-        Some(best) if competes && best > 0.0 && score == spread.best => Cell::Best(best),
+        Some(best) if competes && score == spread.notable => Cell::Best(best),
         _ => Cell::of_score(score),
     }
 }

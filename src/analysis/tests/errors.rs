@@ -36,6 +36,7 @@ fn outcomes(rows: &[(&str, OutcomeKind, &str, &str)]) -> Outcomes {
         });
     Outcomes {
         measure: "mentions".to_owned(),
+        info: crate::scoring::implied_by("mentions"),
         items: items.collect(),
     }
 }
@@ -266,8 +267,8 @@ fn charts_have_round_scales_and_a_dot_for_each_run() {
         value,
         interval: None,
     });
-    assert!(progress("F1", &points[..1], 2).is_none());
-    let chart = progress("F1", &points, 2).unwrap();
+    assert!(progress("F1", &points[..1], 2, false).is_none());
+    let chart = progress("F1", &points, 2, false).unwrap();
     assert_eq!(
         found(&chart, "circle title"),
         ["<run>, day 1: 0.50", "<run>, day 9: 0.40"]

@@ -200,7 +200,7 @@ fn the_latex_compiles_whatever_the_names_hold() {
     names.extend([AWKWARD.to_owned(), "W".repeat(5000), "* [a]".to_owned()]);
     let labels: Arc<[String]> = (0..40).map(|label| format!("{AWKWARD}{label}")).collect();
     let cells = (0..40).map(|label| (label % 3, label, Tally::from([2, 1, 1, 1])));
-    let run = documents(3).with_counts("relations", labels, cells);
+    let run = documents(3).with("relations", MeasureTallies::counts(labels, cells));
     let runs: Vec<_> = names
         .iter()
         .map(|name| (name.as_str(), RunMark::Regular, &run))
@@ -213,18 +213,21 @@ fn the_latex_compiles_whatever_the_names_hold() {
 #[test]
 #[ignore = "needs pdflatex"]
 fn the_tables_of_30_teams_and_107_runs_fit_their_pages() {
-    let mut dice = Dice(1);
     let summary = demo("test").0.summary();
     let labels: Arc<[String]> = summary
         .labels
         .iter()
         .map(|(label, _)| label.clone())
         .collect();
-    let gold = dice.gold(390);
+
     let tallies = (0..107).map(|run| {
-        let cells = (0..).zip(dice.cells(&gold, 80 - 2 * (run % 30) - run / 30 % 2));
+        let cells = (0..390_u32).map(|at| {
+            let (gold, luck) = (u64::from(at % 7), mix(u64::from(at) << 8 | run));
+            let found = gold.saturating_sub(luck % (2 + run % 30 / 6));
+            (at, Tally::from([gold, found, found + luck / 64 % 3, found]))
+        });
         let cells = cells.map(|(at, cell)| (at / 3, at % 13, cell));
-        documents(130).with_counts("relations", labels.clone(), cells)
+        documents(130).with("relations", MeasureTallies::counts(labels.clone(), cells))
     });
     let tallies: Vec<_> = tallies.collect();
     let teams: Vec<_> = (1..=30)

@@ -6,9 +6,9 @@ use std::str::FromStr;
 
 use anyhow::{Context, anyhow, bail};
 
+use crate::cli::doclens::steps::{Done, Generation};
 use crate::cli::judge_args::JudgeArgs;
 use crate::judge::Entry;
-use crate::scoring::doclens::steps::{Done, Generation};
 use crate::scoring::read_text;
 
 #[derive(clap::Args)]

@@ -1,6 +1,7 @@
 //! `goldboard doclens`: the steps of the original, with its flags.
 
 mod generate;
+mod steps;
 
 use std::fs;
 use std::num::NonZeroUsize;
@@ -13,10 +14,10 @@ use clap::{Subcommand, ValueEnum};
 
 use super::judge_args::{JudgeArgs, TaskJudgeArgs};
 use super::terminal;
+use crate::cli::doclens::steps::{Aggregation, Direction, Done, EvalModel, Steps};
 use crate::judge::Judges;
-use crate::scoring::doclens::steps::{Aggregation, Direction, Done, EvalModel, Steps};
-use crate::scoring::doclens::{Dataset, Method, Split};
 use crate::scoring::judging::DEFAULT_JUDGE;
+use crate::scoring::kinds::doclens::{Dataset, Method, Split};
 use crate::scoring::{Limits, Rules, Task, TaskSpec, printable};
 
 /// Run the steps of DocLens one by one, on its own files

@@ -8,8 +8,8 @@ use anyhow::{Context, Result, ensure};
 use super::panel_args::json_in;
 use super::results::write_file;
 use crate::cli::terminal;
-use crate::scoring::gauge::Judged;
-use crate::scoring::gauge::distill::{Example, Training, chats};
+use crate::scoring::batch::Judged;
+use crate::scoring::batch::distill::{Example, Training, chats};
 use crate::scoring::read_text;
 
 const MERGED: &str = "train_ensemble";

@@ -7,7 +7,7 @@ use super::panel_args::PanelArgs;
 use super::results::{SUMMARY, write_file};
 use crate::analysis::{scatter_plot, with_intervals};
 use crate::cli::terminal;
-use crate::scoring::gauge::{Agreement, Protocol, RatedBatch};
+use crate::scoring::batch::{Agreement, Protocol, RatedBatch};
 use crate::scoring::{Level, printable};
 
 /// Run a judge over rated records, and report how well it agrees with the people who rated them

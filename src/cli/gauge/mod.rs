@@ -8,10 +8,12 @@ mod results;
 use std::process::ExitCode;
 
 use anyhow::ensure;
+use panel_args::PanelArgs;
 
 use super::terminal;
-use crate::scoring::gauge::{Aspect, AspectEntry, Batch};
-use panel_args::PanelArgs;
+use crate::scoring::batch::Batch;
+use crate::scoring::kinds::aspects::AspectEntry;
+use crate::scoring::kinds::openlgauge::Aspect;
 
 /// Score generated text on named aspects, and mark its errors
 #[derive(clap::Args)]

@@ -12,8 +12,10 @@ use crate::cli::judge_args::JudgeArgs;
 use crate::cli::limits::LimitArgs;
 use crate::cli::terminal;
 use crate::judge::Entry;
-use crate::scoring::gauge::{Aspect, AspectEntry, Batch, Decoding, Judged, Method, Panel};
+use crate::scoring::batch::{Batch, Judged};
 use crate::scoring::judging::Sampling;
+use crate::scoring::kinds::aspects::AspectEntry;
+use crate::scoring::kinds::openlgauge::{Aspect, Decoding, Method, Panel};
 use crate::scoring::{JudgeKind, Limits, Source, printable, read_text};
 
 pub(super) const NO_ASPECT: &str =

@@ -9,9 +9,9 @@ use indexmap::IndexMap;
 use serde_json::{Map, json};
 use sha2::{Digest, Sha256};
 
-use crate::analysis::figures;
-use crate::judge::verdicts_page;
-use crate::scoring::gauge::{Judged, OutputVerdicts};
+use crate::analysis::{figures, verdicts_page};
+use crate::scoring::batch::Judged;
+use crate::scoring::judging::OutputVerdicts;
 use crate::scoring::{ExampleVerdicts, Verdicts, printable};
 
 pub(super) const VERDICTS: &str = ".verdicts";
@@ -73,7 +73,7 @@ pub(super) fn write_file(path: &Path, text: String) -> Result<()> {
 
 /// A name that had to be changed, or that a file system may take for another, gets a hash.
 fn file_name(parts: Vec<&String>, taken: &mut HashSet<String>) -> String {
-    const MOST_CHARACTERS: usize = 60;
+    const MAX_CHARACTERS: usize = 60;
     let safe = |part: &&String| -> String {
         let safe = |c: char| {
             if c.is_ascii_alphanumeric() || "-_".contains(c) {
@@ -82,7 +82,7 @@ fn file_name(parts: Vec<&String>, taken: &mut HashSet<String>) -> String {
                 '_'
             }
         };
-        part.chars().take(MOST_CHARACTERS).map(safe).collect()
+        part.chars().take(MAX_CHARACTERS).map(safe).collect()
     };
     let names: Vec<_> = parts.iter().map(safe).collect();
     let is_as_given = names

@@ -34,7 +34,7 @@ enum Failure {
 
 impl Api {
     pub fn new(site: &str, token: &str, patience: Duration) -> Result<Self> {
-        crate::tls::install();
+        crate::judge::tls::install();
         let client = Client::builder()
             .timeout(None)
             .connect_timeout(Duration::from_secs(30));

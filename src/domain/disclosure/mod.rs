@@ -1,7 +1,7 @@
 //! The one way from stored scores to what somebody is shown.
 //!
 //! [`Scores`] keeps its numbers private to `domain`. Everything else has to ask [`disclose`],
-//! whose result holds nothing beyond what the [`Lens`] allows.
+//! whose result holds nothing beyond what the [`Visibility`] allows.
 
 mod analyses;
 mod views;
@@ -71,10 +71,10 @@ impl Scores {
     }
 
     /// The unrounded numbers behind a view. With a private part there is no falling back on the whole.
-    pub(super) fn through(&self, lens: Lens) -> Option<&Measures> {
-        match lens.level {
+    pub(super) fn through(&self, visibility: Visibility) -> Option<&Measures> {
+        match visibility.level {
             Disclosure::Blind => None,
-            _ if lens.public_only => self.public.as_ref(),
+            _ if visibility.public_only => self.public.as_ref(),
             _ => Some(&self.whole),
         }
     }
@@ -82,7 +82,8 @@ impl Scores {
 
 /// What one viewer may see of one phase.
 #[derive(Clone, Copy, Debug, PartialEq, Serialize, ToSchema)]
-pub struct Lens {
+#[schema(as = Lens)]
+pub struct Visibility {
     #[serde(rename = "disclosure")]
     pub level: Disclosure,
     pub decimals: u8,
@@ -90,7 +91,7 @@ pub struct Lens {
     pub public_only: bool,
 }
 
-impl Lens {
+impl Visibility {
     pub fn participant(phase: &PhaseSettings, published: bool) -> Self {
         Self {
             level: phase.disclosure,
@@ -99,7 +100,7 @@ impl Lens {
         }
     }
 
-    /// This lens, narrowed to show no more than an unpublished `test` phase on the same gold does.
+    /// This visibility, narrowed to show no more than an unpublished `test` phase on the same gold does.
     /// `hides_its_private_part` says whether the public documents here are all public there too.
     pub fn within(self, test: &PhaseSettings, hides_its_private_part: bool) -> Self {
         let shows_private =
@@ -162,41 +163,41 @@ pub(super) fn rounded(exact: f64, decimals: u8) -> f64 {
     written.parse().unwrap_or(0.0) + 0.0
 }
 
-/// What `lens` lets through of `scores`: nothing at all in a blind phase.
-pub fn disclose(scores: &Scores, lens: Lens) -> Option<Disclosed> {
-    let measures = scores.through(lens)?;
+/// What `visibility` lets through of `scores`: nothing at all in a blind phase.
+pub fn disclose(scores: &Scores, visibility: Visibility) -> Option<Disclosed> {
+    let measures = scores.through(visibility)?;
     Some(
         measures
             .iter()
-            .map(|(name, measure)| (name.clone(), view(measure, lens)))
+            .map(|(name, measure)| (name.clone(), view(measure, visibility)))
             .collect(),
     )
 }
 
-fn view(measure: &Measure, lens: Lens) -> MeasureView {
+fn view(measure: &Measure, visibility: Visibility) -> MeasureView {
     let figure = |value, interval: Option<Interval>, share: Option<Share>, count: Option<u64>| {
-        let share = share.filter(|_| lens.is_full());
+        let share = share.filter(|_| visibility.is_full());
         Figure {
-            value: lens.number(value),
-            interval: interval.map(|interval| lens.interval(interval)),
+            value: visibility.number(value),
+            interval: interval.map(|interval| visibility.interval(interval)),
             right: share.map(|share| share.right),
             total: share.map(|share| share.total),
-            count: count.filter(|_| lens.is_full()),
+            count: count.filter(|_| visibility.is_full()),
         }
     };
     let rates = |precision, recall, f1, intervals: Option<RateIntervals>| RatesView {
         counts: None,
-        precision: lens.number(precision),
-        recall: lens.number(recall),
-        f1: lens.number(f1),
+        precision: visibility.number(precision),
+        recall: visibility.number(recall),
+        f1: visibility.number(f1),
         intervals: intervals.map(|of| RateIntervalsView {
-            precision: lens.interval(of.precision),
-            recall: lens.interval(of.recall),
-            f1: lens.interval(of.f1),
+            precision: visibility.interval(of.precision),
+            recall: visibility.interval(of.recall),
+            f1: visibility.interval(of.f1),
         }),
     };
     let counted = |c: &Counted| RatesView {
-        counts: lens.is_full().then_some(Counts {
+        counts: visibility.is_full().then_some(Counts {
             tp: c.tp,
             tp_predicted: c.tp_predicted,
             fp: c.fp,
@@ -204,7 +205,7 @@ fn view(measure: &Measure, lens: Lens) -> MeasureView {
         }),
         ..rates(c.precision, c.recall, c.f1, c.intervals)
     };
-    let by_label = lens.level >= Disclosure::Labels;
+    let by_label = visibility.level >= Disclosure::Labels;
     let labels = measure.labels.iter().filter(|_| by_label);
     let parts = measure.parts.iter().filter(|_| by_label);
     MeasureView {
@@ -215,6 +216,7 @@ fn view(measure: &Measure, lens: Lens) -> MeasureView {
             measure.count,
         ),
         coefficient: measure.coefficient,
+        about: measure.about().cloned(),
         micro: measure.micro.as_ref().map(counted),
         macro_average: (measure.macro_average.filter(|_| by_label))
             .map(|r| rates(r.precision, r.recall, r.f1, r.intervals)),
@@ -231,18 +233,18 @@ fn view(measure: &Measure, lens: Lens) -> MeasureView {
 /// intervals, leaves out what is undefined, and is rounded only after folding.
 pub(super) fn disclose_folded(
     runs: &[&Scores],
-    lens: Lens,
+    visibility: Visibility,
     fold: fn(&mut [f64]) -> f64,
 ) -> Option<Disclosed> {
-    let exact = Lens {
+    let exact = Visibility {
         level: Disclosure::Full,
-        ..lens
+        ..visibility
     };
     let views: Vec<Disclosed> = runs
         .iter()
         .filter_map(|scores| disclose(scores, exact))
         .collect();
-    let mut folded = disclose(runs.first()?, lens)?;
+    let mut folded = disclose(runs.first()?, visibility)?;
     for (name, measure) in &mut folded {
         let all: Vec<&MeasureView> = views.iter().filter_map(|view| view.get(name)).collect();
         let number = |pick: &dyn Fn(&MeasureView) -> Option<f64>| {
@@ -251,7 +253,7 @@ pub(super) fn disclose_folded(
             values.retain(|value| !value.is_nan());
             match given > 0 && values.is_empty() {
                 true => f64::NAN,
-                false => lens.number(fold(&mut values)),
+                false => visibility.number(fold(&mut values)),
             }
         };
         let rates = |pick: &dyn Fn(&MeasureView) -> Option<RatesView>| RatesView {
@@ -291,7 +293,7 @@ mod tests {
             private_percent,
             ..Default::default()
         };
-        json!(disclose(scores, Lens::participant(&phase, published)))
+        json!(disclose(scores, Visibility::participant(&phase, published)))
     }
 
     #[test]
@@ -320,7 +322,7 @@ mod tests {
     }
 
     #[test]
-    fn a_lens_shows_no_more_than_a_test_on_its_gold() {
+    fn a_visibility_shows_no_more_than_a_test_on_its_gold() {
         use Disclosure::*;
         let phase = |disclosure, private_percent, decimals| PhaseSettings {
             disclosure,
@@ -329,8 +331,8 @@ mod tests {
             ..Default::default()
         };
         let narrowed = |own, test, hides| {
-            let lens = Lens::participant(&own, false).within(&test, hides);
-            (lens.level, lens.decimals)
+            let visibility = Visibility::participant(&own, false).within(&test, hides);
+            (visibility.level, visibility.decimals)
         };
         assert_eq!(
             narrowed(phase(Full, 0, 4), phase(Blind, 0, 2), true),

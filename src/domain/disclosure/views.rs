@@ -4,7 +4,7 @@ use indexmap::IndexMap;
 use serde::{Deserialize, Serialize};
 use utoipa::ToSchema;
 
-use crate::scoring::{Coefficient, MeasureInfo, describe_measure, number_or_undefined};
+use crate::scoring::{Coefficient, MeasureInfo, implied_by, number_or_undefined};
 
 /// Measures by name, the primary one first.
 pub type Disclosed = IndexMap<String, MeasureView>;
@@ -30,11 +30,18 @@ pub struct MeasureView {
     #[serde(default, skip_serializing_if = "IndexMap::is_empty")]
     #[schema(value_type = HashMap<String, Figure>)]
     pub parts: IndexMap<String, Figure>,
+    /// Its title, its help and whether lower is better. Left out where the name implies them.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    #[schema(value_type = Option<Object>)]
+    pub(crate) about: Option<MeasureInfo>,
 }
 
 impl MeasureView {
     pub(crate) fn info(&self, name: &str) -> MeasureInfo {
-        describe_measure(name).correlated(self.coefficient.is_some())
+        self.about
+            .clone()
+            .unwrap_or_else(|| implied_by(name))
+            .correlated(self.coefficient.is_some())
     }
 
     /// Each label's rates, and then the averages.

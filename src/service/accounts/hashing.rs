@@ -6,10 +6,10 @@ use anyhow::{Context as _, Result};
 use argon2::password_hash::phc::{Output, PasswordHash, Salt};
 use argon2::{ARGON2ID_IDENT, Argon2, Block, Params, Version};
 
-use crate::service::gate::{Gate, lock};
+use crate::service::sync::{KeyedSemaphore, lock};
 
 pub struct Hasher {
-    turns: Gate,
+    turns: KeyedSemaphore,
     /// 19 MB each. Allocated anew for each hash, a flood leaves the allocator holding dozens.
     memories: Mutex<Vec<Vec<Block>>>,
 }
@@ -17,7 +17,7 @@ pub struct Hasher {
 impl Hasher {
     pub fn new(at_once: usize) -> Self {
         Self {
-            turns: Gate::new(at_once),
+            turns: KeyedSemaphore::new(at_once),
             memories: Mutex::default(),
         }
     }
@@ -43,7 +43,7 @@ impl Hasher {
     }
 
     fn derive(&self, password: &str, salt: &[u8], params: Params) -> Result<Output> {
-        let _turn = self.turns.enter(());
+        let _turn = self.turns.acquire(());
         let mut memory = lock(&self.memories).pop().unwrap_or_default();
         memory.resize(params.block_count(), Block::new());
         let mut output = vec![0; params.output_len().unwrap_or(Params::DEFAULT_OUTPUT_LEN)];

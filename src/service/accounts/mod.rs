@@ -7,14 +7,14 @@ pub mod profile;
 pub mod resets;
 pub mod sessions;
 
-pub use crate::store::tokens::{Secret, Token};
-pub use crate::store::users::User;
 pub use passwords::MIN_PASSWORD_CHARS;
 
 use super::{Error, Result};
 use crate::domain::check::Checks;
-use crate::domain::moment::Moment;
+use crate::domain::timestamp::Timestamp;
 use crate::store::Db;
+pub use crate::store::tokens::{Secret, Token};
+pub use crate::store::users::User;
 
 pub struct NewAccount {
     pub email: String,
@@ -46,7 +46,7 @@ impl NewAccount {
 }
 
 impl CheckedAccount {
-    fn insert(&self, db: &mut Db, now: Moment) -> Result<User> {
+    fn insert(&self, db: &mut Db, now: Timestamp) -> Result<User> {
         if db.user_by_email(&self.email)?.is_some() {
             return Err(Error::invalid(
                 "email",

@@ -6,18 +6,18 @@ use serde::Serialize;
 
 use super::{Secret, User, normal_email, passwords};
 use crate::domain::ids::UserId;
-use crate::domain::moment::{DAY, HOUR, Moment};
+use crate::domain::timestamp::{DAY, HOUR, Timestamp};
 use crate::service::throttle::{RESETS_ACCOUNT, RESETS_ADDRESS};
-use crate::service::{Context, Error, Result, letters};
+use crate::service::{Context, Error, Result, emails};
 use crate::store::Db;
-use crate::store::jobs::{Letter, Priority};
+use crate::store::jobs::{Email, Priority};
 use crate::store::tokens::{NewToken, TokenKind};
 
 #[derive(Serialize, utoipa::ToSchema)]
 pub struct ResetLink {
     pub email: String,
     pub link: String,
-    pub expires_at: Moment,
+    pub expires_at: Timestamp,
 }
 
 /// Mails a link if the address has an account. The caller is not told whether it has.
@@ -41,12 +41,12 @@ pub fn request(cx: &Context, email: &str) -> Result<()> {
              It works once. If you did not ask for it, ignore this message.\n",
             reset.link
         );
-        letters::post(
+        emails::post(
             db,
             cx,
             None,
             Priority::Now,
-            Letter {
+            Email {
                 to: user.email,
                 subject: "Reset your Goldboard password".into(),
                 body,
@@ -116,7 +116,7 @@ pub fn reset(cx: &Context, link: &Secret, password: &str) -> Result<()> {
     })
 }
 
-fn holder(db: &mut Db, link: &Secret, now: Moment) -> Result<User> {
+fn holder(db: &mut Db, link: &Secret, now: Timestamp) -> Result<User> {
     db.token_holder(TokenKind::Reset, link, now)?
         .flatten()
         .ok_or(Error::NotFound(

@@ -4,7 +4,7 @@ use std::time::Duration;
 
 use super::{NewAccount, Secret, User, passwords};
 use crate::domain::ids::UserId;
-use crate::domain::moment::{DAY, Moment};
+use crate::domain::timestamp::{DAY, Timestamp};
 use crate::service::throttle::SIGN_UPS;
 use crate::service::{Context, Error, Result};
 use crate::store::Db;
@@ -28,7 +28,7 @@ pub fn api_user(cx: &Context, token: &Secret) -> Result<User> {
     })
 }
 
-pub(super) fn start(db: &mut Db, user: UserId, now: Moment) -> Result<Secret> {
+pub(super) fn start(db: &mut Db, user: UserId, now: Timestamp) -> Result<Secret> {
     let expires_at = Some(now.plus(SESSION_LIFETIME));
     Ok(db.issue_token(
         NewToken {
@@ -106,7 +106,7 @@ pub fn set_up(cx: &Context, link: &Secret, account: &NewAccount) -> Result<Secre
     })
 }
 
-fn require_setup(db: &mut Db, link: &Secret, now: Moment) -> Result<()> {
+fn require_setup(db: &mut Db, link: &Secret, now: Timestamp) -> Result<()> {
     let usable = db.token_holder(TokenKind::Setup, link, now)?.is_some() && db.admin_count()? == 0;
     if usable {
         Ok(())

@@ -5,9 +5,9 @@ use serde::Deserialize;
 use crate::domain::check::Checks;
 use crate::domain::competition::{MAX_MARKDOWN_CHARS, RegistrationStatus};
 use crate::domain::ids::AnnouncementId;
-use crate::service::{Context, Error, Result, letters};
+use crate::service::{Context, Error, Result, emails};
 pub use crate::store::announcements::Announcement;
-use crate::store::jobs::{Letter, Priority};
+use crate::store::jobs::{Email, Priority};
 
 #[derive(Debug, Deserialize, utoipa::ToSchema)]
 #[serde(deny_unknown_fields)]
@@ -41,12 +41,12 @@ pub fn post(cx: &Context, competition: &str, new: &NewAnnouncement) -> Result<An
         );
         for (registration, user) in db.registrants(id)? {
             if !settings.draft && registration.status != RegistrationStatus::Declined {
-                let letter = Letter {
+                let email = Email {
                     to: user.email,
                     subject: subject.clone(),
                     body: body.clone(),
                 };
-                letters::post(db, cx, Some(id), Priority::Bulk, letter)?;
+                emails::post(db, cx, Some(id), Priority::Bulk, email)?;
             }
         }
         Ok((announcement, new.title.clone()))

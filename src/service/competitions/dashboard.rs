@@ -6,9 +6,8 @@ use utoipa::ToSchema;
 use crate::domain::competition::RegistrationStatus;
 use crate::domain::disclosure::Disclosure;
 use crate::domain::ids::TeamId;
-use crate::domain::moment::DAY;
-use crate::domain::phase::PhaseKind;
-use crate::domain::phase::PhaseState;
+use crate::domain::phase::{PhaseKind, PhaseState};
+use crate::domain::timestamp::DAY;
 use crate::service::access::Access;
 use crate::service::gold::review::{UnscorableRun, unscorable_runs};
 use crate::service::results::finals;
@@ -97,10 +96,10 @@ pub(in crate::service) fn warnings(app: &App, access: &Access) -> Vec<String> {
     let tests = phases
         .iter()
         .filter(|it| it.settings.kind == PhaseKind::Test && it.published().is_none());
-    let telling = tests.filter(|it| {
+    let revealing = tests.filter(|it| {
         access.disclosure(it) >= Disclosure::Labels && it.settings.private_percent == 0
     });
-    warnings.extend(telling.map(|phase| format!(
+    warnings.extend(revealing.map(|phase| format!(
     "{} shows scores per type on the documents that decide its results. For a test set, keep a private part, show totals or keep the phase blind.",
     name(phase)
 )));

@@ -7,9 +7,10 @@ pub mod settings;
 pub mod structure;
 pub mod views;
 
-use crate::domain::revision::value_digest;
 use serde::Serialize;
 use serde_json::Value;
+
+use crate::domain::revision::value_digest;
 
 /// What differs between two settings, for the audit log. Long texts are named, not quoted.
 fn describe_changes(old: &impl Serialize, new: &impl Serialize) -> String {

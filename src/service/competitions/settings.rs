@@ -12,10 +12,9 @@ use crate::domain::ids::CompetitionId;
 use crate::domain::phase::PhaseSettings;
 use crate::service::people::consent;
 use crate::service::{Context, Error, Result};
-use crate::store::Db;
-use crate::store::Window;
 use crate::store::competitions::Attachments;
 use crate::store::tokens::Secret;
+use crate::store::{Db, Window};
 
 /// The gold set of the phase that a competition made in the browser starts with.
 pub const FIRST_GOLD_SET: &str = "test";

@@ -1,15 +1,15 @@
 //! Adding, changing and removing tracks and phases.
 
+use indexmap::IndexMap;
+
 use super::describe_changes;
-use crate::domain::check::Checks;
-use crate::domain::check::free_slug;
+use crate::domain::check::{Checks, free_slug};
 use crate::domain::competition::TrackSettings;
 use crate::domain::disclosure::Disclosure;
 use crate::domain::ids::PhaseId;
 use crate::domain::phase::PhaseSettings;
 use crate::domain::ranking::Statistic;
-use crate::scoring::UNRESOLVED;
-use crate::scoring::{Preset, describe_measure};
+use crate::scoring::{MeasureInfo, Preset, UNRESOLVED};
 use crate::service::access::Access;
 use crate::service::{Context, Error, PhasePath, Result, gold};
 use crate::store::Db;
@@ -206,13 +206,17 @@ pub(in crate::service) fn check_ranking(
     let known = possible_measures(task);
     let mut checks = Checks::default();
     if let Some(measure) = &settings.measure {
-        let choose = format!("Choose a measure from: {}", known.join(", "));
-        checks.require(known.contains(measure), "measure", choose);
+        let choose = format!(
+            "Choose a measure from: {}",
+            Vec::from_iter(known.keys().cloned()).join(", ")
+        );
+        checks.require(known.contains_key(measure), "measure", choose);
     }
     let primary = task.and_then(|task| task.summary.measures.first());
     if let Some(measure) = settings.measure.as_ref().or(primary) {
         checks.require(
-            settings.rank_by == Statistic::Value || describe_measure(measure).has_rates(),
+            settings.rank_by == Statistic::Value
+                || known.get(measure).is_none_or(MeasureInfo::has_rates),
             "rank_by",
             format!("Rank by the main figure: {measure} has no precision, recall or macro F1"),
         );
@@ -221,23 +225,35 @@ pub(in crate::service) fn check_ranking(
 }
 
 /// Until the gold is there, a task can turn out to have any measure of its preset.
-fn possible_measures(task: Option<&Material>) -> Vec<String> {
-    let mut names = task.map_or(Vec::new(), |task| task.summary.measures.clone());
+fn possible_measures(task: Option<&Material>) -> IndexMap<String, MeasureInfo> {
+    let own = task.into_iter().flat_map(|task| {
+        task.summary
+            .measures
+            .iter()
+            .map(|name| (name.clone(), task.settings.describe(name)))
+    });
+    let mut measures = IndexMap::from_iter(own);
     let presets = Preset::all().iter().filter(|preset| {
         task.is_none_or(|task| !task.has_gold() && task.settings.preset == preset.name)
     });
-    for &name in presets.flat_map(|preset| preset.measures) {
-        if !names.iter().any(|known| known == name) {
-            names.push(name.to_owned());
+    for preset in presets {
+        for name in &preset.measures {
+            measures
+                .entry(name.clone())
+                .or_insert_with(|| preset.describe(name));
         }
     }
     // It says how well the judge did, and not how well a team did.
-    names.retain(|name| name != UNRESOLVED);
-    names
+    measures.shift_remove(UNRESOLVED);
+    measures
 }
 
 /// The measures that a phase on this gold set can be ranked by.
-pub fn measures_for(cx: &Context, competition: &str, gold_set: &str) -> Result<Vec<String>> {
+pub fn measures_for(
+    cx: &Context,
+    competition: &str,
+    gold_set: &str,
+) -> Result<IndexMap<String, MeasureInfo>> {
     cx.inspect(competition, |_, access| {
         let loaded = access
             .competition

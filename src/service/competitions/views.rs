@@ -9,14 +9,13 @@ use crate::domain::competition::{
     Admission, CompetitionSettings, RegistrationStatus, TrackSettings,
 };
 use crate::domain::disclosure::Disclosure;
-use crate::domain::fields::Answers;
-use crate::domain::fields::{FieldDefinition, Subject};
+use crate::domain::fields::{Answers, FieldDefinition, Subject};
 use crate::domain::ids::TeamId;
-use crate::domain::moment::Moment;
-use crate::domain::phase::PhaseKind;
-use crate::domain::phase::{PhaseSettings, PhaseState};
+use crate::domain::phase::{PhaseKind, PhaseSettings, PhaseState};
 use crate::domain::ranking::RankingRules;
 use crate::domain::revision::Revision;
+use crate::domain::timestamp::Timestamp;
+use crate::scoring::{MeasureInfo, Preset, implied_by};
 use crate::service::access::Access;
 use crate::service::{Context, Error, PhasePath, Result};
 use crate::store::Db;
@@ -87,7 +86,7 @@ pub struct PhaseView {
     pub daily_limit: Option<u32>,
     /// For the caller's team, whose extension counts.
     pub state: PhaseState,
-    pub your_deadline: Option<Moment>,
+    pub your_deadline: Option<Timestamp>,
     /// One for each gold version, oldest first, from the moment the phase opens.
     pub commitments: Vec<Commitment>,
     /// The published editions of its official results, oldest first.
@@ -95,13 +94,15 @@ pub struct PhaseView {
     /// The gold version of those results and the one in use, while they differ.
     #[serde(skip)]
     pub corrected: Option<(i32, i32)>,
+    #[serde(skip)]
+    preset: Option<&'static Preset>,
 }
 
 #[derive(Clone, Debug, Serialize, ToSchema)]
 pub struct Commitment {
     pub version: i32,
     pub sha256: String,
-    pub since: Moment,
+    pub since: Timestamp,
     pub reason: String,
 }
 
@@ -113,7 +114,12 @@ impl PhaseView {
 
     /// The number that ranks a board of this phase under `rules`, in words.
     pub fn ranked_by(&self, rules: &RankingRules) -> String {
-        rules.title(self.primary_measure.as_deref())
+        rules.title(self.primary_measure.as_deref(), |name| self.describe(name))
+    }
+
+    pub fn describe(&self, measure: &str) -> MeasureInfo {
+        self.preset
+            .map_or_else(|| implied_by(measure), |preset| preset.describe(measure))
     }
 }
 
@@ -283,6 +289,8 @@ pub(super) fn phase_view(access: &Access, phase: &Phase) -> PhaseView {
         corrected: access
             .corrected(phase)
             .map(|(published, in_use)| (published.number, in_use.number)),
+        preset: (access.competition.active_version(phase))
+            .and_then(|it| Preset::named(&it.material.settings.preset).ok()),
         shown: access.disclosure(phase),
         withheld: access.withheld_notice(phase),
         daily_limit: phase.settings.daily_limit(access.disclosure(phase)),

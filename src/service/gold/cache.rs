@@ -7,7 +7,7 @@ use anyhow::{Result, anyhow};
 use crate::domain::ids::VersionId;
 use crate::scoring::{FileRole, Released, Settings, Task, TaskError, TaskSpec};
 use crate::service::App;
-use crate::service::recent::Loaded;
+use crate::service::lru::Loaded;
 use crate::store::files::StoredFile;
 use crate::store::gold::{Material, Version};
 

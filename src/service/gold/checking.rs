@@ -4,15 +4,14 @@ use std::collections::BTreeMap;
 use std::fs::File;
 use std::sync::Arc;
 
-use crate::scoring::TaskError;
-use crate::scoring::{FileRole, JudgeError, Judging, Released, Source, Task, TaskSpec};
-use crate::scoring::{Limits, Problem, Severity};
+use crate::scoring::{
+    Code, FileRole, JudgeError, Judging, Limits, Problem, Released, Severity, Source, Task,
+    TaskError, TaskSpec,
+};
 use crate::service::transfer::zip_folder;
 use crate::service::{App, Error, Result, judging};
-use crate::store::files::Staged;
-use crate::store::files::StoredFile;
-use crate::store::gold::{Judged, Material};
-use crate::store::gold::{ReleasedCopy, Screening};
+use crate::store::files::{Staged, StoredFile};
+use crate::store::gold::{Judged, Material, ReleasedCopy, Screening};
 use crate::store::tokens::Secret;
 
 /// A task that has been checked, with copies of its files ready to keep.
@@ -58,12 +57,12 @@ pub(in crate::service) fn check(app: &App, spec: &TaskSpec, judges: Judges) -> R
     if let Some(task) = task.as_ref().filter(|_| !given.is_empty()) {
         let mut spec = spec.clone();
         let mut measures = task.summary().measures;
-        measures.retain(|name| !given.contains(&name.as_str()));
+        measures.retain(|name| !given.contains(name));
         spec.settings.measures = Some(measures);
         let mut checked = check(app, &spec, judges)?;
         checked.material.summary.problems.push(Problem::new(
             Severity::Note,
-            "annotated-texts",
+            Code::AnnotatedTexts,
             format!(
                 "The released texts hold the answers of {}, so that is left off the boards.",
                 given.join(", ")
@@ -77,11 +76,9 @@ pub(in crate::service) fn check(app: &App, spec: &TaskSpec, judges: Judges) -> R
         .flat_map(Task::problems)
         .find(|it| it.code == REVEALING);
     if let Some(problem) = revealing {
-        return Err(TaskError::from(Problem {
-            severity: Severity::Error,
-            ..problem.clone()
-        })
-        .into());
+        let mut problem = problem.clone();
+        problem.severity = Severity::Error;
+        return Err(TaskError::from(problem).into());
     }
     let calls_to_complete = task.as_ref().map_or(0, Task::extraction_calls);
     if let (Judges::Now(judging), Some(task), 1..) = (judges, &task, calls_to_complete) {

@@ -36,5 +36,9 @@ pub(super) fn apply(settings: &Settings, text: &str) -> Result<Settings> {
     let mut table = Table::try_from(settings).context("the settings are not a table")?;
     table.retain(|key, _| !is_extra(key));
     table.extend(extra);
-    table.try_into().map_err(unreadable)
+    let settings: Settings = table.try_into().map_err(unreadable)?;
+    match settings.bad_key().filter(|(key, _)| is_extra(key)) {
+        Some((_, error)) => Err(Error::invalid(FIELD, error.to_string())),
+        None => Ok(settings),
+    }
 }

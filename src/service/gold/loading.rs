@@ -137,7 +137,9 @@ fn assemble(
         base.map_or_else(|| Settings::new(first_preset), |base| base.settings.clone());
     settings.preset = upload.preset.clone().unwrap_or(settings.preset);
     settings.rules = upload.rules.unwrap_or(settings.rules);
-    settings.judge = upload.judge.clone().or(settings.judge);
+    if let Some(judge) = &upload.judge {
+        settings.set("judge", judge);
+    }
     if let Some(labels) = &upload.labels {
         settings.labels = Some(labels.clone()).filter(|labels| !labels.is_empty());
     }
@@ -145,7 +147,9 @@ fn assemble(
         settings = extra_settings::apply(&settings, text)?;
     }
     // The form always names one judge, which an ensemble replaces.
-    settings.judge.take_if(|_| settings.judges.is_some());
+    if settings.option("judges").is_some() {
+        settings.unset("judge");
+    }
     let mut spec = match &upload.archive {
         Some(archive) => {
             TaskSpec::from_archive(settings, &archive.source(), scratch, &app.config.limits)?

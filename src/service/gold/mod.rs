@@ -8,7 +8,6 @@ pub mod review;
 pub mod switching;
 
 pub(super) use cache::Tasks;
-
 use serde_json::{Value, json};
 
 use super::access::Access;
@@ -16,8 +15,7 @@ use super::{Error, Result};
 use crate::service::Context;
 use crate::store::Db;
 use crate::store::competitions::Competition;
-use crate::store::gold::VersionState;
-use crate::store::gold::{GoldSet, Version};
+use crate::store::gold::{GoldSet, Version, VersionState};
 use crate::store::tokens::Secret;
 
 pub(super) fn find_or_create_set(

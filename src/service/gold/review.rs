@@ -5,13 +5,13 @@ use serde::Serialize;
 use utoipa::ToSchema;
 
 use super::VersionPath;
-use crate::domain::disclosure::Lens;
+use crate::domain::disclosure::Visibility;
 use crate::domain::ids::SubmissionId;
-use crate::domain::moment::Moment;
 use crate::domain::ranking::Standing;
 use crate::domain::results::Results;
 use crate::domain::revision::Revision;
 use crate::domain::split::is_private;
+use crate::domain::timestamp::Timestamp;
 use crate::scoring::{FileRole, ReferenceClaims, Settings, Summary};
 use crate::service::access::Access;
 use crate::service::jobs::JobView;
@@ -25,8 +25,8 @@ pub use crate::store::gold::VersionState;
 use crate::store::gold::{GoldSet, Version};
 
 /// A change list is cut to this many items.
-const MOST_CHANGES: usize = 1000;
-const MOST_REFERENCES: usize = 200;
+const MAX_CHANGES: usize = 1000;
+const MAX_REFERENCES: usize = 200;
 
 #[derive(Debug, Serialize, ToSchema)]
 pub struct GoldSetView {
@@ -53,7 +53,7 @@ pub struct VersionView {
     /// Null for a version that has no gold yet.
     pub commitment: Option<String>,
     pub reason: String,
-    pub created_at: Moment,
+    pub created_at: Timestamp,
 }
 
 #[derive(Clone, Debug, Serialize, ToSchema)]
@@ -297,7 +297,7 @@ fn reference_claims(cx: &Context, version: &Version) -> Result<Vec<ReferenceClai
         true => cx.app.task(version)?.reference_claims(),
         false => Vec::new(),
     };
-    claims.truncate(MOST_REFERENCES);
+    claims.truncate(MAX_REFERENCES);
     Ok(claims)
 }
 
@@ -386,7 +386,7 @@ fn changes(cx: &Context, old: &Version, new: &Version) -> Result<Vec<Changes>> {
     let cut = |(kind, items): (_, Vec<String>)| Changes {
         kind,
         count: items.len(),
-        items: items.into_iter().take(MOST_CHANGES).collect(),
+        items: items.into_iter().take(MAX_CHANGES).collect(),
     };
     Ok(lists
         .into_iter()
@@ -402,13 +402,13 @@ fn board_moves(
     old: &Version,
     new: &Version,
 ) -> Result<BoardMoves> {
-    let lens = Lens::organizer(phase.settings.decimals);
+    let visibility = Visibility::organizer(phase.settings.decimals);
     // A team has one line for each standing, and one for each of its baselines.
     let positions = |results: Results| -> IndexMap<_, (String, Position)> {
         let lines = results.lines().into_iter().filter_map(|(rank, run)| {
             let position = Position {
                 rank,
-                value: results.rules.value(&run.scores, lens)?,
+                value: results.rules.value(&run.scores, visibility)?,
             };
             let (alone, name) = match run.standing {
                 Standing::Baseline => (
@@ -421,8 +421,8 @@ fn board_moves(
         });
         lines.collect()
     };
-    let mut before = positions(live_results(db, access, phase, old, lens)?);
-    let after = positions(live_results(db, access, phase, new, lens)?);
+    let mut before = positions(live_results(db, access, phase, old, visibility)?);
+    let after = positions(live_results(db, access, phase, new, visibility)?);
     let mut teams = Vec::new();
     for (line, (team, position)) in after {
         let before = before.shift_remove(&line).map(|it| it.1);

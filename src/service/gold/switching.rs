@@ -4,13 +4,12 @@ use super::VersionPath;
 use crate::domain::check::Checks;
 use crate::domain::competition::RegistrationStatus;
 use crate::domain::ids::CompetitionId;
-use crate::domain::moment::Moment;
+use crate::domain::timestamp::Timestamp;
 use crate::scoring::Judging;
-use crate::service::jobs::Letter;
-use crate::service::letters;
+use crate::service::jobs::Email;
 use crate::service::results::analysing;
 use crate::service::runs::evaluation;
-use crate::service::{Context, Error, Reasoned, Result};
+use crate::service::{Context, Error, Reasoned, Result, emails};
 use crate::store::Db;
 use crate::store::competitions::Competition;
 use crate::store::gold::{GoldSet, Material, Version, VersionState};
@@ -65,7 +64,7 @@ pub(in crate::service) fn queue_rescoring(
     competition: &Competition,
     set: &GoldSet,
     version: &Version,
-    now: Moment,
+    now: Timestamp,
 ) -> anyhow::Result<()> {
     for run in db.valid_runs(&competition.phases_using(set))? {
         evaluation::queue(db, competition.id, run, version, None, now)?;
@@ -77,7 +76,7 @@ pub(in crate::service) fn queue_rescoring(
 pub(in crate::service) fn switch_if_ready(
     db: &mut Db,
     competition: CompetitionId,
-    now: Moment,
+    now: Timestamp,
 ) -> anyhow::Result<()> {
     let competition = db.competition(competition)?;
     for set in &competition.gold_sets {
@@ -108,7 +107,7 @@ fn tell_of_unscorable_runs(
     competition: &Competition,
     set: &GoldSet,
     version: &Version,
-    now: Moment,
+    now: Timestamp,
 ) -> anyhow::Result<()> {
     let known = set
         .active()
@@ -119,7 +118,7 @@ fn tell_of_unscorable_runs(
         }
         let members = db.members(team.id)?.into_iter();
         for (_, user) in members.filter(|(it, _)| it.status != RegistrationStatus::Declined) {
-            letters::post_from_job(db, competition.id, now, |site| Letter {
+            emails::post_from_job(db, competition.id, now, |site| Email {
                 to: user.email,
                 subject: format!("{}: a run is no longer valid", competition.settings.title),
                 body: format!(

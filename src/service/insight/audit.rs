@@ -9,7 +9,7 @@ use crate::analysis::GoldAudit;
 use crate::service::{Contents, Context, Download, PhasePath, Result};
 
 /// The teams further down add more noise than evidence.
-pub const MOST_TEAMS: usize = 50;
+pub const MAX_TEAMS: usize = 50;
 
 pub struct Audited {
     pub audit: GoldAudit,
@@ -68,7 +68,7 @@ pub fn show(cx: &Context, path: &PhasePath, measure: &str) -> Result<Audited> {
         Ok((
             vantage,
             measure,
-            leading_runs(db, cx, access, phase, MOST_TEAMS)?,
+            leading_runs(db, cx, access, phase, MAX_TEAMS)?,
         ))
     })?;
     note_access(cx, path, "gold.audit")?;

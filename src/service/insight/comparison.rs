@@ -22,7 +22,7 @@ use crate::store::competitions::Phase;
 use crate::store::submissions::{Charge, Submission};
 
 /// How many of a board's lines, and of a team's runs, are offered to choose from.
-const MOST_CHOICES: u32 = 100;
+const MAX_CHOICES: u32 = 100;
 
 /// The runs, the gold, the figure, and whether only public documents count.
 pub(super) type Key = ([SubmissionId; 2], VersionId, Target, bool);
@@ -96,7 +96,7 @@ pub fn choices(
         let mut choices: Vec<_> = board
             .rows
             .iter()
-            .take(MOST_CHOICES as usize)
+            .take(MAX_CHOICES as usize)
             .map(|row| named(row))
             .collect();
         if let Some(team) = &access.team {
@@ -106,7 +106,7 @@ pub fn choices(
             };
             let paging = Paging {
                 page: 1,
-                per_page: MOST_CHOICES,
+                per_page: MAX_CHOICES,
             };
             for run in views::list(db, access, &filter, paging)?.items {
                 if run.value.is_some() && choices.iter().all(|known| known.id != run.id) {
@@ -189,7 +189,7 @@ pub fn show(
         ids,
         vantage.version.id,
         target.clone(),
-        vantage.lens.public_only,
+        vantage.visibility.public_only,
     );
     let exact = cx.app.insights.comparisons.get_or_load(key, || {
         let tallies = cx.read(|db| Ok(db.tallies(&ids, vantage.version.id)?))?;
@@ -203,10 +203,11 @@ pub fn show(
             Ok(compare(a, b, &target, &vantage.takes_in).context("cannot compare two runs")?)
         })
     })?;
-    let comparison = disclose_comparison(&exact, vantage.lens).context("the phase is blind")?;
+    let comparison =
+        disclose_comparison(&exact, vantage.visibility).context("the phase is blind")?;
 
     let mut outcomes = None;
-    if vantage.lens.is_full() && a.2 && b.2 {
+    if vantage.visibility.is_full() && a.2 && b.2 {
         if is_organizer {
             cx.manage(&path.competition, "errors.view", |_, access| {
                 let phase = access.name_of(access.phase(path)?);

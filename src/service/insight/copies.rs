@@ -15,8 +15,8 @@ use crate::service::results::analysing::queue_once;
 use crate::service::{App, Context, PhasePath, Result, clock};
 
 /// The newest this many runs of a phase are held against each other.
-pub const MOST_RUNS: i64 = 1000;
-const MOST_PAIRS: usize = 200;
+pub const MAX_RUNS: i64 = 1000;
+const MAX_PAIRS: usize = 200;
 /// A job ends after this long, so that boards get their turn, and queues the rest.
 const TURN: Duration = Duration::from_millis(500);
 
@@ -53,7 +53,7 @@ pub fn list(cx: &Context, path: &PhasePath, only: Option<SubmissionId>) -> Resul
             .into_iter()
             .map(|team| (team.id, team.name));
         Ok((
-            db.fingerprints(access.phase(path)?.id, MOST_RUNS)?,
+            db.fingerprints(access.phase(path)?.id, MAX_RUNS)?,
             teams.collect::<HashMap<_, _>>(),
         ))
     })?;
@@ -97,7 +97,7 @@ pub fn list(cx: &Context, path: &PhasePath, only: Option<SubmissionId>) -> Resul
     Ok(Copies {
         pairs: similar
             .into_iter()
-            .take(MOST_PAIRS)
+            .take(MAX_PAIRS)
             .filter_map(pair)
             .collect(),
         waiting: sketched.len() - prints.len(),

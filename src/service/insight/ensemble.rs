@@ -14,7 +14,7 @@ use crate::scoring::ReadOptions;
 use crate::service::results::boards;
 use crate::service::{Contents, Context, Download, Error, PhasePath, Result};
 
-const MOST_RUNS: usize = 50;
+const MAX_RUNS: usize = 50;
 /// The best this many teams vote unless runs are chosen.
 const USUAL_RUNS: usize = 5;
 
@@ -65,10 +65,10 @@ fn vote<T>(
             phase,
             if chosen.is_empty() { USUAL_RUNS } else { 0 },
         )?;
-        if chosen.len() > MOST_RUNS {
+        if chosen.len() > MAX_RUNS {
             return Err(Error::invalid(
                 "runs",
-                format!("Choose at most {MOST_RUNS} runs"),
+                format!("Choose at most {MAX_RUNS} runs"),
             ));
         }
         for &id in chosen {
@@ -146,18 +146,23 @@ pub fn show(cx: &Context, path: &PhasePath, chosen: &[SubmissionId]) -> Result<E
                         predictions,
                         measures,
                     }| {
-            let (scores, lens) = (measures.map(|it| Scores::new(it, None)), voted.vantage.lens);
-            let shown = scores.as_ref().and_then(|it| disclose(it, lens));
+            let (scores, visibility) = (
+                measures.map(|it| Scores::new(it, None)),
+                voted.vantage.visibility,
+            );
+            let shown = scores.as_ref().and_then(|it| disclose(it, visibility));
             ThresholdView {
                 votes,
                 predictions,
-                value: scores.and_then(|it| voted.rules.value(&it, lens)),
+                value: scores.and_then(|it| voted.rules.value(&it, visibility)),
                 measures: shown.unwrap_or_default(),
             }
         };
         Ok(EnsembleView {
             thresholds: voted.thresholds()?.into_iter().map(view).collect(),
-            ranked_by: voted.rules.title(Some(&voted.measure)),
+            ranked_by: voted.rules.title(Some(&voted.measure), |name| {
+                voted.vantage.version.material.settings.describe(name)
+            }),
             runs: voted.runs,
             measure: voted.measure,
         })

@@ -45,7 +45,7 @@ impl RunErrors {
 /// Finds the errors of a run that the caller has been shown. Also says whether they are hidden
 /// from its team.
 fn locate(cx: &Context, run: &SubmissionView) -> Result<(Vantage, Submission, bool)> {
-    if !run.lens.is_full() {
+    if !run.visibility.is_full() {
         return Err(Error::forbidden(
             "Errors show the gold, so they are listed only where a phase discloses everything.",
         ));
@@ -61,7 +61,7 @@ fn locate(cx: &Context, run: &SubmissionView) -> Result<(Vantage, Submission, bo
         let phase = access.phase_by_id(submission.phase_id)?;
         let of_team = access
             .competition
-            .participant_lens(phase, phase.published());
+            .participant_visibility(phase, phase.published());
         let is_hidden = access.organizer && (!of_team.is_full() || of_team.public_only);
         Ok((
             Vantage::on(cx, &access, phase, access.run_version(phase))?,
@@ -98,7 +98,7 @@ pub fn of(cx: &Context, run: &SubmissionView, measure: &str) -> Result<RunErrors
 
 /// For a run's own page: only what is quick to find and no secret.
 pub fn at_a_glance(cx: &Context, run: &SubmissionView) -> Result<Option<RunErrors>> {
-    let applies = run.lens.is_full() && !run.measures.is_empty() && !run.judged;
+    let applies = run.visibility.is_full() && !run.measures.is_empty() && !run.judged;
     if !applies || run.receipt.file.size > LARGE_RUN_BYTES || locate(cx, run)?.2 {
         return Ok(None);
     }

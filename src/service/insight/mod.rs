@@ -11,11 +11,11 @@ use std::io;
 use std::sync::Arc;
 
 use super::access::Access;
-use super::recent::Loaded;
+use super::lru::Loaded;
 use super::{Context, Error, Result};
-use crate::domain::disclosure::{Lens, disclose_outcomes};
+use crate::domain::disclosure::{Visibility, disclose_outcomes};
 use crate::domain::ids::{SubmissionId, VersionId};
-use crate::scoring::{Comparison, Outcomes, ReadOptions, Source, Task};
+use crate::scoring::{Comparison, MeasureInfo, Outcomes, ReadOptions, Source, Task};
 use crate::store::Db;
 use crate::store::competitions::Phase;
 use crate::store::gold::Version;
@@ -23,7 +23,7 @@ use crate::store::submissions::Submission;
 
 /// Results that people page through. Neither runs nor gold versions change, so none goes stale.
 pub(super) struct Insights {
-    outcomes: Loaded<(SubmissionId, VersionId, String, Lens), Option<Outcomes>>,
+    outcomes: Loaded<(SubmissionId, VersionId, String, Visibility), Option<Outcomes>>,
     comparisons: Loaded<comparison::Key, Comparison>,
 }
 
@@ -40,7 +40,7 @@ impl Default for Insights {
 pub struct Vantage {
     cx: Context,
     pub(super) version: Version,
-    pub lens: Lens,
+    pub visibility: Visibility,
     pub(super) takes_in: Box<dyn Fn(&str) -> bool + Sync>,
 }
 
@@ -51,8 +51,8 @@ impl Vantage {
     }
 
     fn on(cx: &Context, access: &Access, phase: &Phase, version: Option<&Version>) -> Result<Self> {
-        let lens = access.lens(phase);
-        if lens.is_blind() {
+        let visibility = access.visibility(phase);
+        if visibility.is_blind() {
             return Err(Error::forbidden(
                 "This phase’s scores are withheld until its results are published.",
             ));
@@ -61,14 +61,23 @@ impl Vantage {
         Ok(Self {
             cx: cx.clone(),
             version: version.ok_or_else(nothing_scored)?.clone(),
-            takes_in: Box::new(access.competition.documents_through(phase, lens)),
-            lens,
+            takes_in: Box::new(access.competition.documents_through(phase, visibility)),
+            visibility,
         })
     }
 
     /// The primary one first.
     pub fn measures(&self) -> &[String] {
         &self.version.material.summary.measures
+    }
+
+    /// Those, with their descriptions.
+    pub fn described_measures(&self) -> Vec<(String, MeasureInfo)> {
+        let settings = &self.version.material.settings;
+        self.measures()
+            .iter()
+            .map(|name| (name.clone(), settings.describe(name)))
+            .collect()
     }
 
     /// `wanted`, if the task has it. With none wanted, the one that ranks.
@@ -97,15 +106,16 @@ impl Vantage {
         Ok((self.cx.app.files.source(&run.file())?, options))
     }
 
-    /// None where the lens shows no items, or the measure has none.
+    /// None where the visibility shows no items, or the measure has none.
     fn read_outcomes(&self, run: &Submission, measure: &str) -> Result<Option<Outcomes>> {
         let (source, options) = self.open(run)?;
         let outcomes = self.task()?.outcomes(&source, &options, measure)?;
-        Ok(outcomes.and_then(|outcomes| disclose_outcomes(outcomes, self.lens, &self.takes_in)))
+        Ok(outcomes
+            .and_then(|outcomes| disclose_outcomes(outcomes, self.visibility, &self.takes_in)))
     }
 
     fn outcomes(&self, run: &Submission, measure: &str) -> Result<Arc<Option<Outcomes>>> {
-        let key = (run.id, self.version.id, measure.to_owned(), self.lens);
+        let key = (run.id, self.version.id, measure.to_owned(), self.visibility);
         let read = || self.cx.analysing(|| self.read_outcomes(run, measure));
         self.cx.app.insights.outcomes.get_or_load(key, read)
     }

@@ -20,7 +20,7 @@ use crate::store::competitions::Phase;
 use crate::store::{Db, Window};
 
 /// With more runs than this, a pack has only those on the board.
-pub const MOST_RUNS: usize = 2000;
+pub const MAX_RUNS: usize = 2000;
 
 /// All that is read from the database.
 struct Gathered {
@@ -105,7 +105,7 @@ fn gather(db: &mut Db, cx: &Context, access: &Access, phase: &Phase) -> Result<G
     let vantage = Vantage::new(cx, access, phase)?;
     let results = match phase.published() {
         Some(edition) => db.edition_results(edition.id)?,
-        None => boards::live_results(db, access, phase, &vantage.version, vantage.lens)?,
+        None => boards::live_results(db, access, phase, &vantage.version, vantage.visibility)?,
     };
     let lines = results.lines();
     let on_board: HashSet<_> = lines.iter().map(|(_, run)| run.submission).collect();
@@ -113,7 +113,7 @@ fn gather(db: &mut Db, cx: &Context, access: &Access, phase: &Phase) -> Result<G
         .runs
         .iter()
         .filter(|run| !run.withdrawn && run.standing.is_on_board());
-    let all_fit = in_play.clone().count() <= MOST_RUNS;
+    let all_fit = in_play.clone().count() <= MAX_RUNS;
     let others = in_play.filter(|run| all_fit && !on_board.contains(&run.submission));
     let chosen: Vec<_> = lines
         .into_iter()

@@ -7,7 +7,7 @@ use crate::domain::competition::TrackSettings;
 use crate::service::{Context, Error, Result};
 use crate::store::files::Staged;
 
-const MOST_BYTES: u64 = 2_000_000;
+const MAX_BYTES: u64 = 2_000_000;
 
 pub fn attach(
     cx: &Context,
@@ -53,7 +53,7 @@ pub fn remove(cx: &Context, competition: &str, track: &str) -> Result<()> {
 }
 
 fn read(file: &Staged) -> Result<JudgeAgreement> {
-    let bytes = (file.file.size <= MOST_BYTES).then(|| fs::read(file.source().path()));
+    let bytes = (file.file.size <= MAX_BYTES).then(|| fs::read(file.source().path()));
     let result = bytes
         .transpose()?
         .and_then(|bytes| serde_json::from_slice(&bytes).ok());

@@ -43,7 +43,7 @@ pub fn list(cx: &Context, competition: &str) -> Result<Vec<JudgeView>> {
 /// Those of them that a task names.
 pub(super) fn used_by(app: &App, settings: &Settings) -> Vec<JudgeView> {
     let (mut judges, names) = (views(app.config.judges.list()), settings.judge_names());
-    judges.retain(|judge| names.contains(&judge.name.as_str()));
+    judges.retain(|judge| names.contains(&judge.name));
     judges
 }
 

@@ -7,8 +7,8 @@ use std::time::{Duration, Instant};
 
 use crate::scoring::{Judging, Progress, VerdictCache};
 use crate::service::App;
-use crate::service::gate::lock;
 use crate::service::jobs::{self, Job};
+use crate::service::sync::lock;
 use crate::store::Outage;
 
 const REPORT_EVERY: Duration = Duration::from_secs(1);
@@ -53,7 +53,9 @@ pub fn for_job(app: &Arc<App>, job: &Job, budget: Option<u64>) -> Judging {
     let report = {
         let (app, job, lost) = (Arc::clone(app), job.clone(), Arc::clone(&lost));
         let last = Mutex::new(None::<(Instant, &str)>);
-        move |Progress { step, done, total }| {
+        move |Progress {
+                  step, done, total, ..
+              }| {
             let mut last = lock(&last);
             if last.is_none_or(|(at, reported)| reported != step || at.elapsed() >= REPORT_EVERY) {
                 *last = Some((Instant::now(), step));

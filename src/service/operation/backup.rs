@@ -12,7 +12,7 @@ use zip::write::SimpleFileOptions;
 use zip::{ZipArchive, ZipWriter};
 
 use super::upkeep::copy_stored;
-use crate::domain::moment::Moment;
+use crate::domain::timestamp::Timestamp;
 use crate::service::{App, Config, clock};
 use crate::store::Store;
 use crate::store::dump::TABLES;
@@ -26,7 +26,7 @@ pub struct Manifest {
     format: u32,
     /// The last migration of the database that the rows are from.
     schema: String,
-    pub taken_at: Moment,
+    pub taken_at: Timestamp,
     /// Each table's number of rows, in the order to fill them.
     pub tables: IndexMap<String, u64>,
     pub files: Vec<String>,

@@ -4,7 +4,7 @@ use std::sync::Mutex;
 use std::time::{Duration, Instant};
 
 use crate::service::App;
-use crate::service::gate::lock;
+use crate::service::sync::lock;
 use crate::store::Outage;
 
 /// Anyone may ask, so an answer is reused for this long.

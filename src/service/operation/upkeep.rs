@@ -6,7 +6,7 @@ use std::time::Duration;
 use anyhow::{Result, bail, ensure};
 use sha2::{Digest, Sha256};
 
-use crate::domain::moment::DAY;
+use crate::domain::timestamp::DAY;
 use crate::service::{App, clock};
 use crate::store::files::Swept;
 

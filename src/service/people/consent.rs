@@ -1,7 +1,6 @@
 //! Teams' consent to share their runs.
 
-use std::collections::HashMap;
-use std::collections::HashSet;
+use std::collections::{HashMap, HashSet};
 
 use crate::domain::consent::{Declined, Sharing};
 use crate::domain::fields::{Answers, FieldDefinition, FieldKind, Subject};

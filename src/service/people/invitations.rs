@@ -14,16 +14,16 @@ use crate::domain::check::Checks;
 use crate::domain::choice::Choice;
 use crate::domain::competition::{InvitedAs, RegistrationStatus};
 use crate::domain::ids::{InvitationId, TeamId};
-use crate::domain::moment::{DAY, Moment};
 use crate::domain::revision::Revision;
+use crate::domain::timestamp::{DAY, Timestamp};
 use crate::service::access::Access;
 use crate::service::accounts::{Secret, normal_email};
 use crate::service::throttle::INVITATIONS;
-use crate::service::{Context, Error, Result, letters};
+use crate::service::{Context, Error, Result, emails};
 use crate::store::Db;
 pub use crate::store::invitations::Invitation;
 use crate::store::invitations::NewInvitation;
-use crate::store::jobs::{Letter, Priority};
+use crate::store::jobs::{Email, Priority};
 
 const LIFETIME: Duration = DAY.saturating_mul(7);
 const GONE: Error = Error::NotFound("invitation: it has been used or revoked, or has expired");
@@ -58,7 +58,7 @@ pub struct Offer {
     pub terms: String,
     /// Of the terms.
     pub revision: Revision,
-    pub expires_at: Moment,
+    pub expires_at: Timestamp,
 }
 
 pub fn invite(cx: &Context, competition: &str, invitee: &Invitee) -> Result<SentInvitation> {
@@ -135,12 +135,12 @@ fn send(
         sender.name,
         invitation.expires_at.utc()
     );
-    letters::post(
+    emails::post(
         db,
         cx,
         Some(competition),
         Priority::Now,
-        Letter {
+        Email {
             to: email,
             subject: format!("Invitation to {title}"),
             body,
@@ -178,7 +178,7 @@ pub fn offer(cx: &Context, link: &Secret) -> Result<Offer> {
     cx.read(|db| offer_of(db, link, cx.now).map(|(offer, _)| offer))
 }
 
-fn offer_of(db: &mut Db, link: &Secret, now: Moment) -> Result<(Offer, Invitation)> {
+fn offer_of(db: &mut Db, link: &Secret, now: Timestamp) -> Result<(Offer, Invitation)> {
     let invitation = db.invitation(link, now)?.ok_or(GONE)?;
     let settings = db.competition(invitation.competition_id)?.settings;
     let offer = Offer {

@@ -11,8 +11,8 @@ use crate::domain::competition::{Admission, RegistrationStatus};
 use crate::domain::fields::{Answers, for_requests};
 use crate::domain::ids::UserId;
 use crate::service::access::Access;
-use crate::service::{Context, Error, Result, letters};
-use crate::store::jobs::{Letter, Priority};
+use crate::service::{Context, Error, Result, emails};
+use crate::store::jobs::{Email, Priority};
 use crate::store::registrations::Registration;
 
 #[derive(Debug, Default, Deserialize, ToSchema)]
@@ -125,12 +125,12 @@ pub fn decide(cx: &Context, competition: &str, user: UserId, decision: &Decision
                 "{subject}.\n\n{}\n",
                 cx.app.link(&format!("/c/{}/team", settings.slug))
             );
-            letters::post(
+            emails::post(
                 db,
                 cx,
                 Some(id),
                 Priority::Now,
-                Letter {
+                Email {
                     to: user.email.clone(),
                     subject,
                     body,

@@ -11,9 +11,9 @@ use super::teams::{self, NewTeam, TeamChanges, TeamView};
 use crate::domain::competition::RegistrationStatus;
 use crate::domain::fields::{Answers, Subject};
 use crate::domain::ids::{TeamId, UserId};
-use crate::domain::moment::Moment;
 use crate::domain::ranking::Standing;
 use crate::domain::revision::Revision;
+use crate::domain::timestamp::Timestamp;
 use crate::service::runs::moderation;
 use crate::service::{Context, Error, PhasePath, Result};
 
@@ -30,8 +30,8 @@ pub struct Registrant {
     pub fields: Answers,
     pub team: Option<TeamId>,
     pub team_name: Option<String>,
-    pub registered_at: Moment,
-    pub terms_accepted_at: Option<Moment>,
+    pub registered_at: Timestamp,
+    pub terms_accepted_at: Option<Timestamp>,
     /// The terms word for word as this person accepted them.
     pub accepted_terms: String,
 }
@@ -60,7 +60,7 @@ pub struct TeamDossier {
 pub struct GrantView {
     #[serde(flatten)]
     pub path: PhasePath,
-    pub closes: Option<Moment>,
+    pub closes: Option<Timestamp>,
     pub extra_runs: i32,
     pub revision: Revision,
 }

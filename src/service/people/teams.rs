@@ -4,17 +4,15 @@ use serde::{Deserialize, Serialize};
 use serde_json::{Value, json};
 use utoipa::ToSchema;
 
-use super::consent;
 use super::invitations::Invitation;
-use super::registration;
+use super::{consent, registration};
 use crate::domain::check::Checks;
 use crate::domain::competition::RegistrationStatus;
-use crate::domain::fields::FieldDefinition;
-use crate::domain::fields::{Answers, Subject};
+use crate::domain::fields::{Answers, FieldDefinition, Subject};
 use crate::domain::ids::{TeamId, UserId};
-use crate::domain::moment::Moment;
 use crate::domain::ranking::Standing;
 use crate::domain::revision::Revision;
+use crate::domain::timestamp::Timestamp;
 use crate::service::access::Access;
 use crate::service::gold::switching::switch_if_ready;
 use crate::service::runs::moderation::mark;
@@ -217,7 +215,7 @@ pub(in crate::service) fn remove_member(
     competition: &Competition,
     team: TeamId,
     user: UserId,
-    now: Moment,
+    now: Timestamp,
 ) -> Result<()> {
     let own = db
         .registration(competition.id, user)?
@@ -253,7 +251,7 @@ pub(super) fn follow_members(
     db: &mut Db,
     competition: &Competition,
     team: TeamId,
-    now: Moment,
+    now: Timestamp,
 ) -> Result<()> {
     let (members, old) = (
         db.members(team)?,

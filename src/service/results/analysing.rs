@@ -4,10 +4,10 @@ use anyhow::{Context as _, Result};
 
 use super::standings::{Basis, Standings};
 use crate::analysis::{Entry, Target, analyse_board};
-use crate::domain::disclosure::Lens;
+use crate::domain::disclosure::Visibility;
 use crate::domain::ids::{CompetitionId, PhaseId, SubmissionId};
-use crate::domain::moment::Moment;
 use crate::domain::ranking::RankingRules;
+use crate::domain::timestamp::Timestamp;
 use crate::domain::uncertainty::{Firmness, Uncertainty};
 use crate::service::{App, jobs};
 use crate::store::Db;
@@ -25,7 +25,7 @@ pub(in crate::service) fn queue(
     db: &mut Db,
     competition: CompetitionId,
     phase: PhaseId,
-    now: Moment,
+    now: Timestamp,
 ) -> Result<()> {
     queue_once(db, competition, &Work::Analyse { phase }, now)?;
     queue_once(db, competition, &Work::Fingerprint { phase }, now)
@@ -36,7 +36,7 @@ pub(in crate::service) fn queue_once(
     db: &mut Db,
     competition: CompetitionId,
     work: &Work,
-    now: Moment,
+    now: Timestamp,
 ) -> Result<()> {
     let same = db.jobs_with(Queue::Analysis, work)?;
     if same.iter().any(|job| job.state != JobState::Running) {
@@ -59,13 +59,15 @@ pub(in crate::service) fn target(rules: &RankingRules) -> Target {
     }
 }
 
-/// Every board of the phase that somebody can be shown. Lenses that differ only in detail share
+/// Every board of the phase that somebody can be shown. Visibilities that differ only in detail share
 /// an analysis.
-fn boards_of<'a>(competition: &'a Competition, phase: &'a Phase) -> Vec<(Basis<'a>, Lens)> {
-    let frozen = phase
-        .editions
-        .iter()
-        .map(|edition| (Basis::Frozen(edition), Lens::organizer(edition.decimals)));
+fn boards_of<'a>(competition: &'a Competition, phase: &'a Phase) -> Vec<(Basis<'a>, Visibility)> {
+    let frozen = phase.editions.iter().map(|edition| {
+        (
+            Basis::Frozen(edition),
+            Visibility::organizer(edition.decimals),
+        )
+    });
     let mut boards: Vec<_> = frozen.collect();
     if let Some(version) = competition
         .active_version(phase)
@@ -73,9 +75,9 @@ fn boards_of<'a>(competition: &'a Competition, phase: &'a Phase) -> Vec<(Basis<'
     {
         boards.push((
             Basis::Live(version),
-            Lens::organizer(phase.settings.decimals),
+            Visibility::organizer(phase.settings.decimals),
         ));
-        let public = competition.participant_lens(phase, None);
+        let public = competition.participant_visibility(phase, None);
         if public.public_only && !public.is_blind() {
             boards.push((Basis::Live(version), public));
         }
@@ -90,13 +92,13 @@ pub fn run(app: &App, job: &Job, id: PhaseId) -> Result<()> {
         return jobs::complete(app, job);
     };
     let (mut current, mut new) = (Vec::new(), Vec::new());
-    for (basis, lens) in boards_of(&competition, phase) {
+    for (basis, visibility) in boards_of(&competition, phase) {
         let board = app
             .store
-            .read(|db| app.boards.get(db, (&competition, phase), basis, lens))?;
+            .read(|db| app.boards.get(db, (&competition, phase), basis, visibility))?;
         if let Some(subject) = board.subject.clone().filter(|it| !current.contains(it)) {
             if !board.analysed {
-                let documents = competition.documents_through(phase, lens);
+                let documents = competition.documents_through(phase, visibility);
                 new.push((subject.clone(), analyse(app, &board, documents)?));
             }
             current.push(subject);

@@ -9,12 +9,12 @@ use utoipa::ToSchema;
 use super::analysing;
 use super::standings::{Basis, Line, Shown};
 use crate::domain::choice::choices;
-use crate::domain::disclosure::{Disclosed, IntervalView, Lens, MeasureView};
+use crate::domain::disclosure::{Disclosed, IntervalView, MeasureView, Visibility};
 use crate::domain::ids::SubmissionId;
-use crate::domain::moment::Moment;
 use crate::domain::phase::{PhaseKind, PhaseState};
 use crate::domain::ranking::{RankingRules, Standing};
 use crate::domain::results::Results;
+use crate::domain::timestamp::Timestamp;
 use crate::service::access::Access;
 use crate::service::{Context, Error, PhasePath, Result};
 use crate::store::Db;
@@ -30,7 +30,7 @@ pub struct Board {
     /// Whether the rows have their `ranks` and `groups`.
     pub analysis: Analysis,
     #[serde(flatten)]
-    pub lens: Lens,
+    pub visibility: Visibility,
     pub rules: RankingRules,
     pub signature: Option<String>,
     /// The edition shown; null for a live board.
@@ -77,7 +77,7 @@ pub struct Row {
     pub standing: Standing,
     /// How many of the team's runs are in play.
     pub runs: usize,
-    pub received_at: Moment,
+    pub received_at: Timestamp,
     pub own: bool,
     /// For the team itself and for organizers.
     pub submission: Option<SubmissionId>,
@@ -91,7 +91,7 @@ impl Row {
     /// An insider's row with a run's scores, and nothing yet about its team.
     pub(super) fn new(
         id: SubmissionId,
-        received_at: Moment,
+        received_at: Timestamp,
         (value, interval, measures): Shown,
     ) -> Self {
         Self {
@@ -200,14 +200,14 @@ pub(in crate::service) fn live_results(
     access: &Access,
     phase: &Phase,
     version: &Version,
-    lens: Lens,
+    visibility: Visibility,
 ) -> Result<Results> {
     let runs = db.scored_runs(access.competition.id, phase.id, version.id)?;
     Ok(Results::new(
         version.material.signature.clone(),
         phase.settings.ranking(),
         runs,
-        lens,
+        visibility,
     ))
 }
 
@@ -219,18 +219,18 @@ pub(in crate::service) fn board(
     phase: &Phase,
     edition: Option<&Edition>,
 ) -> Result<Board> {
-    let lens = access.lens_on(phase, edition);
+    let visibility = access.visibility_on(phase, edition);
     let mut board = Board {
         rows: Vec::new(),
         analysis: Analysis::Needless,
-        lens,
+        visibility,
         rules: phase.settings.ranking(),
         signature: None,
         edition: edition.cloned(),
         references: Vec::new(),
     };
     let shows =
-        !lens.is_blind() && (access.organizer || access.state(phase) != PhaseState::Upcoming);
+        !visibility.is_blind() && (access.organizer || access.state(phase) != PhaseState::Upcoming);
     let live = access.competition.active_version(phase).filter(|_| shows);
     let Some(basis) = edition.map(Basis::Frozen).or(live.map(Basis::Live)) else {
         return Ok(board);
@@ -238,7 +238,7 @@ pub(in crate::service) fn board(
     let standings = cx
         .app
         .boards
-        .get(db, (&access.competition, phase), basis, lens)?;
+        .get(db, (&access.competition, phase), basis, visibility)?;
     let row = |line: &Line| match access.is_own(line.team) {
         true => Arc::new(Row {
             own: true,

@@ -11,8 +11,8 @@ use serde::{Deserialize, Serialize};
 use super::boards::published_edition;
 use crate::domain::consent::Sharing;
 use crate::domain::ids::SubmissionId;
-use crate::domain::moment::Moment;
 use crate::domain::results::{Results, ScoredRun};
+use crate::domain::timestamp::Timestamp;
 use crate::scoring::Recording;
 use crate::service::access::Access;
 use crate::service::people::consent;
@@ -21,8 +21,7 @@ use crate::service::transfer::export::task_folder;
 use crate::service::{App, Context, Download, Error, PhasePath, Result};
 use crate::store::Db;
 use crate::store::competitions::Phase;
-use crate::store::editions::Edition;
-use crate::store::editions::UnsharedRuns;
+use crate::store::editions::{Edition, UnsharedRuns};
 use crate::store::gold::{Material, Version};
 use crate::store::submissions::Submission;
 
@@ -64,7 +63,7 @@ pub(super) struct Receipt {
     pub sha256: String,
     pub size: u64,
     pub parts: bool,
-    pub received_at: Moment,
+    pub received_at: Timestamp,
 }
 
 fn pretty(document: &impl Serialize) -> anyhow::Result<String> {

@@ -8,18 +8,18 @@ use super::boards::{self, Board};
 use super::{analysing, bundle};
 use crate::domain::check::Checks;
 use crate::domain::competition::RegistrationStatus;
-use crate::domain::disclosure::{Disclosure, Lens};
+use crate::domain::disclosure::{Disclosure, Visibility};
 use crate::domain::ids::SubmissionId;
 use crate::domain::phase::PhaseSettings;
 use crate::domain::quota::DailyLimit;
 use crate::domain::results::{Results, ScoredRun};
 use crate::domain::revision::Revision;
 use crate::service::access::Access;
-use crate::service::{Context, Error, PhasePath, Reasoned, Result, letters};
+use crate::service::{Context, Error, PhasePath, Reasoned, Result, emails};
 use crate::store::competitions::Phase;
 use crate::store::editions::{Edition, NewEdition};
 use crate::store::gold::{Version, VersionState};
-use crate::store::jobs::{Letter, Priority};
+use crate::store::jobs::{Email, Priority};
 use crate::store::submissions::Charge;
 use crate::store::{Db, Window};
 
@@ -277,13 +277,13 @@ fn official_results<'a>(
             ..run
         })
         .collect();
-    let lens = Lens::organizer(phase.settings.decimals);
+    let visibility = Visibility::organizer(phase.settings.decimals);
     Ok((
         Results::new(
             version.material.signature.clone(),
             phase.settings.ranking(),
             runs,
-            lens,
+            visibility,
         ),
         version,
     ))
@@ -314,7 +314,7 @@ fn tell_participants(
     results: &Results,
 ) -> Result<()> {
     let competition = &access.competition;
-    let lens = competition.participant_lens(phase, Some(edition));
+    let visibility = competition.participant_visibility(phase, Some(edition));
     let withheld = access
         .withheld_notice(phase)
         .map(|notice| format!("\n{notice}\n"));
@@ -338,7 +338,7 @@ fn tell_participants(
         };
         let placed = lines.iter().find_map(|(rank, run)| {
             rank.filter(|_| run.team == team)
-                .zip(results.rules.value(&run.scores, lens))
+                .zip(results.rules.value(&run.scores, visibility))
         });
         let mut body = format!(
             "The official results are published.\n{}\n\n{link}\n",
@@ -346,17 +346,17 @@ fn tell_participants(
         );
         body += withheld.as_deref().unwrap_or_default();
         if let Some((rank, value)) = placed {
-            let decimals = usize::from(lens.decimals);
+            let decimals = usize::from(visibility.decimals);
             body += &format!(
                 "\nYour team has rank {rank}, with {value:.decimals$}. Its results sheet:\n\n{link}/sheet\n"
             );
         }
-        letters::post(
+        emails::post(
             db,
             cx,
             Some(competition.id),
             Priority::Bulk,
-            Letter {
+            Email {
                 to: user.email,
                 subject: subject.clone(),
                 body,

@@ -3,12 +3,12 @@
 use serde::Serialize;
 use utoipa::ToSchema;
 
-use crate::domain::disclosure::{Disclosed, Lens, MeasureView, disclose};
-use crate::domain::ids::SubmissionId;
-use crate::domain::ids::TeamId;
-use crate::domain::moment::Moment;
+use crate::domain::disclosure::{Disclosed, MeasureView, Visibility, disclose};
+use crate::domain::ids::{SubmissionId, TeamId};
 use crate::domain::ranking::Standing;
 use crate::domain::results::Results;
+use crate::domain::timestamp::Timestamp;
+use crate::scoring::implied_by;
 use crate::service::{Context, Error, PhasePath, Result};
 use crate::store::editions::Edition;
 
@@ -27,7 +27,7 @@ pub struct Sheet {
     pub edition: Edition,
     pub signature: String,
     #[serde(flatten)]
-    pub lens: Lens,
+    pub visibility: Visibility,
     pub runs: Vec<SheetRun>,
     /// Over the ranked teams' counted runs.
     #[schema(value_type = HashMap<String, MeasureView>)]
@@ -40,7 +40,7 @@ pub struct Sheet {
 pub struct SheetRun {
     pub submission: SubmissionId,
     pub name: String,
-    pub received_at: Moment,
+    pub received_at: Timestamp,
     /// The run that stands for the team in the ranking.
     pub counted: bool,
     pub standing: Standing,
@@ -71,9 +71,9 @@ pub fn own(cx: &Context, path: &PhasePath) -> Result<Sheet> {
             "results sheet until the results are published",
         ))?;
         let results = db.edition_results(edition.id)?;
-        let lens = access.lens(phase);
+        let visibility = access.visibility(phase);
         access.require_released(phase)?;
-        if lens.is_blind() {
+        if visibility.is_blind() {
             let notice = access.withheld_notice(phase);
             return Err(Error::forbidden(notice.unwrap_or_else(|| {
                 "The organizers have withheld these results.".into()
@@ -94,7 +94,7 @@ pub fn own(cx: &Context, path: &PhasePath) -> Result<Sheet> {
                     counted: line.is_some_and(|(_, counted)| counted.submission == run.submission),
                     standing: run.standing,
                     withdrawn: run.withdrawn,
-                    measures: disclose(&run.scores, lens)?,
+                    measures: disclose(&run.scores, visibility)?,
                 })
             });
         Ok(Sheet {
@@ -106,15 +106,21 @@ pub fn own(cx: &Context, path: &PhasePath) -> Result<Sheet> {
                     .shown_version(phase)
                     .and_then(|it| it.material.summary.measures.first())
                     .map(String::as_str),
+                |name| {
+                    access.shown_version(phase).map_or_else(
+                        || implied_by(name),
+                        |it| it.material.settings.describe(name),
+                    )
+                },
             ),
-            value: line.and_then(|(_, run)| results.rules.value(&run.scores, lens)),
+            value: line.and_then(|(_, run)| results.rules.value(&run.scores, visibility)),
             ranked_teams: ranked.len(),
             edition: edition.clone(),
             signature: results.signature.clone(),
-            lens,
+            visibility,
             runs: runs.collect(),
-            mean: results.mean(lens).unwrap_or_default(),
-            median: results.median(lens).unwrap_or_default(),
+            mean: results.mean(visibility).unwrap_or_default(),
+            median: results.median(visibility).unwrap_or_default(),
         })
     })
 }

@@ -1,27 +1,26 @@
 //! Boards kept in memory. Each request compares one number with the database's, and only the runs
 //! that have changed are read again, so every server shows the same board at little cost.
 
-use std::collections::HashSet;
-use std::collections::{BTreeMap, HashMap};
+use std::collections::{BTreeMap, HashMap, HashSet};
 use std::sync::Arc;
 
 use anyhow::Result;
 
 use super::boards::Row;
 use crate::domain::commitment::sha256_hex;
-use crate::domain::disclosure::{Disclosed, IntervalView, Lens, Scores, disclose};
+use crate::domain::disclosure::{Disclosed, IntervalView, Scores, Visibility, disclose};
 use crate::domain::ids::{CompetitionId, EditionId, PhaseId, SubmissionId, TeamId, VersionId};
 use crate::domain::ranking::{Contender, Exact, RankingRules};
 use crate::domain::uncertainty::Uncertainty;
+use crate::service::lru::Lru;
 use crate::service::people::consent::is_own_baseline;
-use crate::service::recent::Recent;
 use crate::store::Db;
 use crate::store::competitions::{Competition, Phase};
 use crate::store::editions::Edition;
 use crate::store::gold::Version;
 use crate::store::standings::BoardRun;
 
-/// A board as one lens shows it.
+/// A board as one visibility shows it.
 pub struct Standings {
     pub rules: RankingRules,
     pub signature: String,
@@ -53,7 +52,7 @@ struct Key {
     /// Only a live board follows the phase's rules.
     rules: Option<RankingRules>,
     edition: Option<EditionId>,
-    lens: Lens,
+    visibility: Visibility,
     aliases: bool,
 }
 
@@ -65,11 +64,11 @@ struct Kept {
     runs: BTreeMap<SubmissionId, (BoardRun, Exact)>,
 }
 
-pub struct Boards(Recent<Key, Kept>);
+pub struct Boards(Lru<Key, Kept>);
 
 impl Default for Boards {
     fn default() -> Self {
-        Self(Recent::new(64))
+        Self(Lru::new(64))
     }
 }
 
@@ -83,11 +82,11 @@ struct Placed {
 /// What a row shows of a run's scores.
 pub(super) type Shown = (f64, Option<IntervalView>, Arc<Disclosed>);
 
-fn shown(rules: &RankingRules, scores: &Scores, lens: Lens) -> Option<Shown> {
-    let measures = Arc::new(disclose(scores, lens)?);
+fn shown(rules: &RankingRules, scores: &Scores, visibility: Visibility) -> Option<Shown> {
+    let measures = Arc::new(disclose(scores, visibility)?);
     Some((
-        rules.value(scores, lens)?,
-        rules.interval(scores, lens),
+        rules.value(scores, visibility)?,
+        rules.interval(scores, visibility),
         measures,
     ))
 }
@@ -99,7 +98,7 @@ impl Boards {
         db: &mut Db,
         (competition, phase): (&Competition, &Phase),
         basis: Basis,
-        lens: Lens,
+        visibility: Visibility,
     ) -> Result<Arc<Standings>> {
         let (version, rules, edition) = match basis {
             Basis::Live(version) => (version.id, Some(phase.settings.ranking()), None),
@@ -111,7 +110,7 @@ impl Boards {
             version,
             rules,
             edition,
-            lens,
+            visibility,
             aliases,
         };
         let revision = db.board_revision(phase.id)?;
@@ -123,16 +122,17 @@ impl Boards {
             let mut updated = std::mem::take(kept);
             let (rules, signature, placed) = match basis {
                 Basis::Live(version) => {
-                    let placed = updated.catch_up(db, competition.id, phase, version.id, lens)?;
+                    let placed =
+                        updated.catch_up(db, competition.id, phase, version.id, visibility)?;
                     (
                         phase.settings.ranking(),
                         version.material.signature.clone(),
                         placed,
                     )
                 }
-                Basis::Frozen(edition) => frozen(db, edition, lens)?,
+                Basis::Frozen(edition) => frozen(db, edition, visibility)?,
             };
-            let subject = subject(version, &rules, lens, &placed);
+            let subject = subject(version, &rules, visibility, &placed);
             let analysis = match &subject {
                 Some(subject) => db.board_analysis(phase.id, subject)?,
                 None => None,
@@ -162,7 +162,7 @@ impl Kept {
         competition: CompetitionId,
         phase: &Phase,
         version: VersionId,
-        lens: Lens,
+        visibility: Visibility,
     ) -> Result<Vec<Placed>> {
         let rules = phase.settings.ranking();
         let changed = db.runs_changed(phase.id, self.built.as_ref().map(|(at, _)| *at))?;
@@ -170,7 +170,7 @@ impl Kept {
             self.runs.remove(id);
         }
         db.each_scored(&changed, version, |run, scores| {
-            if let Some(value) = rules.exact_value(&scores, lens) {
+            if let Some(value) = rules.exact_value(&scores, visibility) {
                 self.runs.insert(run.id, (run, value));
             }
         })?;
@@ -209,7 +209,7 @@ impl Kept {
         let ids = placings.iter().map(|placing| placing.submission);
         let unknown: Vec<_> = ids.filter(|id| !known.contains_key(id)).collect();
         db.each_scored(&unknown, version, |run, scores| {
-            known.extend(shown(&rules, &scores, lens).map(|shown| (run.id, shown)));
+            known.extend(shown(&rules, &scores, visibility).map(|shown| (run.id, shown)));
         })?;
 
         let placed = placings.into_iter().filter_map(|placing| {
@@ -237,7 +237,7 @@ impl Kept {
 fn frozen(
     db: &mut Db,
     edition: &Edition,
-    lens: Lens,
+    visibility: Visibility,
 ) -> Result<(RankingRules, String, Vec<Placed>)> {
     let results = db.edition_results(edition.id)?;
     let playing = results
@@ -256,7 +256,7 @@ fn frozen(
             ..Row::new(
                 run.submission,
                 run.received_at,
-                shown(&results.rules, &run.scores, lens)?,
+                shown(&results.rules, &run.scores, visibility)?,
             )
         };
         Some(Placed {
@@ -278,7 +278,7 @@ fn count(teams: impl Iterator<Item = TeamId>) -> HashMap<TeamId, usize> {
 fn subject(
     version: VersionId,
     rules: &RankingRules,
-    lens: Lens,
+    visibility: Visibility,
     placed: &[Placed],
 ) -> Option<String> {
     let ranked = placed.iter().filter(|it| it.row.rank.is_some());
@@ -287,7 +287,7 @@ fn subject(
     let described = format!(
         "{version} {} {} {}\n{measure}",
         rules.rank_by,
-        lens.public_only,
+        visibility.public_only,
         runs.join(",")
     );
     (runs.len() >= 2).then(|| sha256_hex(described))

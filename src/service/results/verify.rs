@@ -11,11 +11,11 @@ use serde::de::DeserializeOwned;
 use sha2::{Digest, Sha256};
 
 use super::bundle::{
-    FORMAT, MANIFEST, Manifest, RECEIPTS, RESULTS, Receipt, SALT, SEAL, TASK, VERDICTS,
+    FORMAT, MANIFEST, Manifest, RECEIPTS, RESULTS, Receipt, SALT, SEAL, SHARED_VERDICTS, TASK,
+    VERDICTS, WITHHELD, is_withheld,
 };
-use super::bundle::{SHARED_VERDICTS, WITHHELD, is_withheld};
 use crate::domain::commitment::commitment;
-use crate::domain::disclosure::{Lens, Scores};
+use crate::domain::disclosure::{Scores, Visibility};
 use crate::domain::ids::SubmissionId;
 use crate::domain::results::{Results, ScoredRun};
 use crate::scoring::{JudgeError, Judging, Limits, ReadOptions, Scoring, Source, Task, TaskSpec};
@@ -236,7 +236,7 @@ impl Check {
         self.found.runs_rescored = rescored.len() - self.found.not_rescored.len();
         let ranking = stated
             .rules
-            .rank(&rescored, Lens::organizer(stated.rules.decimals));
+            .rank(&rescored, Visibility::organizer(stated.rules.decimals));
         let differing = (0..ranking.len().max(stated.ranking.len()))
             .find(|&line| ranking.get(line) != stated.ranking.get(line));
         if let Some(line) = differing {

@@ -2,10 +2,10 @@
 
 use crate::domain::disclosure::Disclosure;
 use crate::domain::ids::SubmissionId;
-use crate::domain::moment::Moment;
 use crate::domain::phase::PhaseState;
 use crate::domain::quota::Allowance;
 use crate::domain::ranking::Standing;
+use crate::domain::timestamp::Timestamp;
 use crate::service::access::Access;
 use crate::service::{Error, Result};
 use crate::store::Db;
@@ -19,7 +19,7 @@ pub fn admit<'a>(
     db: &mut Db,
     access: &'a Access,
     phase: &Phase,
-    received_at: Moment,
+    received_at: Timestamp,
     replacing: Option<SubmissionId>,
 ) -> Result<&'a Version> {
     require_entrant(access, phase)?;
@@ -59,9 +59,9 @@ pub fn require_entrant(access: &Access, phase: &Phase) -> Result<()> {
     }
 }
 
-pub fn require_open(access: &Access, phase: &Phase, at: Moment) -> Result<()> {
+pub fn require_open(access: &Access, phase: &Phase, at: Timestamp) -> Result<()> {
     let settings = &phase.settings;
-    let written = |moment: Option<Moment>| {
+    let written = |moment: Option<Timestamp>| {
         moment
             .map(|it| it.written_in(&settings.time_zone))
             .unwrap_or_default()
@@ -104,7 +104,7 @@ pub fn allowance(
     db: &mut Db,
     access: &Access,
     phase: &Phase,
-    at: Moment,
+    at: Timestamp,
     without: Option<SubmissionId>,
 ) -> Result<Allowance> {
     let team = access.own_team()?.id;
@@ -121,7 +121,7 @@ pub fn allowance(
         .charged_runs(phase.id, team)?
         .into_iter()
         .filter(|(id, _)| Some(*id) != without && !free.contains(id));
-    let times: Vec<Moment> = charged.map(|(_, received_at)| received_at).collect();
+    let times: Vec<Timestamp> = charged.map(|(_, received_at)| received_at).collect();
     let extra = access
         .grant(phase)
         .map_or(0, |grant| grant.extra_runs.unsigned_abs());

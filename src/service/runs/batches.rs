@@ -5,13 +5,13 @@ use std::time::Duration;
 use serde::{Deserialize, Serialize};
 use utoipa::ToSchema;
 
-use super::upload::{Arrival, Verdict, record, validate};
+use super::upload::{Arrival, Validity, record, validate};
 use super::{access_to_team, admission};
 use crate::domain::check::slug_from;
 use crate::domain::ids::{BatchId, SubmissionId};
-use crate::domain::moment::{MINUTE, Moment};
 use crate::domain::phase::PhaseState;
 use crate::domain::quota::Allowance;
+use crate::domain::timestamp::{MINUTE, Timestamp};
 use crate::scoring::{Problem, extract_run, list_runs};
 use crate::service::access::Access;
 use crate::service::throttle::CHECKS;
@@ -23,7 +23,7 @@ use crate::store::files::{Staged, StoredFile};
 use crate::store::gold::Version;
 use crate::store::submissions::Charge;
 
-const MOST_RUNS: usize = 50;
+const MAX_RUNS: usize = 50;
 const TIME_TO_CONFIRM: Duration = MINUTE.saturating_mul(30);
 
 #[derive(Debug, Serialize, ToSchema)]
@@ -34,8 +34,8 @@ pub struct BatchView {
     pub path: PhasePath,
     pub archive: StoredFile,
     /// This, not the confirmation, decides whether the runs are on time.
-    pub received_at: Moment,
-    pub confirm_by: Moment,
+    pub received_at: Timestamp,
+    pub confirm_by: Timestamp,
     /// False once it has been confirmed or has expired.
     pub open: bool,
     pub entries: Vec<EntryView>,
@@ -55,7 +55,7 @@ pub struct EntryView {
     #[serde(skip)]
     pub phase_name: String,
     #[serde(flatten)]
-    pub verdict: Verdict,
+    pub verdict: Validity,
 }
 
 #[derive(Debug, Default, Deserialize, ToSchema)]
@@ -114,7 +114,7 @@ pub fn preview(cx: &Context, path: &PhasePath, archive: Staged) -> Result<BatchI
 }
 
 /// Validates every run in the archive for someone who cannot submit them now. It stores nothing.
-pub fn check(cx: &Context, path: &PhasePath, archive: &Staged) -> Result<Vec<(String, Verdict)>> {
+pub fn check(cx: &Context, path: &PhasePath, archive: &Staged) -> Result<Vec<(String, Validity)>> {
     cx.write(|db| CHECKS.spend(db, cx.signed_in()?.id, cx.now))?;
     let entries = examine(cx, path, archive, |_, _| Ok(()))?
         .entries
@@ -123,7 +123,7 @@ pub fn check(cx: &Context, path: &PhasePath, archive: &Staged) -> Result<Vec<(St
         .map(|it| {
             (
                 it.path,
-                Verdict {
+                Validity {
                     valid: it.valid,
                     problems: it.problems,
                 },
@@ -148,9 +148,9 @@ fn examine(
 ) -> Result<Examined> {
     let mut limits = cx.app.config.limits;
     let listed = list_runs(&archive.source(), &limits)??;
-    if !(1..=MOST_RUNS).contains(&listed.paths.len()) {
+    if !(1..=MAX_RUNS).contains(&listed.paths.len()) {
         let message = format!(
-            "Send an archive of 1 to {MOST_RUNS} runs, or say that its files are parts of one run; this has {}",
+            "Send an archive of 1 to {MAX_RUNS} runs, or say that its files are parts of one run; this has {}",
             listed.paths.len()
         );
         return Err(Error::invalid("file", message));
@@ -171,7 +171,7 @@ fn examine(
         let run = staging.finish();
         // The limit is on the archive as a whole.
         limits.unpacked_bytes = limits.unpacked_bytes.saturating_sub(run.file.size);
-        let Verdict { valid, problems } = validate(cx, &version, &run.source(), false)?;
+        let Validity { valid, problems } = validate(cx, &version, &run.source(), false)?;
         entries.push(BatchEntry {
             path,
             phase,
@@ -253,7 +253,7 @@ pub fn show(cx: &Context, id: BatchId) -> Result<BatchView> {
             let PhasePath {
                 track, phase: slug, ..
             } = access.path_of(phase);
-            let verdict = Verdict {
+            let verdict = Validity {
                 valid: entry.valid,
                 problems: entry.problems,
             };
@@ -295,7 +295,7 @@ pub fn confirm(
         }
         let mut submitted = Vec::new();
         for (position, entry) in chosen {
-            let verdict = Verdict { valid: true, problems: entry.problems.clone() };
+            let verdict = Validity { valid: true, problems: entry.problems.clone() };
             let slot = Slot { key: format!("batch {id} {position}"), phase: access.phase_by_id(entry.phase)?, file: &entry.file, parts: false };
             submitted.push(fill(db, cx, &access, &batch, slot, &verdict).map_err(|error| match error {
                 Error::Refused { code: "quota-used", .. } | Error::Limited { .. } if !submitted.is_empty() => {
@@ -359,7 +359,7 @@ fn fill(
     access: &Access,
     batch: &Batch,
     slot: Slot,
-    verdict: &Verdict,
+    verdict: &Validity,
 ) -> Result<SubmissionId> {
     access.require_real()?;
     let Batch {

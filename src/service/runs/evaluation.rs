@@ -7,8 +7,8 @@ use anyhow::{Context as _, Result, bail, ensure};
 use crate::analysis::with_intervals;
 use crate::domain::disclosure::Scores;
 use crate::domain::ids::{CompetitionId, SubmissionId, TeamId, VersionId};
-use crate::domain::moment::Moment;
 use crate::domain::split::is_private;
+use crate::domain::timestamp::Timestamp;
 use crate::scoring::{JudgeError, ReadOptions, Scoring, Severity, Task};
 use crate::service::capacity::LARGE_RUN_BYTES;
 use crate::service::gold::switching::switch_if_ready;
@@ -27,7 +27,7 @@ pub(in crate::service) fn queue(
     (submission, bytes): (SubmissionId, i64),
     version: &Version,
     waiting: Option<TeamId>,
-    now: Moment,
+    now: Timestamp,
 ) -> Result<()> {
     if !version.material.has_gold() || version.material.is_held() {
         return Ok(());

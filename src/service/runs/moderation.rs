@@ -7,9 +7,9 @@ use utoipa::ToSchema;
 use super::find;
 use crate::domain::check::Checks;
 use crate::domain::ids::{SubmissionId, TeamId};
-use crate::domain::moment::Moment;
 use crate::domain::ranking::Standing;
 use crate::domain::revision::Revision;
+use crate::domain::timestamp::Timestamp;
 use crate::service::gold::switching::switch_if_ready;
 use crate::service::{Context, PhasePath, Result};
 use crate::store::submissions::Submission;
@@ -29,7 +29,7 @@ pub struct Ruling {
 pub struct NewGrant {
     /// The team's own deadline.
     #[serde(default)]
-    pub closes: Option<Moment>,
+    pub closes: Option<Timestamp>,
     #[serde(default)]
     pub extra_runs: u16,
     pub reason: String,
@@ -49,12 +49,12 @@ pub(in crate::service) fn mark(standing: Standing, reason: &str) -> Value {
     json!({"standing": standing, "reason": reason})
 }
 
-fn granted(closes: Option<Moment>, extra_runs: i32) -> Value {
+fn granted(closes: Option<Timestamp>, extra_runs: i32) -> Value {
     json!({"closes": closes, "extra_runs": extra_runs})
 }
 
 /// A team without a grant has no deadline of its own, and 0 extra runs.
-pub fn grant_revision(closes: Option<Moment>, extra_runs: i32) -> Revision {
+pub fn grant_revision(closes: Option<Timestamp>, extra_runs: i32) -> Revision {
     Revision::of(&granted(closes, extra_runs))
 }
 

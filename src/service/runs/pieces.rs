@@ -12,8 +12,8 @@ use crate::service::{Context, Error, PhasePath, Result};
 use crate::store::files::Staged;
 
 /// What one account can have waiting, as a number and in files of the largest size.
-const MOST_PIECES: usize = 1000;
-const MOST_FILES: u64 = 2;
+const MAX_PIECES: usize = 1000;
+const MAX_FILES: u64 = 2;
 
 #[derive(Debug, Serialize, ToSchema)]
 pub struct Piece {
@@ -61,8 +61,8 @@ pub fn add(cx: &Context, path: &PhasePath, staged: Staged) -> Result<Piece> {
     let mut bytes = piece.size;
     for (newer, other) in stored.iter().enumerate() {
         bytes += other.size;
-        if newer + 1 >= MOST_PIECES
-            || bytes > cx.app.config.limits.file_bytes.saturating_mul(MOST_FILES)
+        if newer + 1 >= MAX_PIECES
+            || bytes > cx.app.config.limits.file_bytes.saturating_mul(MAX_FILES)
         {
             files.delete_piece(user, &other.name)?;
         }

@@ -6,22 +6,21 @@
 use serde::Serialize;
 
 use super::{admission, editing, evaluation};
-use crate::domain::check::Checks;
-use crate::domain::check::is_blank;
+use crate::domain::check::{Checks, is_blank};
 use crate::domain::commitment::sha256_hex;
 use crate::domain::ids::{SubmissionId, TeamId};
-use crate::domain::moment::Moment;
 use crate::domain::ranking::Standing;
+use crate::domain::timestamp::Timestamp;
 use crate::scoring::{Problem, ReadOptions, Source};
 use crate::service::access::Access;
 use crate::service::gold::checking::revealing_file;
 use crate::service::throttle::{CHECKS, FREE_UPLOADS};
-use crate::service::{Context, Error, PhasePath, Result, letters};
+use crate::service::{Context, Error, PhasePath, Result, emails};
 use crate::store::Db;
 use crate::store::competitions::Phase;
 use crate::store::files::{Staged, StoredFile};
 use crate::store::gold::Version;
-use crate::store::jobs::{Letter, Priority};
+use crate::store::jobs::{Email, Priority};
 use crate::store::submissions::{Charge, NewSubmission, Submission};
 
 pub const MAX_RUN_NAME_CHARS: usize = 120;
@@ -39,7 +38,8 @@ pub struct RunUpload {
 }
 
 #[derive(Debug, Serialize, utoipa::ToSchema)]
-pub struct Verdict {
+#[schema(as = Verdict)]
+pub struct Validity {
     pub valid: bool,
     #[schema(value_type = Vec<super::views::ProblemSchema>)]
     pub problems: Vec<Problem>,
@@ -51,8 +51,8 @@ pub(super) struct Arrival<'a> {
     pub name: &'a str,
     pub file: &'a StoredFile,
     pub parts: bool,
-    pub received_at: Moment,
-    pub verdict: &'a Verdict,
+    pub received_at: Timestamp,
+    pub verdict: &'a Validity,
     pub charge: Charge,
     pub request_key: Option<&'a str>,
 }
@@ -211,7 +211,7 @@ pub fn require_checker(cx: &Context, path: &PhasePath) -> Result<()> {
 }
 
 /// Validation that stores nothing and costs no run.
-pub fn check(cx: &Context, path: &PhasePath, file: &Staged, parts: bool) -> Result<Verdict> {
+pub fn check(cx: &Context, path: &PhasePath, file: &Staged, parts: bool) -> Result<Validity> {
     let (user, version) = (cx.signed_in()?, version_to_check(cx, path)?);
     cx.write(|db| CHECKS.spend(db, user.id, cx.now))?;
     validate(cx, &version, &file.source(), parts)
@@ -231,7 +231,7 @@ pub(super) fn validate(
     version: &Version,
     run: &Source,
     parts: bool,
-) -> Result<Verdict> {
+) -> Result<Validity> {
     let released = cx.app.released(version)?;
     let options = ReadOptions::new(cx.app.config.limits).parts(parts);
     let size = run.path().metadata()?.len();
@@ -240,7 +240,7 @@ pub(super) fn validate(
         // Warnings about unknown entities would mark the documents that are not scored.
         validation.problems.retain(Problem::is_error);
     }
-    Ok(Verdict {
+    Ok(Validity {
         valid: validation.is_valid(),
         problems: validation.problems,
     })
@@ -252,7 +252,7 @@ fn check_name(name: &str) -> Result<()> {
     checks.finish().map_err(Error::from)
 }
 
-/// Stores the submission with its scoring jobs and its receipt's letter, all in one transaction.
+/// Stores the submission with its scoring jobs and its receipt's email, all in one transaction.
 pub(super) fn record(
     db: &mut Db,
     cx: &Context,
@@ -289,7 +289,7 @@ pub(super) fn record(
         }
     }
     if let Some(user) = &cx.user {
-        letters::post(
+        emails::post(
             db,
             cx,
             Some(competition.id),
@@ -306,7 +306,7 @@ fn receipt(
     phase: &Phase,
     submission: &Submission,
     to: &str,
-) -> Letter {
+) -> Email {
     let (outcome, consequence) = match submission.valid {
         true => ("accepted", "The run is valid."),
         false => (
@@ -323,7 +323,7 @@ fn receipt(
         received_at,
         ..
     } = submission;
-    Letter {
+    Email {
         to: to.to_owned(),
         subject: format!("{}: run {outcome}", access.competition.settings.title),
         body: format!(

@@ -6,18 +6,16 @@ use std::time::{Duration, Instant};
 use serde::Serialize;
 use utoipa::ToSchema;
 
-use super::editing;
 use super::moderation::mark;
-use super::{admission, find};
+use super::{admission, editing, find};
 use crate::domain::choice::choices;
-use crate::domain::disclosure::{Disclosed, IntervalView, Lens, MeasureView, disclose};
-use crate::domain::fields::FieldDefinition;
-use crate::domain::fields::{Answers, Subject};
+use crate::domain::disclosure::{Disclosed, IntervalView, MeasureView, Visibility, disclose};
+use crate::domain::fields::{Answers, FieldDefinition, Subject};
 use crate::domain::ids::{SubmissionId, TeamId};
-use crate::domain::moment::Moment;
 use crate::domain::phase::PhaseState;
 use crate::domain::ranking::{Counted, Standing};
 use crate::domain::revision::Revision;
+use crate::domain::timestamp::Timestamp;
 use crate::scoring::Problem;
 use crate::service::access::Access;
 use crate::service::people::consent;
@@ -88,7 +86,7 @@ pub struct SubmissionView {
     pub measures: Disclosed,
     pub signature: Option<String>,
     #[serde(flatten)]
-    pub lens: Lens,
+    pub visibility: Visibility,
     /// Why the phase shows less than its settings say, and until when.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub withheld: Option<String>,
@@ -126,7 +124,7 @@ pub struct Receipt {
     pub file: StoredFile,
     pub parts: bool,
     /// When the last byte arrived.
-    pub received_at: Moment,
+    pub received_at: Timestamp,
 }
 
 /// What the caller can do with a submission now.
@@ -199,14 +197,14 @@ pub fn show_when_settled(
 ) -> Result<SubmissionView> {
     /// On SQLite, no signal comes from a worker in another process.
     const LOOK_AGAIN: Duration = Duration::from_millis(500);
-    let (start, bell) = (Instant::now(), cx.app.settled(id));
-    let place = cx.app.capacity.waiting.try_enter(());
+    let (start, notifier) = (Instant::now(), cx.app.settled(id));
+    let place = cx.app.capacity.waiting.try_acquire(());
     loop {
-        let seen = bell.rings();
+        let seen = notifier.count();
         let view = show(cx, id)?;
         match patience.checked_sub(start.elapsed()) {
             Some(left) if view.status.is_pending() && place.is_some() => {
-                bell.wait_past(seen, left.min(LOOK_AGAIN))
+                notifier.wait_past(seen, left.min(LOOK_AGAIN))
             }
             _ => return Ok(view),
         }
@@ -296,7 +294,7 @@ fn view(
     submission: Submission,
 ) -> Result<SubmissionView> {
     let phase = access.phase_by_id(submission.phase_id)?;
-    let lens = access.lens(phase);
+    let visibility = access.visibility(phase);
     let under = |version: Option<&Version>| {
         evaluations
             .iter()
@@ -306,11 +304,12 @@ fn view(
     // evaluation from here on: not even its progress can show.
     let unscorable =
         under(access.run_version(phase)).filter(|it| it.state == EvaluationState::Unscorable);
-    let withheld = lens.is_blind() || (submission.charge == Charge::Refunded && !access.organizer);
+    let withheld =
+        visibility.is_blind() || (submission.charge == Charge::Refunded && !access.organizer);
     let version = access.run_version(phase).filter(|_| !withheld);
     let evaluation = unscorable.or(under(version));
     let scores = evaluation.and_then(|it| it.scores.as_ref());
-    let measures = scores.and_then(|scores| disclose(scores, lens));
+    let measures = scores.and_then(|scores| disclose(scores, visibility));
     let rules = phase.settings.ranking();
     let corrected = access
         .corrected(phase)
@@ -319,7 +318,7 @@ fn view(
         published_version: published.number,
         version_in_use: in_use.number,
         published_value: under(Some(published))
-            .and_then(|it| rules.value(it.scores.as_ref()?, lens)),
+            .and_then(|it| rules.value(it.scores.as_ref()?, visibility)),
     });
     let standing = team.standing_of(submission.standing);
     let status = match evaluation.map(|it| it.state) {
@@ -362,12 +361,12 @@ fn view(
         signature: version
             .filter(|_| measures.is_some())
             .map(|version| version.material.signature.clone()),
-        value: scores.and_then(|scores| rules.value(scores, lens)),
-        interval: scores.and_then(|scores| rules.interval(scores, lens)),
+        value: scores.and_then(|scores| rules.value(scores, visibility)),
+        interval: scores.and_then(|scores| rules.interval(scores, visibility)),
         ranking_measure: (measures.as_ref())
             .and_then(|measures| rules.measure.or(measures.keys().next().cloned())),
         measures: measures.unwrap_or_default(),
-        lens,
+        visibility,
         withheld: access
             .withheld_notice(phase)
             .filter(|_| live && !access.organizer),

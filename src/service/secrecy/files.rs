@@ -1,6 +1,6 @@
 //! No file that holds hidden material goes to participants.
 
-use crate::domain::moment::Moment;
+use crate::domain::timestamp::Timestamp;
 use crate::scoring::Finding;
 use crate::store::competitions::{Competition, Phase};
 use crate::store::files::StoredFile;
@@ -53,7 +53,7 @@ impl Competition {
     pub(in crate::service) fn exposure(
         &self,
         offered: Offered<'_>,
-        now: Moment,
+        now: Timestamp,
     ) -> Option<Exposure<'_>> {
         if let Some(version) = offered.of_task.filter(|it| it.material.screening.is_none()) {
             // No copy has been made of it yet, without the files that the task does not read.
@@ -72,7 +72,7 @@ impl Competition {
         &'a self,
         key: &'b str,
         of_task: Option<&'b Version>,
-        now: Moment,
+        now: Timestamp,
     ) -> impl Iterator<Item = Exposure<'a>> + use<'a, 'b> {
         let versions = self
             .gold_sets
@@ -141,7 +141,7 @@ impl Competition {
     }
 
     /// A sentence for each file that participants do not get, and for each phase that shows less than it is set to.
-    pub(in crate::service) fn withholdings(&self, now: Moment) -> Vec<String> {
+    pub(in crate::service) fn withholdings(&self, now: Timestamp) -> Vec<String> {
         let mut sentences = Vec::new();
         for (_, phase) in self.phases() {
             let (name, tests) = (self.name_of(phase), self.tests_withholding(phase));

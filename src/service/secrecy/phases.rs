@@ -1,8 +1,8 @@
 //! While a test phase is unpublished, no phase on its gold shows more than it does.
 
-use crate::domain::disclosure::Lens;
-use crate::domain::moment::Moment;
+use crate::domain::disclosure::Visibility;
 use crate::domain::phase::PhaseKind;
+use crate::domain::timestamp::Timestamp;
 use crate::scoring::{FileRole, Finding};
 use crate::store::competitions::{Competition, Phase};
 use crate::store::editions::Edition;
@@ -10,20 +10,20 @@ use crate::store::gold::{GoldSet, Version};
 
 impl Competition {
     /// What participants see of a phase. An edition keeps the decimals that it was finalised with.
-    pub(in crate::service) fn participant_lens(
+    pub(in crate::service) fn participant_visibility(
         &self,
         phase: &Phase,
         edition: Option<&Edition>,
-    ) -> Lens {
+    ) -> Visibility {
         let tests = self.tests_on(phase, edition);
-        tests.fold(own_lens(phase, edition), |lens, test| {
-            self.narrowed(lens, phase, test)
+        tests.fold(own_visibility(phase, edition), |visibility, test| {
+            self.narrowed(visibility, phase, test)
         })
     }
 
     /// The test phases that keep `phase` from showing what its own settings say.
     pub(in crate::service) fn tests_withholding<'a>(&'a self, phase: &'a Phase) -> Vec<&'a Phase> {
-        let own = own_lens(phase, phase.published());
+        let own = own_visibility(phase, phase.published());
         let tests = self.tests_on(phase, phase.published());
         tests
             .filter(|test| self.narrowed(own, phase, test) != own)
@@ -79,7 +79,7 @@ impl Competition {
     }
 
     /// Whether participants can read the whole gold of `set` already, under this name or another.
-    pub(super) fn is_disclosed_in_full(&self, set: &GoldSet, now: Moment) -> bool {
+    pub(super) fn is_disclosed_in_full(&self, set: &GoldSet, now: Timestamp) -> bool {
         let hidden_files = |version: &Version| {
             let files = version
                 .material
@@ -97,9 +97,9 @@ impl Competition {
                 || (own.is_some() && self.active_version(phase).map(hidden_files) == own)
         });
         phases.any(|phase| {
-            let lens = self.participant_lens(phase, phase.published());
+            let visibility = self.participant_visibility(phase, phase.published());
             let has_opened = phase.settings.opens.is_none_or(|opens| opens <= now);
-            (has_opened && lens.is_full() && !lens.public_only)
+            (has_opened && visibility.is_full() && !visibility.public_only)
                 || phase
                     .published()
                     .is_some_and(|it| self.is_bundle_public(phase, it))
@@ -127,7 +127,7 @@ impl Competition {
         versions.filter(|version| version.material.has_gold())
     }
 
-    fn narrowed(&self, lens: Lens, phase: &Phase, test: &Phase) -> Lens {
+    fn narrowed(&self, visibility: Visibility, phase: &Phase, test: &Phase) -> Visibility {
         let seed = |phase: &Phase| {
             self.gold_set(&phase.settings.task)
                 .map(|set| &set.split_seed)
@@ -135,14 +135,14 @@ impl Competition {
         // Under one seed, a larger private part contains every smaller one.
         let hides_its_private_part = seed(phase) == seed(test)
             && phase.settings.private_percent >= test.settings.private_percent;
-        lens.within(&test.settings, hides_its_private_part)
+        visibility.within(&test.settings, hides_its_private_part)
     }
 }
 
-fn own_lens(phase: &Phase, edition: Option<&Edition>) -> Lens {
-    Lens {
+fn own_visibility(phase: &Phase, edition: Option<&Edition>) -> Visibility {
+    Visibility {
         decimals: edition.map_or(phase.settings.decimals, |edition| edition.decimals),
-        ..Lens::participant(&phase.settings, phase.published().is_some())
+        ..Visibility::participant(&phase.settings, phase.published().is_some())
     }
 }
 

@@ -6,7 +6,7 @@ use std::sync::Arc;
 use anyhow::Context as _;
 
 use crate::domain::ids::CompetitionId;
-use crate::domain::moment::Moment;
+use crate::domain::timestamp::Timestamp;
 use crate::scoring::{FileRole, Finding, Secrets, Source, Task, TaskSpec, Unpacked};
 use crate::service::gold::checking::{CheckedTask, revealing_file};
 use crate::service::{App, Error, Result};
@@ -161,7 +161,7 @@ impl Screened {
         id: CompetitionId,
         before: Option<&Competition>,
         field: &str,
-        now: Moment,
+        now: Timestamp,
     ) -> Result<()> {
         let after = self.record(db, id)?;
         let nothing = Incoming::default();

@@ -7,13 +7,12 @@ use super::screening::{Incoming, screen};
 use crate::domain::fields::{Answers, FieldDefinition, FieldKind, Subject};
 use crate::domain::ids::CompetitionId;
 use crate::domain::quota::DailyLimit;
-use crate::scoring::Released;
-use crate::scoring::UNRESOLVED;
+use crate::scoring::{Released, UNRESOLVED};
 use crate::service::gold::checking::{self, ForParticipants, Judges};
 use crate::service::gold::switching;
-use crate::service::jobs::Letter;
+use crate::service::jobs::Email;
 use crate::service::people::consent;
-use crate::service::{Context, Error, Result, letters};
+use crate::service::{Context, Error, Result, emails};
 use crate::store::competitions::Competition;
 use crate::store::gold::{GoldSet, Material, Screening, Version, VersionState};
 use crate::store::jobs::Priority;
@@ -263,7 +262,7 @@ fn tell(db: &mut Db, cx: &Context, competition: &Competition, changes: &[String]
         .into_iter()
         .filter(|_| !changes.is_empty())
     {
-        let letter = Letter {
+        let email = Email {
             to: organizer.email,
             subject: format!(
                 "{}: what an upgrade of the site changed",
@@ -271,7 +270,7 @@ fn tell(db: &mut Db, cx: &Context, competition: &Competition, changes: &[String]
             ),
             body: format!("{}\n\n{dashboard}\n", changes.join("\n\n")),
         };
-        letters::post(db, cx, Some(competition.id), Priority::Bulk, letter)?;
+        emails::post(db, cx, Some(competition.id), Priority::Bulk, email)?;
     }
     Ok(())
 }

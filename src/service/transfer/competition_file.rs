@@ -72,13 +72,7 @@ pub fn place_of(track: usize, phase: Option<usize>) -> String {
 
 impl CompetitionFile {
     pub fn parse(bytes: &[u8]) -> Result<Self> {
-        // Follows a byte-order mark, as Windows editors write one.
-        let (text, _, damaged) = encoding_rs::UTF_8.decode(bytes);
-        let text = if damaged {
-            encoding_rs::WINDOWS_1252.decode(bytes).0
-        } else {
-            text
-        };
+        let text = crate::scoring::decode(bytes)?;
         let table =
             toml::from_str(&text).map_err(|error| Error::invalid(FILE_NAME, error.to_string()))?;
         let mut top = to_json(toml::Value::Table(table));

@@ -13,7 +13,7 @@ use object_store::{ClientConfigKey, ObjectStore, ObjectStoreExt, RetryConfig};
 use tempfile::NamedTempFile;
 use tokio::runtime::{Builder, Runtime};
 
-use super::shelf::{Listed, Shelf, age_of};
+use super::backend::{Backend, Listed, age_of};
 use crate::store::Outage;
 
 /// Files move in parts of this size, so that none is held in memory and no request takes long.
@@ -48,7 +48,7 @@ impl Bucket {
                 .any(|name| std::env::var_os(name).is_some()),
             "set AWS_ACCESS_KEY_ID and AWS_SECRET_ACCESS_KEY for the bucket"
         );
-        crate::tls::install();
+        crate::judge::tls::install();
         let retry = RetryConfig {
             max_retries: 2,
             retry_timeout: Duration::from_secs(10),
@@ -108,7 +108,7 @@ impl Bucket {
     }
 }
 
-impl Shelf for Bucket {
+impl Backend for Bucket {
     fn put(&self, key: &str, file: NamedTempFile) -> io::Result<()> {
         self.upload(key, file.reopen()?)
     }

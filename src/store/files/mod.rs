@@ -1,8 +1,8 @@
 //! Files, stored under their SHA-256. One is stored for good before any row names it.
 
+mod backend;
 mod bucket;
 mod pieces;
-mod shelf;
 mod staging;
 mod sweep;
 
@@ -14,14 +14,14 @@ use anyhow::Context as _;
 use serde::{Deserialize, Serialize};
 use tempfile::{NamedTempFile, TempDir};
 
+pub use self::backend::sync_folder;
+use self::backend::{Backend, Folder, touch, unless_gone};
 use self::bucket::Bucket;
-pub use self::shelf::sync_folder;
-use self::shelf::{Folder, Shelf, touch, unless_gone};
 pub use self::staging::{Staged, Staging};
 pub use self::sweep::Swept;
 use crate::scoring::Source;
 
-/// The areas of the shelf.
+/// The areas of the backend.
 const KEPT: &str = "files";
 const SWEPT: &str = "swept";
 /// The areas that are always in the data folder.
@@ -61,7 +61,7 @@ impl Files {
         })
     }
 
-    fn shelf(&self) -> &dyn Shelf {
+    fn backend(&self) -> &dyn Backend {
         match &self.bucket {
             Some(bucket) => bucket,
             None => &self.local,
@@ -107,7 +107,7 @@ impl Files {
     pub fn read(&self, sha256: &str) -> io::Result<Box<dyn Read>> {
         // A sweep can move a file that was named just after it looked, and a later one moves it back.
         for area in [KEPT, SWEPT, KEPT] {
-            if let Some(file) = unless_gone(self.shelf().open(&key(area, sha256)).map(Some))? {
+            if let Some(file) = unless_gone(self.backend().open(&key(area, sha256)).map(Some))? {
                 return Ok(file);
             }
         }
@@ -145,24 +145,24 @@ impl Files {
     }
 
     pub fn have_owner(&self) -> io::Result<bool> {
-        unless_gone(self.shelf().open(OWNER).map(|_| true))
+        unless_gone(self.backend().open(OWNER).map(|_| true))
     }
 
     /// Whether these files are those of the site with this identity. Files that are nobody's yet
     /// become its.
     pub fn belong_to(&self, identity: &str) -> io::Result<bool> {
-        if let Some(owner) = unless_gone(self.shelf().open(OWNER).map(Some))? {
+        if let Some(owner) = unless_gone(self.backend().open(OWNER).map(Some))? {
             return Ok(io::read_to_string(owner)?.trim() == identity);
         }
         let mut owner = NamedTempFile::new_in(&self.scratch)?;
         writeln!(owner, "{identity}")?;
-        self.shelf().put(OWNER, owner).map(|()| true)
+        self.backend().put(OWNER, owner).map(|()| true)
     }
 
     /// Fails if an upload could not be stored now.
     pub fn check_ready(&self) -> io::Result<()> {
         self.scratch_file()?.write_all(&[0; 64 << 10])?;
-        self.shelf().open(OWNER).map(drop)
+        self.backend().open(OWNER).map(drop)
     }
 }
 

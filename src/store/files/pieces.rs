@@ -1,9 +1,9 @@
-//! The pieces of uploads that are still under way. They are on the shelf, so that an upload can
+//! The pieces of uploads that are still under way. They are kept in the backend, so that an upload can
 //! go on through another server.
 
 use std::io::{self, Read};
 
-use super::shelf::{Listed, unless_gone};
+use super::backend::{Listed, unless_gone};
 use super::{Files, Staged, key};
 use crate::domain::ids::UserId;
 
@@ -16,7 +16,7 @@ fn name_of(owner: UserId, sha256: &str) -> String {
 impl Files {
     pub fn put_piece(&self, owner: UserId, piece: Staged) -> io::Result<()> {
         let name = name_of(owner, &piece.file.sha256);
-        self.shelf().put(&key(PIECES, &name), piece.temporary)
+        self.backend().put(&key(PIECES, &name), piece.temporary)
     }
 
     /// Each is named by its SHA-256.
@@ -26,7 +26,7 @@ impl Files {
             Some(Listed { name, ..piece })
         };
         Ok(self
-            .shelf()
+            .backend()
             .list(PIECES)?
             .into_iter()
             .filter_map(own)
@@ -34,10 +34,10 @@ impl Files {
     }
 
     pub fn read_piece(&self, owner: UserId, sha256: &str) -> io::Result<Box<dyn Read>> {
-        self.shelf().open(&key(PIECES, &name_of(owner, sha256)))
+        self.backend().open(&key(PIECES, &name_of(owner, sha256)))
     }
 
     pub fn delete_piece(&self, owner: UserId, sha256: &str) -> io::Result<()> {
-        unless_gone(self.shelf().delete(&key(PIECES, &name_of(owner, sha256))))
+        unless_gone(self.backend().delete(&key(PIECES, &name_of(owner, sha256))))
     }
 }

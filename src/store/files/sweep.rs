@@ -6,8 +6,8 @@
 use std::io;
 use std::time::Duration;
 
+use super::backend::{Backend, unless_gone};
 use super::pieces::PIECES;
-use super::shelf::{Shelf, unless_gone};
 use super::{CACHE, Files, KEPT, SCRATCH, SWEPT, key};
 use crate::store::NamedFiles;
 
@@ -21,31 +21,31 @@ pub struct Swept {
 impl Files {
     /// Touches nothing that is younger than `grace`, which must be longer than any upload.
     pub fn sweep(&self, named: &NamedFiles, grace: Duration) -> io::Result<Swept> {
-        let (shelf, mut swept) = (self.shelf(), Swept::default());
-        for file in shelf.list(SWEPT)? {
+        let (backend, mut swept) = (self.backend(), Swept::default());
+        for file in backend.list(SWEPT)? {
             if named.all.contains(&file.name) {
-                unless_gone(shelf.rename(&key(SWEPT, &file.name), &key(KEPT, &file.name)))?;
+                unless_gone(backend.rename(&key(SWEPT, &file.name), &key(KEPT, &file.name)))?;
             }
         }
-        let mut clear = |shelf: &dyn Shelf, area, spare: &dyn Fn(&String) -> bool| {
-            for file in shelf.list(area)? {
+        let mut clear = |backend: &dyn Backend, area, spare: &dyn Fn(&String) -> bool| {
+            for file in backend.list(area)? {
                 if file.age >= grace && !spare(&file.name) {
-                    unless_gone(shelf.delete(&key(area, &file.name)))?;
+                    unless_gone(backend.delete(&key(area, &file.name)))?;
                     swept.deleted += 1;
                     swept.freed_bytes += file.size;
                 }
             }
             io::Result::Ok(())
         };
-        clear(shelf, SWEPT, &|name| named.all.contains(name))?;
-        clear(shelf, PIECES, &|_| false)?;
+        clear(backend, SWEPT, &|name| named.all.contains(name))?;
+        clear(backend, PIECES, &|_| false)?;
         clear(&self.local, SCRATCH, &|_| false)?;
         // A loaded task can go back to its files.
         clear(&self.local, CACHE, &|name| named.of_tasks.contains(name))?;
 
-        for file in shelf.list(KEPT)? {
+        for file in backend.list(KEPT)? {
             if file.age >= grace && !named.all.contains(&file.name) {
-                unless_gone(shelf.rename(&key(KEPT, &file.name), &key(SWEPT, &file.name)))?;
+                unless_gone(backend.rename(&key(KEPT, &file.name), &key(SWEPT, &file.name)))?;
                 swept.set_aside += 1;
             }
         }

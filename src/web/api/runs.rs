@@ -15,7 +15,7 @@ use crate::service::transfer::export;
 use crate::service::{PhasePath, Result};
 use crate::web::http::Request;
 
-const MOST_WAIT_SECONDS: u64 = 30;
+const MAX_WAIT_SECONDS: u64 = 30;
 const RUN: &[Described] = &[(
     "file",
     "The run, in the task's format, plain or compressed.",
@@ -201,7 +201,7 @@ pub fn operations() -> Vec<Op> {
             "/submissions/{id}",
             "A submission, with its scores as far as disclosure allows",
             |r| {
-                let patience = r.query.number("wait")?.unwrap_or(0).min(MOST_WAIT_SECONDS);
+                let patience = r.query.number("wait")?.unwrap_or(0).min(MAX_WAIT_SECONDS);
                 views::show_when_settled(&r.cx, r.id()?, Duration::from_secs(patience))
             },
         )

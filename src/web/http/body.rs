@@ -19,14 +19,14 @@ use crate::service::{App, Error, Result};
 use crate::store::files::Staged;
 
 /// Room for a competition's four Markdown pages at their longest, percent-encoded.
-const MOST_FORM_BYTES: usize = 4 << 20;
+const MAX_FORM_BYTES: usize = 4 << 20;
 /// What a request may hold in memory before anyone knows who sends it.
-const MOST_UNCOUNTED_BYTES: usize = 64 << 10;
-const MOST_FIELD_BYTES: usize = 64 << 10;
-const MOST_FIELDS: usize = 64;
+const MAX_UNCOUNTED_BYTES: usize = 64 << 10;
+const MAX_FIELD_BYTES: usize = 64 << 10;
+const MAX_FIELDS: usize = 64;
 /// How much is gathered before a blocking thread hashes and writes it.
 const WRITE_BYTES: usize = 512 << 10;
-const MOST_DRAINED_BYTES: usize = 64 << 20;
+const MAX_DRAINED_BYTES: usize = 64 << 20;
 
 /// A sender has this long to start with, and earns more with each byte, up to three times as much.
 const PATIENCE: Duration = Duration::from_secs(20);
@@ -74,13 +74,13 @@ pub async fn read_small(
     };
     while let Some(chunk) = payload.next().await {
         body.extend_from_slice(&chunk.map_err(cut_off)?);
-        let refusal = match admit.take_if(|_| body.len() > MOST_UNCOUNTED_BYTES) {
-            _ if body.len() > MOST_FORM_BYTES => too_large("without a file", MOST_FORM_BYTES),
+        let refusal = match admit.take_if(|_| body.len() > MAX_UNCOUNTED_BYTES) {
+            _ if body.len() > MAX_FORM_BYTES => too_large("without a file", MAX_FORM_BYTES),
             None => continue,
             Some(admit) => match admit().await {
                 Ok(()) => continue,
                 Err(Error::Unauthenticated) => {
-                    too_large("from someone who is not signed in", MOST_UNCOUNTED_BYTES)
+                    too_large("from someone who is not signed in", MAX_UNCOUNTED_BYTES)
                 }
                 Err(other) => other,
             },
@@ -96,7 +96,7 @@ pub async fn read_small(
 async fn drain<E>(mut payload: impl Stream<Item = Result<Bytes, E>> + Unpin) {
     const SILENCE: Duration = Duration::from_secs(5);
     let (start, mut drained) = (Instant::now(), 0);
-    while drained < MOST_DRAINED_BYTES
+    while drained < MAX_DRAINED_BYTES
         && start.elapsed() < PATIENCE * 3
         && let Ok(Some(Ok(chunk))) = tokio::time::timeout(SILENCE, payload.next()).await
     {
@@ -106,7 +106,7 @@ async fn drain<E>(mut payload: impl Stream<Item = Result<Bytes, E>> + Unpin) {
 
 /// For a body that is refused unread. One too long to drain is answered at once.
 pub async fn discard(http: &HttpRequest, payload: Payload) {
-    if declared_length(http).is_none_or(|length| length <= MOST_DRAINED_BYTES as u64) {
+    if declared_length(http).is_none_or(|length| length <= MAX_DRAINED_BYTES as u64) {
         drain(payload).await;
     }
 }
@@ -125,7 +125,7 @@ pub fn check_length(http: &HttpRequest, request: &Request, most_files: usize) ->
     let limit = request.cx.app.config.limits.file_bytes;
     let most = limit
         .saturating_mul(most_files as u64)
-        .saturating_add(MOST_FORM_BYTES as u64);
+        .saturating_add(MAX_FORM_BYTES as u64);
     if declared_length(http).is_some_and(|length| length > most) {
         Err(too_large(limit))
     } else {
@@ -140,7 +140,7 @@ pub async fn read_multipart(
     most_files: usize,
 ) -> Result<()> {
     let mut multipart = Multipart::new(http.headers(), paced(payload));
-    for _ in 0..MOST_FIELDS {
+    for _ in 0..MAX_FIELDS {
         let Some(field) = multipart.next().await else {
             return Ok(());
         };
@@ -154,11 +154,11 @@ pub async fn read_multipart(
             let too_long = |_| {
                 Error::TooLarge(format!(
                     "The field “{name}” is longer than {}.",
-                    human_bytes(MOST_FIELD_BYTES as u64)
+                    human_bytes(MAX_FIELD_BYTES as u64)
                 ))
             };
             let bytes = field
-                .bytes(MOST_FIELD_BYTES)
+                .bytes(MAX_FIELD_BYTES)
                 .await
                 .map_err(too_long)?
                 .map_err(malformed)?;
@@ -187,7 +187,7 @@ pub async fn read_multipart(
         }
     }
     Err(Error::TooLarge(format!(
-        "A form can have at most {MOST_FIELDS} fields."
+        "A form can have at most {MAX_FIELDS} fields."
     )))
 }
 

@@ -5,8 +5,7 @@ use actix_web::cookie::time::Duration;
 use actix_web::cookie::{Cookie, SameSite};
 use subtle::ConstantTimeEq;
 
-use super::Notice;
-use super::{Change, Request};
+use super::{Change, Notice, Request};
 use crate::domain::commitment::sha256_hex;
 use crate::service::accounts::Secret;
 use crate::service::accounts::sessions::SESSION_LIFETIME;

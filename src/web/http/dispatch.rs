@@ -11,8 +11,7 @@ use actix_web::{HttpRequest, HttpResponse};
 use anyhow::anyhow;
 use tracing::{Instrument, Span};
 
-use super::repeats;
-use super::{Change, Fields, Peers, Reply, Request, Route, body, browser, failure};
+use super::{Change, Fields, Peers, Reply, Request, Route, body, browser, failure, repeats};
 use crate::domain::revision::Revision;
 use crate::service::accounts::{Secret, User, sessions};
 use crate::service::{App, Context, Error, Result, clock};

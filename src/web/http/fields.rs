@@ -4,7 +4,7 @@ use std::str::FromStr;
 
 use crate::domain::choice::Choice;
 use crate::domain::fields::Answers;
-use crate::domain::moment::{Moment, Zone};
+use crate::domain::timestamp::{Timestamp, Zone};
 use crate::service::{Error, Result};
 
 #[derive(Clone, Debug, Default)]
@@ -71,7 +71,7 @@ impl Fields {
         })
     }
 
-    pub fn moment(&self, name: &str, zone: &Zone) -> Result<Option<Moment>> {
+    pub fn moment(&self, name: &str, zone: &Zone) -> Result<Option<Timestamp>> {
         self.optional(name)
             .map(|text| {
                 zone.read(&text)

@@ -10,12 +10,12 @@ use ipnet::IpNet;
 
 use crate::service::Result;
 use crate::service::capacity::busy;
-use crate::service::gate::Gate;
+use crate::service::sync::KeyedSemaphore;
 
 pub struct Peers {
     /// Only these are believed about whom they forward for.
     proxies: Vec<IpNet>,
-    connections: Gate<IpAddr>,
+    connections: KeyedSemaphore<IpAddr>,
 }
 
 /// Marks a connection beyond its address's limit. Its first request is refused and closes it.
@@ -25,7 +25,7 @@ impl Peers {
     pub fn new(proxies: Vec<IpNet>, connections_per_address: usize) -> Self {
         Self {
             proxies,
-            connections: Gate::new(connections_per_address),
+            connections: KeyedSemaphore::new(connections_per_address),
         }
     }
 
@@ -43,7 +43,7 @@ impl Peers {
             .map(|peer| peer.ip().to_canonical())
             .filter(|&it| !self.is_proxy(it))
         {
-            match self.connections.try_enter(subscriber(address)) {
+            match self.connections.try_acquire(subscriber(address)) {
                 Some(place) => drop(data.insert(place)),
                 None => drop(data.insert(OneTooMany)),
             }
@@ -53,7 +53,7 @@ impl Peers {
     pub(super) fn admit(&self, http: &HttpRequest) -> Result<()> {
         match http.conn_data::<OneTooMany>() {
             Some(_) => Err(busy(
-                self.connections.places,
+                self.connections.permits,
                 "connections from one network address",
             )),
             None => Ok(()),

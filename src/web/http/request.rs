@@ -3,8 +3,7 @@
 use std::collections::HashMap;
 use std::str::FromStr;
 
-use super::Fields;
-use super::Notice;
+use super::{Fields, Notice};
 use crate::domain::ids::SubmissionId;
 use crate::scoring::{FileRole, Rules};
 use crate::service::accounts::Secret;

@@ -5,6 +5,7 @@ use askama::Template;
 use super::PHASE;
 use crate::analysis::{ComparisonView, DocumentView};
 use crate::domain::ids::SubmissionId;
+use crate::scoring::MeasureInfo;
 use crate::service::Result;
 use crate::service::competitions::views::{self, CompetitionView, PhaseView};
 use crate::service::insight::comparison::{self, Compared, NamedRun};
@@ -25,7 +26,7 @@ struct ComparePage<'a> {
     /// Each menu's name, its label and the run that it shows.
     menus: Vec<(&'static str, &'static str, SubmissionId)>,
     measure: &'a str,
-    measures: &'a [String],
+    measures: Vec<(String, MeasureInfo)>,
     public_only: bool,
     /// None until there are two runs to compare.
     view: Option<ComparisonView<'a>>,
@@ -52,7 +53,7 @@ fn show(r: &mut Request) -> Result<Reply> {
         choices: Vec::new(),
         menus: Vec::new(),
         measure: "",
-        measures: &[],
+        measures: Vec::new(),
         public_only: false,
         view: None,
         documents: None,
@@ -72,7 +73,7 @@ fn show(r: &mut Request) -> Result<Reply> {
         let view = ComparisonView::new(
             comparison,
             runs.each_ref().map(|run| run.name.as_str()),
-            vantage.lens.decimals,
+            vantage.visibility.decimals,
         );
         if let Some(disagreement) = &disagreement {
             page.documents =
@@ -82,8 +83,8 @@ fn show(r: &mut Request) -> Result<Reply> {
             choices,
             menus: vec![("a", "Run A", runs[0].id), ("b", "Run B", runs[1].id)],
             measure: &comparison.measure,
-            measures: vantage.measures(),
-            public_only: vantage.lens.public_only,
+            measures: vantage.described_measures(),
+            public_only: vantage.visibility.public_only,
             view: Some(view.with_counts(disagreement.as_ref())),
             ..page
         };

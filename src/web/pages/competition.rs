@@ -8,8 +8,7 @@ use crate::scoring::RunFormat;
 use crate::service::Result;
 use crate::service::competitions::announcements::{self, Announcement};
 use crate::service::competitions::released::{self, PhaseDetail};
-use crate::service::competitions::views::PhaseView;
-use crate::service::competitions::views::{self, CompetitionView};
+use crate::service::competitions::views::{self, CompetitionView, PhaseView};
 use crate::web::http::{Reply, Request, Route};
 use crate::web::view::Page;
 

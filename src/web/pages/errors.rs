@@ -3,6 +3,7 @@
 use askama::Template;
 
 use crate::analysis::{DocumentView, ErrorSummary, Filter};
+use crate::scoring::MeasureInfo;
 use crate::service::competitions::views::{self as competitions, CompetitionView};
 use crate::service::insight::errors::{self, RunErrors};
 use crate::service::runs::views::{self, SubmissionView};
@@ -29,7 +30,7 @@ struct ErrorsPage<'a> {
     c: CompetitionView,
     run: &'a SubmissionView,
     measure: &'a str,
-    measures: &'a [String],
+    measures: Vec<(String, MeasureInfo)>,
     /// None for a measure without items.
     found: Option<(ErrorSummary, DocumentView<'a>)>,
 }
@@ -66,7 +67,7 @@ fn show(r: &mut Request) -> Result<Reply> {
         c: competitions::show(&r.cx, &run.path.competition)?,
         run: &run,
         measure: &errors.measure,
-        measures: errors.vantage.measures(),
+        measures: errors.vantage.described_measures(),
         found: views(&errors, &filter)?,
     })
 }

@@ -12,7 +12,7 @@ use crate::domain::ranking::Standing;
 use crate::service::competitions::released::{self, PhaseDetail};
 use crate::service::competitions::views::{self, CompetitionView, PhaseView};
 use crate::service::runs::batches::{self, BatchView, Confirmation};
-use crate::service::runs::upload::{self, Verdict};
+use crate::service::runs::upload::{self, Validity};
 use crate::service::runs::views as run_views;
 use crate::service::runs::views::{SubmissionView, of_own_team, show_when_settled};
 use crate::service::{Paged, Result};
@@ -49,7 +49,7 @@ struct Submit<'a> {
     replaceable: Vec<(String, String)>,
     may_check: bool,
     /// Each file that was checked.
-    checked: Vec<(String, Verdict)>,
+    checked: Vec<(String, Validity)>,
 }
 
 #[derive(Template)]
@@ -60,7 +60,7 @@ struct Preview {
     batch: BatchView,
 }
 
-fn draw(r: &Request, checked: Vec<(String, Verdict)>) -> Result<Reply> {
+fn draw(r: &Request, checked: Vec<(String, Validity)>) -> Result<Reply> {
     let (path, c) = (r.phase(), views::show(&r.cx, r.competition())?);
     let detail = released::phase(&r.cx, &path)?;
     let runs = c

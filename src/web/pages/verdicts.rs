@@ -2,7 +2,7 @@
 
 use askama::Template;
 
-use crate::judge::VerdictsView;
+use crate::analysis::VerdictsView;
 use crate::service::Result;
 use crate::service::competitions::views::{self as competitions, CompetitionView};
 use crate::service::judging::verdicts;

@@ -10,7 +10,7 @@ use super::Page;
 use super::scores::{percent, range};
 use crate::domain::disclosure::MeasureView;
 use crate::domain::ranking::{Standing, Statistic};
-use crate::scoring::{describe_measure, in_order};
+use crate::scoring::in_order;
 use crate::service::results::boards::{Board, Row};
 use crate::service::{Paged, Paging};
 
@@ -71,10 +71,11 @@ impl<'a> BoardTable<'a> {
         let columns = columns(board, !page.query("types").is_empty());
         let name = board.measure_name();
         let ranked_by = match board.rows.first().and_then(|row| board.measure(row)) {
-            Some(first) if describe_measure(name).is_aspect() || first.coefficient.is_some() => {
+            Some(first) if first.info(name).is_aspect() || first.coefficient.is_some() => {
                 measure_heading(name, first)
             }
-            _ => board.rules.rank_by.title_in(name).to_owned(),
+            Some(first) => board.rules.rank_by.title_in(&first.info(name)).to_owned(),
+            None => String::new(),
         };
         let mut specs = vec![
             ("rank", "Rank", "rank", false),
@@ -149,12 +150,12 @@ impl<'a> BoardTable<'a> {
                 0.5
             })
         };
-        let written = |value: f64| page.decimal(&value, &board.lens.decimals);
+        let written = |value: f64| page.decimal(&value, &board.visibility.decimals);
         let lines = rows.map(|(_, row)| Line {
             row,
             value: written(row.value),
             interval: row.interval.map(|it| Whisker {
-                text: range(it, board.lens.decimals),
+                text: range(it, board.visibility.decimals),
                 low: position(it.low),
                 value: position(row.value),
                 high: position(it.high),
@@ -169,7 +170,7 @@ impl<'a> BoardTable<'a> {
                     let interval = interval.filter(|_| column.is_aspect);
                     (
                         number(row, column).map(written).unwrap_or_default(),
-                        interval.map(|it| range(it, board.lens.decimals)),
+                        interval.map(|it| range(it, board.visibility.decimals)),
                     )
                 })
                 .collect(),
@@ -203,9 +204,8 @@ impl<'a> BoardTable<'a> {
     }
 }
 
-/// A task's measures are all correlations if its `ranking` one is.
-fn measure_heading(name: &str, ranking: &MeasureView) -> String {
-    describe_measure(name).title + ranking.coefficient.map_or("", |_| "\u{a0}ρ")
+fn measure_heading(name: &str, measure: &MeasureView) -> String {
+    measure.info(name).title + measure.coefficient.map_or("", |_| "\u{a0}ρ")
 }
 
 fn columns(board: &Board, by_type: bool) -> Vec<Column> {
@@ -251,15 +251,19 @@ fn columns(board: &Board, by_type: bool) -> Vec<Column> {
     });
     let overall = shown.map(|(statistic, number)| Column {
         key: format!("all.{statistic}"),
-        title: statistic.title_in(ranking).into(),
+        title: statistic.title_in(&first.info(ranking)).into(),
         measure: ranking.into(),
         number,
         is_aspect: false,
     });
-    let others = board.other_measures().into_iter().map(|name| Column {
+    let others = board
+        .other_measures()
+        .into_iter()
+        .filter_map(|name| board.rows[0].measures.get_key_value(name));
+    let others = others.map(|(name, measure)| Column {
         key: format!("measure.{name}"),
-        title: measure_heading(name, first),
-        is_aspect: describe_measure(name).is_aspect(),
+        title: measure_heading(name, measure),
+        is_aspect: measure.info(name).is_aspect(),
         measure: name.clone(),
         number: Box::new(|measure| Some(measure.main.value)),
     });

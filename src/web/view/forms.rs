@@ -7,16 +7,14 @@ use askama::Template;
 use askama::filters::HtmlSafe;
 
 use super::Page;
-use crate::domain::check::title_from;
-use crate::domain::check::{FieldError, slug_from};
+use crate::domain::check::{FieldError, slug_from, title_from};
 use crate::domain::choice::Choice;
 use crate::domain::fields::{Answers, FieldDefinition, FieldKind};
-use crate::domain::moment::{Moment, Zone};
 use crate::domain::revision::{Revision, digest};
+use crate::domain::timestamp::{Timestamp, Zone};
 use crate::scoring::Problem;
-use crate::service::Error;
-use crate::service::STALE;
 use crate::service::accounts::MIN_PASSWORD_CHARS;
+use crate::service::{Error, STALE};
 use crate::web::http::{Fields, Request};
 
 /// The form that the page answers. It is empty for a page that was only opened.
@@ -262,7 +260,7 @@ impl<'a> Form<'a> {
         &self,
         name: &str,
         label: impl Display,
-        at: &Option<Moment>,
+        at: &Option<Timestamp>,
         zone: &Zone,
     ) -> Field {
         let local = at.map(|at| at.in_zone(zone).datetime());

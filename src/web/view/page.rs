@@ -6,20 +6,17 @@ use std::fmt::Display;
 use askama::Template;
 use askama::filters::{HtmlSafe, HtmlSafeOutput};
 
-use super::forms::Sent;
-use super::forms::{Button, Form, Refusal};
+use super::forms::{Button, Form, Refusal, Sent};
 use super::times::{Deadline, Time};
 use super::{assets, markdown};
 use crate::analysis::figures;
 use crate::domain::choice::Choice;
 use crate::domain::disclosure::IntervalView;
-use crate::domain::moment::{Moment, Zone};
-use crate::scoring::{Problem, describe_measure, human_bytes};
-use crate::service::accounts::Secret;
-use crate::service::accounts::User;
+use crate::domain::timestamp::{Timestamp, Zone};
+use crate::scoring::{Problem, human_bytes, implied_by};
+use crate::service::accounts::{Secret, User};
 use crate::service::{Paged, PhasePath};
-use crate::web::http::Notice;
-use crate::web::http::{Fields, Request};
+use crate::web::http::{Fields, Notice, Request};
 
 pub struct Page {
     pub user: Option<User>,
@@ -38,7 +35,7 @@ pub struct Page {
     pub(super) csrf: String,
     /// New for each page, so that a form is a repeat only if it comes from the same one.
     pub(super) request_key: String,
-    now: Moment,
+    now: Timestamp,
     pub(super) upload_limit: u64,
 }
 
@@ -218,15 +215,15 @@ impl Page {
         super::scores::range(*interval, *decimals)
     }
 
-    pub fn measure_title(&self, name: &str) -> String {
-        describe_measure(name).title
+    pub fn aspect_title(&self, name: &str) -> String {
+        implied_by(name).title
     }
 
-    pub fn time(&self, at: &Moment) -> Time {
+    pub fn time(&self, at: &Timestamp) -> Time {
         Time { at: *at }
     }
 
-    pub fn deadline(&self, at: &Moment, zone: &Zone) -> Deadline {
+    pub fn deadline(&self, at: &Timestamp, zone: &Zone) -> Deadline {
         Deadline::new(*at, zone, self.now)
     }
 

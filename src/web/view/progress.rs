@@ -17,13 +17,20 @@ pub fn chart(phase: &PhaseView, runs: &[SubmissionView]) -> Option<Progress> {
             time: run.receipt.received_at.0,
             when: run.receipt.received_at.utc(),
             value: run.value?,
-            interval: run.interval.map(|it| Interval {
-                low: it.low,
-                high: it.high,
-            }),
+            interval: run.interval.map(|it| Interval::new(it.low, it.high)),
         })
     };
     let points: Vec<_> = shown.iter().filter_map(point).collect();
     let title = phase.ranked_by(&phase.settings.ranking());
-    charts::progress(&title, &points, shown.first()?.lens.decimals)
+    let measure = phase
+        .settings
+        .measure
+        .as_ref()
+        .or(phase.primary_measure.as_ref())?;
+    charts::progress(
+        &title,
+        &points,
+        shown.first()?.visibility.decimals,
+        phase.describe(measure).lower_is_better,
+    )
 }

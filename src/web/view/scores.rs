@@ -12,7 +12,7 @@ use crate::service::runs::views::SubmissionView;
 const ROW_HEIGHT: usize = 42;
 const AXIS_HEIGHT: usize = 24;
 /// A task can have any number of labels, and the table has them all.
-const MOST_BARS: usize = 40;
+const MAX_BARS: usize = 40;
 
 #[derive(Template)]
 #[template(path = "parts/scores.html")]
@@ -50,7 +50,7 @@ impl<'a> Measure<'a> {
         ranked.sort_by(|a, b| b.1.f1.total_cmp(&a.1.f1));
         let bars = ranked
             .into_iter()
-            .take(MOST_BARS)
+            .take(MAX_BARS)
             .enumerate()
             .map(|(row, (label, rates))| Bar {
                 label,
@@ -99,7 +99,7 @@ impl<'a> Measure<'a> {
     }
 
     fn label_heading(&self) -> String {
-        title_from(self.info.label_noun)
+        title_from(&self.info.label_noun)
     }
 
     fn chart_height(&self) -> usize {
@@ -118,7 +118,7 @@ impl<'a> ScoreCard<'a> {
             .collect();
         (!measures.is_empty()).then_some(Self {
             measures,
-            decimals: run.lens.decimals,
+            decimals: run.visibility.decimals,
             has_unresolved: (run.measures.get(UNRESOLVED)).is_some_and(|it| it.main.value > 0.0),
         })
     }

@@ -17,7 +17,7 @@ const RATES: [(&str, Rate); 3] = [
 ];
 
 pub fn sheet_tables(sheet: &Sheet) -> Vec<SheetTable> {
-    let (series, decimals) = (sheet.series(), sheet.lens.decimals);
+    let (series, decimals) = (sheet.series(), sheet.visibility.decimals);
     let mut tables = Vec::new();
     for (name, measure) in series
         .first()

@@ -3,7 +3,7 @@
 use askama::Template;
 use askama::filters::HtmlSafe;
 
-use crate::domain::moment::{Moment, Zone};
+use crate::domain::timestamp::{Timestamp, Zone};
 
 /// A time in UTC. The script adds the reader's own as a tooltip.
 #[derive(Template)]
@@ -12,7 +12,7 @@ use crate::domain::moment::{Moment, Zone};
     ext = "html"
 )]
 pub struct Time {
-    pub at: Moment,
+    pub at: Timestamp,
 }
 
 impl HtmlSafe for Time {}
@@ -21,7 +21,7 @@ impl HtmlSafe for Time {}
 #[derive(Template)]
 #[template(path = "parts/deadline.html")]
 pub struct Deadline {
-    at: Moment,
+    at: Timestamp,
     others: Vec<String>,
     remaining: Option<String>,
 }
@@ -29,7 +29,7 @@ pub struct Deadline {
 impl HtmlSafe for Deadline {}
 
 impl Deadline {
-    pub fn new(at: Moment, zone: &Zone, now: Moment) -> Self {
+    pub fn new(at: Timestamp, zone: &Zone, now: Timestamp) -> Self {
         let aoe = Zone::anywhere_on_earth();
         let own = Some(zone).filter(|zone| ![&aoe, &Zone::default()].contains(zone));
         let remaining = match at.since(now).as_secs() / 60 {

@@ -1,11 +1,11 @@
 //! axe-core, over every kind of page.
 
-use crate::server::judged::site_with_verdicts;
 use std::collections::BTreeSet;
 
 use serde_json::json;
 
 use super::driver::Browser;
+use crate::server::judged::site_with_verdicts;
 use crate::server::support::*;
 
 /// Routes that answer with something other than a page.

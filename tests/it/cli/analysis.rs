@@ -8,7 +8,7 @@ use scraper::{Html, Selector};
 use serde_json::{Value, json};
 
 use super::{command, goldboard};
-use crate::scoring::fixture::{Folder, GOLD, RUN};
+use crate::fixture::{Folder, GOLD, RUN};
 
 fn read(folder: &Folder, name: &str) -> String {
     fs::read_to_string(folder.file(name)).unwrap()

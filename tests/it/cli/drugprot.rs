@@ -1,7 +1,7 @@
 //! `goldboard drugprot`.
 
 use super::goldboard;
-use crate::scoring::fixture::{Folder, RUN};
+use crate::fixture::{Folder, RUN};
 
 const SHORT_FLAGS: &str = "drugprot -g gold -p run -e entities --pmids documents";
 

@@ -6,8 +6,8 @@ use std::path::Path;
 use serde_json::json;
 
 use super::goldboard;
-use crate::scoring::fixture::Folder;
-use crate::scoring::posology::{QUERY, changed, folder, instruction, records};
+use crate::fixture::Folder;
+use crate::posology_answers::{QUERY, changed, folder, instruction, records};
 
 fn six_queries() -> Folder {
     let second = changed(json!({"quantity_and_rate.value": 1, "timing.sequence": 2}));

@@ -6,7 +6,7 @@ use std::io::Write;
 use serde_json::{Value, json};
 
 use super::{command, goldboard, json_counts, output_of};
-use crate::scoring::fixture::{COUNTS, Folder, RUN};
+use crate::fixture::{COUNTS, Folder, RUN};
 
 fn micro(report: &Value) -> [u64; 3] {
     json_counts(&report["measures"]["relations"]["micro"])

@@ -1,9 +1,8 @@
 //! Backups, `admin check` and the sweep.
 
-use std::fs;
 use std::path::Path;
 use std::process::Command;
-use std::thread;
+use std::{fs, thread};
 
 use diesel::connection::SimpleConnection;
 use diesel::{Connection, SqliteConnection};

@@ -11,7 +11,6 @@ use super::support::*;
 use crate::judge::gauge::graders;
 use crate::judge::mock::Mock;
 use crate::judge::ollama::Ollama;
-use crate::scoring::meta_eval::flat;
 
 const AGREEMENT: &str = "/api/v1/competitions/c/tracks/t/agreement";
 const BOARD: &str = "/c/c/t/t/p";
@@ -261,4 +260,9 @@ fn two_models_in_a_real_ollama_take_a_run_from_upload_to_board() {
         2
     );
     assert!(scored["signature"].as_str().unwrap().contains("+small@"));
+}
+
+fn flat(scores: &[f64]) -> Value {
+    let record = |(id, score)| json!({"id": id, "score": {"factual consistency": score}});
+    scores.iter().enumerate().map(record).collect()
 }

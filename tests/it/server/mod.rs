@@ -16,7 +16,7 @@ mod quotas;
 mod repeats;
 pub mod results;
 mod roles;
-mod samples;
+
 mod secrecy;
 mod sharing;
 mod stale;

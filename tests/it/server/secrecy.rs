@@ -4,10 +4,10 @@
 use regex_lite::Regex;
 use serde_json::json;
 
-use super::samples::sample;
 use super::support::*;
 use crate::judge::gauge::graders;
 use crate::judge::mock::Mock;
+use crate::samples::sample;
 
 /// Everything that a participant and a visitor are told, by what they asked.
 type Transcript = Vec<(String, String)>;
@@ -387,23 +387,23 @@ fn compare(mail: Option<[Smtp; 2]>) {
         world.look_everywhere();
         if let Some(servers) = &mail {
             // Ten receipts, and the announcement to two people.
-            let letters = servers[index]
+            let emails = servers[index]
                 .wait_for(12)
                 .into_iter()
-                .map(|letter| ("mail".to_owned(), format!("{letter:?}")));
-            world.transcript.extend(letters);
+                .map(|email| ("mail".to_owned(), format!("{email:?}")));
+            world.transcript.extend(emails);
         }
     }
 
     let [mut first, mut second] = [worlds[0].told(), worlds[1].told()];
     assert_eq!(first.len(), second.len());
     for told in [&mut first, &mut second] {
-        // Letters arrive in any order.
-        let letters = told
+        // Emails arrive in any order.
+        let emails = told
             .iter()
             .position(|(asked, _)| asked == "mail")
             .unwrap_or(told.len());
-        told[letters..].sort();
+        told[emails..].sort();
     }
     for (one, other) in first.iter().zip(&second) {
         assert_eq!(one, other);

@@ -5,6 +5,7 @@ use askama::Template;
 use super::{MANAGE, MANAGE_PHASE, competition};
 use crate::analysis::{DocumentView, GoldAudit};
 use crate::domain::ids::SubmissionId;
+use crate::scoring::MeasureInfo;
 use crate::service::competitions::views::{CompetitionView, PhaseView};
 use crate::service::insight::comparison::{self, NamedRun};
 use crate::service::insight::copies::{self, Copies};
@@ -64,7 +65,7 @@ struct Audit<'a> {
     c: &'a CompetitionView,
     phase: &'a PhaseView,
     measure: &'a str,
-    measures: &'a [String],
+    measures: Vec<(String, MeasureInfo)>,
     audit: &'a GoldAudit,
     shows_unfound: bool,
     documents: DocumentView<'a>,
@@ -91,8 +92,14 @@ impl Voting<'_> {
     }
 
     fn is_best(&self, threshold: &ThresholdView) -> bool {
-        let mut others = self.ensemble.thresholds.iter();
-        threshold.value.is_some() && others.all(|other| other.value <= threshold.value)
+        let info = self.phase.describe(&self.ensemble.measure);
+        let merit = |it: &ThresholdView| it.value.map(|value| info.merit(value));
+        threshold.value.is_some()
+            && self
+                .ensemble
+                .thresholds
+                .iter()
+                .all(|other| merit(other) <= merit(threshold))
     }
 }
 
@@ -131,7 +138,7 @@ fn gold_audit(r: &mut Request) -> Result<Reply> {
         c: &c,
         phase: c.phase(&r.phase())?,
         measure: &audited.measure,
-        measures: audited.vantage.measures(),
+        measures: audited.vantage.described_measures(),
         audit,
         shows_unfound,
         documents: GoldAudit::view(

@@ -8,13 +8,12 @@ use crate::domain::ranking::Standing;
 use crate::scoring::judging::DEFAULT_JUDGE;
 use crate::scoring::{FileRole, Preset, PresetFile, Rules};
 use crate::service::competitions::views::CompetitionView;
-use crate::service::gold;
 use crate::service::gold::review::{
     self, GoldSetView, Remaining, Review, VersionState, VersionView,
 };
 use crate::service::gold::{VersionPath, extra_settings, loading, switching};
 use crate::service::judging::{self, completing};
-use crate::service::{Error, Reasoned, Result};
+use crate::service::{Error, Reasoned, Result, gold};
 use crate::web::http::{Reply, Request, Route};
 use crate::web::view::Page;
 
@@ -66,7 +65,7 @@ struct Loader<'a> {
     chosen_judge: &'a str,
     labels: String,
     /// The preset's keys of `task.toml` that have no field of their own.
-    extra_keys: Vec<&'static str>,
+    extra_keys: Vec<String>,
     more_settings: String,
 }
 
@@ -116,7 +115,7 @@ fn loader(r: &mut Request) -> Result<Reply> {
     // A refused form is drawn again for the preset that it was sent with.
     let wanted = [r.form.raw("preset"), r.query.raw("preset")];
     let mut names = settings.iter().map(|it| it.preset.as_str()).chain(wanted);
-    let preset = (names.find_map(Preset::named))
+    let preset = (names.find_map(|name| Preset::named(name).ok()))
         .or(Preset::all().first())
         .context("no presets")?;
     let in_use = |role| {
@@ -156,13 +155,15 @@ fn loader(r: &mut Request) -> Result<Reply> {
         rules: rules
             .map(|(rules, title)| (rules.to_string(), title.to_owned()))
             .into(),
-        extra_keys: (preset.settings().iter().copied())
+        extra_keys: preset
+            .settings()
+            .into_iter()
             .filter(|key| extra_settings::is_extra(key))
             .collect(),
         more_settings: settings.map(extra_settings::text).unwrap_or_default(),
         judges: judges.collect(),
         chosen_judge: settings
-            .and_then(|it| it.judge.as_deref())
+            .and_then(|it| it.option("judge")?.as_str())
             .unwrap_or(DEFAULT_JUDGE),
         chosen_rules: settings.map(|settings| settings.rules).unwrap_or_default(),
         labels: settings

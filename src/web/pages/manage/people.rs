@@ -11,8 +11,7 @@ use crate::service::people::invitations::{self, Invitation, Invitee};
 use crate::service::people::registration::{self, Decision};
 use crate::service::people::roster::{self, Organizer, Registrant, TeamSummary};
 use crate::web::http::{Reply, Request, Route};
-use crate::web::pages::team::invited;
-use crate::web::pages::team::new_team;
+use crate::web::pages::team::{invited, new_team};
 use crate::web::view::Page;
 
 pub fn routes() -> Vec<Route> {

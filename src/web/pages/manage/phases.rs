@@ -4,16 +4,14 @@ use askama::Template;
 
 use super::{MANAGE, MANAGE_PHASE, competition, done, organizers_only};
 use crate::domain::competition::TrackSettings;
-use crate::domain::moment::Zone;
 use crate::domain::phase::PhaseSettings;
-use crate::scoring::describe_measure;
-use crate::service::PhasePath;
+use crate::domain::timestamp::Zone;
 use crate::service::competitions::released::{self, PhaseDetail};
 use crate::service::competitions::views::CompetitionView;
 use crate::service::competitions::{dashboard, structure};
 use crate::service::gold::review::{self, JudgedView};
 use crate::service::judging::agreement;
-use crate::service::{Context, Error, Result};
+use crate::service::{Context, Error, PhasePath, Result};
 use crate::web::http::{Fields, Reply, Request, Route};
 use crate::web::view::Page;
 
@@ -139,7 +137,7 @@ fn editor(
     let sets = review::list(&r.cx, r.competition())?;
     let measures = structure::measures_for(&r.cx, r.competition(), &s.task)?
         .into_iter()
-        .map(|name| (name.clone(), describe_measure(&name).title));
+        .map(|(name, info)| (name, info.title));
     let mut zones: Vec<String> = jiff::tz::db()
         .available()
         .map(|name| name.to_string())

@@ -4,8 +4,8 @@ use askama::Template;
 
 use super::{MANAGE, MANAGE_PHASE, competition, done, organizers_only};
 use crate::domain::competition::RegistrationStatus;
-use crate::domain::moment::Moment;
 use crate::domain::ranking::Standing;
+use crate::domain::timestamp::Timestamp;
 use crate::service::competitions::views::{CompetitionView, PhaseView};
 use crate::service::people::roster;
 use crate::service::people::teams::TeamView;
@@ -44,7 +44,7 @@ struct Team<'a> {
     c: &'a CompetitionView,
     team: TeamView,
     /// Each phase with the team's extension and extra runs.
-    phases: Vec<(&'a PhaseView, Option<Moment>, i32)>,
+    phases: Vec<(&'a PhaseView, Option<Timestamp>, i32)>,
     runs: Paged<SubmissionView>,
 }
 

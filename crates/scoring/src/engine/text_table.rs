@@ -1,0 +1,109 @@
+//! Released texts that come as a table of titles and abstracts.
+
+use std::io;
+
+use foldhash::HashMap;
+
+use super::loader::{FileRole, Loader};
+use super::scope::Scope;
+use crate::formats::tables::document_id;
+use crate::formats::{holds, holds_any, read_prose, tables};
+use crate::index::{DocumentId, Documents};
+use crate::input::{Leaf, Limits, ReadOptions, Source};
+use crate::problems::{Code, Problem, TaskError};
+
+/// Texts beyond this are read from their file each time.
+const KEPT_TEXT_BYTES: usize = 100_000_000;
+
+/// Scoring needs no text, so the file is read again when one is asked for.
+#[derive(Debug)]
+pub(crate) struct TextTable {
+    file: Option<Source>,
+    pub limits: Limits,
+}
+
+impl TextTable {
+    /// Also gives the documents that have a text. `is_gold` recognises a file of answers, which
+    /// would pass for texts and be handed to participants.
+    pub fn load(
+        loader: &mut Loader,
+        is_gold: &dyn Fn(&Leaf<'_>) -> bool,
+    ) -> Result<(Documents, Self), TaskError> {
+        let (mut documents, given) = (Documents::default(), loader.file(FileRole::Texts));
+        // A pipe can be read only once.
+        let file = given.clone().filter(|file| file.path().is_file());
+        if file
+            .as_ref()
+            .is_some_and(|file| holds_any(file, &loader.options, is_gold).unwrap_or(false))
+        {
+            let problem = Problem::error(
+                Code::GoldAsTexts,
+                "This file holds answers, but is given as the texts, which participants can download.",
+                "Give a file of titles and abstracts alone, or none.",
+            );
+            loader.report(FileRole::Texts, [problem]);
+        } else if let Some(file) = given {
+            loader.read_table(&file, &tables::TEXTS, |row, log| {
+                documents.extend(document_id(row.values[0], row.line, log))
+            })?;
+        }
+        Ok((
+            documents,
+            Self {
+                file,
+                limits: loader.options.limits,
+            },
+        ))
+    }
+
+    /// A document's title and abstract, as offsets index them.
+    pub fn text(
+        &self,
+        released: &Documents,
+        scope: &Scope,
+        document: &str,
+    ) -> io::Result<Option<String>> {
+        let (Some(file), Some(wanted)) = (&self.file, DocumentId::parse(document)) else {
+            return Ok(None);
+        };
+        let options = ReadOptions::new(self.limits);
+        let row_of = |id: &DocumentId<'_>| scope.row(scope.find(released, id)?);
+        if scope.texts.get().is_none() {
+            let (mut texts, mut bytes) = (HashMap::default(), 0);
+            read_prose(
+                file,
+                &options,
+                &|id| row_of(id).is_some(),
+                &mut |id, text| {
+                    bytes += text.len();
+                    if let Some(row) = row_of(&id).filter(|_| bytes <= KEPT_TEXT_BYTES) {
+                        texts.entry(row).or_insert(text);
+                    }
+                },
+            )?;
+            scope.texts.get_or_init(|| texts);
+        }
+        let mut found = row_of(&wanted).and_then(|row| scope.texts.get()?.get(&row).cloned());
+        if found.is_none() {
+            read_prose(file, &options, &|id| *id == wanted, &mut |_, text| {
+                _ = found.get_or_insert(text)
+            })?;
+        }
+        Ok(found)
+    }
+}
+
+/// The role of a file that is not the gold or the entities.
+pub(crate) fn role_by_content(
+    member: &Source,
+    by_name: Option<FileRole>,
+    options: &ReadOptions,
+) -> io::Result<Option<FileRole>> {
+    // Broken gold looks like texts, which are released. So texts must be named as such.
+    if by_name != Some(FileRole::Documents) && holds(member, &tables::TEXTS, options)? {
+        return Ok(by_name.filter(|&role| role == FileRole::Texts));
+    }
+    let is_list = by_name.is_none_or(|role| role == FileRole::Documents)
+        && holds(member, &tables::DOCUMENTS, options)?;
+    Ok(is_list.then_some(FileRole::Documents))
+}

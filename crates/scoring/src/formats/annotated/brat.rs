@@ -1,0 +1,286 @@
+//! brat standoff: one `.ann` file for each document, with a line for each annotation.
+
+use std::fmt::Write as _;
+use std::io::Read;
+
+use indexmap::IndexMap;
+
+use super::draft::{Draft, one_line};
+use crate::formats::annotated::{
+    End, MentionRecord, RelationRecord, Sink, Span, checked_span, each_line, narrowed, offset,
+};
+use crate::formats::fields::{is_blank, is_comment};
+use crate::input::{Limits, Stop};
+use crate::problems::catalogue::annotated::{BAD_LINE, LOOSE_CODE, REUSED_ID, UNSCORED};
+use crate::problems::catalogue::tables::{JOINED_ROWS, SKIPPED};
+use crate::problems::log::{Line, ProblemLog};
+use crate::problems::wording::quoted;
+
+enum Annotation<'a> {
+    Mention {
+        label: &'a str,
+        offsets: Vec<[&'a str; 2]>,
+        text: &'a str,
+    },
+    Code {
+        target: &'a str,
+        code: &'a str,
+        /// A free note, which counts only where the mention has no proper reference.
+        is_note: bool,
+    },
+    Relation {
+        label: &'a str,
+        ends: [&'a str; 2],
+    },
+    Unscored,
+}
+
+/// What the lines say about one id.
+#[derive(Default)]
+struct Target<'a> {
+    /// The lines that define it. More than one, if it was reused.
+    definitions: Vec<&'a str>,
+    references: Vec<&'a str>,
+    notes: Vec<&'a str>,
+    mention: Option<u32>,
+}
+
+pub(super) fn is_brat(lines: &[String]) -> bool {
+    let is_mention = |line: &&String| {
+        matches!(parse(line), Some((_, Annotation::Mention { offsets, .. }))
+            if offsets.iter().flatten().all(|field| offset(field).is_some()))
+    };
+    let parsed = lines.iter().filter(|line| parse(line).is_some());
+    lines.iter().any(|line| is_mention(&line)) && parsed.count() * 2 > lines.len()
+}
+
+pub(super) fn read(
+    text: &mut dyn Read,
+    document: u32,
+    limits: Limits,
+    sink: &mut dyn Sink,
+    log: &mut ProblemLog,
+) -> Result<(), Stop> {
+    // Lines may name later ones, so the file is one record.
+    let (mut lines, mut bytes) = (Vec::new(), 0);
+    each_line(text, limits, |line, text| {
+        bytes += text.len() as u64;
+        if bytes > limits.line_bytes {
+            return Err(limits.line_too_long().at(line.number, text).into());
+        }
+        lines.extend((!is_blank(text)).then(|| (line.number, narrowed(text).into_owned())));
+        Ok(())
+    })?;
+
+    let mut annotations = Vec::new();
+    let mut targets: IndexMap<&str, Target<'_>, foldhash::fast::RandomState> = IndexMap::default();
+    for (number, text) in &lines {
+        let line = Line {
+            number: *number,
+            text: text.as_bytes(),
+        };
+        let Some((id, annotation)) = parse(text) else {
+            log.add(
+                if is_comment(text) {
+                    &SKIPPED
+                } else {
+                    &BAD_LINE
+                },
+                line,
+            );
+            continue;
+        };
+        if hides_a_line(text) {
+            log.add(&JOINED_ROWS, line);
+            continue;
+        }
+        match annotation {
+            Annotation::Mention { .. } => targets.entry(id).or_default().definitions.push(text),
+            Annotation::Code {
+                target,
+                code,
+                is_note,
+            } => {
+                let target = targets.entry(target).or_default();
+                match is_note {
+                    true => target.notes.push(code),
+                    false => target.references.push(code),
+                }
+            }
+            _ => {}
+        }
+        annotations.push((line, id, annotation));
+    }
+    for target in targets.values_mut() {
+        target.definitions.dedup();
+    }
+
+    for (line, id, annotation) in &annotations {
+        if let Annotation::Mention {
+            label,
+            offsets,
+            text,
+        } = annotation
+        {
+            let spans = offsets.iter();
+            let spans = spans.map(|[start, end]| checked_span(start, end, *line, log));
+            let Some(spans) = spans.collect::<Option<Vec<Span>>>() else {
+                continue;
+            };
+            let target = &mut targets[id];
+            let ids = match (&target.definitions[..], &target.references[..]) {
+                ([_], []) => &target.notes[..],
+                ([_], references) => references,
+                _ => &[],
+            };
+            let mention = MentionRecord {
+                ids,
+                ..MentionRecord::new(*line, label, &spans, text)
+            };
+            target.mention = sink.mention(document, mention, log);
+            sink.check(log)?;
+        }
+    }
+    let definitions = |id: &str| targets.get(id).map_or(0, |target| target.definitions.len());
+    for &(line, _, ref annotation) in &annotations {
+        let named = match annotation {
+            Annotation::Code { target, .. } => std::slice::from_ref(target),
+            Annotation::Relation { ends, .. } => ends,
+            _ => &[],
+        };
+        if let Some(reused) = named.iter().find(|id| definitions(id) > 1) {
+            log.add_with(&REUSED_ID, line, || quoted(reused));
+            continue;
+        }
+        match *annotation {
+            Annotation::Code { target, .. } if definitions(target) == 0 => {
+                log.add_with(&LOOSE_CODE, line, || quoted(target));
+            }
+            Annotation::Relation { label, ends } => {
+                let mention = |id| targets.get(id).and_then(|target| target.mention);
+                let relation = RelationRecord {
+                    line,
+                    label,
+                    ends: ends.map(|id| mention(id).map_or(End::Missing(id), End::Mention)),
+                    remark: "",
+                };
+                sink.relation(document, relation, log);
+            }
+            Annotation::Unscored => log.add(&UNSCORED, line),
+            _ => {}
+        }
+        sink.check(log)?;
+    }
+    Ok(())
+}
+
+/// The first word, and what follows its spaces or tabs.
+fn word(text: &str) -> (&str, &str) {
+    let (word, rest) = text.split_once([' ', '\t']).unwrap_or((text, ""));
+    (word, rest.trim_start())
+}
+
+fn parse(line: &str) -> Option<(&str, Annotation<'_>)> {
+    let (id, rest) = word(line.trim());
+    if id != "*" && !id.contains(|c: char| c.is_ascii_digit()) {
+        return None;
+    }
+    let (label, rest) = word(rest);
+    let is_mention = |id: &str| id.starts_with('T');
+    let annotation = match id.as_bytes()[0] {
+        b'T' => mention(label, rest)?,
+        kind @ (b'N' | b'#') => {
+            let (target, rest) = word(rest);
+            let code = if kind == b'N' { word(rest).0 } else { rest };
+            match is_mention(target) {
+                true if kind == b'N' && code.is_empty() => return None,
+                true => Annotation::Code {
+                    target,
+                    code,
+                    is_note: kind == b'#',
+                },
+                false if target.starts_with(['E', 'R']) => Annotation::Unscored,
+                false => return None,
+            }
+        }
+        b'R' => {
+            let (first, rest) = word(rest);
+            let mut ends = [first.split_once(':')?, word(rest).0.split_once(':')?];
+            ends.sort_by_key(|(role, _)| role_order(role));
+            let ends = ends.map(|(_, id)| id);
+            match ends.iter().any(|end| end.starts_with('E')) {
+                true => Annotation::Unscored,
+                false => Annotation::Relation { label, ends },
+            }
+        }
+        b'E' | b'A' | b'M' | b'*' => Annotation::Unscored,
+        _ => return None,
+    };
+    Some((id, annotation))
+}
+
+/// Roles decide which end is which, in whatever order they are written.
+fn role_order(role: &str) -> (bool, String) {
+    let role = role.to_lowercase();
+    (["object", "obj", "child"].contains(&role.as_str()), role)
+}
+
+/// Reads `0 5;9 12<TAB>text`, with any blanks between the parts.
+fn mention<'a>(label: &'a str, mut rest: &'a str) -> Option<Annotation<'a>> {
+    let mut offsets = Vec::new();
+    loop {
+        let (start, after) = word(rest);
+        let length = after.find([' ', '\t', ';']).unwrap_or(after.len());
+        let (end, after) = after.split_at(length);
+        if !end.contains(|c: char| c.is_ascii_digit()) {
+            return None;
+        }
+        offsets.push([start, end]);
+        let Some(more) = after.strip_prefix(';') else {
+            return Some(Annotation::Mention {
+                label,
+                offsets,
+                text: after.trim_start(),
+            });
+        };
+        rest = more.trim_start();
+    }
+}
+
+/// A lost line break leaves the next line's type and offsets in a field of their own.
+fn hides_a_line(line: &str) -> bool {
+    line.split('\t').skip(3).any(|field| {
+        let (label, rest) = word(field);
+        matches!(mention(label, rest), Some(Annotation::Mention { offsets, text: "", .. })
+            if offset(offsets[0][0]).is_some())
+    })
+}
+
+impl Draft<'_> {
+    pub fn brat(&self) -> String {
+        let (mentions, mut lines) = (self.mentions(), String::new());
+        let mut references = 0;
+        for (entity, number) in mentions.iter().zip(1..) {
+            let spans = entity
+                .spans
+                .iter()
+                .map(|span| format!("{} {}", span.start, span.end));
+            let (spans, words) = (
+                spans.collect::<Vec<_>>().join(";"),
+                one_line(&self.words(entity)),
+            );
+            let _ = writeln!(lines, "T{number}\t{} {spans}\t{words}", entity.label);
+            for id in &entity.ids {
+                references += 1;
+                let _ = writeln!(lines, "N{references}\tReference T{number} {id}\t{words}");
+            }
+        }
+        for ((label, ends, _), number) in self.relations().zip(1..) {
+            let [a, b] = ends
+                .each_ref()
+                .map(|end| mentions.partition_point(|&at| at <= end));
+            let _ = writeln!(lines, "R{number}\t{label} Arg1:T{a} Arg2:T{b}");
+        }
+        lines
+    }
+}

@@ -1,0 +1,224 @@
+//! Formats of annotated text. Each gives the same records to a [`Sink`], so a run need not be in
+//! the format of its gold.
+
+mod bioc;
+mod bioc_json;
+mod bioc_xml;
+mod brat;
+mod conll;
+mod draft;
+mod files;
+mod pubtator;
+mod statements;
+mod table;
+mod text;
+mod xml_input;
+
+use std::borrow::Cow;
+
+pub(crate) use draft::{Draft, write_file};
+pub(crate) use files::{Found, looks_like_run, read};
+pub(crate) use statements::{Entity, Novelty, Statement, offsets};
+pub(crate) use text::{Text, Unit};
+
+use crate::formats::fields::plain_text;
+use crate::formats::{Blocks, split_line};
+use crate::index::whole_number;
+use crate::input::{Limits, Stop, decode_line};
+use crate::problems::catalogue::annotated::BAD_OFFSETS;
+use crate::problems::log::{Line, ProblemLog};
+use crate::problems::wording::quoted;
+
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, serde::Deserialize)]
+#[serde(rename_all = "kebab-case")]
+pub(crate) enum Format {
+    #[default]
+    #[serde(rename = "pubtator")]
+    PubTator,
+    BiocXml,
+    BiocJson,
+    Brat,
+    Conll,
+    Table,
+}
+
+/// What a file is read as.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(crate) enum Role {
+    Run,
+    Gold,
+    Texts,
+}
+
+/// Characters of a document's text. The end is exclusive.
+#[derive(
+    Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, serde::Serialize, serde::Deserialize,
+)]
+pub(crate) struct Span {
+    pub start: u32,
+    pub end: u32,
+}
+
+/// A title, an abstract, a paragraph or a whole text.
+#[derive(Clone, Debug, PartialEq)]
+pub(crate) struct Passage {
+    pub position: Position,
+    /// Such as `title`. May be empty.
+    pub kind: String,
+    pub text: String,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+pub(crate) enum Position {
+    Offset(u32),
+    /// One character after the passage of the rank before.
+    Rank(u32),
+}
+
+#[derive(Clone, Copy)]
+pub(crate) struct MentionRecord<'a> {
+    pub line: Line<'a>,
+    pub label: &'a str,
+    /// As written. None for a concept that is claimed for the whole document.
+    pub spans: &'a [Span],
+    /// Empty if the file does not give it.
+    pub text: &'a str,
+    /// Each may join several.
+    pub ids: &'a [&'a str],
+    /// The database of those ids that do not name one.
+    pub namespace: Option<&'static str>,
+    /// One part of a composite mention, which BioC lists beside the whole.
+    pub is_part: bool,
+    pub is_outside_passage: bool,
+}
+
+pub(crate) struct RelationRecord<'a> {
+    pub line: Line<'a>,
+    pub label: &'a str,
+    pub ends: [End<'a>; 2],
+    /// Novelty, a confidence, or nothing.
+    pub remark: &'a str,
+}
+
+#[derive(Clone, Copy)]
+pub(crate) enum End<'a> {
+    Concept(&'a str),
+    /// What [`Sink::mention`] returned.
+    Mention(u32),
+    /// The name of a mention that is not there.
+    Missing(&'a str),
+}
+
+pub(crate) struct Token {
+    pub line: u64,
+    pub text: String,
+    /// The type of its chunk, if it is in one.
+    pub label: Option<String>,
+    pub starts_chunk: bool,
+}
+
+/// Takes the records of a file. Documents and mentions go by the numbers that it gives them.
+pub(crate) trait Sink {
+    /// None, and an error in the log, if this is no id.
+    fn document(&mut self, id: &str, line: Line<'_>, log: &mut ProblemLog) -> Option<u32>;
+
+    fn passage(&mut self, document: u32, passage: Passage);
+
+    /// None if the mention is not kept.
+    fn mention(
+        &mut self,
+        document: u32,
+        mention: MentionRecord<'_>,
+        log: &mut ProblemLog,
+    ) -> Option<u32>;
+
+    fn relation(&mut self, document: u32, relation: RelationRecord<'_>, log: &mut ProblemLog);
+
+    /// Tagged tokens, which have neither a document nor offsets yet.
+    fn sentence(&mut self, tokens: &[Token], log: &mut ProblemLog) -> Result<(), Stop>;
+
+    /// The entity types that may name a relation's two ends in BioC.
+    fn end_names(&self) -> Option<[String; 2]>;
+
+    /// Stops a file that is too much to hold, or nothing but errors.
+    fn check(&self, log: &ProblemLog) -> Result<(), Stop>;
+}
+
+impl<'a> MentionRecord<'a> {
+    pub fn new(line: Line<'a>, label: &'a str, spans: &'a [Span], text: &'a str) -> Self {
+        Self {
+            line,
+            label,
+            spans,
+            text,
+            ids: &[],
+            namespace: None,
+            is_part: false,
+            is_outside_passage: false,
+        }
+    }
+}
+
+fn offset(field: &str) -> Option<u32> {
+    whole_number(field).and_then(|number| number.try_into().ok())
+}
+
+/// Reads an offset, or logs why it is none.
+fn checked_offset(field: &str, line: Line<'_>, log: &mut ProblemLog) -> Option<u32> {
+    let offset = offset(field);
+    if offset.is_none() {
+        log.add_with(&BAD_OFFSETS, line, || quoted(field));
+    }
+    offset
+}
+
+fn checked_span(start: &str, end: &str, line: Line<'_>, log: &mut ProblemLog) -> Option<Span> {
+    Some(Span {
+        start: checked_offset(start, line, log)?,
+        end: checked_offset(end, line, log)?,
+    })
+}
+
+/// Gives each line as it stands and decoded, less the marks that joined files leave behind.
+fn each_line(
+    text: &mut dyn std::io::Read,
+    limits: Limits,
+    mut take: impl FnMut(Line<'_>, &str) -> Result<(), Stop>,
+) -> Result<(), Stop> {
+    let mut blocks = Blocks::new(text, limits);
+    let (mut block, mut number) = (Vec::new(), 0);
+    while blocks.next(&mut block)? {
+        let mut rest = block.as_slice();
+        while !rest.is_empty() {
+            let text;
+            (text, rest) = split_line(rest);
+            number += 1;
+            take(Line { number, text }, without_marks(&decode_line(text)))?;
+        }
+    }
+    Ok(())
+}
+
+/// With the full-width letters and digits of East Asian keyboards as ASCII, as tables are read.
+pub(crate) fn narrowed(text: &str) -> Cow<'_, str> {
+    plain_text(text.as_bytes())
+}
+
+fn without_marks(line: &str) -> &str {
+    line.trim_start_matches('\u{feff}')
+        .trim_end_matches('\u{1a}')
+}
+
+/// The first lines that are not blank, from which a format is told.
+fn first_lines(mut head: &[u8]) -> Vec<String> {
+    const SAMPLED_LINES: usize = 64;
+    let mut lines = Vec::new();
+    while !head.is_empty() && lines.len() < SAMPLED_LINES {
+        let line;
+        (line, head) = split_line(head);
+        if !line.trim_ascii().is_empty() {
+            lines.push(without_marks(&decode_line(line)).to_owned());
+        }
+    }
+    lines
+}

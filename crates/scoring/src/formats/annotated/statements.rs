@@ -1,0 +1,113 @@
+//! Mentions and relations in words of their own, so that they can be compared between files and
+//! written out again.
+
+use std::fmt;
+
+use serde::{Deserialize, Serialize};
+
+use super::Span;
+
+/// A type that the measure does not look at is empty.
+#[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
+pub(crate) enum Statement {
+    Mention(Entity),
+    Relation(String, [Entity; 2], Option<Novelty>),
+}
+
+/// A mention, or with no spans a concept. With no id either, its label names something missing.
+#[derive(Clone, Debug, Default, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
+pub(crate) struct Entity {
+    pub spans: Vec<Span>,
+    pub label: String,
+    pub ids: Vec<String>,
+}
+
+impl Entity {
+    pub fn concept(id: &str) -> Self {
+        Self {
+            ids: vec![id.to_owned()],
+            ..Self::default()
+        }
+    }
+
+    pub fn missing(name: &str) -> Self {
+        Self {
+            label: name.to_owned(),
+            ..Self::default()
+        }
+    }
+}
+
+/// As in `0-5, 9-12`.
+pub(crate) fn offsets(spans: &[Span]) -> String {
+    let each = spans
+        .iter()
+        .map(|span| format!("{}-{}", span.start, span.end));
+    each.collect::<Vec<_>>().join(", ")
+}
+
+impl fmt::Display for Entity {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        let mut parts = vec![
+            self.label.clone(),
+            offsets(&self.spans),
+            self.ids.join(" + "),
+        ];
+        parts.retain(|part| !part.is_empty());
+        f.write_str(&parts.join(" "))
+    }
+}
+
+impl fmt::Display for Statement {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        match self {
+            Self::Mention(entity) => entity.fmt(f),
+            Self::Relation(label, [a, b], None) => write!(f, "{label} {a} {b}"),
+            Self::Relation(label, [a, b], Some(novelty)) => {
+                write!(f, "{label} {a} {b} {}", novelty.name())
+            }
+        }
+    }
+}
+
+impl Statement {
+    pub fn key(&self) -> String {
+        serde_json::to_string(self).expect("a statement is strings and numbers")
+    }
+
+    /// Whether all that it names exists.
+    pub fn is_complete(&self) -> bool {
+        (self.entities().iter()).all(|entity| !entity.spans.is_empty() || !entity.ids.is_empty())
+    }
+
+    pub fn entities(&self) -> &[Entity] {
+        match self {
+            Self::Mention(entity) => std::slice::from_ref(entity),
+            Self::Relation(_, ends, _) => ends,
+        }
+    }
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize)]
+pub(crate) enum Novelty {
+    Novel,
+    Known,
+    NotGiven,
+}
+
+impl Novelty {
+    /// In the order of the variants.
+    pub const NAMES: [&str; 3] = ["Novel", "No", "Not given"];
+
+    pub fn parse(remark: &str) -> Self {
+        match remark.to_ascii_lowercase().as_str() {
+            "novel" | "yes" | "true" => Self::Novel,
+            "no" | "false" => Self::Known,
+            _ => Self::NotGiven,
+        }
+    }
+
+    pub fn name(self) -> &'static str {
+        Self::NAMES[self as usize]
+    }
+}

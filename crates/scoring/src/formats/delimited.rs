@@ -1,0 +1,126 @@
+//! Tables with a row on each line: TSV, CSV and their relatives.
+
+use std::io::Read;
+
+use crate::formats::fields::{SEPARATORS, is_blank, is_comment, plain_text, split};
+use crate::formats::layout::{is_numbering, survey};
+use crate::formats::schema::Values;
+use crate::formats::{Blocks, Layout, Row, RowSink, Schema};
+use crate::input::{Limits, Stop};
+use crate::problems::catalogue::tables::{JOINED_ROWS, MISSING_COLUMN, SKIPPED};
+use crate::problems::log::{Line, ProblemLog};
+
+pub(super) fn read(
+    text: &mut dyn Read,
+    schema: &'static Schema,
+    limits: Limits,
+    sink: &mut dyn RowSink,
+    log: &mut ProblemLog,
+) -> Result<(), Stop> {
+    let mut blocks = Blocks::new(text, limits);
+    let survey = survey(&blocks.peek()?, schema)?;
+    if let Some(flaw) = survey.flaw {
+        return Err(flaw.into());
+    }
+    blocks.skip_preamble(survey.preamble, survey.header, log)?;
+    sink.table(&survey.layout, &mut blocks, log)
+}
+
+/// Reads any line of a table.
+pub(crate) struct LineReader<'a> {
+    layout: &'a Layout,
+    /// Whether the last row's prose has a quote still open.
+    in_prose: bool,
+}
+
+impl<'a> LineReader<'a> {
+    pub fn new(layout: &'a Layout) -> Self {
+        Self {
+            layout,
+            in_prose: false,
+        }
+    }
+
+    pub(super) fn is_in_prose(&self) -> bool {
+        self.in_prose
+    }
+
+    /// Calls `take` if the line is a row, and logs it if it should have been one.
+    pub fn read(
+        &mut self,
+        line: Line<'_>,
+        log: &mut ProblemLog,
+        take: impl FnOnce(&Row<'_>, &mut ProblemLog) -> Result<(), Stop>,
+    ) -> Result<(), Stop> {
+        let (layout, schema) = (self.layout, self.layout.schema);
+        let text = plain_text(line.text);
+        if self.in_prose && !layout.resembles_a_row(&text) && !self.fits(&text) {
+            self.in_prose = text.matches('"').count().is_multiple_of(2);
+            return Ok(());
+        }
+        if is_blank(&text) {
+            return Ok(());
+        }
+        if is_comment(&text) {
+            log.add(&SKIPPED, line);
+            return Ok(());
+        }
+        let mut fields = split(&text, layout.separator);
+        self.in_prose = schema.has_prose && fields.open_quote;
+        if let Some(gap) = schema.first_gap(&layout.pick(&fields.values)) {
+            let Some(resplit) = self.separated_otherwise(&text, &fields.values) else {
+                let lacking = || layout.lacking(&fields.values).unwrap_or(gap);
+                log.add_with(&MISSING_COLUMN, line, || format!("no {}", lacking()));
+                return Ok(());
+            };
+            fields.values = resplit;
+        }
+        let values = layout.pick(&fields.values);
+        if schema.is_header(&values) || (schema.required > 1 && is_numbering(&fields.values)) {
+            log.add(&SKIPPED, line);
+        } else if fields
+            .values
+            .get(layout.width..)
+            .is_some_and(schema.hides_a_row)
+        {
+            log.add(&JOINED_ROWS, line);
+        } else {
+            let named = layout.named;
+            take(
+                &Row {
+                    line,
+                    values,
+                    named,
+                },
+                log,
+            )?;
+        }
+        Ok(())
+    }
+
+    fn fits(&self, text: &str) -> bool {
+        self.is_complete(&self.layout.pick(&split(text, self.layout.separator).values))
+    }
+
+    fn is_complete(&self, values: &Values<'_>) -> bool {
+        self.layout.schema.first_gap(values).is_none() && (self.layout.schema.fits)(values)
+    }
+
+    /// A row typed in with spaces, or one that a spreadsheet kept in a single quoted cell.
+    fn separated_otherwise<'t>(&self, text: &'t str, fields: &[&'t str]) -> Option<Vec<&'t str>> {
+        let text = if fields[1..].iter().all(|field| field.is_empty()) {
+            fields[0]
+        } else {
+            text
+        };
+        // Too short for a value in each column: a file of such lines would be slow to reject.
+        if text.len() < 2 * self.layout.schema.required - 1 {
+            return None;
+        }
+        let mut splits = SEPARATORS
+            .into_iter()
+            .map(|separator| split(text, separator).values);
+        let fields = splits.find(|fields| self.is_complete(&self.layout.pick(fields)))?;
+        (!self.layout.schema.has_prose || self.layout.resembles_a_row(text)).then_some(fields)
+    }
+}

@@ -1,0 +1,302 @@
+//! Rows as JSON: an array or JSON Lines of objects or lists, bare or under one key, or a
+//! data frame.
+
+use std::borrow::Cow;
+use std::io::Cursor;
+
+use crate::formats::fields::{is_blank, is_comment, trim};
+use crate::formats::json_frames::{Frame, Orient, Take};
+use crate::formats::json_records::{Records, wrapped_list};
+use crate::formats::json_row::{Record, without_nan};
+use crate::formats::json_split::{Piece, Splitter};
+use crate::formats::json_template::Template;
+use crate::formats::schema::{Unnamed, Values};
+use crate::formats::{Row, RowSink, Schema, split_line};
+use crate::input::{Limits, Peeked, Stop, decode_line, spool};
+use crate::problems::catalogue::json::{AMBIGUOUS_KEY, BAD_JSON};
+use crate::problems::catalogue::tables::{JOINED_ROWS, MISSING_COLUMN, SKIPPED};
+use crate::problems::log::{Line, ProblemLog};
+use crate::problems::wording::excerpt;
+
+const SAMPLED_RECORDS: usize = 16;
+
+/// Where the JSON starts, if this is JSON. A title such as `[draft] run 2` is not.
+pub(super) fn start(head: &[u8]) -> Option<usize> {
+    let mut rest = head;
+    loop {
+        let (line, after) = split_line(rest);
+        let text = decode_line(line);
+        if after.is_empty() || !(is_blank(&text) || is_comment(&text)) {
+            break;
+        }
+        rest = after;
+    }
+    let rest = rest.trim_ascii_start();
+    let (first, after) = rest.split_first()?;
+    let is_json = match (first, after.trim_ascii_start().first()) {
+        (b'{', _) => true,
+        (b'[', next) => next.is_none_or(|next| next.is_ascii_digit() || b"{[]\"'(/".contains(next)),
+        _ => false,
+    };
+    is_json.then_some(head.len() - rest.len())
+}
+
+/// How the rows of a JSON file are told from what stands around them.
+#[derive(Clone, Copy)]
+pub(super) struct JsonRows<'a> {
+    /// Whether a single value is a row, as in a list of ids.
+    pub bare_values: bool,
+    /// Whether the whole file may be one object that holds a table.
+    pub may_be_frame: bool,
+    /// Whether the text from a `[` on starts with rows.
+    pub is_list: &'a dyn Fn(&[u8]) -> bool,
+}
+
+impl JsonRows<'_> {
+    pub fn each(
+        self,
+        text: &mut Peeked<'_>,
+        limits: Limits,
+        take: &mut Take<'_>,
+    ) -> Result<(), Stop> {
+        if let Some(frame) = self.frame(text.head()) {
+            return frame.read(spool(text)?, limits, take);
+        }
+        let mut records = Records::new(text, limits, self.bare_values, self.is_list)?;
+        while let Some(line) = records.next()? {
+            take(line)?;
+        }
+        Ok(())
+    }
+
+    /// Whether one of the first records `fits`. The head of a long frame shows none.
+    pub fn any(self, head: &[u8], mut fits: impl FnMut(Line<'_>) -> bool) -> bool {
+        if let Some(frame) = self.frame(head) {
+            let mut found = false;
+            let _cut_off = frame.read(Cursor::new(head), Limits::default(), &mut |line| {
+                found = found || fits(line);
+                Ok(())
+            });
+            return found;
+        }
+        let mut rest = &head[wrapped_list(head, self.is_list).unwrap_or(0)..];
+        let mut splitter = Splitter::new(&mut rest, Limits::default(), self.bare_values);
+        let mut tried = (0..SAMPLED_RECORDS).map_while(|_| {
+            matches!(splitter.next(), Ok(Piece::Record)).then(|| fits(splitter.record()))
+        });
+        tried.any(|fits| fits)
+    }
+
+    fn frame(self, head: &[u8]) -> Option<Frame> {
+        Frame::of(head)
+            .filter(|_| self.may_be_frame)
+            .filter(|frame| {
+                frame.orient == Orient::Split || wrapped_list(head, self.is_list).is_none()
+            })
+    }
+}
+
+/// Whether one of the first records is a row of the schema.
+pub(super) fn is_plausible(head: &[u8], schema: &'static Schema) -> bool {
+    let rows = JsonRows {
+        bare_values: schema.columns.len() == 1,
+        may_be_frame: true,
+        is_list: &|list| holds_rows(list, schema),
+    };
+    let mut reader = RecordReader::new(schema);
+    rows.any(head, |line| {
+        let mut fits = false;
+        let mut check = |row: &Row<'_>, _: &mut ProblemLog| fits = (schema.fits)(&row.values);
+        reader
+            .read(line, &mut check, &mut ProblemLog::default())
+            .is_ok()
+            && fits
+    })
+}
+
+pub(super) fn read(
+    text: &mut Peeked<'_>,
+    schema: &'static Schema,
+    limits: Limits,
+    sink: &mut dyn RowSink,
+    log: &mut ProblemLog,
+) -> Result<(), Stop> {
+    let rows = JsonRows {
+        bare_values: schema.columns.len() == 1,
+        may_be_frame: true,
+        is_list: &|list| holds_rows(list, schema),
+    };
+    let mut reader = RecordReader::new(schema);
+    rows.each(text, limits, &mut |line| {
+        reader.read(line, sink, log)?;
+        log.check_error_limit()
+    })?;
+    sink.flush(log)
+}
+
+fn holds_rows(list: &[u8], schema: &'static Schema) -> bool {
+    let first = list[1..].trim_ascii_start().first();
+    (schema.columns.len() == 1 || matches!(first, Some(b'{' | b'['))) && is_plausible(list, schema)
+}
+
+/// The text of each column, and whether they were found by name.
+type Texts<'a> = (Vec<Cow<'a, str>>, bool);
+
+struct RecordReader {
+    schema: &'static Schema,
+    /// The last object's keys and where the columns were among them.
+    keys: Vec<String>,
+    positions: Vec<usize>,
+    template: Template,
+    /// Where the columns are in a list, if an earlier list named them.
+    header: Option<Vec<usize>>,
+}
+
+impl RecordReader {
+    fn new(schema: &'static Schema) -> Self {
+        Self {
+            schema,
+            keys: Vec::new(),
+            positions: Vec::new(),
+            template: Template::default(),
+            header: None,
+        }
+    }
+
+    fn read(
+        &mut self,
+        line: Line<'_>,
+        sink: &mut dyn RowSink,
+        log: &mut ProblemLog,
+    ) -> Result<(), Stop> {
+        let text = decode_line(line.text);
+        if let Some(values) = self.template.read(&text) {
+            return self.give(line, values, true, sink, log);
+        }
+        if is_comment(&text) {
+            log.add(&SKIPPED, line);
+            return Ok(());
+        }
+        let text = without_nan(text);
+        match self.columns(&text) {
+            Ok(None) => {}
+            Ok(Some((texts, named))) => {
+                let mut values = Values::default();
+                for (value, text) in values.iter_mut().zip(&texts) {
+                    *value = text;
+                }
+                self.give(line, values, named, sink, log)?;
+            }
+            Err(flaw) => flaw.log(line, log),
+        }
+        Ok(())
+    }
+
+    #[inline]
+    fn give(
+        &self,
+        line: Line<'_>,
+        written: Values<'_>,
+        named: bool,
+        sink: &mut dyn RowSink,
+        log: &mut ProblemLog,
+    ) -> Result<(), Stop> {
+        let mut values = written.map(trim);
+        match self.schema.first_gap(&values) {
+            Some(gap) => Flaw::Unnamed(Unnamed::Missing(gap)).log(line, log),
+            None if self.schema.is_header(&values) => {}
+            None => {
+                // Offsets count the spaces around a title too.
+                if self.schema.has_prose && self.schema.required == 1 {
+                    values[1..].copy_from_slice(&written[1..]);
+                }
+                sink.row(
+                    &Row {
+                        line,
+                        values,
+                        named,
+                    },
+                    log,
+                )?;
+            }
+        }
+        Ok(())
+    }
+
+    /// None for a header.
+    fn columns<'a>(&mut self, text: &'a str) -> Result<Option<Texts<'a>>, Flaw> {
+        let record = Record::parse(text).map_err(Flaw::Unreadable)?;
+        let texts = |positions: &mut dyn Iterator<Item = usize>| {
+            let texts = positions.map(|position| record.text_at(position));
+            texts
+                .collect::<Result<Vec<_>, _>>()
+                .map_err(Flaw::Unreadable)
+        };
+        if let Some(keys) = &record.keys {
+            if self.positions.is_empty() || !keys.iter().map(|key| &key.0).eq(&self.keys) {
+                let keys: Vec<_> = keys.iter().map(|key| key.0.to_string()).collect();
+                self.positions = self.schema.positions(&keys).map_err(Flaw::Unnamed)?;
+                self.keys = keys;
+            }
+            self.template.learn(text, &record, &self.positions);
+            return Ok(Some((texts(&mut self.positions.iter().copied())?, true)));
+        }
+        let cells: Vec<_> = (0..record.values.len())
+            .map(|position| record.text_at(position).unwrap_or_default())
+            .collect();
+        if !cells
+            .first()
+            .is_some_and(|first| first.starts_with(char::is_numeric))
+        {
+            match self.schema.positions(&cells) {
+                Ok(positions) => {
+                    self.header = Some(positions);
+                    return Ok(None);
+                }
+                Err(Unnamed::Missing(_)) => {}
+                Err(ambiguous) => return Err(Flaw::Unnamed(ambiguous)),
+            }
+        }
+        let found = match &self.header {
+            Some(positions) => texts(&mut positions.iter().copied())?,
+            None => texts(&mut (0..self.schema.columns.len()))?,
+        };
+        let last = self
+            .header
+            .iter()
+            .flatten()
+            .filter(|&&position| position < cells.len())
+            .max();
+        let width = last.map_or(self.schema.columns.len(), |last| last + 1);
+        let rest: Vec<_> = cells.iter().skip(width).map(|cell| trim(cell)).collect();
+        match (self.schema.hides_a_row)(&rest) {
+            true => Err(Flaw::Joined),
+            false => Ok(Some((found, self.header.is_some()))),
+        }
+    }
+}
+
+pub(super) enum Flaw {
+    Unreadable(String),
+    Unnamed(Unnamed),
+    Joined,
+}
+
+impl Flaw {
+    pub fn log(self, line: Line<'_>, log: &mut ProblemLog) {
+        match self {
+            Self::Unreadable(why) => log.add_with(&BAD_JSON, line, || why),
+            Self::Unnamed(Unnamed::Missing(column)) => {
+                log.add_with(&MISSING_COLUMN, line, || format!("no {column}"))
+            }
+            Self::Unnamed(Unnamed::Ambiguous(why)) => log.add_with(&AMBIGUOUS_KEY, line, || why),
+            Self::Joined => log.add(&JOINED_ROWS, line),
+        }
+    }
+}
+
+/// The parser's reason without its position, which is relative to the record.
+pub(super) fn reason(error: &serde_json::Error) -> String {
+    let text = error.to_string();
+    excerpt(text.split(" at line ").next().unwrap_or_default())
+}

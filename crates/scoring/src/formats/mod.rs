@@ -1,0 +1,98 @@
+//! From text to rows. A [`Schema`] says what a kind of file holds; it can then come as a
+//! delimited table, a sheet or JSON, in any packaging.
+
+pub(crate) mod annotated;
+mod blocks;
+
+mod choose;
+mod delimited;
+mod fields;
+mod header;
+mod json;
+mod json_frames;
+mod json_nested;
+mod json_records;
+mod json_row;
+mod json_scan;
+mod json_split;
+mod json_template;
+mod json_value;
+mod label_columns;
+pub(crate) mod label_rows;
+mod label_table;
+mod layout;
+pub(crate) mod numbers;
+mod objects;
+mod parallel;
+mod prose;
+pub(crate) mod queries;
+mod query_table;
+mod schema;
+mod skipped_files;
+mod table_rows;
+pub(crate) mod tables;
+mod write;
+
+pub(crate) use blocks::{Blocks, split_line};
+pub(crate) use choose::{holds, holds_any, is_plausible, read_rows};
+pub(crate) use delimited::LineReader;
+pub(crate) use json_value::Json;
+pub(crate) use layout::Layout;
+pub(crate) use objects::{Objects, id_in};
+pub(crate) use parallel::map_blocks;
+pub(crate) use prose::read_prose;
+pub(crate) use schema::{Row, Schema};
+pub(crate) use skipped_files::SkippedFiles;
+pub(crate) use write::{json_array, json_lines, pretty_json};
+
+use crate::input::Stop;
+use crate::problems::log::{Line, ProblemLog};
+
+/// Takes the rows of a file, in order.
+pub(crate) trait RowSink {
+    fn row(&mut self, row: &Row<'_>, log: &mut ProblemLog) -> Result<(), Stop>;
+
+    /// Follows the last [`Self::row`] of a JSON file, for a sink that works in batches.
+    fn flush(&mut self, _log: &mut ProblemLog) -> Result<(), Stop> {
+        Ok(())
+    }
+
+    /// Reads a delimited table. A sink that can do so faster overrides this.
+    fn table(
+        &mut self,
+        layout: &Layout,
+        blocks: &mut Blocks<'_>,
+        log: &mut ProblemLog,
+    ) -> Result<(), Stop> {
+        let mut reader = LineReader::new(layout);
+        let mut number = blocks.lines_skipped();
+        let mut block = Vec::new();
+        while blocks.next(&mut block)? {
+            log.check_error_limit()?;
+            let mut rest = block.as_slice();
+            while !rest.is_empty() {
+                let text;
+                (text, rest) = split_line(rest);
+                number += 1;
+                reader.read(Line { number, text }, log, |row, log| self.row(row, log))?;
+            }
+        }
+        Ok(())
+    }
+}
+
+impl<F: FnMut(&Row<'_>, &mut ProblemLog)> RowSink for F {
+    fn row(&mut self, row: &Row<'_>, log: &mut ProblemLog) -> Result<(), Stop> {
+        self(row, log);
+        Ok(())
+    }
+}
+
+/// A sink whose function can stop the reading.
+pub(crate) struct Fallible<F>(pub F);
+
+impl<F: FnMut(&Row<'_>, &mut ProblemLog) -> Result<(), Stop>> RowSink for Fallible<F> {
+    fn row(&mut self, row: &Row<'_>, log: &mut ProblemLog) -> Result<(), Stop> {
+        self.0(row, log)
+    }
+}

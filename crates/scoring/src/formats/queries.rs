@@ -1,0 +1,300 @@
+//! Files of `{query, entities}` records, whose answers nest and so are no rows.
+
+use std::borrow::Cow;
+use std::io;
+use std::ops::Range;
+
+use super::query_table::NextRecord;
+use crate::formats::choose::{Reader, read_source};
+use crate::formats::fields::is_comment;
+use crate::formats::json::reason;
+use crate::formats::json_frames::Frame;
+use crate::formats::json_records::{Records, wrapped_list};
+use crate::formats::json_row::{with_whole_characters, without_nan};
+use crate::formats::json_split::Brackets;
+use crate::formats::schema::{PREDICTION_WORDS, key};
+use crate::formats::{Json, json, map_blocks, query_table};
+use crate::input::{Leaf, Limits, Peeked, ReadOptions, Source, Stop, decode_line, spool};
+use crate::problems::catalogue::queries::{AMBIGUOUS_KEY, BAD_JSON, NO_QUERY, SECOND_ANSWER};
+use crate::problems::catalogue::tables::SKIPPED;
+use crate::problems::log::{Line, ProblemLog};
+use crate::problems::wording::quoted;
+
+/// The proper name first; all are lower case without punctuation.
+pub(super) const QUERY: &[&str] = &["query", "text", "input", "sentence"];
+pub(super) const ENTITIES: &[&str] = &[
+    "entities",
+    "prediction",
+    "predictions",
+    "output",
+    "response",
+    "reply",
+    "answer",
+];
+
+const BATCH_BYTES: usize = if cfg!(fuzzing) { 512 } else { 64 * 1024 };
+
+pub(crate) struct Record<'a> {
+    /// Its place in its file, from 1.
+    pub number: u64,
+    pub line: u64,
+    pub query: &'a str,
+    pub entities: Option<&'a Json<'a>>,
+    /// The keys other than those two, and their values.
+    pub others: &'a [(Cow<'a, str>, Json<'a>)],
+}
+
+impl Record<'_> {
+    /// The query stands for the record, whose own first line may be a lone bracket.
+    pub fn place(&self) -> Line<'_> {
+        Line {
+            number: self.line,
+            text: self.query.as_bytes(),
+        }
+    }
+}
+
+/// Calls `work` with each record, on any core, and `take` with its results in file order.
+pub(crate) fn read<T: Send>(
+    source: &Source,
+    options: &ReadOptions,
+    work: impl Fn(&Record<'_>, &mut ProblemLog) -> T + Sync,
+    take: impl FnMut(T, &mut ProblemLog),
+) -> io::Result<ProblemLog> {
+    read_source(source, options, &mut QueryReader { work, take })
+}
+
+/// Whether the file starts like one of queries.
+pub(crate) fn is_plausible(leaf: &Leaf<'_>) -> bool {
+    leaf.content.as_ref().is_ok_and(|text| {
+        let head = text.head();
+        match json::start(head) {
+            Some(start) => has_query(&head[start..]) || wrapped_list(head, &has_query).is_some(),
+            None => query_table::is_plausible(head),
+        }
+    })
+}
+
+/// Whether an object, or the first in a list, has a query. Its end may be missing.
+fn has_query(text: &[u8]) -> bool {
+    let object = text.strip_prefix(b"[").unwrap_or(text).trim_ascii_start();
+    if !object.starts_with(b"{") {
+        return false;
+    }
+    let (mut brackets, mut opened) = (Brackets::default(), 0);
+    for (position, &byte) in object.iter().enumerate() {
+        let was_in_string = brackets.in_string;
+        brackets.pass(byte);
+        match (brackets.depth, was_in_string, brackets.in_string) {
+            (0, ..) => break,
+            (1, false, true) => opened = position,
+            (1, true, false)
+                if object[position + 1..].trim_ascii_start().starts_with(b":")
+                    && QUERY.contains(&key(&decode_line(&object[opened..position])).as_str()) =>
+            {
+                return true;
+            }
+            _ => {}
+        }
+    }
+    false
+}
+
+/// Which of `keys` bears one of `names`. The proper name wins; two others are an error.
+pub(super) fn position_of<'k>(
+    names: &[&str],
+    keys: impl Iterator<Item = &'k str> + Clone,
+) -> Result<Option<usize>, String> {
+    let tests: [&dyn Fn(&str) -> bool; 3] = [
+        &|written| written == names[0],
+        &|written| key(written) == names[0],
+        &|written| names.contains(&key(written).as_str()),
+    ];
+    for test in tests {
+        let mut found = keys.clone().enumerate().filter(|(_, key)| test(key));
+        match (found.next(), found.next()) {
+            (Some((position, _)), None) => return Ok(Some(position)),
+            (Some((_, a)), Some((_, b))) => {
+                let [a, b] = [a, b].map(quoted);
+                return Err(format!("{a} and {b} could both be {}", names[0]));
+            }
+            _ => {}
+        }
+    }
+    Ok(None)
+}
+
+/// As `prediction` or `pred_entities`. Beside such a key, the proper one may hold the gold.
+fn marks_a_prediction(key: &str) -> bool {
+    let rest = (PREDICTION_WORDS.iter())
+        .find_map(|word| key.strip_prefix(word).or(key.strip_suffix(word)));
+    rest.is_some_and(|rest| ["", "y", ENTITIES[0]].contains(&rest))
+}
+
+/// Records as JSON text, for one core to work on.
+#[derive(Default)]
+struct Batch {
+    bytes: Vec<u8>,
+    /// Each one's number, line and bytes.
+    records: Vec<(u64, u64, Range<usize>)>,
+}
+
+struct QueryReader<W, K> {
+    work: W,
+    take: K,
+}
+
+impl<T: Send, W, K> Reader for QueryReader<W, K>
+where
+    W: Fn(&Record<'_>, &mut ProblemLog) -> T + Sync,
+    K: FnMut(T, &mut ProblemLog),
+{
+    fn noun(&self) -> &'static str {
+        "queries"
+    }
+
+    fn shape(&self) -> String {
+        "a JSON list of objects with query and entities".to_owned()
+    }
+
+    fn is_plausible(&self, leaf: &Leaf<'_>) -> bool {
+        is_plausible(leaf)
+    }
+
+    fn read(
+        &mut self,
+        text: &mut Peeked<'_>,
+        limits: Limits,
+        log: &mut ProblemLog,
+    ) -> Result<(), Stop> {
+        let Some(start) = json::start(text.head()) else {
+            return query_table::read(text, limits, log, |next, log| self.batches(next, log));
+        };
+        match Frame::of(text.head()).filter(|_| wrapped_list(text.head(), &has_query).is_none()) {
+            Some(frame) => {
+                let records = frame.as_lines(spool(text)?, limits)?;
+                self.records(&mut Peeked::new(records)?, 0, limits, log)
+            }
+            None => self.records(text, start, limits, log),
+        }
+    }
+}
+
+impl<T: Send, W, K> QueryReader<W, K>
+where
+    W: Fn(&Record<'_>, &mut ProblemLog) -> T + Sync,
+    K: FnMut(T, &mut ProblemLog),
+{
+    fn records(
+        &mut self,
+        text: &mut Peeked<'_>,
+        start: usize,
+        limits: Limits,
+        log: &mut ProblemLog,
+    ) -> Result<(), Stop> {
+        // The answer in a first line of JSON Lines is no list of records, whatever its keys.
+        let is_record = has_query(&text.head()[start..]);
+        let is_list = |list: &[u8]| !is_record && has_query(list);
+        let mut records = Records::new(text, limits, true, &is_list)?;
+        let mut next = |bytes: &mut Vec<u8>| {
+            Ok(records.next()?.map(|line| {
+                bytes.extend_from_slice(line.text);
+                line.number
+            }))
+        };
+        self.batches(&mut next, log)
+    }
+
+    fn batches(&mut self, next: &mut NextRecord<'_>, log: &mut ProblemLog) -> Result<(), Stop> {
+        let Self { work, take } = self;
+        let mut count = 0;
+        let fill = |batch: &mut Batch| {
+            batch.bytes.clear();
+            batch.records.clear();
+            while batch.bytes.len() < BATCH_BYTES {
+                let start = batch.bytes.len();
+                let Some(line) = next(&mut batch.bytes)? else {
+                    break;
+                };
+                count += u64::from(!matches!(batch.bytes.get(start), Some(b'#' | b'/' | b'`')));
+                batch.records.push((count, line, start..batch.bytes.len()));
+            }
+            Ok(!batch.records.is_empty())
+        };
+        let work_on = |batch: &Batch| {
+            let mut log = ProblemLog::default();
+            let results = batch.records.iter().filter_map(|(number, line, range)| {
+                let line = Line {
+                    number: *line,
+                    text: &batch.bytes[range.clone()],
+                };
+                parse(*number, line, &mut log, &*work)
+            });
+            (results.collect::<Vec<_>>(), log)
+        };
+        map_blocks(fill, work_on, |(results, batch_log)| {
+            log.absorb(batch_log, 0);
+            results.into_iter().for_each(|result| take(result, log));
+            log.check_error_limit()
+        })
+    }
+}
+
+fn parse<T>(
+    number: u64,
+    line: Line<'_>,
+    log: &mut ProblemLog,
+    work: impl Fn(&Record<'_>, &mut ProblemLog) -> T,
+) -> Option<T> {
+    let text = decode_line(line.text);
+    if !text.starts_with('{') && is_comment(&text) {
+        log.add(&SKIPPED, line);
+        return None;
+    }
+    let mended;
+    let mut parsed = serde_json::from_str(&text);
+    if parsed.is_err() {
+        mended = with_whole_characters(&without_nan(Cow::Borrowed(&text)));
+        parsed = serde_json::from_str(&mended);
+    }
+    let parts = parsed
+        .map_err(|error| (&BAD_JSON, format!("record {number} ({})", reason(&error))))
+        .and_then(|record| match record {
+            Json::Object(mut entries) => {
+                let mut take = |names| {
+                    let position = position_of(names, entries.iter().map(|(key, _)| &**key));
+                    let position = position.map_err(|why| (&AMBIGUOUS_KEY, why))?;
+                    Ok(position.map(|position| entries.swap_remove(position).1))
+                };
+                let (query, entities) = (take(QUERY)?, take(ENTITIES)?);
+                for (name, _) in entries.iter().filter(|_| entities.is_some()) {
+                    let plain = key(name);
+                    if marks_a_prediction(&plain) {
+                        let why = format!("{} could be the answer too", quoted(name));
+                        return Err((&AMBIGUOUS_KEY, why));
+                    } else if ENTITIES.contains(&plain.as_str()) {
+                        log.add_named(&SECOND_ANSWER, line, name, || quoted(name));
+                    }
+                }
+                Ok((query, entities, entries))
+            }
+            // A list of queries alone may be a list of strings.
+            other => Ok((Some(other), None, Vec::new())),
+        });
+    let (kind, detail) = match parts {
+        Ok((Some(Json::Text(query)), entities, others)) if !query.trim().is_empty() => {
+            let record = Record {
+                number,
+                line: line.number,
+                query: &query,
+                entities: entities.as_ref(),
+                others: &others,
+            };
+            return Some(work(&record, log));
+        }
+        Ok(_) => (&NO_QUERY, format!("record {number}")),
+        Err(flaw) => flaw,
+    };
+    log.add_with(kind, line, || detail);
+    None
+}

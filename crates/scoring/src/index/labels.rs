@@ -1,0 +1,102 @@
+//! A task's labels, found whatever their case and hyphens.
+
+use std::sync::Arc;
+
+use foldhash::HashMap;
+
+use crate::problems::wording::quoted;
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(crate) enum Label {
+    /// Its place in the task's list.
+    Scored(u32),
+    /// Says that there is no relation.
+    Negative,
+}
+
+#[derive(Clone, Debug)]
+pub(crate) struct Labels {
+    names: Arc<[String]>,
+    /// Each label under its own spelling and under its key.
+    spellings: HashMap<String, Label>,
+}
+
+impl Labels {
+    pub fn new(names: Vec<String>, negatives: &[impl AsRef<str>]) -> Self {
+        let scored = names
+            .iter()
+            .zip(0..)
+            .map(|(name, index)| (name.as_str(), Label::Scored(index)));
+        let negative = negatives
+            .iter()
+            .map(AsRef::as_ref)
+            .filter(|negative| !names.iter().any(|name| same_label(name, negative)));
+        let mut spellings = HashMap::default();
+        for (name, label) in negative.map(|name| (name, Label::Negative)).chain(scored) {
+            spellings
+                .extend([name.to_owned(), key(name).collect()].map(|spelling| (spelling, label)));
+        }
+        Self {
+            names: names.into(),
+            spellings,
+        }
+    }
+
+    pub fn find(&self, written: &str) -> Option<Label> {
+        self.spellings
+            .get(written)
+            .or_else(|| self.spellings.get(&key(written).collect::<String>()))
+            .copied()
+    }
+
+    /// The label that `written` is probably a slip for.
+    pub fn suggest(&self, written: &str) -> Option<&str> {
+        let written: String = key(written).take(100).collect();
+        let distance =
+            |name: &String| strsim::osa_distance(&written, &key(name).collect::<String>());
+        let nearest = self.names.iter().min_by_key(|name| distance(name))?;
+        (distance(nearest) <= nearest.len().div_ceil(4)).then_some(nearest)
+    }
+
+    /// An unknown label in quotes, with the one that was probably meant.
+    pub fn with_suggestion(&self, written: &str) -> String {
+        match self.suggest(written) {
+            Some(meant) => format!("{} (did you mean {meant}?)", quoted(written)),
+            None => quoted(written),
+        }
+    }
+
+    pub fn names(&self) -> &Arc<[String]> {
+        &self.names
+    }
+
+    /// Spellings that are found as they stand.
+    pub fn spellings(&self) -> impl Iterator<Item = (&str, Label)> {
+        self.spellings
+            .iter()
+            .map(|(spelling, &label)| (spelling.as_str(), label))
+    }
+}
+
+pub(crate) fn same_label(a: &str, b: &str) -> bool {
+    a == b || key(a).eq(key(b))
+}
+
+/// What is left of a label when its case and hyphens are set aside.
+pub(crate) fn label_key(label: &str) -> String {
+    key(label).collect()
+}
+
+fn key(label: &str) -> impl Iterator<Item = char> {
+    let is_joiner = |c| {
+        matches!(
+            c,
+            '_' | ' ' | '\u{a0}' | '\u{2010}'..='\u{2015}' | '\u{2212}'
+        )
+    };
+    label
+        .trim_end_matches('.')
+        .chars()
+        .map(move |c| if is_joiner(c) { '-' } else { c })
+        .flat_map(char::to_lowercase)
+}

@@ -1,0 +1,118 @@
+//! A file to read, and how to read it.
+
+use std::fmt;
+use std::path::{Path, PathBuf};
+use std::sync::Arc;
+use std::sync::mpsc::Sender;
+
+use super::limits::Limits;
+
+/// A file on disk and the name that messages give it.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct Source {
+    path: PathBuf,
+    name: String,
+}
+
+impl Source {
+    /// A file that messages call by its path.
+    pub fn new(path: impl Into<PathBuf>) -> Self {
+        let path = path.into();
+        Self {
+            name: path.display().to_string(),
+            path,
+        }
+    }
+
+    /// Gives it another name. No message then shows its path.
+    #[must_use]
+    pub fn named(mut self, name: impl Into<String>) -> Self {
+        self.name = name.into();
+        self
+    }
+
+    /// Where the file is.
+    pub fn path(&self) -> &Path {
+        &self.path
+    }
+
+    /// What messages call it.
+    pub fn name(&self) -> &str {
+        &self.name
+    }
+}
+
+/// How a run is read.
+#[derive(Clone, Default)]
+#[non_exhaustive]
+pub struct ReadOptions {
+    /// When to refuse it.
+    pub limits: Limits,
+    /// Whether the files of an archive, or the sheets of a workbook, are parts of one run.
+    pub parts: bool,
+    progress: Option<Arc<dyn Fn(u64) + Send + Sync>>,
+    listing: Option<Sender<(PathBuf, Member)>>,
+    /// Whether the files that archives collect by accident, such as `.git`, are opened too.
+    pub(crate) opens_everything: bool,
+}
+
+/// What a reader did with one file of an archive, by its path there.
+#[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord)]
+pub(crate) enum Member {
+    Read(String),
+    Unread(String),
+    /// Unread, and out of sight in a file manager, as `.git` and `gold.tsv~` are.
+    Concealed(String),
+}
+
+impl ReadOptions {
+    /// Expects one run, within these limits.
+    pub fn new(limits: Limits) -> Self {
+        Self {
+            limits,
+            ..Self::default()
+        }
+    }
+
+    /// Says whether an archive's files are parts of one run.
+    #[must_use]
+    pub fn parts(mut self, parts: bool) -> Self {
+        self.parts = parts;
+        self
+    }
+
+    /// Calls `report` now and then with the number of the file's bytes read so far.
+    #[must_use]
+    pub fn progress(mut self, report: impl Fn(u64) + Send + Sync + 'static) -> Self {
+        self.progress = Some(Arc::new(report));
+        self
+    }
+
+    /// Tells `listing` what becomes of each file in an archive, with the archive's path.
+    pub(crate) fn listing(mut self, listing: Sender<(PathBuf, Member)>) -> Self {
+        self.listing = Some(listing);
+        self
+    }
+
+    pub(crate) fn report_member(&self, source: &Source, member: impl FnOnce() -> Member) {
+        if let Some(listing) = &self.listing {
+            // The options may outlive whoever listened.
+            let _ = listing.send((source.path.clone(), member()));
+        }
+    }
+
+    pub(crate) fn report_progress(&self, bytes: u64) {
+        if let Some(report) = &self.progress {
+            report(bytes);
+        }
+    }
+}
+
+impl fmt::Debug for ReadOptions {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.debug_struct("ReadOptions")
+            .field("limits", &self.limits)
+            .field("parts", &self.parts)
+            .finish_non_exhaustive()
+    }
+}

@@ -1,0 +1,204 @@
+//! Reads the released queries, the gold and runs.
+
+use std::io;
+
+use super::answer::Answer;
+use super::check;
+use super::check::Reply;
+use super::pairing::{Query, QueryList, Turns};
+use super::schema::Schema;
+use crate::engine::{FileRole, Loader, Parsed, Reading};
+use crate::formats::queries::Record;
+use crate::formats::{Json, queries};
+use crate::input::Source;
+use crate::problems::catalogue::queries::{
+    GOLD_AS_TEXTS, IN_GOLD, IN_RUN, REPEATED_QUERY, UNKNOWN_QUERY, UNRELEASED_QUERY,
+};
+use crate::problems::catalogue::repeats::REPEATED_ANSWER;
+use crate::problems::log::{Line, ProblemLog};
+use crate::problems::{Code, Problem, TaskError};
+
+/// For each released query, its reply if the run has a record of it.
+pub(super) type Replies = Vec<Option<Reply>>;
+
+#[derive(Debug, Default)]
+pub(crate) struct Gold {
+    /// The answer to each query that is scored, by the query's place.
+    pub(super) answers: Vec<Option<Answer>>,
+    /// The gold's own queries, where none are released.
+    pub(super) queries: QueryList,
+}
+
+pub(super) fn queries(loader: &mut Loader) -> Result<QueryList, TaskError> {
+    let mut list = QueryList::default();
+    if let Some(file) = loader.file(FileRole::Texts) {
+        let work = |record: &Record<'_>, log: &mut ProblemLog| {
+            if has_answer(record) {
+                log.add(&GOLD_AS_TEXTS, record.place());
+            }
+            Query::new(record.query)
+        };
+        read_task_file(&file, loader, work, |query, _| list.push(query))?;
+    }
+    Ok(list)
+}
+
+pub(super) fn gold(
+    schema: &Schema,
+    released: &QueryList,
+    reading: Reading<'_>,
+    loader: &mut Loader,
+) -> Result<Parsed<Gold>, TaskError> {
+    let answer_of = |record: &Record<'_>, log: &mut ProblemLog| match check::read(
+        record, schema, &IN_GOLD, log,
+    ) {
+        Reply::Answer(answer) => Some(answer),
+        // The error that was logged fails the task.
+        _ => Some(Answer::default()),
+    };
+    let mut gold = Gold {
+        answers: vec![None; released.texts().len()],
+        ..Gold::default()
+    };
+    if reading.released.is_empty() {
+        let work = |record: &Record<'_>, log: &mut ProblemLog| {
+            (Query::new(record.query), answer_of(record, log))
+        };
+        read_task_file(reading.file, loader, work, |(query, answer), _| {
+            gold.queries.push(query);
+            gold.answers.push(answer);
+        })?;
+    } else {
+        let work = |record: &Record<'_>, log: &mut ProblemLog| {
+            (
+                record.query.to_owned(),
+                record.number,
+                record.line,
+                answer_of(record, log),
+            )
+        };
+        let mut turns = Turns::new(released);
+        read_task_file(
+            reading.file,
+            loader,
+            work,
+            |(query, record, number, answer), log| match released
+                .find(&query)
+                .and_then(|first| turns.next(first))
+            {
+                Some(index) => gold.answers[index] = answer,
+                None => log.add_with(
+                    &UNRELEASED_QUERY,
+                    Line {
+                        number,
+                        text: query.as_bytes(),
+                    },
+                    || format!("record {record}"),
+                ),
+            },
+        )?;
+    }
+    Ok(reading.finish_records(gold, |gold| {
+        let queries = if released.texts().is_empty() {
+            &gold.queries
+        } else {
+            released
+        };
+        (0..gold.answers.len())
+            .filter(|&index| gold.answers[index].is_some())
+            .map(|index| queries.id(index))
+            .collect()
+    }))
+}
+
+/// With no queries released, only the records' form is checked.
+pub(super) fn run(
+    schema: &Schema,
+    released: &QueryList,
+    mut reading: Reading<'_>,
+) -> io::Result<Parsed<Replies>> {
+    let work = |record: &Record<'_>, log: &mut ProblemLog| {
+        let first = released.find(record.query);
+        if first.is_none() && !released.texts().is_empty() {
+            log.add_with(&UNKNOWN_QUERY, record.place(), || {
+                format!("record {}", record.number)
+            });
+        }
+        let reply = check::read(record, schema, &IN_RUN, log);
+        (
+            record.entities.is_some(),
+            first.map(|first| (first, (record.number, record.line), reply)),
+        )
+    };
+    let (mut replies, mut turns, mut has_answers) = (
+        vec![None; released.texts().len()],
+        Turns::new(released),
+        false,
+    );
+    let (file, options) = (reading.file, reading.options);
+    let mut log = queries::read(file, options, work, |(has_answer, known), log| {
+        has_answers |= has_answer;
+        reading.count_rows(1, []);
+        let Some((first, (record, number), reply)) = known else {
+            return;
+        };
+        let place = Line {
+            number,
+            text: released.texts()[first].as_bytes(),
+        };
+        match turns.next(first) {
+            Some(index) => {
+                reading.cover(index as u32);
+                replies[index] = Some(reply);
+            }
+            None if replies[first].as_ref() == Some(&reply) => log.add(&REPEATED_ANSWER, place),
+            None => log.add_with(&REPEATED_QUERY, place, || format!("record {record}")),
+        }
+    })?;
+    if log.error_count() == 0 && !has_answers {
+        let fix = "Give a list of records, each with its query and its answer under \"entities\".";
+        log.abort(
+            Problem::error(Code::NoPredictions, "The file holds no predictions.", fix)
+                .in_file(file.name()),
+        );
+    }
+    Ok(reading.finish(replies, log, |_, _| None))
+}
+
+/// Reads the gold or the released queries, neither of which may be empty.
+fn read_task_file<T: Send>(
+    file: &Source,
+    loader: &mut Loader,
+    work: impl Fn(&Record<'_>, &mut ProblemLog) -> T + Sync,
+    mut take: impl FnMut(T, &mut ProblemLog),
+) -> Result<(), TaskError> {
+    let mut is_empty = true;
+    let read = queries::read(file, &loader.options, work, |result, log| {
+        is_empty = false;
+        take(result, log);
+    });
+    let mut log = read.map_err(TaskError::reading(file))?;
+    if is_empty && log.error_count() == 0 {
+        log.push(
+            Problem::error(
+                Code::NoRows,
+                "The file holds no queries.",
+                "Check that this is the file you meant.",
+            )
+            .in_file(file.name()),
+        );
+    }
+    loader.problems.extend(log.into_problems());
+    Ok(())
+}
+
+/// Whether a record holds anything that could be an answer, under whatever key.
+pub(super) fn has_answer(record: &Record<'_>) -> bool {
+    let nests = |value: &Json<'_>| match value {
+        Json::List(_) | Json::Object(_) => !value.is_empty(),
+        Json::Text(text) => text.contains('{'),
+        _ => false,
+    };
+    record.entities.is_some_and(|answer| !answer.is_empty())
+        || record.others.iter().any(|(_, value)| nests(value))
+}

@@ -1,0 +1,155 @@
+//! Tells participants how to write a run, from released material alone.
+
+use std::cmp::Reverse;
+use std::io;
+use std::io::Write;
+
+use serde_json::{Map, Value, json};
+
+use super::pairing::QueryList;
+use super::schema::Extraction;
+use crate::engine::{Corpus, Prediction, RunFormat};
+use crate::kinds::extraction::schema::{Holds, Key, Order, Schema, Type};
+use crate::kinds::extraction::{Field, values};
+use crate::problems::wording::code_span;
+
+pub(super) fn describe(schema: &Schema, queries: &QueryList) -> RunFormat {
+    let rows: String = schema.fields.iter().map(row).collect();
+    let description = format!(
+        "A run has one record for each query. `query` repeats the query's text, and `entities` is a \
+         list with one object for each {noun} in it. `entities` may also be a language model's raw reply \
+         as a string, from which the JSON is recovered. A reply that cannot be read is a wrong answer, \
+         and does not reject the run.\n\n\
+         Send a JSON list or JSON Lines, or a table with those two columns, as it is or packed with gzip, \
+         zip or tar. The order of records, of keys and of the objects in `entities` does not matter. A \
+         field that is left out, `null`, `\"\"` and `[]` all mean the same.\n\n\
+         These fields are compared. A dot leads into a nested object.\n\n\
+         | Field | Holds | Meaning |\n|---|---|---|\n{rows}",
+        noun = schema.part_noun,
+    );
+
+    let answer = json!([example_object(&schema.root, schema)]);
+    let query = queries
+        .texts()
+        .first()
+        .map_or("The text of a query", |text| &**text);
+    let reply = format!("Here it is:\n```json\n{answer}\n```");
+    let record = |entities: Value| json!({"query": query, "entities": entities});
+    let examples = vec![
+        (
+            "JSON".to_owned(),
+            format!("{:#}\n", json!([record(answer)])),
+        ),
+        (
+            "JSON Lines, with a raw reply".to_owned(),
+            format!("{}\n", record(reply.into())),
+        ),
+    ];
+    RunFormat {
+        description,
+        examples,
+    }
+}
+
+/// Every query gets a record, since repeated texts are paired by their order.
+pub(super) fn write_run(
+    corpus: &Corpus<Extraction>,
+    votes: &[(Prediction, u32)],
+    out: &mut dyn Write,
+) -> io::Result<&'static str> {
+    let queries = &corpus.inputs;
+    let mut answers = vec!["null"; queries.texts().len()];
+    for rivals in votes.chunk_by(|a, b| a.0.document == b.0.document) {
+        if let Some((winner, _)) = rivals.iter().min_by_key(|(_, votes)| Reverse(*votes))
+            && let Some(index) = corpus.find(&winner.document)
+        {
+            answers[index] = &winner.key;
+        }
+    }
+    for index in queries.sorted() {
+        let (text, answer) = (&queries.texts()[index], answers[index]);
+        writeln!(
+            out,
+            "{{\"query\":{},\"entities\":{answer}}}",
+            Value::from(&**text)
+        )?;
+    }
+    Ok("jsonl")
+}
+
+fn row(field: &Field) -> String {
+    let codes: Vec<_> = field.values.iter().map(|code| code_span(code)).collect();
+    let mut holds = match field.value_type {
+        Type::Text => "text, in any case".to_owned(),
+        _ if codes.is_empty() => plain(&values::expected(field)),
+        _ => format!("one of {}", codes.join(", ")),
+    };
+    match field.list {
+        Some(Order::Ordered) => holds.insert_str(0, "a list in order, each item "),
+        Some(Order::Unordered) => holds.insert_str(0, "a list in any order, each item "),
+        None => {}
+    }
+    for other in &field.excludes {
+        holds += &format!("; not together with {}", code_span(other));
+    }
+    if field.required {
+        holds += "; required in its object";
+    }
+    if field.quotes {
+        holds += "; quotes the query";
+    }
+    let cells =
+        [code_span(&field.path), holds, plain(&field.help)].map(|cell| cell.replace('|', "\\|"));
+    format!("| {} |\n", cells.join(" | "))
+}
+
+/// The organizer's words as Markdown that shows them as they are.
+fn plain(text: &str) -> String {
+    let mut markdown = String::new();
+    for c in values::tidy(text, false).chars() {
+        if "\\`*_[]<>&~".contains(c) {
+            markdown.push('\\');
+        }
+        markdown.push(c);
+    }
+    markdown
+}
+
+/// The keys that are required or have an example, or else the first that is compared.
+fn example_object(keys: &[Key], schema: &Schema) -> Map<String, Value> {
+    let entry = |key: &Key| {
+        let value = match &key.holds {
+            Holds::Field(id) => example_value(schema.field(*id)),
+            Holds::Object(inner) => example_object(inner, schema).into(),
+            Holds::Ignored => return None,
+        };
+        Some((key.name.clone(), value))
+    };
+    let is_shown = |key: &&Key| {
+        key.required || matches!(key.holds, Holds::Field(id) if schema.field(id).example.is_some())
+    };
+    let shown: Map<_, _> = keys.iter().filter(is_shown).filter_map(entry).collect();
+    match shown.is_empty() {
+        true => keys.iter().find_map(entry).into_iter().collect(),
+        false => shown,
+    }
+}
+
+fn example_value(field: &Field) -> Value {
+    let text = field
+        .example
+        .clone()
+        .or_else(|| field.values.first().cloned());
+    let text = text.or_else(|| values::sample_moment(field));
+    let value = match field.value_type {
+        Type::Number | Type::Integer => text
+            .and_then(|text| text.parse().ok())
+            .map_or(json!(2), Value::Number),
+        Type::Boolean => json!(true),
+        _ => json!(text.as_deref().unwrap_or("text")),
+    };
+    match field.list {
+        Some(_) => json!([value]),
+        None => value,
+    }
+}

@@ -1,0 +1,284 @@
+//! Reads a file and checks it as a whole, against released material alone.
+
+use std::io;
+
+use foldhash::{HashMap, HashSet};
+
+use super::offsets;
+use super::scheme::Spans;
+use super::texts::Texts;
+use crate::Severity::{Note, Warning};
+use crate::engine::{Duplicates, Parsed, Purpose, Reading};
+use crate::formats::annotated::{Format, Found, Novelty, Role, Text};
+use crate::kinds::spans::claims::end_of;
+use crate::kinds::spans::collect::{Collected, collect};
+use crate::kinds::spans::records::{Argument, Collection};
+use crate::metrics::MatchLevel;
+use crate::problems::catalogue::repeats::{COUNTED_ANNOTATION, REPEATED_ANNOTATION};
+use crate::problems::catalogue::spans::{IMPOSSIBLE_PAIR, MISSING_END, NO_NOVELTY, OTHER_TEXT};
+use crate::problems::log::ProblemLog;
+use crate::problems::wording::{counted, listed, quoted};
+use crate::problems::{Code, Problem};
+
+/// Reads a run or the gold.
+pub(super) fn read(
+    mut reading: Reading<'_>,
+    scheme: &Spans,
+    released: Texts<'_>,
+) -> io::Result<Parsed<(Collection, Found)>> {
+    let role = if reading.purpose == Purpose::Run {
+        Role::Run
+    } else {
+        Role::Gold
+    };
+    let mut read = collect(reading.file, role, scheme, released, reading.options)?;
+    if read.log.error_count() == 0
+        && let Some(problem) = read.emptiness(role)
+    {
+        read.log.abort(problem.in_file(reading.file.name()));
+    }
+    let is_sound = read.log.error_count() == 0;
+    for (id, content) in read
+        .collection
+        .documents
+        .ids()
+        .iter()
+        .zip(&read.collection.contents)
+    {
+        match is_sound {
+            true => reading.visit(
+                id.borrowed(),
+                read.places.visit(&content.place, &mut read.log),
+                &mut read.log,
+            ),
+            false => reading.number(id.borrowed()),
+        };
+    }
+    let (file, log) = (reading.file, std::mem::take(&mut read.log));
+    let parsed = reading.finish(read, log, |read, log| {
+        read.check_texts(released, log);
+        read.check_ends(scheme, log);
+        read.check_repeats(role, scheme, log);
+        read.doubts(role, scheme, released)
+            .into_iter()
+            .for_each(|problem| log.push(problem.in_file(file.name())));
+        None
+    });
+    Ok(parsed.map(|read| (read.collection, read.found)))
+}
+
+impl Collected {
+    fn emptiness(&self, role: Role) -> Option<Problem> {
+        let documents = self.collection.documents.ids();
+        // Tagging every token O is an answer.
+        if self.annotations == 0 && (role == Role::Gold || self.sentences == 0) {
+            let (code, noun) = match role {
+                Role::Run => (Code::NoPredictions, "predictions"),
+                _ => (Code::NoRows, "gold annotations"),
+            };
+            let message = match documents.len() {
+                0 => format!("The file has no {noun}: it is empty or holds no rows."),
+                count => format!(
+                    "The file has {} but no {noun}.",
+                    counted(count as u64, "document")
+                ),
+            };
+            let fix = "Check that it is the right file and was written in full.";
+            return Some(Problem::error(code, message, fix));
+        }
+        None
+    }
+
+    fn check_texts(&self, released: Texts<'_>, log: &mut ProblemLog) {
+        let Self {
+            collection, places, ..
+        } = self;
+        let mut texts = Vec::new();
+        for (id, content) in collection.documents.ids().iter().zip(&collection.contents) {
+            let own = Some(&content.text).filter(|text| !text.is_empty());
+            let given = released.of(id);
+            if own
+                .zip(given)
+                .is_some_and(|(own, given)| !is_part_of(own, given))
+            {
+                let line = places.visit(&content.place, log);
+                log.add_with(&OTHER_TEXT, line, || quoted(&id.to_string()));
+            }
+            texts.push(given.filter(|text| !text.is_empty()).or(own));
+        }
+        let mentions = collection.mentions.iter();
+        let scored = mentions.filter(|mention| collection.entity_types.is_scored(mention.label));
+        offsets::check(
+            scored.map(|mention| (mention, texts[mention.document as usize])),
+            places,
+            log,
+        );
+    }
+
+    /// Gives each relation its ends' types, and turns it round if they say so.
+    fn check_ends(&mut self, scheme: &Spans, log: &mut ProblemLog) {
+        let Collection {
+            mentions,
+            relations,
+            entity_types,
+            relation_types,
+            ..
+        } = &mut self.collection;
+        if relations.is_empty() {
+            return;
+        }
+        let mut types_of: HashMap<(u32, &str), Vec<u32>> = HashMap::default();
+        for mention in &*mentions {
+            for id in &mention.ids {
+                let types = types_of.entry((mention.document, id)).or_default();
+                types.retain(|&label| label != mention.label);
+                types.push(mention.label);
+            }
+        }
+        let allowed = scheme.arguments.as_ref().map(|ends| {
+            ends.each_ref().map(|names| {
+                let known = names.iter().filter_map(|name| entity_types.known(name));
+                known.collect::<Vec<_>>()
+            })
+        });
+        for relation in relations
+            .iter_mut()
+            .filter(|each| relation_types.is_scored(each.label))
+        {
+            let types = relation.ends.each_ref().map(|end| match end {
+                Argument::Concept(id) => {
+                    (types_of.get(&(relation.document, &**id)).cloned()).unwrap_or_default()
+                }
+                Argument::Mention(index) => vec![mentions[*index as usize].label],
+                Argument::Missing(_) => Vec::new(),
+            });
+            relation.types = types.each_ref().map(|types| types.last().copied());
+            let fits = |order: [usize; 2]| {
+                let mut ends = allowed.iter().flatten().zip(order.map(|end| &types[end]));
+                ends.all(|(allowed, types)| {
+                    types.is_empty() || types.iter().any(|label| allowed.contains(label))
+                })
+            };
+            let may_turn = scheme.turns_by_type || !scheme.rules.directed;
+            let is_turned = !fits([0, 1]) && may_turn && fits([1, 0]);
+            if is_turned {
+                relation.ends.reverse();
+                relation.types.reverse();
+            }
+            let line = self.places.visit(&relation.place, log);
+            if let [Argument::Missing(name), _] | [_, Argument::Missing(name)] = &relation.ends {
+                relation.is_impossible = true;
+                log.add_with(&MISSING_END, line, || quoted(name));
+            } else if !is_turned && !fits([0, 1]) {
+                relation.is_impossible = true;
+                log.add_with(&IMPOSSIBLE_PAIR, line, || {
+                    let name = |label| quoted(entity_types.name(label));
+                    let names = relation
+                        .types
+                        .map(|label| label.map_or("any type".to_owned(), name));
+                    names.join(" with ")
+                });
+            }
+            if relation.novelty == Novelty::NotGiven && scheme.has(MatchLevel::has_novelty) {
+                log.add(&NO_NOVELTY, line);
+            }
+        }
+    }
+
+    fn check_repeats(&self, role: Role, scheme: &Spans, log: &mut ProblemLog) {
+        let collection = &self.collection;
+        let rules = &scheme.rules;
+        let mut mentions =
+            HashSet::with_capacity_and_hasher(collection.mentions.len(), Default::default());
+        let mentions = collection.mentions.iter().filter(|mention| {
+            // Another code for the same span is another claim, where repeats are free.
+            let differs_by_ids =
+                !rules.quirks.keeps_first_row && rules.duplicates == Duplicates::Merge;
+            let ids = differs_by_ids.then_some(&mention.ids);
+            !mention.is_concept_only
+                && !mentions.insert((mention.document, mention.label, &mention.spans, ids))
+        });
+        let mut relations = HashSet::default();
+        let relations = collection.relations.iter().filter(|relation| {
+            let mut ends = relation
+                .ends
+                .each_ref()
+                .map(|end| end_of(collection, end, rules));
+            if !rules.directed {
+                ends.sort();
+            }
+            !relations.insert((relation.document, relation.label, ends, relation.novelty))
+        });
+        let kind = match (role, rules.duplicates) {
+            (Role::Run, Duplicates::Count) => &COUNTED_ANNOTATION,
+            _ => &REPEATED_ANNOTATION,
+        };
+        let places = mentions.map(|mention| &mention.place);
+        for place in places.chain(relations.map(|relation| &relation.place)) {
+            let line = self.places.visit(place, log);
+            log.add(kind, line);
+        }
+    }
+
+    /// What makes a run valid but probably not what was meant.
+    fn doubts(&self, role: Role, scheme: &Spans, released: Texts<'_>) -> Vec<Problem> {
+        let collection = &self.collection;
+        let mut problems = Vec::new();
+        if role != Role::Run {
+            return problems;
+        }
+        if self.sentences > 0 && released.texts.is_empty() && scheme.format != Format::Conll {
+            problems.push(Problem::new(
+                Warning,
+                Code::UnplacedTokens,
+                "Tagged tokens get their documents and offsets from the released texts, and there are none.",
+                "Write each mention with its document and offsets.",
+            ));
+        }
+        let ids = collection.documents.ids().iter().map(ToString::to_string);
+        // A DOI has a slash too.
+        let mut paths = ids.filter(|id| id.contains(['/', '\\']) && !id.starts_with("10."));
+        if let Some(path) = paths.next().filter(|_| released.texts.is_empty()) {
+            let message = format!("A document's id looks like a path: {}.", quoted(&path));
+            let fix = "Leave out the folders, unless the task's ids have them.";
+            problems.push(Problem::new(Warning, Code::PathAsId, message, fix));
+        }
+        let labels = collection.entity_types.scored();
+        let is_tag = |label: &String| label.starts_with("B-") || label.starts_with("I-");
+        if scheme.entity_types.is_open() && !labels.is_empty() && labels.iter().all(is_tag) {
+            let message = format!("The types look like tags of tokens: {}.", listed(labels));
+            let fix = "Join each mention's tokens, and give its type without B- or I-.";
+            problems.push(Problem::new(Warning, Code::TagAsLabel, message, fix));
+        }
+        let has_nothing_for = |level: MatchLevel| match level {
+            _ if level.is_of_relations() => collection.relations.is_empty(),
+            _ if level.has_ids() => collection.mentions.iter().all(|each| each.ids.is_empty()),
+            _ => collection.mentions.iter().all(|each| each.is_concept_only),
+        };
+        let unanswered: Vec<_> = scheme
+            .certain_levels()
+            .filter(|&level| has_nothing_for(level))
+            .collect();
+        if let Some(&first) = unanswered.first() {
+            let names: Vec<_> = unanswered.iter().map(|level| level.name()).collect();
+            problems.push(Problem::new(
+                if first == scheme.levels[0] { Warning } else { Note },
+                Code::UnansweredMeasures,
+                format!("The run predicts nothing for: {}. It scores 0 there.", listed(&names)),
+                "Nothing to do if you take part in the other measures only. If not, compare your file with the task's example run.",
+            ));
+        }
+
+        problems
+    }
+}
+
+/// Whether each passage stands in the released text at its offset. A run may leave some out.
+fn is_part_of(own: &Text, released: &Text) -> bool {
+    let same = |a: char, b: char| a == b || (a.is_whitespace() && b.is_whitespace());
+    own.as_str() == released.as_str()
+        || own.sections().all(|(section, words)| {
+            let mut there = released.from(section.offset).chars();
+            (words.trim_end().chars()).all(|a| there.next().is_some_and(|b| same(a, b)))
+        })
+}

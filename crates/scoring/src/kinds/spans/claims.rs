@@ -1,0 +1,214 @@
+//! What a document's annotations claim under one measure.
+
+use std::borrow::Cow;
+
+use foldhash::{HashMap, HashSet};
+
+use super::options::MatchRules;
+use crate::formats::annotated::{Novelty, Span, narrowed};
+use crate::kinds::spans::offsets::is_quote;
+use crate::kinds::spans::records::{Argument, Collection, Mention, Relation};
+use crate::metrics::MatchLevel;
+
+/// The one row of a measure that has no types.
+const ANY_TYPE: &str = "Any type";
+
+#[derive(Clone, Debug)]
+pub(super) struct Claim<'a> {
+    /// Its row of the measure's table.
+    pub label: u32,
+    pub subject: Subject<'a>,
+    /// Where texts must match too, and the file gives one.
+    pub text: Option<Cow<'a, str>>,
+    pub origin: Origin<'a>,
+    /// Its place among the document's claims, in the order of the file.
+    pub order: u32,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+pub(super) enum Subject<'a> {
+    /// With its ids where they must match, and whether it is wrong whatever the gold says.
+    Mention(&'a [Span], &'a [Box<str>], bool),
+    Concept(&'a str),
+    /// Each end with its entity type where that must match, and the novelty where that must.
+    Pair([(Endpoint<'a>, Option<u32>); 2], Option<Novelty>),
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
+pub(super) enum Endpoint<'a> {
+    Concept(&'a str),
+    Mention(&'a [Span], Option<u32>),
+    Missing(&'a str),
+}
+
+#[derive(Clone, Copy, Debug)]
+pub(super) enum Origin<'a> {
+    Mention(&'a Mention),
+    Relation(&'a Relation),
+}
+
+/// One document of a file.
+#[derive(Clone, Copy)]
+pub(super) struct Side<'a> {
+    pub collection: &'a Collection,
+    /// None if the file does not name it.
+    pub document: Option<u32>,
+}
+
+impl<'a> Claim<'a> {
+    pub fn key(&self) -> (u32, Subject<'a>) {
+        (self.label, self.subject)
+    }
+
+    pub fn spans(&self) -> &'a [Span] {
+        match self.subject {
+            Subject::Mention(spans, ..) => spans,
+            _ => &[],
+        }
+    }
+}
+
+impl<'a> Side<'a> {
+    pub fn mentions(self) -> impl Iterator<Item = &'a Mention> {
+        (self.document.into_iter()).flat_map(|document| self.collection.mentions_of(document))
+    }
+
+    /// Sorted, repeats included. `gold` gives the types of ids that have no mention here.
+    pub fn claims(self, level: MatchLevel, rules: &MatchRules, gold: Side<'_>) -> Vec<Claim<'a>> {
+        let mut claims = match level.is_of_relations() {
+            true => self.of_relations(level, rules, gold),
+            false => self.of_mentions(level, rules),
+        };
+        for (claim, order) in claims.iter_mut().zip(0..) {
+            claim.order = order;
+        }
+        claims.sort_by(|a, b| (a.key(), &a.text).cmp(&(b.key(), &b.text)));
+        claims
+    }
+
+    fn of_mentions(self, level: MatchLevel, rules: &MatchRules) -> Vec<Claim<'a>> {
+        let (mut claims, mut seen) = (Vec::new(), HashSet::default());
+        for mention in self.mentions() {
+            let is_repeat = rules.quirks.keeps_first_row
+                && !seen.insert((mention.label, &mention.spans, mention.is_reversed));
+            if is_repeat || !self.collection.entity_types.is_scored(mention.label) {
+                continue;
+            }
+            let claim = |subject, text| Claim {
+                label: if rules.match_type { mention.label } else { 0 },
+                subject,
+                text,
+                origin: Origin::Mention(mention),
+                order: 0,
+            };
+            let ids: &[_] = if level.has_ids() { &mention.ids } else { &[] };
+            if level == MatchLevel::Concepts {
+                claims.extend(ids.iter().map(|id| claim(Subject::Concept(id), None)));
+            } else if !mention.is_concept_only && ids.is_empty() != level.has_ids() {
+                let is_void = mention.is_reversed && rules.quirks.is_distemist;
+                let text = (rules.match_text && !mention.text.is_empty())
+                    .then(|| comparable(&mention.text));
+                claims.push(claim(Subject::Mention(&mention.spans, ids, is_void), text));
+            }
+        }
+        claims
+    }
+
+    fn of_relations(self, level: MatchLevel, rules: &MatchRules, gold: Side<'_>) -> Vec<Claim<'a>> {
+        let collection = self.collection;
+        let relations = (self.document.into_iter()).flat_map(|at| collection.relations_of(at));
+        let skipped = rules.quirks.skipped_pairs.as_deref();
+        let gold_types: HashMap<&str, u32> = (skipped.iter())
+            .flat_map(|_| gold.mentions())
+            .flat_map(|mention| mention.ids.iter().map(|id| (&**id, mention.label)))
+            .collect();
+        let claim = |relation: &'a Relation| {
+            let is_dropped = relation.is_impossible && !rules.impossible_pairs.counts();
+            if is_dropped || !collection.relation_types.is_scored(relation.label) {
+                return None;
+            }
+            let mut ends = [0, 1].map(|at| {
+                let end = end_of(collection, &relation.ends[at], rules);
+                let in_gold = || match end {
+                    Endpoint::Concept(id) => gold_types.get(id).copied(),
+                    _ => None,
+                };
+                (end, skipped.and(relation.types[at].or_else(in_gold)))
+            });
+            let is_skipped = |pair: &[String; 2]| {
+                let [a, b] = pair
+                    .each_ref()
+                    .map(|name| collection.entity_types.known(name));
+                [[a, b], [b, a]].contains(&ends.map(|(_, label)| label))
+            };
+            if skipped.is_some_and(|pairs| pairs.iter().any(is_skipped)) {
+                return None;
+            }
+            if !rules.directed {
+                ends.sort();
+            }
+            Some(Claim {
+                label: match level {
+                    MatchLevel::Pairs => 0,
+                    MatchLevel::PairsNovelty => relation.novelty as u32,
+                    _ => relation.label,
+                },
+                subject: Subject::Pair(ends, level.has_novelty().then_some(relation.novelty)),
+                text: None,
+                origin: Origin::Relation(relation),
+                order: 0,
+            })
+        };
+        relations.filter_map(claim).collect()
+    }
+}
+
+pub(super) fn end_of<'a>(
+    collection: &'a Collection,
+    end: &'a Argument,
+    rules: &MatchRules,
+) -> Endpoint<'a> {
+    match end {
+        Argument::Concept(id) => Endpoint::Concept(id),
+        Argument::Missing(name) => Endpoint::Missing(name),
+        Argument::Mention(index) => {
+            let mention = &collection.mentions[*index as usize];
+            Endpoint::Mention(&mention.spans, rules.match_type.then_some(mention.label))
+        }
+    }
+}
+
+/// Takes the repeats out of sorted claims, and gives them.
+pub(super) fn take_repeats<'a>(claims: &mut Vec<Claim<'a>>) -> Vec<Claim<'a>> {
+    let mut repeats = Vec::new();
+    claims.dedup_by(|later, first| {
+        let is_repeat = later.key() == first.key() && later.text == first.text;
+        repeats.extend(is_repeat.then(|| later.clone()));
+        is_repeat
+    });
+    repeats
+}
+
+/// The rows of a measure's table.
+pub(super) fn labels(
+    collection: &Collection,
+    level: MatchLevel,
+    rules: &MatchRules,
+) -> Vec<String> {
+    match level {
+        MatchLevel::Relations | MatchLevel::RelationsNovelty => {
+            collection.relation_types.scored().to_vec()
+        }
+        MatchLevel::PairsNovelty => Novelty::NAMES.map(str::to_owned).into(),
+        _ if level == MatchLevel::Pairs || !rules.match_type => vec![ANY_TYPE.to_owned()],
+        _ => collection.entity_types.scored().to_vec(),
+    }
+}
+
+/// What a table does to a text must not decide a match: its quotes may have been read as quoting.
+fn comparable(text: &str) -> Cow<'_, str> {
+    match narrowed(text) {
+        Cow::Borrowed(text) if !text.contains(is_quote) => text.trim().into(),
+        text => text.replace(is_quote, "").trim().to_owned().into(),
+    }
+}

@@ -1,0 +1,373 @@
+//! Gathers the records of a file, and logs what is wrong with any one of them.
+
+use std::io;
+
+use super::scheme::Spans;
+use super::texts::Texts;
+use crate::engine::IdPolicy;
+use crate::formats::annotated;
+use crate::formats::annotated::{
+    End, Found, MentionRecord, Novelty, Passage, RelationRecord, Role, Sink, Span, Text, Token,
+};
+use crate::human_bytes;
+use crate::index::{Documents, same_label};
+use crate::input::{ReadOptions, Source, Stop};
+use crate::kinds::spans::align::Aligner;
+use crate::kinds::spans::identifiers;
+use crate::kinds::spans::records::{Argument, Collection, Content, Mention, Relation, SavedLines};
+use crate::kinds::spans::types::Types;
+use crate::metrics::MatchLevel;
+use crate::problems::catalogue::spans::{
+    BAD_LABEL, EMPTY_SPAN, MISFITTING_TEXT, MISPLACED, NEGATIVE, REVERSED, REVERSED_ANYWAY,
+    ROUNDED_ID, TOO_MANY_IDS, UNKNOWN_LABEL, UNSCORED,
+};
+use crate::problems::log::{Line, ProblemLog};
+use crate::problems::wording::quoted;
+use crate::problems::{Code, Problem};
+
+/// Unlike rows of relations, annotations are matched in memory.
+const MAX_HELD_BYTES: u64 = 2_000_000_000;
+/// About what a record takes beside its strings.
+const RECORD_BYTES: u64 = 200;
+/// Ids at one end of a relation, which multiply with those at the other.
+const MAX_IDS_AT_AN_END: usize = 100;
+
+/// A file that has been read, before the checks that need all of it.
+pub(super) struct Collected {
+    pub collection: Collection,
+    pub places: SavedLines,
+    pub found: Found,
+    pub log: ProblemLog,
+    /// Mentions and relations, whether kept or not.
+    pub annotations: u64,
+    pub sentences: u64,
+}
+
+struct Collector<'a> {
+    scheme: &'a Spans,
+    released: Texts<'a>,
+    collection: Collection,
+    places: SavedLines,
+    passages: Vec<Vec<Passage>>,
+    /// The id of the last record's document, as it was written.
+    last: Option<(String, u32)>,
+    aligner: Aligner<'a>,
+    annotations: u64,
+    sentences: u64,
+    held_bytes: u64,
+}
+
+pub(super) fn collect(
+    source: &Source,
+    role: Role,
+    scheme: &Spans,
+    released: Texts<'_>,
+    options: &ReadOptions,
+) -> io::Result<Collected> {
+    let mut collector = Collector {
+        scheme,
+        released,
+        collection: Collection {
+            documents: Documents::default(),
+            contents: Vec::new(),
+            mentions: Vec::new(),
+            relations: Vec::new(),
+            entity_types: scheme.entity_types.clone(),
+            relation_types: scheme.relation_types.clone(),
+        },
+        places: SavedLines::default(),
+        passages: Vec::new(),
+        last: None,
+        aligner: Aligner::new(released),
+        annotations: 0,
+        sentences: 0,
+        held_bytes: 0,
+    };
+    let (found, mut log) = annotated::read(source, role, scheme.format, options, &mut collector)?;
+    let Collector {
+        mut collection,
+        places,
+        ..
+    } = collector;
+    if let Some(problem) = collector.aligner.verdict() {
+        log.abort(problem.in_file(source.name()));
+    }
+    for (document, passages) in (0..).zip(collector.passages) {
+        let content = &mut collection.contents[document as usize];
+        let fits;
+        (content.text, fits) = Text::join(passages);
+        if !fits {
+            let line = places.visit(&content.place, &mut log);
+            log.add_with(&MISFITTING_TEXT, line, || {
+                quoted(&collection.documents.id(document).to_string())
+            });
+        }
+    }
+    Ok(Collected {
+        collection,
+        places,
+        found,
+        log,
+        annotations: collector.annotations,
+        sentences: collector.sentences,
+    })
+}
+
+impl Sink for Collector<'_> {
+    fn document(&mut self, written: &str, line: Line<'_>, log: &mut ProblemLog) -> Option<u32> {
+        if let Some((_, document)) = self.last.as_ref().filter(|(last, _)| last == written) {
+            return Some(*document);
+        }
+        let id = IdPolicy::FileName.read(written, self.released.documents, line, log)?;
+        let document = self.collection.documents.insert(id);
+        if document as usize == self.collection.contents.len() {
+            self.hold(written.len(), line);
+            self.passages.push(Vec::new());
+            self.collection.contents.push(Content {
+                place: self.places.keep(line, log),
+                ..Content::default()
+            });
+        }
+        self.last = Some((written.to_owned(), document));
+        Some(document)
+    }
+
+    fn passage(&mut self, document: u32, passage: Passage) {
+        self.held_bytes += RECORD_BYTES + Text::padding(passage.position);
+        self.held_bytes += (passage.text.len() + passage.kind.len()) as u64;
+        self.passages[document as usize].push(passage);
+    }
+
+    fn mention(
+        &mut self,
+        document: u32,
+        record: MentionRecord<'_>,
+        log: &mut ProblemLog,
+    ) -> Option<u32> {
+        self.annotations += 1;
+        let (line, quirks) = (record.line, &self.scheme.rules.quirks);
+        let reversed = record.spans.iter().find(|span| span.start > span.end);
+        if let Some(span) = reversed {
+            let kind = if quirks.accepts_reversed {
+                &REVERSED_ANYWAY
+            } else {
+                &REVERSED
+            };
+            log.add_with(kind, line, || format!("{} to {}", span.start, span.end));
+        }
+        let types = &mut self.collection.entity_types;
+        let label = find_type(types, record.label, line, log)?;
+        let is_empty = record.spans.iter().all(|span| span.start == span.end);
+        let is_placed = !record.spans.is_empty() && types.is_scored(label);
+        if is_placed && quirks.drops_misplaced && (is_empty || record.is_outside_passage) {
+            log.add(&MISPLACED, line);
+            return None;
+        } else if is_placed && is_empty {
+            log.add(&EMPTY_SPAN, line);
+        }
+        let in_order = |span: &Span| Span {
+            start: span.start.min(span.end),
+            end: span.start.max(span.end),
+        };
+        let mut spans: Vec<_> = record.spans.iter().map(in_order).collect();
+        // The text follows the order of the fragments as written, so it would no longer fit.
+        let text = if spans.is_sorted() { record.text } else { "" };
+        spans.sort_unstable();
+        spans.dedup();
+        let mention = Mention {
+            document,
+            label,
+            is_concept_only: spans.is_empty() || (record.is_part && !quirks.keeps_parts),
+            is_reversed: reversed.is_some(),
+            spans: spans.into(),
+            text: text.into(),
+            ids: self.ids(&record, log),
+            place: self.places.keep(line, log),
+        };
+        let id_bytes: usize = mention.ids.iter().map(|id| id.len() + 48).sum();
+        self.hold(text.len() + id_bytes + size_of_val(record.spans), line);
+        let index = self.collection.mentions.len() as u32;
+        self.collection.mentions.push(mention);
+        (self.collection.contents[document as usize].mentions).push(index);
+        Some(index)
+    }
+
+    fn relation(&mut self, document: u32, record: RelationRecord<'_>, log: &mut ProblemLog) {
+        self.annotations += 1;
+        let line = record.line;
+        let types = &mut self.collection.relation_types;
+        let is_negative = |label: &String| same_label(label, record.label);
+        if types.known(record.label).is_none()
+            && self.scheme.negative_labels.iter().any(is_negative)
+        {
+            return log.add(&NEGATIVE, line);
+        }
+        if !self.scheme.has(MatchLevel::is_of_relations) {
+            return log.add_with(&UNSCORED, line, || "relations".to_owned());
+        }
+        let Some(label) = find_type(types, record.label, line, log) else {
+            return;
+        };
+        let [firsts, seconds] = record.ends.map(|end| self.arguments(end));
+        if firsts.len().max(seconds.len()) > MAX_IDS_AT_AN_END {
+            return log.add(&TOO_MANY_IDS, line);
+        }
+        let place = self.places.keep(line, log);
+        for first in &firsts {
+            for second in &seconds {
+                let ends = [first.clone(), second.clone()];
+                let bytes = ends.each_ref().map(|end| match end {
+                    Argument::Concept(name) | Argument::Missing(name) => name.len(),
+                    Argument::Mention(_) => 0,
+                });
+                self.hold(bytes.iter().sum(), line);
+                let index = self.collection.relations.len() as u32;
+                (self.collection.contents[document as usize].relations).push(index);
+                self.collection.relations.push(Relation {
+                    document,
+                    label,
+                    ends,
+                    types: [None; 2],
+                    novelty: Novelty::parse(record.remark),
+                    is_impossible: false,
+                    place: place.clone(),
+                });
+            }
+            if self.held_bytes > MAX_HELD_BYTES {
+                return;
+            }
+        }
+    }
+
+    fn sentence(&mut self, tokens: &[Token], log: &mut ProblemLog) -> Result<(), Stop> {
+        self.sentences += 1;
+        let placed = self.aligner.place(tokens, log)?;
+        for stretch in placed {
+            let tokens = &tokens[stretch.tokens];
+            let Some(document) = self.document(&stretch.document, line_of(&tokens[0]), log) else {
+                continue;
+            };
+            if let Some(passage) = stretch.passage {
+                self.passage(document, passage);
+            }
+            let mut spans = stretch.spans.as_slice();
+            for chunk in tokens.chunk_by(|_, next| !next.starts_chunk) {
+                let span = Span {
+                    start: spans[0].start,
+                    end: spans[chunk.len() - 1].end,
+                };
+                spans = &spans[chunk.len()..];
+                if let Some(label) = &chunk[0].label {
+                    let line = line_of(&chunk[0]);
+                    self.mention(document, MentionRecord::new(line, label, &[span], ""), log);
+                }
+            }
+        }
+        Ok(())
+    }
+
+    fn end_names(&self) -> Option<[String; 2]> {
+        let arguments = self.scheme.arguments.as_ref()?;
+        Some(arguments.each_ref().map(|types| types[0].clone()))
+    }
+
+    fn check(&self, log: &ProblemLog) -> Result<(), Stop> {
+        if self.held_bytes <= MAX_HELD_BYTES {
+            return log.check_error_limit();
+        }
+        let message = format!(
+            "The file's texts and annotations take more than the limit of {} in memory.",
+            human_bytes(MAX_HELD_BYTES)
+        );
+        let fix = "Leave out the texts, and the documents that the task did not release.";
+        Err(Problem::error(Code::TooManyAnnotations, message, fix).into())
+    }
+}
+
+impl Collector<'_> {
+    fn hold(&mut self, bytes: usize, line: Line<'_>) {
+        let excerpt = line.text.len().min(SavedLines::EXCERPT_BYTES);
+        self.held_bytes += RECORD_BYTES + (bytes + excerpt) as u64;
+    }
+
+    fn ids(&self, record: &MentionRecord<'_>, log: &mut ProblemLog) -> Box<[Box<str>]> {
+        let quirks = &self.scheme.rules.quirks;
+        if record.namespace.is_some() && record.namespace == quirks.ignored_namespace.as_deref() {
+            return Box::default();
+        }
+        let mut ids = Vec::with_capacity(1);
+        for field in record.ids {
+            if identifiers::is_rounded(field) {
+                log.add_with(&ROUNDED_ID, record.line, || quoted(field));
+            }
+            let separators = &self.scheme.id_separators;
+            ids.extend(identifiers::split(
+                field,
+                separators,
+                record.namespace,
+                quirks.dash_is_id,
+            ));
+        }
+        ids.sort_unstable();
+        ids.dedup();
+        ids.into()
+    }
+
+    /// What an end stands for in this task: never nothing.
+    fn arguments(&self, end: End<'_>) -> Vec<Argument> {
+        let scheme = self.scheme;
+        let (concepts, name): (Vec<_>, &str) = match end {
+            End::Mention(index) if scheme.relates_mentions => {
+                return vec![Argument::Mention(index)];
+            }
+            End::Mention(index) => {
+                let mention = &self.collection.mentions[index as usize];
+                (mention.ids.to_vec(), &mention.text)
+            }
+            End::Concept(id) if !scheme.relates_mentions => {
+                let separators = match scheme.splits_relation_ids {
+                    true => &scheme.id_separators,
+                    false => "",
+                };
+                (
+                    identifiers::split(id, separators, None, false).collect(),
+                    id,
+                )
+            }
+            End::Concept(name) | End::Missing(name) => (Vec::new(), name),
+        };
+        if concepts.is_empty() {
+            return vec![Argument::Missing(name.into())];
+        }
+        concepts.into_iter().map(Argument::Concept).collect()
+    }
+}
+
+pub(super) fn line_of(token: &Token) -> Line<'_> {
+    Line {
+        number: token.line,
+        text: token.text.as_bytes(),
+    }
+}
+
+/// A type that is known but not scored is kept, since it says what a relation's end is.
+fn find_type(
+    types: &mut Types,
+    written: &str,
+    line: Line<'_>,
+    log: &mut ProblemLog,
+) -> Option<u32> {
+    let found = types.find(written);
+    match found {
+        Some(label) if types.is_scored(label) => {}
+        Some(_) => log.add_with(&UNSCORED, line, || quoted(written)),
+        None if types.is_open() => log.add_with(&BAD_LABEL, line, || quoted(written)),
+        None => log.add_named(&UNKNOWN_LABEL, line, written, || {
+            match types.suggest(written) {
+                Some(meant) => format!("{} (did you mean {meant}?)", quoted(written)),
+                None => quoted(written),
+            }
+        }),
+    }
+    found
+}

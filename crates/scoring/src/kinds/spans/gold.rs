@@ -1,0 +1,380 @@
+//! The gold of a task of annotated text, and how a run compares with it.
+
+use std::io;
+
+use super::claims::{Side, labels};
+use super::matching::Matched;
+use super::options::MatchRules;
+use super::outcomes::Scene;
+use super::records::Collection;
+use super::scheme::Spans;
+use super::texts::Inputs;
+use crate::engine::{FileRole, GoldCounts, Loader, Outcome, Parsed, Scorer};
+use crate::formats::annotated::{Format, Found, Statement, Text};
+use crate::index::{DocumentId, Documents};
+use crate::metrics::{Annotations, MatchLevel};
+use crate::problems::wording::listed;
+use crate::problems::{Code, Problem, Severity};
+use crate::tallies::{MeasureTallies, Tally};
+
+/// The row of predictions for unknown documents, where they count. No id has a space.
+const OTHER_DOCUMENTS: &str = "other documents";
+
+#[derive(Debug)]
+pub(crate) struct Gold {
+    collection: Collection,
+    format: Option<Format>,
+    /// The task's, as the gold's header changes them.
+    rules: MatchRules,
+    pub(super) levels: Vec<MatchLevel>,
+}
+
+impl Gold {
+    pub(super) fn new(kind: &Spans, mut collection: Collection, found: &Found) -> Self {
+        collection.adopt_types(&kind.entity_types, &kind.relation_types);
+        let rules = match kind.rules.quirks.has_distemist_variant && found.has_distemist_header {
+            true => kind.rules.clone().for_distemist(),
+            false => kind.rules.clone(),
+        };
+        Self {
+            collection,
+            format: found.format,
+            rules,
+            levels: kind.levels.clone(),
+        }
+    }
+
+    fn side(&self, id: &DocumentId<'_>) -> Side<'_> {
+        Side {
+            collection: &self.collection,
+            document: self.collection.documents.find(id),
+        }
+    }
+
+    /// Numbers a run's types as the gold's are.
+    fn adopt(&self, mut run: Collection) -> Collection {
+        run.adopt_types(
+            &self.collection.entity_types,
+            &self.collection.relation_types,
+        );
+        run
+    }
+}
+
+/// Sorted, since a gold file may have its scored documents before its background ones. Sentences
+/// are numbered by their place, and so keep it.
+pub(super) fn take_texts(
+    Gold {
+        collection, format, ..
+    }: &mut Gold,
+) -> (Documents, Inputs) {
+    let has_text = |&document: &u32| !collection.contents[document as usize].text.is_empty();
+    let mut order = Vec::from_iter((0..collection.documents.len()).filter(has_text));
+    order.sort_by_key(|&document| match collection.documents.id(document) {
+        DocumentId::Number(number) => ("", *number),
+        DocumentId::Name(name) => (name.as_ref(), 0),
+    });
+    Inputs::take(collection, order, *format)
+}
+
+pub(super) fn settle(scorer: &mut Scorer<Spans>, loader: &mut Loader) {
+    let rest = scorer
+        .gold
+        .rules
+        .unknown_documents
+        .counts()
+        .then_some(OTHER_DOCUMENTS);
+    scorer
+        .scope
+        .extend(&scorer.corpus.documents, std::iter::empty(), rest);
+    let mut levels = scorer.gold.levels.clone();
+    levels.retain(|level| !scorer.kind().if_in_gold.contains(level) || scorer.has_gold_for(*level));
+    scorer.gold.levels = levels;
+    if !loader.has_errors(FileRole::Gold) && !scorer.scope.scored().is_empty() {
+        let doubts = [
+            scorer.unknown_documents(),
+            scorer.unscored_gold(),
+            scorer.empty_measures(),
+        ];
+        loader.report(FileRole::Gold, doubts.into_iter().flatten());
+    }
+}
+
+pub(super) fn compare(scorer: &Scorer<Spans>, run: Parsed<Collection>) -> Annotations {
+    let run = scorer.gold.adopt(run.content);
+    let counted = |&level: &MatchLevel| {
+        let labels = labels(&run, level, &scorer.gold.rules).into();
+        (
+            level,
+            MeasureTallies::counts(labels, scorer.cells(&run, level).into_iter()),
+        )
+    };
+    Annotations(scorer.gold.levels.iter().map(counted).collect())
+}
+
+pub(super) fn outcomes(
+    scorer: &Scorer<Spans>,
+    run: Parsed<Collection>,
+    measure: &str,
+) -> io::Result<Option<Vec<Outcome>>> {
+    let (run, rules) = (scorer.gold.adopt(run.content), &scorer.gold.rules);
+    Ok(scorer
+        .gold
+        .levels
+        .iter()
+        .find(|level| level.name() == measure)
+        .map(|&level| {
+            let labels = &labels(&run, level, rules);
+            let each = scorer.sides(&run, level).flat_map(|(row, sides)| {
+                let document = &scorer.scope.tallied()[row as usize];
+                let scene = Scene {
+                    document,
+                    text: scorer.text_of(document),
+                    sides,
+                    level,
+                    rules,
+                    labels,
+                };
+                scene.outcomes(&scorer.matched(row, sides, level))
+            });
+            each.collect()
+        }))
+}
+
+pub(super) fn counts(scorer: &Scorer<Spans>) -> GoldCounts {
+    let Gold {
+        collection,
+        rules,
+        levels,
+        ..
+    } = &scorer.gold;
+    let claims = |level| {
+        scorer
+            .unanswered(level)
+            .flat_map(|(_, matched)| matched.gold)
+    };
+    GoldCounts {
+        by_measure: levels
+            .iter()
+            .map(|&level| (level.name().to_owned(), claims(level).count() as u64))
+            .collect(),
+        ..GoldCounts::of(
+            &labels(collection, levels[0], rules),
+            claims(levels[0]).map(|claim| claim.label),
+        )
+    }
+}
+
+pub(super) fn lines(scorer: &Scorer<Spans>) -> Vec<(String, String)> {
+    let Gold {
+        collection, rules, ..
+    } = &scorer.gold;
+    let documents = scorer
+        .scored()
+        .filter_map(|id| Some((id, collection.documents.find(id)?)));
+    let lines = documents.flat_map(|(id, document)| {
+        Statement::all_in(collection, document, rules.directed).map(move |(statement, text)| {
+            match rules.match_text {
+                true => (
+                    id.to_string(),
+                    format!("{statement} {text}").trim_end().to_owned(),
+                ),
+                false => (id.to_string(), statement.to_string()),
+            }
+        })
+    });
+    lines.collect()
+}
+
+/// Each measure's apart, so that a file with mentions alone is held against the mentions.
+pub(super) fn answers(scorer: &Scorer<Spans>) -> Vec<(String, String)> {
+    let Gold {
+        collection,
+        rules,
+        levels,
+        ..
+    } = &scorer.gold;
+    let mut answers = Vec::new();
+    for &level in levels.iter().filter(|level| {
+        !scorer
+            .corpus
+            .given_measures
+            .iter()
+            .any(|it| it == level.name())
+    }) {
+        for (id, matched) in scorer.unanswered(level) {
+            let answer = |claim| {
+                (
+                    format!("{id} {}", level.name()),
+                    Statement::of(claim, collection, level, rules).key(),
+                )
+            };
+            answers.extend(matched.gold.iter().map(answer));
+        }
+    }
+    answers
+}
+
+impl Scorer<Spans> {
+    pub(super) fn text_of(&self, document: &str) -> Option<&Text> {
+        Some(&self.corpus.inputs.texts[self.corpus.find(document)?])
+    }
+
+    /// The ids of the scored documents, by row.
+    fn scored(&self) -> impl Iterator<Item = &DocumentId<'static>> {
+        self.scope
+            .documents()
+            .iter()
+            .map(|&document| self.corpus.documents.id_among(&self.scope.others, document))
+    }
+
+    /// Each scored document against a run that predicts nothing.
+    fn unanswered(
+        &self,
+        level: MatchLevel,
+    ) -> impl Iterator<Item = (&DocumentId<'static>, Matched<'_>)> {
+        self.scored().map(move |id| {
+            let gold = self.gold.side(id);
+            (
+                id,
+                Matched::new(
+                    gold,
+                    Side {
+                        document: None,
+                        ..gold
+                    },
+                    level,
+                    &self.gold.rules,
+                ),
+            )
+        })
+    }
+
+    fn has_gold_for(&self, level: MatchLevel) -> bool {
+        self.unanswered(level)
+            .any(|(_, matched)| !matched.gold.is_empty())
+    }
+
+    fn unknown_documents(&self) -> Option<Problem> {
+        let (known, lacking) = match self.corpus.documents.is_empty() {
+            true => (&self.gold.collection.documents, "gold"),
+            false => (&self.corpus.documents, "released text"),
+        };
+        let unknown = Vec::from_iter(
+            self.scored()
+                .filter(|id| known.find(id).is_none())
+                .map(ToString::to_string),
+        );
+        let problem = self
+            .scope
+            .lacking(&unknown, lacking, "the list, the texts and the gold");
+        // A table leaves out the documents that have no mention.
+        problem.filter(|it| it.is_error() || !self.corpus.documents.is_empty())
+    }
+
+    fn unscored_gold(&self) -> Option<Problem> {
+        let contents = self
+            .gold
+            .collection
+            .documents
+            .ids()
+            .iter()
+            .zip(&self.gold.collection.contents);
+        let unscored =
+            contents.filter(|(id, _)| self.scope.find(&self.corpus.documents, id).is_none());
+        self.scope.ignored_gold(
+            unscored
+                .map(|(_, each)| each.mentions.len() + each.relations.len())
+                .sum(),
+            "annotation",
+        )
+    }
+
+    fn empty_measures(&self) -> Option<Problem> {
+        let levels = &self.gold.levels;
+        let empty = Vec::from_iter(
+            levels
+                .iter()
+                .filter(|&&level| !self.has_gold_for(level))
+                .map(|level| level.name()),
+        );
+        let severity = if empty.len() == levels.len() {
+            Severity::Error
+        } else {
+            Severity::Warning
+        };
+        let message = format!(
+            "The scored gold has nothing for: {}. Every run scores 0 there.",
+            listed(&empty)
+        );
+        let fix = "Check the gold and the labels, or list the other measures under measures in task.toml.";
+        (!empty.is_empty()).then(|| Problem::new(severity, Code::EmptyMeasure, message, fix))
+    }
+
+    /// Each document that counts under a measure: its row, and its gold and predicted sides.
+    fn sides<'a>(
+        &'a self,
+        run: &'a Collection,
+        level: MatchLevel,
+    ) -> impl Iterator<Item = (u32, [Side<'a>; 2])> {
+        let rules = &self.gold.rules;
+        let is_plain = rules.quirks.scores_only_relations && !level.is_of_relations();
+        let is_skipped = move |id: &DocumentId<'_>| {
+            !is_plain && !rules.unanswered_documents.counts() && run.documents.find(id).is_none()
+        };
+        let is_unknown = move |id: &&DocumentId<'_>| {
+            !is_plain
+                && rules.unknown_documents.counts()
+                && self
+                    .corpus
+                    .documents
+                    .find_among(&self.scope.others, id)
+                    .is_none()
+                && self.gold.side(id).document.is_none()
+        };
+        let scored = (0..)
+            .zip(self.scored())
+            .filter(move |(_, id)| !is_skipped(id));
+        let unknown = run.documents.ids().iter().filter(is_unknown);
+        let rows = scored.chain(unknown.map(|id| (self.scope.scored().len() as u32, id)));
+        rows.map(move |(row, id)| {
+            (
+                row,
+                [
+                    self.gold.side(id),
+                    Side {
+                        collection: run,
+                        document: run.documents.find(id),
+                    },
+                ],
+            )
+        })
+    }
+
+    /// An unknown document is not an empty one: its predictions are there to be counted.
+    fn matched<'a>(&self, row: u32, [gold, run]: [Side<'a>; 2], level: MatchLevel) -> Matched<'a> {
+        let mut rules = self.gold.rules.clone();
+        if row as usize == self.scope.scored().len() {
+            rules.empty_documents = rules.unknown_documents;
+        }
+        Matched::new(gold, run, level, &rules)
+    }
+
+    fn cells(&self, run: &Collection, level: MatchLevel) -> Vec<(u32, u32, Tally)> {
+        let mut cells: Vec<(u32, u32, Tally)> = Vec::new();
+        let mut add = |row, label, counts: [u64; 4]| match cells.last_mut() {
+            Some(last) if (last.0, last.1) == (row, label) => last.2 += counts.into(),
+            _ => cells.push((row, label, counts.into())),
+        };
+        for (row, sides) in self.sides(run, level) {
+            let matched = self.matched(row, sides, level);
+            for (claim, &is_found) in matched.gold.iter().zip(&matched.is_found) {
+                add(row, claim.label, [1, is_found.into(), 0, 0]);
+            }
+            for (claim, &is_right) in matched.predicted.iter().zip(&matched.is_right) {
+                add(row, claim.label, [0, 0, 1, is_right.into()]);
+            }
+        }
+        cells
+    }
+}

@@ -1,0 +1,313 @@
+//! Says what became of each item of a document, pairing each miss with what was meant for it.
+
+use foldhash::HashMap;
+
+use super::options::MatchRules;
+use crate::engine::{Difference, Item, Mark, Outcome, OutcomeKind};
+use crate::formats::annotated::{Statement, Text, offsets};
+use crate::kinds::spans::claims::{Claim, Endpoint, Origin, Side, Subject};
+use crate::kinds::spans::matching::{Matched, neighbours};
+use crate::kinds::spans::overlap::Neighbours;
+use crate::kinds::spans::records::{Argument, Mention};
+use crate::metrics::MatchLevel;
+use crate::problems::wording::excerpt;
+
+const GOLD: usize = 0;
+const RUN: usize = 1;
+
+/// One document under one measure.
+pub(super) struct Scene<'a> {
+    pub document: &'a str,
+    pub text: Option<&'a Text>,
+    /// The gold's, then the run's.
+    pub sides: [Side<'a>; 2],
+    pub level: MatchLevel,
+    pub rules: &'a MatchRules,
+    pub labels: &'a [String],
+}
+
+/// For each side, the mentions of each concept.
+type Concepts<'a> = [HashMap<&'a str, Vec<&'a Mention>>; 2];
+
+/// Gold claims and predictions that are still unexplained, and the pairs found so far.
+struct Pairing {
+    partners: Vec<Option<(usize, OutcomeKind)>>,
+    is_missed: Vec<bool>,
+    is_spurious: Vec<bool>,
+}
+
+impl Pairing {
+    /// Pairs each missed claim with the first of its candidates that is still spurious.
+    fn explain<I: IntoIterator<Item = usize>>(
+        &mut self,
+        kind: OutcomeKind,
+        of: impl Fn(usize) -> I,
+    ) {
+        for gold in 0..self.partners.len() {
+            if self.is_missed[gold]
+                && let Some(meant) = of(gold).into_iter().find(|&at| self.is_spurious[at])
+            {
+                (self.is_missed[gold], self.is_spurious[meant]) = (false, false);
+                self.partners[gold] = Some((meant, kind));
+            }
+        }
+    }
+}
+
+impl<'a> Scene<'a> {
+    pub fn outcomes(&self, matched: &Matched<'a>) -> Vec<Outcome> {
+        let concepts = self.sides.map(|side| {
+            let mut concepts: HashMap<_, Vec<_>> = HashMap::default();
+            for mention in side.mentions() {
+                for id in &mention.ids {
+                    concepts.entry(&**id).or_default().push(mention);
+                }
+            }
+            concepts
+        });
+        let pairing = self.pair_up(matched, &concepts);
+        let mut is_shown = vec![false; matched.predicted.len()];
+        let mut outcomes = Vec::new();
+        for (at, gold) in matched.gold.iter().enumerate() {
+            let (predicted, kind) = match pairing.partners[at] {
+                Some((partner, kind)) => {
+                    is_shown[partner] = true;
+                    (Some(&matched.predicted[partner]), kind)
+                }
+                None if matched.is_found[at] => (None, OutcomeKind::Right),
+                None => (None, OutcomeKind::Missed),
+            };
+            outcomes.push(self.outcome(kind, Some(gold), predicted, &concepts));
+        }
+        for (at, predicted) in matched.predicted.iter().enumerate() {
+            if !is_shown[at] {
+                let kind = match matched.is_right[at] {
+                    true => OutcomeKind::Right,
+                    false => OutcomeKind::Spurious,
+                };
+                outcomes.push(self.outcome(kind, None, Some(predicted), &concepts));
+            }
+        }
+        outcomes.sort_by_key(|outcome| {
+            let item = outcome.gold.as_ref().or(outcome.predicted.as_ref());
+            item.and_then(|item| item.marks.first())
+                .map(|mark| mark.span.start)
+        });
+        outcomes
+    }
+
+    fn pair_up(&self, matched: &Matched<'a>, concepts: &Concepts<'a>) -> Pairing {
+        let (gold, predicted) = (&matched.gold, &matched.predicted);
+        let right = |partner: &Option<usize>| partner.map(|at| (at, OutcomeKind::Right));
+        let mut pairing = Pairing {
+            partners: matched.partners.iter().map(right).collect(),
+            is_missed: matched.is_found.iter().map(|found| !found).collect(),
+            is_spurious: matched.is_right.iter().map(|right| !right).collect(),
+        };
+        let mut explain_by = |kind, is_meant: &dyn Fn(&Claim<'a>, &Claim<'a>) -> bool| {
+            pairing.explain(kind, |at| {
+                (0..predicted.len()).filter(move |&other| is_meant(&gold[at], &predicted[other]))
+            });
+        };
+        explain_by(OutcomeKind::WrongFields, &|a, b| {
+            !differences(a, b).is_empty()
+                && (a.label == b.label || self.level == MatchLevel::PairsNovelty)
+        });
+        explain_by(OutcomeKind::WrongType, &|a, b| {
+            a.label != b.label && (a.subject == b.subject || !differences(a, b).is_empty())
+        });
+        match self.level {
+            MatchLevel::Concepts => {
+                // The concept of the same words.
+                let mentions = |side: usize, claim: &Claim<'a>| {
+                    let mentions = self.mentions(side, claim, concepts);
+                    mentions.into_iter().map(|mention| &*mention.spans)
+                };
+                let spans = predicted.iter().enumerate().flat_map(|(at, claim)| {
+                    mentions(RUN, claim).map(move |spans| (at, (claim.label, spans)))
+                });
+                let (owners, spans): (Vec<_>, Vec<_>) = spans.unzip();
+                let (owners, near) = (&owners, &Neighbours::new(spans.into_iter()));
+                pairing.explain(OutcomeKind::WrongIdentifier, |at| {
+                    let others = mentions(GOLD, &gold[at])
+                        .flat_map(move |spans| near.of(gold[at].label, spans));
+                    others.map(|other| owners[other])
+                });
+            }
+            level if level.is_of_relations() => {}
+            _ => {
+                let near = &neighbours(predicted);
+                pairing.explain(OutcomeKind::WrongIdentifier, |at| {
+                    let others = near.of(gold[at].label, gold[at].spans());
+                    others.filter(move |&other| {
+                        self.level == MatchLevel::Linked
+                            && predicted[other].spans() == gold[at].spans()
+                    })
+                });
+                pairing.explain(OutcomeKind::WrongBoundary, |at| {
+                    near.of(gold[at].label, gold[at].spans())
+                });
+                if self.level == MatchLevel::MentionsOverlap {
+                    let near = Neighbours::new(predicted.iter().map(|claim| (0, claim.spans())));
+                    pairing.explain(OutcomeKind::WrongType, |at| near.of(0, gold[at].spans()));
+                }
+            }
+        }
+        pairing
+    }
+
+    fn outcome(
+        &self,
+        kind: OutcomeKind,
+        gold: Option<&Claim<'a>>,
+        predicted: Option<&Claim<'a>>,
+        concepts: &Concepts<'a>,
+    ) -> Outcome {
+        let both = gold.zip(predicted).filter(|_| kind != OutcomeKind::Right);
+        let is_one_sided = kind == OutcomeKind::Right && gold.zip(predicted).is_none();
+        Outcome {
+            document: self.document.to_owned(),
+            kind,
+            gold: gold.map(|claim| self.item(GOLD, claim, concepts)),
+            predicted: predicted.map(|claim| self.item(RUN, claim, concepts)),
+            differences: both.map_or(Vec::new(), |(a, b)| differences(a, b)),
+            reason: is_one_sided
+                .then(|| "It overlaps a span that is paired with another.".to_owned()),
+        }
+    }
+
+    fn item(&self, side: usize, claim: &Claim<'a>, concepts: &Concepts<'a>) -> Item {
+        let collection = self.sides[side].collection;
+        let mentions = self.mentions(side, claim, concepts);
+        let marks = mentions.iter().flat_map(|mention| {
+            // The run's types are the gold's, and then its own.
+            let entity_type = self.sides[RUN].collection.entity_types.name(mention.label);
+            mention.spans.iter().map(|span| Mark {
+                span: span.start..span.end,
+                entity_type: entity_type.to_owned(),
+            })
+        });
+        let mut marks: Vec<_> = marks.collect();
+        marks.sort_by_key(|mark| (mark.span.start, mark.span.end));
+        marks.dedup();
+        let concept = |id: &str| match of_concept(side, id, concepts).first() {
+            Some(mention) => self.describe(mention, id),
+            None => id.to_owned(),
+        };
+        let text = match (claim.subject, claim.origin) {
+            (Subject::Concept(id), _) => concept(id),
+            (Subject::Mention(spans, ids, _), Origin::Mention(mention)) => {
+                let codes = ids.iter().map(|id| format!(", {id}"));
+                self.describe(mention, &(offsets(spans) + &codes.collect::<String>()))
+            }
+            (subject, Origin::Relation(relation)) => {
+                let ends = relation.ends.each_ref().map(|end| match end {
+                    Argument::Concept(id) => concept(id),
+                    Argument::Missing(name) => name.to_string(),
+                    Argument::Mention(index) => {
+                        let mention = &collection.mentions[*index as usize];
+                        self.describe(mention, &offsets(&mention.spans))
+                    }
+                });
+                let pair = ends.join(if self.rules.directed {
+                    " → "
+                } else {
+                    " – "
+                });
+                match subject {
+                    Subject::Pair(_, Some(novelty)) => {
+                        format!("{pair}, novelty: {}", novelty.name())
+                    }
+                    _ => pair,
+                }
+            }
+            (Subject::Pair(..), Origin::Mention(_)) => String::new(),
+        };
+        let key = Statement::of(claim, collection, self.level, self.rules).key();
+        Item {
+            key,
+            label: self.labels[claim.label as usize].clone(),
+            text,
+            marks,
+        }
+    }
+
+    /// As in `delirium (22-30)`. The words are those of the released text, where there is one.
+    fn describe(&self, mention: &Mention, detail: &str) -> String {
+        let words = self.text.and_then(|text| text.words(&mention.spans));
+        match words.as_deref().unwrap_or(&mention.text) {
+            "" => detail.to_owned(),
+            words => format!(
+                "{} ({detail})",
+                excerpt(&words.replace(['\n', '\r', '\t'], " "))
+            ),
+        }
+    }
+
+    /// Where a claim stands in the text.
+    fn mentions(
+        &self,
+        side: usize,
+        claim: &Claim<'a>,
+        concepts: &Concepts<'a>,
+    ) -> Vec<&'a Mention> {
+        let collection = self.sides[side].collection;
+        match (claim.subject, claim.origin) {
+            (Subject::Concept(id), Origin::Mention(first)) => {
+                let mut mentions = of_concept(side, id, concepts).to_vec();
+                mentions.retain(|mention| mention.label == first.label || !self.rules.match_type);
+                mentions
+            }
+            (_, Origin::Mention(mention)) => vec![mention],
+            (_, Origin::Relation(relation)) => (relation.ends.iter())
+                .flat_map(|end| match end {
+                    Argument::Concept(id) => of_concept(side, id, concepts).to_vec(),
+                    Argument::Mention(index) => vec![&collection.mentions[*index as usize]],
+                    Argument::Missing(_) => Vec::new(),
+                })
+                .collect(),
+        }
+    }
+}
+
+/// A run of relations need not have mentions, and is then shown with the gold's.
+fn of_concept<'a, 'b>(side: usize, id: &str, concepts: &'b Concepts<'a>) -> &'b [&'a Mention] {
+    let found = concepts[side].get(id).or(concepts[GOLD].get(id));
+    found.map_or(&[], Vec::as_slice)
+}
+
+/// What keeps two claims about the same span or the same pair apart, other than their labels.
+fn differences(gold: &Claim<'_>, predicted: &Claim<'_>) -> Vec<Difference> {
+    let difference = |path: &str, gold: &str, predicted: &str| Difference {
+        path: path.to_owned(),
+        gold: Some(excerpt(gold)),
+        predicted: Some(excerpt(predicted)),
+    };
+    let mut found = Vec::new();
+    match (gold.subject, predicted.subject) {
+        (Subject::Pair(a, novelty), Subject::Pair(b, claimed)) => {
+            let [ends, others]: [[Endpoint<'_>; 2]; 2] =
+                [a, b].map(|ends| ends.map(|(end, _)| end));
+            if ends != others && ends != [others[1], others[0]] {
+                return found;
+            } else if ends != others {
+                found.push(difference("direction", "as given", "reversed"));
+            } else if a != b {
+                found.push(difference("entity types", "as in the gold", "others"));
+            }
+            if let Some((novelty, claimed)) = novelty.zip(claimed).filter(|(a, b)| a != b) {
+                found.push(difference("novelty", novelty.name(), claimed.name()));
+            }
+        }
+        (a, b) if a == b => {
+            let texts = gold.text.as_ref().zip(predicted.text.as_ref());
+            found.extend(
+                texts
+                    .filter(|(a, b)| a != b)
+                    .map(|(a, b)| difference("text", a, b)),
+            );
+        }
+        _ => {}
+    }
+    found
+}

@@ -1,0 +1,170 @@
+//! Tells participants how to write a run, from released material alone.
+
+use super::scheme::Spans;
+use crate::engine::{Corpus, RunFormat};
+use crate::formats::annotated::{
+    Draft, Entity, Format, Novelty, Passage, Position, Span, Statement, Text, Unit, write_file,
+};
+use crate::kinds::spans::types::Types;
+use crate::kinds::spans::write::can_hold;
+use crate::metrics::MatchLevel;
+use crate::problems::wording::code_span;
+
+/// A longer text is cut to this many characters in an example.
+const SHOWN_CHARACTERS: usize = 600;
+
+pub(super) fn describe(corpus: &Corpus<Spans>) -> RunFormat {
+    let scheme = &corpus.kind;
+    let (id, text) = example_document(corpus);
+    let draft = Draft {
+        id,
+        statements: example_statements(&text, scheme),
+        text: Some(&text),
+    };
+    let drafts = std::slice::from_ref(&draft);
+    let formats: &[Format] = match scheme.format {
+        Format::Conll => &[Format::Conll],
+        Format::Table => &[Format::Table, Format::BiocJson],
+        Format::Brat => &[Format::Brat, Format::BiocJson],
+        Format::BiocXml => &[Format::BiocXml, Format::BiocJson, Format::PubTator],
+        _ => &[Format::PubTator, Format::BiocXml, Format::BiocJson],
+    };
+    let mut formats = formats.to_vec();
+    formats.retain(|&format| can_hold(format, drafts, scheme));
+    if formats.is_empty() {
+        formats.push(Format::BiocJson);
+    }
+    let example = |format| {
+        let name = match format {
+            Format::Brat => return (format!("brat: {}.ann", draft.id), draft.brat()),
+            Format::PubTator => "PubTator",
+            Format::BiocXml => "BioC XML",
+            Format::BiocJson => "BioC JSON",
+            Format::Conll => "CoNLL",
+            Format::Table => "TSV",
+        };
+        let bytes = write_file(format, drafts, &scheme.id_separators).unwrap_or_default();
+        (
+            name.to_owned(),
+            String::from_utf8_lossy(&bytes).into_owned(),
+        )
+    };
+    RunFormat {
+        description: description(scheme),
+        examples: formats.into_iter().map(example).collect(),
+    }
+}
+
+fn description(scheme: &Spans) -> String {
+    let list = |what: &str, types: &Types| {
+        let names: Vec<_> = types.scored().iter().map(|name| code_span(name)).collect();
+        match types.is_open() {
+            true => format!("Use the {what} types of the training data."),
+            false => format!("The {what} types are {}.", names.join(", ")),
+        }
+    };
+    let mut paragraphs = vec![match scheme.format {
+        Format::Conll => "A run has a line for each released token, in their order: the token, then its tag in BIO, IOB1 or BIOES. A blank line ends a sentence.",
+        Format::Table => "A run is a table with a row for each mention that you predict: the document (`filename`), `label`, `start_span`, `end_span`, `text` and, if you have one, `code`. Send TSV, CSV, xlsx, JSON or JSON Lines.",
+        Format::Brat => "A run is a zip with an `.ann` file for each document, named after it, in brat's standoff format.",
+        _ => "A run is the released documents with your annotations added, as PubTator, BioC XML or BioC JSON. The texts may be left out.",
+    }
+    .to_owned()];
+    if scheme.format != Format::Conll {
+        paragraphs.push("Offsets count characters from the start of the document, from 0, and the end is the offset after the last character. One character stands between a title and its abstract.".to_owned());
+    }
+    paragraphs.push(list("entity", &scheme.entity_types));
+    if scheme.has(MatchLevel::has_ids) {
+        let joined =
+            scheme.id_separators.chars().next().map(|separator| {
+                format!(" Join several with {}.", code_span(&separator.to_string()))
+            });
+        paragraphs.push(format!(
+            "Give a mention the id of its concept, if you have one. MeSH ids are the same with or without `MESH:`.{}",
+            joined.unwrap_or_default()
+        ));
+    }
+    if scheme.has(MatchLevel::is_of_relations) {
+        let ends = match scheme.relates_mentions {
+            true => "two mentions",
+            false => "the ids of two concepts, once for each document",
+        };
+        let order = match scheme.rules.directed {
+            true => "Their order matters.",
+            false => "Their order does not matter.",
+        };
+        let types = list("relation", &scheme.relation_types);
+        let novelty = match scheme.has(MatchLevel::has_novelty) {
+            true => " Mark each as `Novel` or `No`.",
+            false => "",
+        };
+        paragraphs.push(format!("A relation joins {ends}. {order} {types}{novelty}"));
+    }
+    paragraphs.push("Send the run as it is, or packed with gzip, zip or tar.".to_owned());
+    paragraphs.join("\n\n") + "\n"
+}
+
+/// The start of the first released text, or an invented one.
+fn example_document(corpus: &Corpus<Spans>) -> (String, Text) {
+    let mut released = corpus.documents.ids().iter().zip(&corpus.inputs.texts);
+    let first = released.find_map(|(id, text)| Some((id.to_string(), text.sections().next()?)));
+    let (id, offset, kind, words) = match &first {
+        Some((id, (section, words))) => (&**id, section.offset, &*section.kind, *words),
+        None => ("1", 0, "title", "Velorin causes migraine"),
+    };
+    let cut = words
+        .char_indices()
+        .nth(SHOWN_CHARACTERS)
+        .map(|(end, _)| end);
+    let words = cut.map_or(words, |end| {
+        words[..end]
+            .rsplit_once(' ')
+            .map_or(&words[..end], |cut| cut.0)
+    });
+    let passage = Passage {
+        position: Position::Offset(offset),
+        kind: kind.to_owned(),
+        text: words.to_owned(),
+    };
+    (id.to_owned(), Text::join(vec![passage]).0)
+}
+
+/// The first two words as mentions, and a relation between them.
+fn example_statements(text: &Text, scheme: &Spans) -> Vec<Statement> {
+    let name = |types: &Types, place: usize, any: &str| {
+        let name = types.scored().iter().cycle().nth(place);
+        name.map_or(any, String::as_str).to_owned()
+    };
+    let all = text.as_str();
+    let words = all.split_whitespace().take(2).enumerate();
+    let entities = words.map(|(place, word)| {
+        let byte = (word.as_ptr().addr() - all.as_ptr().addr()) as u32;
+        let start = text.convert(byte, Unit::Byte, Unit::Character);
+        let end = start + word.chars().count() as u32;
+        let has_id = scheme.has(MatchLevel::has_ids) || scheme.has(MatchLevel::is_of_relations);
+        Entity {
+            spans: vec![Span { start, end }],
+            label: match &scheme.arguments {
+                Some(arguments) => arguments[place][0].clone(),
+                None => name(&scheme.entity_types, place, "Entity"),
+            },
+            ids: Vec::from_iter(has_id.then(|| format!("D00000{}", place + 1))),
+        }
+    });
+    let entities: Vec<_> = entities.collect();
+    let relation = match &entities[..] {
+        [a, b] if scheme.has(MatchLevel::is_of_relations) => Some(Statement::Relation(
+            name(&scheme.relation_types, 0, "Relation"),
+            [a, b].map(|entity| match scheme.relates_mentions {
+                true => entity.clone(),
+                false => Entity::concept(&entity.ids[0]),
+            }),
+            scheme
+                .has(MatchLevel::has_novelty)
+                .then_some(Novelty::Novel),
+        )),
+        _ => None,
+    };
+    let mentions = entities.into_iter().map(Statement::Mention);
+    mentions.chain(relation).collect()
+}

@@ -1,0 +1,236 @@
+//! A preset with a task's settings applied: what is scored, and by which rules.
+
+use indexmap::IndexMap;
+use serde_json::json;
+
+use super::options::{MatchRules, Options, Traits};
+use crate::engine::{Configuration, check_labels};
+use crate::formats::annotated::Format;
+use crate::index::same_label;
+use crate::kinds::spans::types::Types;
+use crate::metrics::MatchLevel;
+use crate::problems::wording::{listed, quoted};
+use crate::problems::{TaskError, bad_settings};
+use crate::rules::Rules;
+
+impl MatchLevel {
+    const ALL: [Self; 8] = [
+        Self::Mentions,
+        Self::MentionsOverlap,
+        Self::Concepts,
+        Self::Linked,
+        Self::Relations,
+        Self::Pairs,
+        Self::PairsNovelty,
+        Self::RelationsNovelty,
+    ];
+
+    pub fn name(self) -> &'static str {
+        match self {
+            Self::Mentions => "mentions",
+            Self::MentionsOverlap => "mentions_overlap",
+            Self::Concepts => "concepts",
+            Self::Linked => "linked",
+            Self::Relations => "relations",
+            Self::Pairs => "pairs",
+            Self::PairsNovelty => "pairs_novelty",
+            Self::RelationsNovelty => "relations_novelty",
+        }
+    }
+
+    pub fn is_of_relations(self) -> bool {
+        self.has_novelty() || matches!(self, Self::Relations | Self::Pairs)
+    }
+
+    pub fn has_novelty(self) -> bool {
+        matches!(self, Self::PairsNovelty | Self::RelationsNovelty)
+    }
+
+    pub fn has_ids(self) -> bool {
+        matches!(self, Self::Concepts | Self::Linked)
+    }
+}
+
+#[derive(Clone, Debug)]
+pub(crate) struct Spans {
+    pub(super) format: Format,
+    /// The primary one first.
+    pub(super) levels: Vec<MatchLevel>,
+    /// Those that the task has only if its gold has something for them.
+    pub(super) if_in_gold: Vec<MatchLevel>,
+    pub(super) entity_types: Types,
+    pub(super) relation_types: Types,
+    pub(super) negative_labels: Vec<String>,
+    pub(super) arguments: Option<[Vec<String>; 2]>,
+    pub(super) relates_mentions: bool,
+    pub(super) splits_relation_ids: bool,
+    /// Whether a directed relation is turned round when only then its ends have the right types.
+    pub(super) turns_by_type: bool,
+    pub(super) id_separators: String,
+    pub(super) rules: MatchRules,
+}
+
+type Configured = Configuration<Options, Traits>;
+
+impl Spans {
+    pub(super) fn configured(configuration: Configured) -> Result<Self, TaskError> {
+        let Configuration {
+            options,
+            traits,
+            measures,
+            ..
+        } = &configuration;
+        let (entity_types, relation_types) = types(&configuration)?;
+        if !options.negative_labels.is_empty() {
+            check_labels(&options.negative_labels)?;
+        }
+        let levels = |names: &[String]| {
+            Vec::from_iter(names.iter().filter_map(|name| {
+                MatchLevel::ALL
+                    .into_iter()
+                    .find(|level| level.name() == name)
+            }))
+        };
+        let scheme = Self {
+            format: traits.format,
+            levels: levels(measures.names()),
+            if_in_gold: measures
+                .listed
+                .as_ref()
+                .map_or_else(|| levels(&traits.if_in_gold), |_| Vec::new()),
+            arguments: arguments(&configuration, &entity_types)?,
+            entity_types,
+            relation_types,
+            negative_labels: options.negative_labels.clone(),
+            relates_mentions: traits.relates_mentions,
+            splits_relation_ids: traits.splits_relation_ids,
+            turns_by_type: configuration.rules == Rules::Exact,
+            id_separators: options.id_separators.clone(),
+            rules: MatchRules::new(&configuration),
+        };
+        if (scheme.id_separators).contains(|c: char| c.is_alphanumeric() || c.is_control()) {
+            return Err(bad_settings(
+                "A letter, a digit or a control character cannot separate ids.",
+                "Write the marks that do, as in id_separators = \"|+\", or \"\" for none.",
+            ));
+        }
+        Ok(scheme)
+    }
+
+    pub fn has(&self, wanted: fn(MatchLevel) -> bool) -> bool {
+        self.levels.iter().copied().any(wanted)
+    }
+
+    /// The measures that the settings alone promise.
+    pub fn certain_levels(&self) -> impl Iterator<Item = MatchLevel> {
+        (self.levels.iter().copied()).filter(|level| !self.if_in_gold.contains(level))
+    }
+
+    /// The quirks follow from the preset and the rules, which a signature names anyway.
+    pub(super) fn settings_as_json(&self) -> String {
+        let sorted = |names: &[String]| {
+            let mut names = names.to_vec();
+            names.sort();
+            names
+        };
+        let listed = |types: &Types| (!types.is_open()).then(|| sorted(types.scored()));
+        let mut separators: Vec<_> = self.id_separators.chars().collect();
+        separators.sort_unstable();
+        let rules = &self.rules;
+        json!([
+            self.levels
+                .iter()
+                .map(|level| level.name())
+                .collect::<Vec<_>>(),
+            listed(&self.entity_types),
+            listed(&self.relation_types),
+            sorted(&self.negative_labels),
+            (self.arguments.as_ref()).map(|ends| ends.each_ref().map(|types| sorted(types))),
+            separators,
+            [rules.directed, rules.match_type, rules.match_text],
+            rules.quirks.scores_only_relations,
+            rules.overlap,
+            rules.duplicates,
+            [
+                rules.impossible_pairs,
+                rules.unknown_documents,
+                rules.empty_documents,
+                rules.unanswered_documents,
+            ],
+        ])
+        .to_string()
+    }
+}
+
+/// `labels` may name types of both kinds. A kind of which it names none keeps the preset's.
+fn types(configuration: &Configured) -> Result<(Types, Types), TaskError> {
+    let Configuration {
+        options,
+        defaults,
+        traits,
+        ..
+    } = configuration;
+    options
+        .relation_types
+        .as_deref()
+        .map_or(Ok(()), check_labels)?;
+    let is_relation_type = |label: &String| {
+        options
+            .relation_types
+            .iter()
+            .flatten()
+            .any(|known| same_label(known, label))
+    };
+    let labels = options
+        .labels
+        .clone()
+        .filter(|_| configuration.is_given("labels"));
+    let (relations, entities): (Vec<_>, Vec<_>) =
+        labels.into_iter().flatten().partition(is_relation_type);
+    let unless_empty = |labels: Vec<String>| Some(labels).filter(|labels| !labels.is_empty());
+    let known = [
+        defaults.labels.as_deref().unwrap_or_default(),
+        &traits.unscored_types,
+    ]
+    .concat();
+    Ok((
+        Types::new(
+            unless_empty(entities).or(defaults.labels.clone()),
+            &known,
+            &traits.aliases,
+        ),
+        Types::new(
+            unless_empty(relations).or(options.relation_types.clone()),
+            defaults.relation_types.as_deref().unwrap_or_default(),
+            &IndexMap::new(),
+        ),
+    ))
+}
+
+/// A preset's arguments go with its own relation types.
+fn arguments(
+    configuration: &Configured,
+    entity_types: &Types,
+) -> Result<Option<[Vec<String>; 2]>, TaskError> {
+    let arguments = configuration.options.arguments.clone();
+    if !configuration.is_given("arguments") {
+        return Ok(arguments.filter(|_| !configuration.is_given("relation_types")));
+    }
+    for types in arguments.iter().flatten() {
+        check_labels(types)?;
+        let mut known = entity_types.clone();
+        if let Some(unknown) = types.iter().find(|name| known.find(name).is_none()) {
+            return Err(bad_settings(
+                format!(
+                    "arguments names {}, which is not an entity type.",
+                    quoted(unknown)
+                ),
+                format!(
+                    "Add it to labels, or choose from: {}.",
+                    listed(known.scored())
+                ),
+            ));
+        }
+    }
+    Ok(arguments)
+}

@@ -1,0 +1,64 @@
+//! Problems with the formats of annotated text.
+
+use super::{error, note, warning};
+use crate::problems::{Code, ProblemKind};
+
+pub static BAD_OFFSETS: ProblemKind = error(
+    Code::BadOffsets,
+    "Found {annotations} with something else where an offset belongs: {details}.",
+    "Write offsets as whole numbers of characters, counted from 0.",
+);
+
+pub static INCOMPLETE: ProblemKind = error(
+    Code::IncompleteBioc,
+    "Found {records} of BioC with a part missing: {details}.",
+    "A document needs an id, a passage an offset, an annotation a type infon, and a relation a type and two ends.",
+);
+
+pub static BAD_JSON: ProblemKind = error(
+    Code::BadJson,
+    "Found {records} of JSON that cannot be read: {details}.",
+    "Write the file with a JSON library, in the shape of the task's example run.",
+);
+
+pub static BAD_LINE: ProblemKind = error(
+    Code::MissingColumn,
+    "Found {lines} that cannot be read as a brat annotation.",
+    "Write a mention as T1<TAB>Type start end<TAB>text, a code as N1<TAB>Reference T1 code, and a relation as R1<TAB>Type Arg1:T1 Arg2:T2. Keep each on one line.",
+);
+
+pub static REUSED_ID: ProblemKind = error(
+    Code::ConflictingEntities,
+    "Found {lines} naming an id that stands for several mentions: {details}.",
+    "Give each mention of a document its own id.",
+);
+
+pub static LOOSE_CODE: ProblemKind = warning(
+    Code::UnknownEntity,
+    "Ignored {lines} giving a code to a mention that the file lacks: {details}.",
+    "Name a mention of the same file, such as T1.",
+);
+
+pub static UNSCORED: ProblemKind = note(
+    Code::UnscoredAnnotations,
+    "Ignored {lines} about events, attributes or equivalences, which no measure counts.",
+    "Nothing to do. Leaving such lines out gives the same scores.",
+);
+
+pub static BAD_TAG: ProblemKind = error(
+    Code::BadTag,
+    "Found {tokens} with something else where the tag belongs: {details}.",
+    "End each line with O, or with B-, I-, E- or S- and a type, as in B-Disease.",
+);
+
+pub static COLUMNS_VARY: ProblemKind = error(
+    Code::MissingColumn,
+    "Found {lines} with another number of columns than the rest: {details}.",
+    "Give every line a token and the same tag columns. If tokens have spaces in them, separate the columns with tabs.",
+);
+
+pub static BAD_ROW: ProblemKind = error(
+    Code::MissingColumn,
+    "Found {lines} that cannot be read as a title, an abstract, a mention or a relation.",
+    "Separate fields with tabs. A mention has a document id, start, end, text, type and optionally an id; a relation has a document id, a type and two ids. Keep each text on one line.",
+);

@@ -1,0 +1,31 @@
+//! A task as programs see it: its settings, its files, and the two views of them that read runs.
+
+mod archive;
+mod bundles;
+mod commands;
+mod folder;
+mod hidden;
+mod passages;
+mod preset;
+mod released;
+mod report;
+mod runs;
+mod scored_list;
+mod secrets;
+mod settings;
+mod spec;
+mod summary;
+#[cfg(test)]
+pub(crate) mod tests;
+
+pub(crate) use commands::load;
+pub use commands::{DrugProtLibrary, QueryReport};
+pub use hidden::Task;
+pub use preset::{Preset, PresetFile};
+pub use released::Released;
+pub use report::{Report, Scoring, Validation};
+pub use runs::{extract_run, list_runs};
+pub use secrets::{Finding, Secrets, Unpacked};
+pub use settings::Settings;
+pub use spec::TaskSpec;
+pub use summary::Summary;

@@ -1,0 +1,405 @@
+//! Finds a task's hidden material in other files, however they were saved or packed.
+
+use std::collections::{BTreeMap, BTreeSet, HashSet};
+use std::io;
+use std::io::Read;
+use std::sync::Arc;
+
+use serde::{Deserialize, Serialize};
+use sha2::{Digest, Sha256};
+use tempfile::TempDir;
+
+use super::hidden::Task;
+use super::preset::Preset;
+use super::released::Released;
+use super::spec::TaskSpec;
+use crate::engine::{AnyScorer, FileRole, Loader};
+use crate::input::{Depth, Limits, ReadOptions, Source, Stop, decode_line, walk};
+use crate::problems::wording::printable;
+use crate::task::bundles::with_folders_packed;
+use crate::task::passages::Passages;
+use crate::task::scored_list::ScoredList;
+
+/// Fewer right answers than this can be a lucky sample, unless they are the whole gold.
+const MIN_ANSWERS: usize = 10;
+/// A system's output is less precise than this, so it can be released as a baseline.
+const GOLD_PRECISION: f64 = 0.98;
+/// A corrected copy keeps this much, and two splits that reuse ids do not agree so well.
+const COPY_PRECISION: f64 = 0.9;
+/// Larger files are opened only if the gold is at least half their size.
+const MAX_BYTES: u64 = 64_000_000;
+/// In an archive with more files, only the largest are read as gold.
+const MAX_FILES_READ: usize = 2000;
+
+type Answers = BTreeSet<(String, String)>;
+type Hash = [u8; 32];
+
+/// Why a file cannot go to participants.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[serde(rename_all = "kebab-case")]
+pub enum Finding {
+    /// The path of a file that holds gold answers.
+    Gold(String),
+    /// The path of a file that shows which documents are scored.
+    ScoredList(String),
+    /// The same, and what in it sets them apart.
+    SetApart(String, String),
+    /// What could not be looked into.
+    Closed(String),
+}
+
+/// A file with all its archives opened, and its contents as text.
+pub struct Unpacked {
+    folder: TempDir,
+    /// The largest first.
+    files: Vec<(Source, Hash)>,
+    /// Those of empty and binary files too.
+    paths: Vec<String>,
+    name: String,
+    closed: Option<String>,
+}
+
+/// The hidden material of one task.
+pub struct Secrets {
+    /// Its released files, and no hidden ones.
+    spec: TaskSpec,
+    released: Released,
+    task: Option<Arc<Task>>,
+    answers: Answers,
+    /// The same under each document's text, where the gold holds the texts and so needs no ids.
+    answers_by_text: Answers,
+    passages: Option<Passages>,
+    list: Option<ScoredList>,
+    hidden: Vec<(FileRole, Hash)>,
+    earlier_gold: Vec<Hash>,
+    unpacked_bytes: u64,
+    limits: Limits,
+}
+
+impl Unpacked {
+    /// Opens every file of `source` that could be a copy of a gold of `gold_bytes`.
+    pub fn new(
+        source: &Source,
+        gold_bytes: u64,
+        limits: &Limits,
+        folder: TempDir,
+    ) -> io::Result<Self> {
+        Self::open(source, gold_bytes, true, limits, folder)
+    }
+
+    /// The same without hidden and backup files, for an archive whose copy will lack those.
+    pub fn visible(
+        source: &Source,
+        gold_bytes: u64,
+        limits: &Limits,
+        folder: TempDir,
+    ) -> io::Result<Self> {
+        Self::open(source, gold_bytes, false, limits, folder)
+    }
+
+    fn open(
+        source: &Source,
+        gold_bytes: u64,
+        opens_everything: bool,
+        limits: &Limits,
+        folder: TempDir,
+    ) -> io::Result<Self> {
+        let mut options = ReadOptions::new(Limits {
+            unpacked_bytes: limits.unpacked_bytes,
+            ..limits.for_accepted_files()
+        });
+        options.opens_everything = opens_everything;
+        let max_bytes = MAX_BYTES.max(gold_bytes.saturating_mul(2));
+        let (mut files, mut paths, mut closed) = (Vec::new(), Vec::new(), None);
+        let walked = walk(source, &options, Depth::Text, &mut |leaf| {
+            let name = printable(&leaf.place.name);
+            if let Some(repository) = repository_of(&name) {
+                closed.get_or_insert(format!(
+                    "{repository} is a repository, whose history could hold anything"
+                ));
+                return Ok(());
+            }
+            paths.push(name.clone());
+            match leaf.content {
+                Ok(text) => {
+                    let mut bytes = Vec::new();
+                    text.take(max_bytes + 1).read_to_end(&mut bytes)?;
+                    if !bytes.is_empty() && bytes.len() as u64 <= max_bytes {
+                        let path = folder.path().join(files.len().to_string());
+                        std::fs::write(&path, &bytes).map_err(Stop::Failed)?;
+                        files.push((
+                            bytes.len(),
+                            Source::new(path).named(name),
+                            Sha256::digest(&bytes).into(),
+                        ));
+                    }
+                }
+                Err(foreign) => {
+                    if let Some(what) = foreign.closed_archive() {
+                        closed.get_or_insert(format!("{name} is {what}"));
+                    }
+                }
+            }
+            Ok(())
+        });
+        if let Err(problem) = Stop::split(walked)? {
+            closed = Some(problem.message.trim_end_matches('.').to_owned());
+        }
+        files.sort_by_key(|(bytes, ..)| std::cmp::Reverse(*bytes));
+        let files = files.into_iter().map(|(_, file, hash)| (file, hash));
+        Ok(Self {
+            folder,
+            files: files.collect(),
+            paths,
+            name: source.name().to_owned(),
+            closed,
+        })
+    }
+}
+
+fn repository_of(path: &str) -> Option<&str> {
+    let mut folders = ["/.git/", "/.hg/", "/.svn/"].into_iter();
+    folders.find_map(|folder| Some(&path[..path.find(folder)? + folder.len() - 1]))
+}
+
+/// The hash and size of a file's text, unless it is an archive of several.
+fn text_hash(source: &Source, limits: &Limits) -> io::Result<(Option<Hash>, u64)> {
+    let (mut hashes, mut size) = (Vec::new(), 0);
+    let walked = walk(
+        source,
+        &ReadOptions::new(*limits),
+        Depth::Text,
+        &mut |leaf| {
+            if let Ok(mut text) = leaf.content {
+                let mut bytes = Vec::new();
+                size += text.read_to_end(&mut bytes)? as u64;
+                hashes.push(Hash::from(Sha256::digest(bytes)));
+            }
+            Ok(())
+        },
+    );
+    Stop::split(walked)?.map_err(|problem| io::Error::other(problem.to_string()))?;
+    Ok((hashes.pop().filter(|_| hashes.is_empty()), size))
+}
+
+impl Secrets {
+    /// `task` is None while the gold is still to come. `earlier_gold` are the files that it corrects.
+    pub fn new(
+        spec: &TaskSpec,
+        released: Released,
+        task: Option<Arc<Task>>,
+        earlier_gold: &[Source],
+        limits: &Limits,
+    ) -> io::Result<Self> {
+        let limits = limits.for_accepted_files();
+        let (mut hidden, mut unpacked_bytes) = (Vec::new(), 0);
+        for (role, source) in spec.files.iter().filter(|(role, _)| role.is_hidden()) {
+            let (hash, bytes) = text_hash(source, &limits)?;
+            hidden.extend(hash.map(|hash| (*role, hash)));
+            unpacked_bytes += bytes;
+        }
+        let answers = task
+            .as_ref()
+            .map(|task| task.scorer.answers())
+            .unwrap_or_default();
+        // A gold with no answers, such as a list of inputs, may be released as it is.
+        hidden.retain(|(role, _)| *role != FileRole::Gold || !answers.is_empty());
+        let earlier = earlier_gold
+            .iter()
+            .filter_map(|it| text_hash(it, &limits).map(|it| it.0).transpose());
+        let mut spec = spec.clone();
+        spec.files.retain(|role, _| !role.is_hidden());
+        let half = task.as_ref().map(|task| &*task.scorer);
+        let holds_texts = Preset::named(&spec.settings.preset).is_ok_and(|it| it.gold_holds_texts);
+        Ok(Self {
+            answers_by_text: half
+                .filter(|_| holds_texts)
+                .map(by_text)
+                .transpose()?
+                .unwrap_or_default(),
+            passages: Passages::new(&half.map(AnyScorer::passages).unwrap_or_default())?,
+            list: task.as_deref().and_then(ScoredList::of),
+            earlier_gold: earlier.collect::<io::Result<_>>()?,
+            spec,
+            released,
+            task,
+            answers,
+            hidden,
+            unpacked_bytes,
+            limits,
+        })
+    }
+
+    /// The size of the hidden files' text, for [`Unpacked::new`].
+    pub fn unpacked_bytes(&self) -> u64 {
+        self.unpacked_bytes
+    }
+
+    /// The first thing in `unpacked` that gives this task's hidden material away, or that could.
+    pub fn find_in(&self, unpacked: &Unpacked) -> io::Result<Option<Finding>> {
+        for (file, hash) in &unpacked.files {
+            let name = file.name().to_owned();
+            match self.hidden.iter().find(|(_, hidden)| hidden == hash) {
+                Some((FileRole::Gold, _)) => return Ok(Some(Finding::Gold(name))),
+                Some(_) => return Ok(Some(Finding::ScoredList(name))),
+                None if self.earlier_gold.contains(hash) && self.is_about_this_task(file) => {
+                    return Ok(Some(Finding::Gold(name)));
+                }
+                None => {}
+            }
+        }
+        let files = Vec::from_iter(unpacked.files.iter().map(|(file, _)| file.clone()));
+        let files = with_folders_packed(&self.spec.settings, &files, unpacked.folder.path());
+        let mut files = files.map_err(io::Error::other)?;
+        files.sort_by_cached_key(|file| {
+            std::cmp::Reverse(file.path().metadata().map_or(0, |it| it.len()))
+        });
+        let list = self.list.as_ref();
+        let sign = list.and_then(|it| it.sign_among(&unpacked.paths));
+        let mut listing = sign.map(|sign| Finding::SetApart(unpacked.name.clone(), sign));
+        for file in files.iter().take(MAX_FILES_READ) {
+            let bytes = std::fs::read(file.path())?;
+            let (text, alone) = (decode_line(&bytes), self.read_alone(file));
+            if self.passages.as_ref().is_some_and(|it| it.are_in(&text))
+                || self.holds_answers(file, alone.as_deref())?
+            {
+                return Ok(Some(Finding::Gold(file.name().to_owned())));
+            }
+            let documents = alone
+                .iter()
+                .flat_map(|it| it.scope().scored())
+                .map(String::as_str);
+            if let (None, Some(list)) = (&listing, list) {
+                let name = file.name().to_owned();
+                listing = match list.is_listed_by(documents) {
+                    true => Some(Finding::ScoredList(name)),
+                    false => list
+                        .sign_in(&text)
+                        .map(|sign| Finding::SetApart(name, sign)),
+                };
+            }
+        }
+        Ok(listing.or_else(|| unpacked.closed.clone().map(Finding::Closed)))
+    }
+
+    /// Whether scores on `other` tell of scores on this task. `holds_gold` says whether its gold
+    /// file is known to hold this task's gold.
+    pub fn is_copied_by(&self, other: &Task, holds_gold: bool) -> bool {
+        let Some(task) = &self.task else {
+            return false;
+        };
+        let scored: HashSet<_> = task.scored_documents().collect();
+        other.scored_documents().any(|id| scored.contains(id))
+            && !self.releases_answers_of(task, other)
+            && (holds_gold
+                || agrees(&other.scorer.answers(), &self.answers, COPY_PRECISION)
+                || (self.answers.is_empty()
+                    && other.scorer.gold_lines() == task.scorer.gold_lines()))
+    }
+
+    /// As where mentions were one track's answers, and are the next one's input.
+    fn releases_answers_of(&self, task: &Task, other: &Task) -> bool {
+        let (own, theirs) = (task.scorer.measures(), other.scorer.measures());
+        if theirs.iter().any(|it| own.contains(it)) {
+            return false;
+        }
+        let mut spec = self.spec.clone();
+        spec.settings.measures = Some([own, theirs].concat());
+        Released::load(&spec, &self.limits).is_ok_and(|released| {
+            theirs
+                .iter()
+                .all(|it| released.given_measures().contains(it))
+        })
+    }
+
+    /// Whether `file` has the gold's answers, read as a gold or as a run.
+    fn holds_answers(&self, file: &Source, alone: Option<&dyn AnyScorer>) -> io::Result<bool> {
+        let is_gold = |answers: &Answers| agrees(answers, &self.answers, GOLD_PRECISION);
+        if let Some(alone) = alone {
+            if is_gold(&alone.answers()) {
+                return Ok(true);
+            }
+            // Splits share the odd sentence, so it takes a fifth of the gold.
+            if !self.answers_by_text.is_empty() {
+                let (said, gold) = (by_text(alone)?, &self.answers_by_text);
+                if said.intersection(gold).count() * 5 >= gold.len()
+                    && agrees(&said, gold, GOLD_PRECISION)
+                {
+                    return Ok(true);
+                }
+            }
+        }
+        if self
+            .read_with_released(file)
+            .is_some_and(|it| is_gold(&it.answers()))
+        {
+            return Ok(true);
+        }
+        let (mut predicted, options) = (Answers::new(), ReadOptions::new(self.limits));
+        if let Some(task) = &self.task {
+            task.predictions(None, file, &options, &mut |it| {
+                predicted.insert((it.document, it.key.replace('\t', " ")));
+            })?;
+        }
+        Ok(is_gold(&predicted))
+    }
+
+    fn read_alone(&self, file: &Source) -> Option<Arc<dyn AnyScorer>> {
+        let spec = TaskSpec::new(self.spec.settings.clone(), BTreeMap::new());
+        self.read_as_gold(&Released::load(&spec, &self.limits).ok()?, spec, file)
+    }
+
+    fn read_with_released(&self, file: &Source) -> Option<Arc<dyn AnyScorer>> {
+        let read = || self.read_as_gold(&self.released, self.spec.clone(), file);
+        (!self.spec.files.is_empty()).then(read)?
+    }
+
+    /// Keeps whatever can be read, since a broken row does not hide the others.
+    fn read_as_gold(
+        &self,
+        released: &Released,
+        mut spec: TaskSpec,
+        file: &Source,
+    ) -> Option<Arc<dyn AnyScorer>> {
+        self.task.as_ref()?;
+        spec.files.insert(FileRole::Gold, file.clone());
+        let mut loader = Loader::new(spec.files, ReadOptions::new(self.limits));
+        released.corpus.clone().with_gold(&mut loader).ok()
+    }
+
+    /// An earlier gold can be a placeholder on other documents, which is no secret.
+    fn is_about_this_task(&self, file: &Source) -> bool {
+        let readings = self
+            .read_alone(file)
+            .into_iter()
+            .chain(self.read_with_released(file));
+        readings
+            .map(|it| it.answers())
+            .any(|it| !it.is_disjoint(&self.answers))
+    }
+}
+
+/// The answers under the hash of each document's text, in place of its id.
+fn by_text(gold: &dyn AnyScorer) -> io::Result<Answers> {
+    let mut answers = Answers::new();
+    for (about, answer) in gold.answers() {
+        let (id, measure) = about.split_once(' ').unwrap_or((&about, ""));
+        if let Some(text) = gold.text(id)? {
+            answers.insert((
+                format!("{} {measure}", hex::encode(Sha256::digest(text))),
+                answer,
+            ));
+        }
+    }
+    Ok(answers)
+}
+
+/// Whether at least `precision` of what `candidate` says about the gold's documents is in the gold.
+fn agrees(candidate: &Answers, gold: &Answers, precision: f64) -> bool {
+    let documents: HashSet<_> = gold.iter().map(|(document, _)| document).collect();
+    let said = candidate
+        .iter()
+        .filter(|(document, _)| documents.contains(document));
+    let right = candidate.intersection(gold).count();
+    right >= MIN_ANSWERS.min(gold.len()).max(1) && right as f64 >= precision * said.count() as f64
+}

@@ -1,0 +1,171 @@
+//! Everything about a task that is not a file.
+
+use serde::{Deserialize, Serialize};
+use serde_json::Value;
+use sha2::{Digest, Sha256};
+
+use super::preset::Preset;
+use crate::engine::{AnyScheme, Keys, Layers, MeasureChoice};
+use crate::judging::{JudgeError, Judging};
+use crate::metrics::implied_by;
+use crate::problems::wording::printable;
+use crate::problems::{Code, Problem, Severity, TaskError, bad_settings};
+use crate::rules::Rules;
+use crate::tallies::MeasureInfo;
+
+/// A `task.toml` without its `[files]`.
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[non_exhaustive]
+pub struct Settings {
+    /// The kind of task, such as `drugprot`.
+    pub preset: String,
+    /// The arithmetic.
+    #[serde(default)]
+    pub rules: Rules,
+    /// Replaces the preset's labels.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub labels: Option<Vec<String>>,
+    /// Replaces the preset's measures. The first is the primary one.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub measures: Option<Vec<String>>,
+    /// The other keys. The preset's kind gives them their types.
+    #[serde(flatten)]
+    pub(crate) options: Keys,
+}
+
+impl Settings {
+    /// A preset with its own labels, under exact rules.
+    pub fn new(preset: impl Into<String>) -> Self {
+        Self {
+            preset: preset.into(),
+            rules: Rules::default(),
+            labels: None,
+            measures: None,
+            options: Keys::new(),
+        }
+    }
+
+    /// The value of one of the preset's other keys, if the task sets it.
+    pub fn option(&self, key: &str) -> Option<&Value> {
+        self.options.get(key)
+    }
+
+    /// Sets one of the preset's other keys.
+    pub fn set(&mut self, key: &str, value: impl Serialize) {
+        self.options
+            .insert(key.to_owned(), serde_json::json!(value));
+    }
+
+    /// Leaves a key to the preset again.
+    pub fn unset(&mut self, key: &str) {
+        self.options.shift_remove(key);
+    }
+
+    /// Names everything but the files that a score depends on, as in
+    /// `drugprot|rules:exact|settings:3f9a1c|v:1`.
+    pub fn signature(&self) -> Result<String, TaskError> {
+        let (preset, scheme) = (Preset::named(&self.preset)?, self.scheme()?);
+        let rules = if preset.has_official_rules {
+            self.rules
+        } else {
+            Rules::Exact
+        };
+        let digest = hex::encode(&Sha256::digest(scheme.fingerprint())[..3]);
+        Ok(format!(
+            "{}|rules:{rules}|settings:{digest}|v:{}",
+            preset.name,
+            scheme.version()
+        ))
+    }
+
+    /// [`Self::signature`], with the models that the task's judges stand for.
+    pub fn judged_signature(&self, judging: &Judging) -> Result<String, JudgeError> {
+        let mut signature = self.signature()?;
+        let judges = self.scheme()?.judges_signature(judging)?;
+        signature.insert_str(signature.rfind('|').unwrap_or(signature.len()), &judges);
+        Ok(signature)
+    }
+
+    /// The judges that the task's texts are sent to. Settings that cannot be loaded have none.
+    pub fn judge_names(&self) -> Vec<String> {
+        self.scheme()
+            .map_or(Vec::new(), |scheme| scheme.judge_names())
+    }
+
+    /// The description of one of the task's measures.
+    pub fn describe(&self, measure: &str) -> MeasureInfo {
+        Preset::named(&self.preset)
+            .map_or_else(|_| implied_by(measure), |preset| preset.describe(measure))
+    }
+
+    /// The first key that the preset lacks, or whose value has the wrong type, and the problem.
+    pub fn bad_key(&self) -> Option<(String, TaskError)> {
+        let preset = Preset::named(&self.preset).ok()?;
+        let known = preset.settings();
+        self.task_keys().into_iter().find_map(|(key, value)| {
+            let error = match known.contains(&key) {
+                true => {
+                    (preset.kind().check_types)(&Keys::from_iter([(key.clone(), value)])).err()?
+                }
+                false => bad_settings(
+                    format!(
+                        "The {} preset has no setting {}.",
+                        preset.name,
+                        printable(&key)
+                    ),
+                    format!(
+                        "Leave it out. Its settings are: preset, rules, {}.",
+                        known.join(", ")
+                    ),
+                ),
+            };
+            Some((key, error))
+        })
+    }
+
+    /// What is asked for and cannot be given.
+    pub(super) fn warning(&self, preset: &Preset) -> Option<Problem> {
+        (self.rules == Rules::Official && !preset.has_official_rules).then(|| {
+            let message = format!(
+                "The {} preset reproduces no original scorer, so exact rules are used.",
+                preset.name
+            );
+            let fix = "Choose exact rules, and do not report these scores as official ones.";
+            Problem::new(Severity::Warning, Code::NoOfficialRules, message, fix)
+        })
+    }
+
+    /// Checks the settings, and applies them to the preset's kind.
+    pub(super) fn scheme(&self) -> Result<Box<dyn AnyScheme>, TaskError> {
+        (Preset::named(&self.preset)?.kind().configure)(&self.layers()?)
+    }
+
+    pub(crate) fn layers(&self) -> Result<Layers, TaskError> {
+        let preset = Preset::named(&self.preset)?;
+        if let Some((_, error)) = self.bad_key() {
+            return Err(error);
+        }
+        let (options, traits) = preset.keys(self.rules);
+        Ok(Layers {
+            rules: self.rules,
+            preset: options,
+            traits,
+            task: self.task_keys(),
+            measures: MeasureChoice {
+                preset: preset.measures.clone(),
+                listed: self.measures.clone(),
+                has_rank_by: self.options.contains_key("rank_by"),
+            },
+            gold_holds_texts: preset.gold_holds_texts,
+        })
+    }
+
+    /// Those that the kind reads.
+    fn task_keys(&self) -> Keys {
+        let labels = self
+            .labels
+            .clone()
+            .map(|labels| ("labels".to_owned(), labels.into()));
+        labels.into_iter().chain(self.options.clone()).collect()
+    }
+}

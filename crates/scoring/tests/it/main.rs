@@ -1,0 +1,24 @@
+//! The scoring library, through its public interface.
+
+pub mod fixture;
+mod forms;
+mod headers;
+mod json;
+mod labels;
+mod limits;
+pub mod meta_eval;
+mod near_misses;
+mod pack;
+mod packaging;
+pub mod posology;
+mod properties;
+mod ranked_pairs;
+mod relation_tasks;
+mod rows;
+mod rules;
+mod samples;
+mod secrecy;
+mod snapshots;
+mod spans;
+mod tabular;
+mod task_files;
