@@ -3,7 +3,7 @@
 It shows that the way works. The model that comes out of it is no judge to rely on.
 It needs `goldboard` and `ollama` on the PATH, and `pip install trl peft`.
 
-    python docs/distill_small.py WORK_DIR
+    python examples/distill_small.py WORK_DIR
 """
 
 import argparse

@@ -7,7 +7,7 @@ mkdir -p corpus/readers
 # seed TASK ROLE FILE_NAME, with the file on standard input
 seed() { { echo "$*" && cat; } >"corpus/readers/$1-$2-$3"; }
 
-for settings in tasks/*/task.toml ../../gold/demo/*/task.toml; do
+for settings in tasks/*/task.toml ../gold/demo/*/task.toml; do
   folder=$(dirname "$settings") task=$(basename "$folder")
   sed -En 's/^(gold|entities|texts|documents) *= "(.*)"/\1 \2/p' "$settings" | while read -r role name; do
     seed "$task" "$role" "$name" <"$folder/$name"
@@ -20,8 +20,8 @@ for settings in tasks/*/task.toml ../../gold/demo/*/task.toml; do
     fi
   done
 done
-for run in runs/*/* ../../gold/demo/runs/*/*.[12].*; do
+for run in runs/*/* ../gold/demo/runs/*/*.[12].*; do
   task=$(basename "$(dirname "$run")") name=$(basename "$run")
   seed "$task" run "$name" <"$run"
 done
-seed doclens run run.json <../../gold/demo/sample-doclens.json
+seed doclens run run.json <../gold/demo/sample-doclens.json
