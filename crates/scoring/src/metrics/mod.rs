@@ -32,6 +32,7 @@ metrics! {
         instance_recall,
         document_f1,
         hamming_loss,
+        accuracy,
     ]
 }
 
