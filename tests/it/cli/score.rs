@@ -2,6 +2,7 @@
 
 use std::fs;
 use std::io::Write;
+use std::path::Path;
 
 use serde_json::{Value, json};
 
@@ -204,4 +205,17 @@ fn a_run_can_come_through_a_pipe() {
         micro(&output_of(command(folder.path(), "score . /dev/stdin --json").stdin(reader)).json()),
         COUNTS
     );
+}
+
+#[test]
+fn presets_are_listed_and_one_is_printed_to_start_from() {
+    let here = Path::new(".");
+    let listed = goldboard(here, "presets").stdout;
+    assert!(listed.starts_with("drugprot ") && listed.contains("\nmeta-eval "));
+    let starter = goldboard(here, "presets litcovid").stdout;
+    assert!(
+        starter.contains("preset = \"litcovid\"\n") && starter.contains("\n# threshold = 0.5\n")
+    );
+    let unknown = goldboard(here, "presets covid");
+    assert!(unknown.status == 2 && unknown.stderr.contains("litcovid"));
 }

@@ -407,3 +407,38 @@ fn any_setting_of_a_task_can_be_typed_into_the_form() {
     let loaded = load("ignore_fields = ['designation']").expect(201).json();
     assert_eq!(loaded["settings"]["ignore_fields"], json!(["designation"]));
 }
+
+#[test]
+fn where_lower_is_better_the_lowest_score_leads() {
+    let task = folder(&[
+        (
+            "task.toml",
+            "preset = 'litcovid'\nlabels = ['A', 'B']\nmeasures = ['hamming_loss']\n[files]\ngold = 'gold'",
+        ),
+        ("gold", "pmid,labels\n11,A\n12,B\n"),
+    ]);
+    let (site, admin) = Site::with_task(task.path(), "disclosure = 'total'");
+    let [a, b] = ["a", "b"].map(|name| site.team(name));
+    a.score("pmid,labels\n11,B\n12,B\n");
+    b.score("pmid,labels\n11,A;B\n12,B\n");
+    b.score("pmid,labels\n11,B\n12,A\n");
+    let board = json!([[1, "b", 0.25], [2, "a", 0.5]]);
+    assert_eq!(a.board(), board);
+
+    publish(&admin, "total");
+    assert_eq!(a.board(), board);
+    let pack = unzip(&admin.get(&format!("{P}/overview.zip")).expect(200).bytes);
+    let (_, teams) = pack
+        .iter()
+        .find(|(name, _)| name.ends_with("best-per-team.csv"))
+        .unwrap();
+    assert!(
+        teams
+            .lines()
+            .nth(1)
+            .unwrap()
+            .split(',')
+            .any(|cell| cell == "b"),
+        "{teams}"
+    );
+}

@@ -248,7 +248,7 @@ fn answers_can_be_given_after_the_deadline_and_reach_the_downloads() {
             .ends_with("a,a@example.org,approved,,a,Anonymous 1,Lab,Peru\n")
     );
     let files = unzip(&admin.get(&format!("{C}/runs.zip")).bytes);
-    assert!(files["runs.csv"].contains(",BERT,") && files["runs.csv"].ends_with(",yes\n"));
+    assert!(files["runs.csv"].contains(",BERT,") && files["runs.csv"].ends_with(",yes,\n"));
     assert_eq!(files["t/p/team-1/1-upload.tsv"], run(BEST));
 }
 

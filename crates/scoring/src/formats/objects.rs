@@ -21,7 +21,7 @@ pub struct Objects {
     pub noun: &'static str,
     /// The keys of a usual record, for messages.
     pub keys: &'static str,
-    /// Keys of which one is among the first of any such file.
+    /// Keys that identify this kind of file.
     pub marker_keys: &'static [&'static str],
 }
 

@@ -11,6 +11,7 @@ mod near_misses;
 mod pack;
 mod packaging;
 pub mod posology;
+mod presets;
 mod properties;
 mod ranked_pairs;
 mod relation_tasks;

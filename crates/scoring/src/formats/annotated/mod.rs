@@ -117,6 +117,15 @@ pub(crate) struct Token {
     pub starts_chunk: bool,
 }
 
+impl Token {
+    pub fn line(&self) -> Line<'_> {
+        Line {
+            number: self.line,
+            text: self.text.as_bytes(),
+        }
+    }
+}
+
 /// Takes the records of a file. Documents and mentions go by the numbers that it gives them.
 pub(crate) trait Sink {
     /// None, and an error in the log, if this is no id.

@@ -4,9 +4,8 @@ use std::num::NonZeroUsize;
 
 use serde::{Deserialize, Serialize};
 
-use super::method::{Dataset, Split};
+use super::method::{Dataset, Method, Split};
 use crate::judging::{DEFAULT_JUDGE, JudgeError, Judging, UNRESOLVED};
-use crate::kinds::doclens::Method;
 use crate::metrics;
 use crate::problems::wording::{listed, quoted};
 use crate::problems::{TaskError, bad_settings};

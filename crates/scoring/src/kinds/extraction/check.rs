@@ -3,12 +3,13 @@
 use std::borrow::Cow;
 use std::ops::Range;
 
+use super::field::{Order, Type};
+use super::schema::{Holds, Key, Schema};
 use crate::formats::Json;
 use crate::formats::queries::Record;
 use crate::kinds::extraction::align::MAX_PARTS;
 use crate::kinds::extraction::answer::{Answer, push_field};
 use crate::kinds::extraction::reply::Unreadable;
-use crate::kinds::extraction::schema::{Holds, Key, Order, Schema, Type};
 use crate::kinds::extraction::values::Misfit;
 use crate::kinds::extraction::{reply, values};
 use crate::problems::ProblemKind;

@@ -7,6 +7,7 @@ mod align;
 mod answer;
 mod check;
 mod explain;
+mod field;
 mod gold;
 mod pairing;
 mod read;
@@ -21,10 +22,11 @@ mod values;
 use std::io;
 
 use answer::Answer;
+use field::Field;
 pub(crate) use gold::{compare_answers, wrong_queries};
 use pairing::QueryList;
 pub(crate) use schema::Extraction;
-use schema::{Field, Schema};
+use schema::Schema;
 use serde::{Deserialize, Serialize};
 use serde_json::json;
 

@@ -6,10 +6,11 @@ use std::io::Write;
 
 use serde_json::{Map, Value, json};
 
+use super::field::{Order, Type};
 use super::pairing::QueryList;
 use super::schema::Extraction;
+use super::schema::{Holds, Key, Schema};
 use crate::engine::{Corpus, Prediction, RunFormat};
-use crate::kinds::extraction::schema::{Holds, Key, Order, Schema, Type};
 use crate::kinds::extraction::{Field, values};
 use crate::problems::wording::code_span;
 

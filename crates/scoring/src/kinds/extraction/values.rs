@@ -7,9 +7,8 @@ use icu_normalizer::ComposingNormalizerBorrowed;
 use jiff::civil::{Date, Time, date, time};
 use jiff::fmt::strtime;
 
+use super::field::{Field, Type};
 use crate::formats::Json;
-use crate::kinds::extraction::Field;
-use crate::kinds::extraction::schema::Type;
 use crate::problems::wording::listed;
 
 const NFC: ComposingNormalizerBorrowed<'static> = ComposingNormalizerBorrowed::new_nfc();

@@ -3,11 +3,12 @@
 use serde::{Deserialize, Serialize};
 use serde_json::{Value, json};
 
+use super::aspect::Aspect;
+use super::panel::{Decoding, Method, Panel};
+use super::template::Template;
 use crate::engine::{Counting, Keys};
 use crate::judging::{DEFAULT_JUDGE, JudgeError, Judging};
 use crate::kinds::aspects::{AspectEntry, AspectList};
-use crate::kinds::openlgauge::template::Template;
-use crate::kinds::openlgauge::{Aspect, Decoding, Method, Panel};
 use crate::problems::wording::quoted;
 use crate::problems::{Problem, TaskError, bad_settings};
 

@@ -4,7 +4,8 @@ use indexmap::IndexMap;
 use minijinja::value::{Value, ValueKind};
 use minijinja::{AutoEscape, Environment, Error, ErrorKind, State, filters};
 
-use crate::kinds::openlgauge::{Aspect, Texts};
+use super::aspect::Aspect;
+use crate::judging::Texts;
 use crate::problems::wording::printable;
 use crate::problems::{Code, Problem, Severity, TaskError, bad_settings};
 

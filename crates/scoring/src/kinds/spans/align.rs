@@ -6,7 +6,6 @@ use std::ops::Range;
 use super::texts::Texts;
 use crate::formats::annotated::{Format, Passage, Position, Span, Token, Unit};
 use crate::input::Stop;
-use crate::kinds::spans::collect::line_of;
 use crate::problems::catalogue::spans::OTHER_TOKEN;
 use crate::problems::log::ProblemLog;
 use crate::problems::wording::{counted, quoted, thousands};
@@ -170,7 +169,7 @@ impl<'a> Aligner<'a> {
         let place = |(word, token): (&str, &Token)| {
             if word.to_lowercase() != spelling(token).to_lowercase() {
                 self.differing += 1;
-                log.add_with(&OTHER_TOKEN, line_of(token), || {
+                log.add_with(&OTHER_TOKEN, token.line(), || {
                     format!("{} for {}", quoted(&token.text), quoted(word))
                 });
             }

@@ -244,7 +244,7 @@ impl Sink for Collector<'_> {
         let placed = self.aligner.place(tokens, log)?;
         for stretch in placed {
             let tokens = &tokens[stretch.tokens];
-            let Some(document) = self.document(&stretch.document, line_of(&tokens[0]), log) else {
+            let Some(document) = self.document(&stretch.document, tokens[0].line(), log) else {
                 continue;
             };
             if let Some(passage) = stretch.passage {
@@ -258,7 +258,7 @@ impl Sink for Collector<'_> {
                 };
                 spans = &spans[chunk.len()..];
                 if let Some(label) = &chunk[0].label {
-                    let line = line_of(&chunk[0]);
+                    let line = chunk[0].line();
                     self.mention(document, MentionRecord::new(line, label, &[span], ""), log);
                 }
             }
@@ -340,13 +340,6 @@ impl Collector<'_> {
             return vec![Argument::Missing(name.into())];
         }
         concepts.into_iter().map(Argument::Concept).collect()
-    }
-}
-
-pub(super) fn line_of(token: &Token) -> Line<'_> {
-    Line {
-        number: token.line,
-        text: token.text.as_bytes(),
     }
 }
 

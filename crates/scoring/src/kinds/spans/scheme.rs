@@ -121,7 +121,7 @@ impl Spans {
         self.levels.iter().copied().any(wanted)
     }
 
-    /// The measures that the settings alone promise.
+    /// The measures that are known before the gold is loaded.
     pub fn certain_levels(&self) -> impl Iterator<Item = MatchLevel> {
         (self.levels.iter().copied()).filter(|level| !self.if_in_gold.contains(level))
     }
