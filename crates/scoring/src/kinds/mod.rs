@@ -1,6 +1,7 @@
 //! The kinds of task. Each says what its items are and how two sets of them compare.
 
 pub mod aspects;
+mod classification;
 pub mod doclens;
 pub(crate) mod extraction;
 mod labels;
@@ -13,6 +14,7 @@ mod spans;
 use crate::engine::{Items, Registration};
 
 pub(crate) const KINDS: &[Registration] = &[
+    Registration::of::<Items<classification::Classification>>(),
     Registration::of::<doclens::DocLens>(),
     Registration::of::<extraction::Extraction>(),
     Registration::of::<Items<labels::Labelling>>(),

@@ -25,6 +25,7 @@ const FILES: &[(&str, &str)] = presets![
     "chemprot",
     "relations",
     "litcovid",
+    "classification",
     "ranked-pairs",
     "posology",
     "json-extraction",

@@ -1,5 +1,6 @@
 //! The scoring library, through its public interface.
 
+mod classification;
 pub mod fixture;
 mod forms;
 mod headers;

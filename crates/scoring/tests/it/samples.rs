@@ -103,6 +103,16 @@ pub fn sample(preset: &str, first_id: usize, other: bool) -> Sample {
             }),
             vec![texts],
         ),
+        "classification" => (
+            "labels = ['Include', 'Exclude']",
+            both(&|ids, pick| {
+                "id,label\n".to_owned()
+                    + &lines(ids, &|id| {
+                        format!("{id},{}", ["Include", "Exclude"][pick(id)])
+                    })
+            }),
+            vec![texts],
+        ),
         "ranked-pairs" => (
             "",
             both(&|ids, pick| lines(ids, &|id| format!("{id}\tP1\tQ{}", pick(id)))),

@@ -44,3 +44,21 @@ pub static CONFLICT: ProblemKind = warning(
     "Found {rows} giving an earlier document other labels. It gets those of all its rows.",
     "Give each document one row.",
 );
+
+pub static UNKNOWN_ANSWER: ProblemKind = warning(
+    Code::UnknownLabel,
+    "Found {rows} with a label that this task does not have, which counts as wrong: {details}.",
+    "Spell each label as the task lists it.",
+);
+
+pub static UNKNOWN_GOLD: ProblemKind = error(
+    Code::UnknownLabel,
+    "Found {rows} of gold with a label that this task does not have: {details}.",
+    "Spell each label as the task lists it, or add it to the labels in task.toml.",
+);
+
+pub static SECOND_LABEL: ProblemKind = error(
+    Code::ConflictingRows,
+    "Found {rows} giving an earlier document another label: {details}.",
+    "Give each document exactly one label.",
+);
