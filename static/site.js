@@ -144,7 +144,7 @@ async function upload(form, action) {
 }
 
 /**
- * Shows the page that answered an upload. The files stay chosen, unless they have problems to mend.
+ * Shows the page that answered an upload. The files stay chosen, unless they have problems that the form cannot mend.
  * @param {Document} page
  * @param {HTMLFormElement} form
  */
@@ -152,7 +152,7 @@ function showAnswer(page, form) {
   document.title = page.title;
   document.querySelector("main")?.replaceChildren(...(page.querySelector("main")?.childNodes ?? []));
   prepare();
-  if (document.querySelector(".problem.error")) return;
+  if (document.querySelector(".problem.error") && !document.querySelector("#columns, #flaws")) return;
   for (const old of form.querySelectorAll("input")) {
     const input = document.getElementById(old.id);
     if (old.type === "file" && input instanceof HTMLInputElement) {

@@ -85,7 +85,7 @@ pub(super) fn run(args: Args) -> anyhow::Result<ExitCode> {
     };
     terminal::print_problems(&report.problems);
     terminal::print_measures(&report.measures)?;
-    terminal::print(&format!("\nsignature: {}\n", report.signature))?;
+    terminal::print(&super::render::footer(&report))?;
     if let Some(path) = &args.output_file {
         fs::write(path, errors).with_context(|| format!("cannot write {}", path.display()))?;
     }

@@ -254,3 +254,16 @@ fn row(
 fn score(value: f64) -> String {
     figures::score(value, DECIMALS)
 }
+
+/// The lines under a run's scores.
+pub(super) fn footer(report: &crate::scoring::Report) -> String {
+    format!(
+        "\n{}signature: {}\n",
+        read_as(report.read_as.as_deref()),
+        report.signature
+    )
+}
+
+pub(super) fn read_as(line: Option<&str>) -> String {
+    line.map_or(String::new(), |line| format!("read as: {line}\n"))
+}

@@ -1,7 +1,7 @@
 //! The arguments that `score` and `validate` share: a task, a run, and how to read it.
 
 use std::collections::BTreeMap;
-use std::io;
+use std::io::{self, Read};
 use std::path::{Path, PathBuf};
 
 use anyhow::{Context, bail};
@@ -21,7 +21,7 @@ pub(super) struct RunArgs {
     #[arg(value_name = "TASK_DIR")]
     first: PathBuf,
 
-    /// The predictions: TSV, CSV, xlsx, JSON or JSON Lines, packed or not
+    /// The predictions: TSV, CSV, xlsx, JSON, JSON Lines or Parquet, packed or not. A - reads standard input
     #[arg(value_name = "RUN")]
     second: Option<PathBuf>,
 
@@ -76,6 +76,14 @@ impl RunArgs {
                 self.first.display()
             ),
             Some(_) => TaskSpec::from_folder(&self.first)?,
+            None if self.entities.is_none()
+                && self.preset.is_none()
+                && (self.texts.is_some() || hidden.is_some_and(|it| it.gold.is_some())) =>
+            {
+                bail!(
+                    "say what kind of task this is with --preset (goldboard presets lists them), or give DrugProt's --entities"
+                )
+            }
             None if self.entities.is_none() && self.preset.is_none() => bail!(
                 "give a task folder and a run, or a run and the task's files as flags (see --help)"
             ),
@@ -132,7 +140,21 @@ pub(super) fn with_progress<T>(
     mut options: ReadOptions,
     read: impl FnOnce(&Source, &ReadOptions) -> io::Result<T>,
 ) -> anyhow::Result<T> {
-    let size = run.metadata().map_or(0, |metadata| metadata.len());
+    // Some commands read a run twice, so standard input is kept in a file.
+    let mut kept = None;
+    let source = match run == Path::new("-") {
+        true => {
+            let file = kept.insert(tempfile::NamedTempFile::new()?);
+            let most = options.limits.file_bytes.saturating_add(1);
+            io::copy(&mut io::stdin().take(most), file).context("cannot read standard input")?;
+            Source::new(file.path()).named("standard input")
+        }
+        false => Source::new(run),
+    };
+    let size = source
+        .path()
+        .metadata()
+        .map_or(0, |metadata| metadata.len());
     let mut bar = None;
     if size >= PROGRESS_FROM_BYTES {
         let style = ProgressStyle::with_template(
@@ -141,7 +163,7 @@ pub(super) fn with_progress<T>(
         let shown = bar.insert(ProgressBar::new(size).with_style(style)).clone();
         options = options.progress(move |bytes| shown.set_position(bytes));
     }
-    let result = read(&Source::new(run), &options);
+    let result = read(&source, &options);
     bar.inspect(ProgressBar::finish_and_clear);
     result.or_else(|error| match error.downcast::<JudgeError>() {
         Ok(error) => Err(error.into()),

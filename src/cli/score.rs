@@ -8,7 +8,7 @@ use serde_json::json;
 use super::details::DetailArgs;
 use super::judge_args::{check_verdicts_file, write_verdicts};
 use super::run_args::{HiddenFileArgs, RunArgs};
-use super::terminal;
+use super::{render, terminal};
 use crate::analysis::{Heading, errors_table, run_page, with_intervals};
 use crate::scoring::Scoring;
 
@@ -85,7 +85,7 @@ pub(super) fn run(args: Args) -> anyhow::Result<ExitCode> {
     } else {
         terminal::print_problems(&report.problems);
         terminal::print_measures(&report.measures)?;
-        terminal::print(&format!("\nsignature: {}\n", report.signature))?;
+        terminal::print(&render::footer(&report))?;
     }
     Ok(ExitCode::SUCCESS)
 }

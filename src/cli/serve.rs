@@ -12,7 +12,7 @@ use super::site_args::{MailArgs, SiteArgs, explained};
 use super::{signals, terminal};
 use crate::service::accounts::sessions;
 use crate::service::capacity::cores;
-use crate::service::gold::switching;
+use crate::service::gold::upgrading;
 use crate::service::operation::{backup, upkeep};
 use crate::service::secrecy::upgrade;
 use crate::service::{App, Context, demo, emails};
@@ -121,7 +121,7 @@ pub(super) fn serve(args: ServeArgs) -> anyhow::Result<ExitCode> {
     let cx = Context::operator(app.clone());
     emails::tell_workers(&cx)?;
     upgrade::run(&cx)?;
-    switching::follow_scorer(&cx)?;
+    upgrading::follow_scorer(&cx)?;
     let mut greeting = String::new();
     if args.demo {
         greeting +=

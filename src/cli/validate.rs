@@ -24,9 +24,12 @@ pub(super) fn run(Args { run: args }: Args) -> anyhow::Result<ExitCode> {
     let validation = args.read(|run, options| released.validate(run, options))?;
     let (is_valid, problems) = (validation.is_valid(), &validation.problems);
     if args.json {
-        terminal::print_json(&json!({ "valid": is_valid, "problems": problems }))?;
+        terminal::print_json(
+            &json!({ "valid": is_valid, "read_as": validation.read_as, "problems": problems }),
+        )?;
     } else if is_valid {
         terminal::print_problems(problems);
+        terminal::print(&render::read_as(validation.read_as.as_deref()))?;
         terminal::print(&format!("valid: {}\n", render::problem_counts(problems)))?;
     } else {
         return Ok(terminal::reject(problems));

@@ -10,6 +10,9 @@ use super::terminal;
 use crate::scoring::printable;
 use crate::service::results::verify::verify;
 
+/// The exit status for sealed files whose scores only an earlier version gives.
+const NOT_REPRODUCED: u8 = 3;
+
 /// Recompute a sealed results bundle offline, and name whatever was altered
 #[derive(clap::Args)]
 pub(super) struct Args {
@@ -31,10 +34,14 @@ pub(super) struct Args {
 pub(super) fn run(args: Args) -> anyhow::Result<ExitCode> {
     let found = verify(&args.bundle, args.seal.as_deref(), &args.limits.limits())
         .with_context(|| format!("cannot verify {}", args.bundle.display()))?;
-    let sound = found.findings.is_empty();
+    let sound = found.findings.is_empty() && found.not_reproduced.is_empty();
+    let status = match sound || !found.findings.is_empty() {
+        true => terminal::verdict(sound),
+        false => ExitCode::from(NOT_REPRODUCED),
+    };
     if args.json {
         terminal::print_json(&found)?;
-        return Ok(terminal::verdict(sound));
+        return Ok(status);
     }
     let mut lines = vec![
         format!("results:    {}", found.title),
@@ -43,6 +50,21 @@ pub(super) fn run(args: Args) -> anyhow::Result<ExitCode> {
         format!("seal:       {}", found.seal),
         String::new(),
     ];
+    lines.extend(
+        found
+            .earlier_signature
+            .iter()
+            .map(|signature| format!("scored by an earlier version: {signature}")),
+    );
+    lines.extend(
+        found
+            .not_reproduced
+            .iter()
+            .map(|difference| format!("in this version: {difference}")),
+    );
+    if !sound && found.findings.is_empty() {
+        lines.push("intact: every file is as it was sealed. To recompute the scores, use the Goldboard that made them.".to_owned());
+    }
     lines.extend(
         found
             .findings
@@ -74,5 +96,5 @@ pub(super) fn run(args: Args) -> anyhow::Result<ExitCode> {
             .map(|line| format!("{}\n", printable(line)))
             .collect::<String>(),
     )?;
-    Ok(terminal::verdict(sound))
+    Ok(status)
 }

@@ -3,7 +3,7 @@
 use std::time::Duration;
 
 use crate::domain::check::FieldError;
-use crate::scoring::{Problem, TaskError};
+use crate::scoring::{Preview, Problem, TaskError};
 
 pub const STALE: &str = "This has changed since you last saw it, so nothing was done.";
 
@@ -39,6 +39,8 @@ pub enum Error {
     BadFiles {
         message: String,
         problems: Vec<Problem>,
+        /// The first rows of a gold whose columns an organizer can choose.
+        preview: Option<Box<Preview>>,
     },
     #[error(transparent)]
     Internal(#[from] anyhow::Error),
@@ -88,6 +90,7 @@ impl From<TaskError> for Error {
         Self::BadFiles {
             message: "The task’s files cannot be used.".into(),
             problems: error.problems(),
+            preview: None,
         }
     }
 }
@@ -97,6 +100,7 @@ impl From<Problem> for Error {
         Self::BadFiles {
             message: "The archive cannot be read.".into(),
             problems: vec![problem],
+            preview: None,
         }
     }
 }

@@ -38,6 +38,8 @@ pub struct BatchEntry {
     pub phase: PhaseId,
     pub file: StoredFile,
     pub valid: bool,
+    #[serde(default)]
+    pub read_as: Option<String>,
     pub problems: Vec<Problem>,
 }
 

@@ -54,6 +54,9 @@ pub struct Version {
 pub struct Material {
     pub settings: Settings,
     pub signature: String,
+    /// Why this version of Goldboard cannot read the files, if an earlier one stored them.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub unreadable: Option<String>,
     pub files: BTreeMap<FileRole, StoredFile>,
     /// The roles in `files` that were made from the gold, for participants.
     pub derived: Vec<FileRole>,

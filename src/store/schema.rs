@@ -203,6 +203,7 @@ diesel::table! {
         revision -> BigInt,
         fingerprint -> Nullable<Text>,
         declined -> Text,
+        read_as -> Nullable<Text>,
     }
 }
 

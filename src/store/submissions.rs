@@ -49,6 +49,7 @@ pub struct Submission {
     pub answers: Answers,
     pub declined: Declined,
     pub problems: Problems,
+    pub read_as: Option<String>,
 }
 
 #[derive(Clone, Debug, Serialize, Deserialize)]
@@ -74,6 +75,7 @@ pub struct NewSubmission<'a> {
     pub received_at: Timestamp,
     pub valid: bool,
     pub problems: &'a [Problem],
+    pub read_as: Option<&'a str>,
     pub charge: Charge,
     /// Tells a repeated request from a new one.
     pub request_key: Option<&'a str>,
@@ -103,6 +105,7 @@ impl Db {
             submissions::request_key.eq(new.request_key),
             submissions::answers.eq(json(&Answers::default())?),
             submissions::problems.eq(json(&new.problems)?),
+            submissions::read_as.eq(new.read_as),
         );
         let insert = diesel::insert_into(submissions::table).values(row);
         Ok(insert

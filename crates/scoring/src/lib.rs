@@ -16,6 +16,7 @@ mod index;
 mod input;
 pub mod judging;
 pub mod kinds;
+mod layout;
 mod metrics;
 pub mod problems;
 mod rules;
@@ -26,6 +27,7 @@ mod task;
 pub use engine::{
     Difference, FileRole, Item, Mark, Outcome, OutcomeKind, Outcomes, Prediction, RunFormat,
 };
+pub use formats::records::Preview;
 pub use input::{Limits, ReadOptions, Source, decode, decode_file, human_bytes, read_text};
 pub use judging::{
     ExampleVerdicts, JudgeError, JudgeKind, Judgement, Judging, Progress, Recording,

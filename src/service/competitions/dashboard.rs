@@ -48,6 +48,7 @@ pub fn show(cx: &Context, competition: &str) -> Result<Dashboard> {
         let (mut phases, mut warnings, mut unscorable) = (Vec::new(), warnings(&cx.app, access), Vec::new());
 for version in access.competition.gold_sets.iter().filter_map(|set| set.active()) {
     unscorable.extend(unscorable_runs(db, access, version)?);
+warnings.extend(version.material.unreadable.iter().map(|why| format!("Since an upgrade, a gold file cannot be read, so new runs are kept but not scored. Load a new version of its gold set. {why}")));
 }
 for (_, phase) in access.competition.phases() {
 if finals::is_behind(db, access, phase)? {

@@ -2,10 +2,10 @@
 
 use std::sync::Arc;
 
-use anyhow::{Result, anyhow};
+use anyhow::Result;
 
 use crate::domain::ids::VersionId;
-use crate::scoring::{FileRole, Released, Settings, Task, TaskError, TaskSpec};
+use crate::scoring::{Code, FileRole, Released, Settings, Task, TaskError, TaskSpec};
 use crate::service::App;
 use crate::service::lru::Loaded;
 use crate::store::files::StoredFile;
@@ -60,6 +60,27 @@ impl App {
         })
     }
 
+    /// The error inside says why files that an earlier Goldboard took are now refused.
+    pub(in crate::service) fn readable_task(
+        &self,
+        version: &Version,
+    ) -> Result<Result<Arc<Task>, TaskError>> {
+        match self.task(version) {
+            Ok(task) => Ok(Ok(task)),
+            Err(error) => match error.downcast_ref::<TaskError>() {
+                Some(refusal)
+                    if refusal
+                        .problems()
+                        .iter()
+                        .all(|it| it.code != Code::UnreadableFile.as_str()) =>
+                {
+                    Ok(Err(refusal.clone()))
+                }
+                _ => Err(error),
+            },
+        }
+    }
+
     pub(in crate::service) fn supplied_spec(&self, version: &Version) -> Result<TaskSpec> {
         self.spec(version, |role| !version.material.derived.contains(&role))
     }
@@ -79,5 +100,5 @@ impl App {
 }
 
 fn unloadable(error: TaskError) -> anyhow::Error {
-    anyhow!("cannot load the stored task: {error}")
+    anyhow::Error::new(error).context("cannot load the stored task")
 }

@@ -130,6 +130,7 @@ pub(in crate::service) fn check(app: &App, spec: &TaskSpec, judges: Judges) -> R
     let material = Material {
         settings: spec.settings.clone(),
         signature,
+        unreadable: None,
         files,
         derived: derived.into_keys().collect(),
         salt: Secret::generate()?.0,

@@ -8,7 +8,7 @@ use anyhow::Context as _;
 use super::checking::{Judges, check};
 use super::{VersionPath, extra_settings, find_or_create_set, switching};
 use crate::domain::check::Checks;
-use crate::scoring::{FileRole, Preset, Rules, Settings, TaskSpec};
+use crate::scoring::{FileRole, Preset, Problem, Rules, Settings, TaskSpec};
 use crate::service::competitions::structure::check_ranking;
 use crate::service::secrecy::screening::{Incoming, screen};
 use crate::service::{App, Context, Error, Result};
@@ -26,6 +26,10 @@ pub struct GoldUpload {
     pub labels: Option<Vec<String>>,
     /// The other keys of a `task.toml`, as its text. An empty one goes back to the preset's own.
     pub more_settings: Option<String>,
+    /// Roles, each with the name or position of the gold's column that was chosen for it.
+    pub columns: Vec<(String, serde_json::Value)>,
+    /// Codes to add to `accept`.
+    pub accepted: Vec<String>,
     pub files: BTreeMap<FileRole, Staged>,
     /// A zip or tar.gz of task files. A `task.toml` in it overrides the settings above.
     pub archive: Option<Staged>,
@@ -56,11 +60,9 @@ pub fn load(
 
     let scratch = cx.app.files.scratch_folder()?;
     let base_material = base.as_ref().map(|version| &version.material);
-    let task = check(
-        &cx.app,
-        &assemble(&cx.app, &upload, base_material, scratch.path())?,
-        Judges::Later(base_material),
-    )?;
+    let spec = assemble(&cx.app, &upload, base_material, scratch.path())?;
+    let task = check(&cx.app, &spec, Judges::Later(base_material))
+        .map_err(|error| with_preview(error, &cx.app, &spec, !upload.columns.is_empty()))?;
     if let Some(base) = base_material {
         if base.has_gold() && !task.material.has_gold() {
             return Err(Error::invalid(
@@ -126,6 +128,43 @@ task.keep(&cx.app)?;
     })
 }
 
+/// Lets the organizer choose the gold's columns, or keep those that they have chosen.
+fn with_preview(mut error: Error, app: &App, spec: &TaskSpec, has_chosen: bool) -> Error {
+    if let (
+        Error::BadFiles {
+            problems, preview, ..
+        },
+        Some(gold),
+        Ok(preset),
+    ) = (
+        &mut error,
+        spec.files.get(&FileRole::Gold),
+        Preset::named(&spec.settings.preset),
+    ) {
+        let is_of_gold = |it: &&Problem| {
+            it.is_error()
+                && it
+                    .file
+                    .as_ref()
+                    .is_some_and(|file| file.starts_with(gold.name()))
+        };
+        if has_chosen
+            || problems
+                .iter()
+                .filter(is_of_gold)
+                .any(|it| it.is_unplaced() || !it.can_be_accepted())
+        {
+            // The problems are the answer, also where no rows can be shown.
+            *preview = preset
+                .preview(gold, &app.config.limits)
+                .ok()
+                .flatten()
+                .map(Box::new);
+        }
+    }
+    error
+}
+
 fn assemble(
     app: &App,
     upload: &GoldUpload,
@@ -156,6 +195,29 @@ fn assemble(
         }
         None => TaskSpec::new(settings, BTreeMap::new()),
     };
+    for (role, column) in &upload.columns {
+        spec.settings.place(role, column.clone());
+    }
+    if !upload.accepted.is_empty() {
+        let earlier = spec
+            .settings
+            .option("accept")
+            .and_then(|it| it.as_array())
+            .cloned()
+            .unwrap_or_default();
+        spec.settings.set(
+            "accept",
+            [
+                earlier,
+                upload
+                    .accepted
+                    .iter()
+                    .map(|code| code.as_str().into())
+                    .collect(),
+            ]
+            .concat(),
+        );
+    }
     spec.files.extend(
         upload
             .files

@@ -6,6 +6,7 @@ pub mod extra_settings;
 pub mod loading;
 pub mod review;
 pub mod switching;
+pub mod upgrading;
 
 pub(super) use cache::Tasks;
 use serde_json::{Value, json};

@@ -336,8 +336,11 @@ pub fn review(cx: &Context, path: &VersionPath) -> Result<Review> {
 }
 
 fn splits(cx: &Context, access: &Access, set: &GoldSet, version: &Version) -> Result<Vec<Split>> {
-    let split = phases_of(access, set)
-        .filter(|phase| phase.settings.private_percent > 0 && version.material.has_gold());
+    let split = phases_of(access, set).filter(|phase| {
+        phase.settings.private_percent > 0
+            && version.material.has_gold()
+            && version.material.unreadable.is_none()
+    });
     let count = |phase: &Phase| {
         let task = cx.app.task(version)?;
         let private =
@@ -354,7 +357,12 @@ fn splits(cx: &Context, access: &Access, set: &GoldSet, version: &Version) -> Re
 }
 
 fn changes(cx: &Context, old: &Version, new: &Version) -> Result<Vec<Changes>> {
-    let gold = cx.app.task(new)?.changes_from(&*cx.app.task(old)?);
+    let task = cx.app.task(new)?;
+    let gold = cx
+        .app
+        .readable_task(old)?
+        .map(|old| task.changes_from(&old))
+        .unwrap_or_default();
     let sha256 = |version: &Version, role| {
         version
             .material

@@ -5,14 +5,16 @@ use crate::domain::check::Checks;
 use crate::domain::competition::RegistrationStatus;
 use crate::domain::ids::CompetitionId;
 use crate::domain::timestamp::Timestamp;
-use crate::scoring::Judging;
 use crate::service::jobs::Email;
 use crate::service::results::analysing;
 use crate::service::runs::evaluation;
 use crate::service::{Context, Error, Reasoned, Result, emails};
 use crate::store::Db;
 use crate::store::competitions::Competition;
-use crate::store::gold::{GoldSet, Material, Version, VersionState};
+use crate::store::gold::{GoldSet, Version, VersionState};
+
+/// The reason of a version that has the same files as the one before it, under a newer scorer.
+pub(super) const UPGRADE_REASON: &str = "Rescored after an upgrade of the scorer";
 
 /// A correction needs a reason, which is published beside its new commitment.
 pub fn apply(cx: &Context, path: &VersionPath, input: &Reasoned) -> Result<()> {
@@ -109,6 +111,10 @@ fn tell_of_unscorable_runs(
     version: &Version,
     now: Timestamp,
 ) -> anyhow::Result<()> {
+    let cause = match version.reason == UPGRADE_REASON {
+        true => "An upgrade of the site reads files more strictly",
+        false => "The organizers have changed the released files",
+    };
     let known = set
         .active()
         .map_or(Ok(Vec::new()), |old| db.unscorable_runs(old.id))?;
@@ -122,7 +128,7 @@ fn tell_of_unscorable_runs(
                 to: user.email,
                 subject: format!("{}: a run is no longer valid", competition.settings.title),
                 body: format!(
-                    "The organizers have changed the released files, and your team’s run “{}” does not fit them. \
+                    "{cause}, and your team’s run “{}” no longer fits. \
                      It has no score, and your team has its slot back. Its page says what is wrong:\n\n{site}/submissions/{}\n",
                     run.name, run.id
                 ),
@@ -130,48 +136,4 @@ fn tell_of_unscorable_runs(
         }
     }
     Ok(())
-}
-
-/// After an upgrade that changes how scores are computed, rescores the same files as a new
-/// version, so that no board mixes two signatures.
-pub fn follow_scorer(cx: &Context) -> Result<()> {
-    cx.write(|db| {
-        for id in db.competition_ids()? {
-            let competition = db.competition(id)?;
-            for set in &competition.gold_sets {
-                let applying = set
-                    .pending()
-                    .filter(|version| version.state == VersionState::Applying);
-                let Some(latest) = applying.or(set.active()) else {
-                    continue;
-                };
-                // By the models that it was loaded with: a change of model is for an organizer to make.
-                let judges = latest.material.judged.as_ref().map(|it| it.judges.clone());
-                let judging = Judging::replaying(&judges.unwrap_or_default());
-                let signature = latest
-                    .material
-                    .settings
-                    .judged_signature(&judging)
-                    .map_err(anyhow::Error::from)?;
-                if signature != latest.material.signature {
-                    let version = db.insert_version(
-                        set,
-                        &Material {
-                            signature,
-                            ..latest.material.clone()
-                        },
-                        cx.now,
-                    )?;
-                    let reason = applying
-                        .map_or("Rescored after an upgrade of the scorer", |version| {
-                            &version.reason
-                        });
-                    db.mark_version_applying(version.id, reason)?;
-                    queue_rescoring(db, &competition, set, &version, cx.now)?;
-                }
-            }
-            switch_if_ready(db, id, cx.now)?;
-        }
-        Ok(())
-    })
 }

@@ -32,6 +32,10 @@ pub struct Verification {
     pub runs_rescored: usize,
     /// The runs that the bundle was released without. Their sealed scores are taken as they stand.
     pub not_rescored: Vec<String>,
+    /// The results' own signature, if an earlier version of the scorer made them.
+    pub earlier_signature: Option<String>,
+    /// What this version then reads or scores differently. That is no sign of tampering.
+    pub not_reproduced: Vec<String>,
     /// Everything that does not hold. The bundle is sound if there is nothing.
     pub findings: Vec<String>,
 }
@@ -80,11 +84,17 @@ pub fn verify(
         check.withheld = check.document(WITHHELD).unwrap_or_default();
     }
     check.files_against(&manifest);
-    let task = check.task(&root, &manifest, limits);
-    if let (Some(task), Some(receipts), Some(results)) =
-        (task, check.document(RECEIPTS), check.document(RESULTS))
+    let results = check.document::<Results>(RESULTS);
+    let task = check.task(
+        &root,
+        &manifest,
+        results.as_ref().map(|it| &*it.signature),
+        limits,
+    );
+    if let (Some(receipts), Some(results)) = (check.document(RECEIPTS), results)
+        && (task.is_some() || check.found.earlier_signature.is_some())
     {
-        check.results(&task, receipts, results, limits)?;
+        check.results(task.as_ref(), receipts, results, limits)?;
     }
     Ok(check.found)
 }
@@ -99,6 +109,14 @@ struct Check {
 impl Check {
     fn report(&mut self, finding: String) {
         self.found.findings.push(finding);
+    }
+
+    /// For a difference that a correction of the scorer can explain.
+    fn differs(&mut self, difference: String) {
+        match self.found.earlier_signature {
+            Some(_) => self.found.not_reproduced.push(difference),
+            None => self.report(difference),
+        }
     }
 
     fn sha256(&self, name: &str) -> Option<&str> {
@@ -158,17 +176,23 @@ impl Check {
             .extend(unsealed.map(|name| format!("{name} was added")));
     }
 
-    fn task(&mut self, root: &Path, manifest: &Manifest, limits: &Limits) -> Option<Task> {
+    fn task(
+        &mut self,
+        root: &Path,
+        manifest: &Manifest,
+        stated: Option<&str>,
+        limits: &Limits,
+    ) -> Option<Task> {
         let name = [VERDICTS, SHARED_VERDICTS]
             .into_iter()
             .find(|name| self.files.contains_key(*name));
         let verdicts = name.and_then(|name| self.document(name));
-        let load = || {
+        let judging = Judging::replaying(&verdicts.unwrap_or_default());
+        let signed = || {
             let spec = TaskSpec::from_folder(&root.join(TASK))?;
-            let judging = Judging::replaying(&verdicts.unwrap_or_default());
-            anyhow::Ok((Task::load(&spec, limits)?.judged_by(&judging)?, spec))
+            anyhow::Ok((spec.settings.judged_signature(&judging)?, spec))
         };
-        let (task, spec) = load()
+        let (signature, spec) = signed()
             .map_err(|error| self.report(format!("the task cannot be loaded: {error}")))
             .ok()?;
         let hashes: Vec<_> = spec
@@ -180,24 +204,30 @@ impl Check {
             &self.line(SALT),
             hashes.iter().map(|(role, sha256)| (*role, sha256.as_str())),
         );
-        self.found.signature = task.signature().to_owned();
+        self.found.earlier_signature = stated
+            .filter(|stated| is_earlier(stated, &signature))
+            .map(str::to_owned);
+        self.found.signature = signature;
         if self.found.commitment != manifest.commitment {
             self.report(format!(
                 "the salt and the hidden files do not give the commitment {}",
                 manifest.commitment
             ));
         }
-        Some(task)
+        let load = || anyhow::Ok(Task::load(&spec, limits)?.judged_by(&judging)?);
+        load()
+            .map_err(|error| self.differs(format!("the task cannot be loaded: {error}")))
+            .ok()
     }
 
     fn results(
         &mut self,
-        task: &Task,
+        task: Option<&Task>,
         receipts: Vec<Receipt>,
         stated: Results,
         limits: &Limits,
     ) -> Result<()> {
-        if stated.signature != self.found.signature {
+        if stated.signature != self.found.signature && self.found.earlier_signature.is_none() {
             self.report(format!(
                 "the results are signed {}, but the task is scored here as {}",
                 stated.signature, self.found.signature
@@ -221,10 +251,14 @@ impl Check {
                 self.found.not_rescored.push(who);
                 rescored.push(run.clone());
             } else if let Some(scores) = self.rescore(task, run, &receipt, &who, limits)? {
+                self.found.runs_rescored += 1;
                 rescored.push(ScoredRun {
                     scores,
                     ..run.clone()
                 });
+            } else if self.found.earlier_signature.is_some() {
+                // The ranking must still follow from the scores that the earlier version gave.
+                rescored.push(run.clone());
             }
         }
         for id in receipts.keys() {
@@ -233,7 +267,6 @@ impl Check {
             ));
         }
 
-        self.found.runs_rescored = rescored.len() - self.found.not_rescored.len();
         let ranking = stated
             .rules
             .rank(&rescored, Visibility::organizer(stated.rules.decimals));
@@ -250,7 +283,7 @@ impl Check {
 
     fn rescore(
         &mut self,
-        task: &Task,
+        task: Option<&Task>,
         run: &ScoredRun,
         receipt: &Receipt,
         who: &str,
@@ -266,6 +299,7 @@ impl Check {
         if sha256 != receipt.sha256 {
             self.report(format!("{who} is not the file that its receipt names"));
         }
+        let Some(task) = task else { return Ok(None) };
         let options = ReadOptions::new(*limits).parts(receipt.parts);
         let scoring = match task.judge(&Source::new(path), &options) {
             Ok((scoring, _)) => scoring,
@@ -276,17 +310,27 @@ impl Check {
             }
         };
         let Scoring::Scored(report) = scoring else {
-            self.report(format!("{who} is not a valid run"));
+            self.differs(format!("{who} is not a valid run"));
             return Ok(None);
         };
         let scores = Scores::new(report.measures, None);
         if !scores.same_as(&run.scores) {
-            self.report(format!(
+            self.differs(format!(
                 "{who} does not get the scores that {RESULTS} states"
             ));
+            return Ok(Some(scores).filter(|_| self.found.earlier_signature.is_none()));
         }
         Ok(Some(scores))
     }
+}
+
+/// Whether two signatures differ only in that the first has a lower version.
+fn is_earlier(stated: &str, current: &str) -> bool {
+    let parts = |signature| {
+        str::rsplit_once(signature, "|v:")
+            .and_then(|(rest, version)| Some((rest, version.parse::<u32>().ok()?)))
+    };
+    matches!((parts(stated), parts(current)), (Some(old), Some(new)) if old.0 == new.0 && old.1 < new.1)
 }
 
 fn hash_files(

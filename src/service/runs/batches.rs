@@ -125,6 +125,7 @@ pub fn check(cx: &Context, path: &PhasePath, archive: &Staged) -> Result<Vec<(St
                 it.path,
                 Validity {
                     valid: it.valid,
+                    read_as: it.read_as,
                     problems: it.problems,
                 },
             )
@@ -171,12 +172,17 @@ fn examine(
         let run = staging.finish();
         // The limit is on the archive as a whole.
         limits.unpacked_bytes = limits.unpacked_bytes.saturating_sub(run.file.size);
-        let Validity { valid, problems } = validate(cx, &version, &run.source(), false)?;
+        let Validity {
+            valid,
+            read_as,
+            problems,
+        } = validate(cx, &version, &run.source(), false)?;
         entries.push(BatchEntry {
             path,
             phase,
             file: run.file.clone(),
             valid,
+            read_as,
             problems,
         });
         staged.extend(valid.then_some(run));
@@ -255,6 +261,7 @@ pub fn show(cx: &Context, id: BatchId) -> Result<BatchView> {
             } = access.path_of(phase);
             let verdict = Validity {
                 valid: entry.valid,
+                read_as: entry.read_as,
                 problems: entry.problems,
             };
             Ok(EntryView {
@@ -295,7 +302,7 @@ pub fn confirm(
         }
         let mut submitted = Vec::new();
         for (position, entry) in chosen {
-            let verdict = Validity { valid: true, problems: entry.problems.clone() };
+            let verdict = Validity { valid: true, read_as: entry.read_as.clone(), problems: entry.problems.clone() };
             let slot = Slot { key: format!("batch {id} {position}"), phase: access.phase_by_id(entry.phase)?, file: &entry.file, parts: false };
             submitted.push(fill(db, cx, &access, &batch, slot, &verdict).map_err(|error| match error {
                 Error::Refused { code: "quota-used", .. } | Error::Limited { .. } if !submitted.is_empty() => {

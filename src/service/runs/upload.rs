@@ -41,6 +41,8 @@ pub struct RunUpload {
 #[schema(as = Verdict)]
 pub struct Validity {
     pub valid: bool,
+    /// The file's format, and the column behind each role.
+    pub read_as: Option<String>,
     #[schema(value_type = Vec<super::views::ProblemSchema>)]
     pub problems: Vec<Problem>,
 }
@@ -242,6 +244,7 @@ pub(super) fn validate(
     }
     Ok(Validity {
         valid: validation.is_valid(),
+        read_as: validation.read_as,
         problems: validation.problems,
     })
 }
@@ -273,6 +276,7 @@ pub(super) fn record(
         received_at: arrival.received_at,
         valid: arrival.verdict.valid,
         problems: &arrival.verdict.problems,
+        read_as: arrival.verdict.read_as.as_deref(),
         charge: arrival.charge,
         request_key: arrival.request_key,
     })?;

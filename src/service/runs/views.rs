@@ -73,6 +73,8 @@ pub struct SubmissionView {
     pub team_id: TeamId,
     pub team: String,
     pub receipt: Receipt,
+    /// The file's format, and the column behind each role.
+    pub read_as: Option<String>,
     #[schema(value_type = Vec<ProblemSchema>)]
     pub problems: Vec<Problem>,
     /// The number that ranks the phase's board; null without a score to show.
@@ -388,6 +390,7 @@ fn view(
                 && !submission.is_primary,
         },
         name: submission.name,
+        read_as: submission.read_as,
         problems: submission.problems.0,
         standing_reason: if standing == submission.standing {
             submission.standing_reason

@@ -3,8 +3,6 @@
 use std::collections::{HashMap, HashSet};
 use std::sync::Arc;
 
-use anyhow::Context as _;
-
 use crate::domain::ids::CompetitionId;
 use crate::domain::timestamp::Timestamp;
 use crate::scoring::{FileRole, Finding, Secrets, Source, Task, TaskSpec, Unpacked};
@@ -111,7 +109,9 @@ pub(in crate::service) fn screen(
             let known = plan.golds[*guard].material.screening.as_ref();
             let finding = found.files.get(file).or_else(|| known?.files.get(file));
             let holds_gold = matches!(finding, Some(Some(Finding::Gold(_))));
-            let is_copy = secrets.is_copied_by(&*other.task(app)?.context("no gold")?, holds_gold);
+            let is_copy = other
+                .task(app)?
+                .map_or(holds_gold, |task| secrets.is_copied_by(&task, holds_gold));
             found.versions.insert(other.material.salt.clone(), is_copy);
         }
     }
@@ -211,11 +211,10 @@ impl Screened {
 impl Gold<'_> {
     fn task(&self, app: &App) -> anyhow::Result<Option<Arc<Task>>> {
         match self.origin {
-            Origin::Stored(version) => self
-                .material
-                .has_gold()
-                .then(|| app.task(version))
-                .transpose(),
+            Origin::Stored(version) if self.material.has_gold() => {
+                Ok(app.readable_task(version)?.ok())
+            }
+            Origin::Stored(_) => Ok(None),
             Origin::Incoming(checked) => Ok(checked.task.clone()),
         }
     }

@@ -9,7 +9,7 @@ use crate::domain::ids::CompetitionId;
 use crate::domain::quota::DailyLimit;
 use crate::scoring::{Released, UNRESOLVED};
 use crate::service::gold::checking::{self, ForParticipants, Judges};
-use crate::service::gold::switching;
+use crate::service::gold::{switching, upgrading};
 use crate::service::jobs::Email;
 use crate::service::people::consent;
 use crate::service::{Context, Error, Result, emails};
@@ -41,6 +41,12 @@ fn upgrade(cx: &Context, id: CompetitionId) -> Result<()> {
             .iter_mut()
             .filter(|it| it.state != VersionState::Retired);
         for version in current.filter(|it| it.material.screening.is_none()) {
+            // Its files stay withheld until an organizer loads a version that can be read.
+            if version.material.has_gold()
+                && upgrading::task_or_report(cx, id, &set.slug, version)?.is_none()
+            {
+                continue;
+            }
             let released = cx.app.released(version)?;
             version.material = renew(cx, &set.slug, version, &released, &mut changes)?;
             renewed.push(version.clone());
@@ -61,7 +67,9 @@ fn upgrade(cx: &Context, id: CompetitionId) -> Result<()> {
     let screened = screen(&cx.app, Some(&competition), &Incoming::default())?;
     cx.write(|db| {
         let stored = db.competition(id)?;
-        let is_old = |version: &Version| version.material.screening.is_none();
+        let is_old = |version: &Version| {
+            version.material.screening.is_none() && renewed.iter().any(|it| it.id == version.id)
+        };
         // Another server of the site may have started at the same time.
         if stored
             .gold_sets
@@ -250,7 +258,12 @@ fn unlimited_phases(competition: &Competition) -> impl Iterator<Item = String> {
     })
 }
 
-fn tell(db: &mut Db, cx: &Context, competition: &Competition, changes: &[String]) -> Result<()> {
+pub(in crate::service) fn tell(
+    db: &mut Db,
+    cx: &Context,
+    competition: &Competition,
+    changes: &[String],
+) -> Result<()> {
     for change in changes {
         db.audit(Some(competition.id), None, ACTION, change, cx.now)?;
     }

@@ -183,6 +183,7 @@ fn load_task(
         .and_then(|spec| checking::check(&cx.app, &spec, judges));
     let task = task.map_err(|error| match error {
         Error::BadFiles { problems, .. } => Error::BadFiles {
+            preview: None,
             message: format!("The task folder “{named}” cannot be used."),
             problems,
         },

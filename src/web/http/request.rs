@@ -208,7 +208,16 @@ impl Request {
         };
         let has_labels = self.form.all("labels").next().is_some();
         let more_settings = self.form.all("more_settings").next().map(str::to_owned);
+        let column = |(field, value): &(String, String)| {
+            let column = value
+                .strip_prefix('=')
+                .map(Into::into)
+                .or_else(|| value.parse::<u64>().ok().map(Into::into))?;
+            Some((field.strip_prefix("column.")?.to_owned(), column))
+        };
         let upload = GoldUpload {
+            columns: self.form.0.iter().filter_map(column).collect(),
+            accepted: self.form.all("accept").map(str::to_owned).collect(),
             preset: self.form.optional("preset"),
             judge: self.form.optional("judge"),
             rules: self.form.optional("rules").map(rules).transpose()?,

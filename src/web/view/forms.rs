@@ -94,9 +94,9 @@ impl Refusal {
                 );
                 (Some(message), changes.clone(), Vec::new())
             }
-            Error::BadFiles { message, problems } => {
-                (Some(message.clone()), Vec::new(), problems.clone())
-            }
+            Error::BadFiles {
+                message, problems, ..
+            } => (Some(message.clone()), Vec::new(), problems.clone()),
             other => (Some(other.to_string()), Vec::new(), Vec::new()),
         };
         Self {

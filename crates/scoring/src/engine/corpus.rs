@@ -1,17 +1,20 @@
 //! The released half of a task. It validates runs, and has no way to reach the gold.
 
+use std::collections::HashSet;
 use std::io;
 use std::sync::Arc;
 
 use super::erased::Scheme;
 use super::kind::Kind;
-use super::loader::Loader;
+use super::loader::{FileRole, Loader};
 use super::measures::MeasureChoice;
 use super::outcome::Prediction;
-use super::reading::{Parsed, Purpose, Reading};
+use super::reading::{Parsed, Reading};
+use crate::formats::records::filtered_out;
 use crate::index::Documents;
 use crate::input::{ReadOptions, Source};
-use crate::problems::TaskError;
+use crate::layout::{Layouts, Placement, Purpose};
+use crate::problems::{Code, TaskError};
 
 #[derive(Debug)]
 pub(crate) struct Corpus<K: Kind> {
@@ -22,13 +25,26 @@ pub(crate) struct Corpus<K: Kind> {
     pub measures: MeasureChoice,
     /// The measures whose answers the released files hold.
     pub given_measures: Vec<String>,
+    pub layouts: Layouts,
+    /// Released documents that the layout's filter leaves out.
+    filtered_out: Arc<HashSet<String>>,
     pub(super) gold_holds_texts: bool,
 }
 
 impl<K: Kind> Corpus<K> {
     pub fn load(scheme: &Scheme<K>, loader: &mut Loader) -> Result<Self, TaskError> {
+        // A pipe can be read only once.
+        let texts = loader
+            .file(FileRole::Texts)
+            .filter(|file| file.path().is_file() && !scheme.layouts.run.filter.is_empty());
+        if let Some(texts) = texts {
+            let ids = filtered_out(&texts, &scheme.layouts.run, &loader.options);
+            loader.filtered_out = ids.map_err(TaskError::reading(&texts))?;
+        }
         let (documents, inputs) = scheme.kind.read_inputs(loader)?;
         Ok(Self {
+            layouts: scheme.layouts.clone(),
+            filtered_out: Arc::new(std::mem::take(&mut loader.filtered_out)),
             kind: scheme.kind.clone(),
             documents,
             inputs,
@@ -46,21 +62,45 @@ impl<K: Kind> Corpus<K> {
             inputs,
             measures: self.measures.clone(),
             given_measures: Vec::new(),
+            layouts: self.layouts.clone(),
+            filtered_out: self.filtered_out.clone(),
             gold_holds_texts: true,
         }
     }
 
+    /// The options for reading the gold or one run, in the task's layout.
+    pub fn placed(&self, options: &ReadOptions, purpose: Purpose) -> ReadOptions {
+        let Layouts {
+            gold,
+            run,
+            accepted,
+        } = &self.layouts;
+        let layout = Some(if purpose == Purpose::Gold { gold } else { run })
+            .filter(|_| !options.ignores_layout);
+        // Systems learn reversed spans from such a gold, and the tasks' own scorers take them.
+        let is_accepted =
+            |code: &&String| purpose == Purpose::Gold || *code == Code::StartAfterEnd.as_str();
+        options.placed(Placement {
+            purpose: Some(purpose),
+            layout: layout.cloned().unwrap_or_default(),
+            accepted: accepted.iter().filter(is_accepted).cloned().collect(),
+            filtered_out: self.filtered_out.clone(),
+            takes_doubtful_files: options.takes_doubtful_files,
+            ..Placement::default()
+        })
+    }
+
+    /// `options` must be [placed](Self::placed).
     pub fn reading<'a>(
         &'a self,
         file: &'a Source,
         options: &'a ReadOptions,
-        purpose: Purpose,
         unreleased: &'a Documents,
     ) -> Reading<'a> {
         Reading::new(
             file,
             options,
-            purpose,
+            K::SCHEMA.columns[0].title,
             self.kind.document_rules(),
             [&self.documents, unreleased],
         )
@@ -72,7 +112,10 @@ impl<K: Kind> Corpus<K> {
         options: &ReadOptions,
         unreleased: &Documents,
     ) -> io::Result<Parsed<K::Run>> {
-        K::read_run(self, self.reading(run, options, Purpose::Run, unreleased))
+        K::read_run(
+            self,
+            self.reading(run, &self.placed(options, Purpose::Run), unreleased),
+        )
     }
 
     /// The number of a released document, from its id in the tallies.

@@ -17,8 +17,8 @@ pub(crate) enum Coverage {
     /// Many documents have no item, so a whole run leaves many out. A run that was cut off gives
     /// itself away by how few it covers, or by a long gap at the end of some natural order.
     Sparse,
-    /// All of them.
-    Complete,
+    /// All of them, and this problem counts the missing ones.
+    Complete(&'static ProblemKind),
     /// All of them, and this problem names the missing ones.
     Named(&'static ProblemKind),
 }
@@ -35,7 +35,8 @@ impl Coverage {
         missing().next()?;
         match self {
             Self::Sparse if !stopped_early(documents, covered, expected()) => None,
-            Self::Sparse | Self::Complete => Some(low_coverage(covered)),
+            Self::Sparse => Some(low_coverage(&LOW_COVERAGE, covered)),
+            Self::Complete(kind) => Some(low_coverage(kind, covered)),
             Self::Named(kind) => {
                 let ids =
                     Vec::from_iter(missing().map(|document| documents.id(document).to_string()));
@@ -94,10 +95,10 @@ fn stopped_early(
         || ends_early(&|a, b| documents.id(a).cmp_as_text(documents.id(b)))
 }
 
-fn low_coverage(covered: &[bool]) -> Problem {
+fn low_coverage(kind: &ProblemKind, covered: &[bool]) -> Problem {
     let count = covered.iter().filter(|&&covered| covered).count();
     let percent = (100.0 * count as f64 / covered.len() as f64).min(99.0);
-    LOW_COVERAGE.about_file(&[
+    kind.about_file(&[
         ("{covered}", &thousands(count as u64)),
         ("{total}", &thousands(covered.len() as u64)),
         ("{percent}", &format!("{percent:.0}")),

@@ -4,7 +4,9 @@ use super::coverage::Coverage;
 use crate::formats::tables::document_id;
 use crate::index::{DocumentId, Documents};
 use crate::problems::ProblemKind;
-use crate::problems::catalogue::documents::{ROUNDED_DOCUMENT, UNKNOWN_DOCUMENT, WRONG_SPLIT};
+use crate::problems::catalogue::documents::{
+    ROUNDED_DOCUMENT, TWO_SPELLINGS, UNKNOWN_DOCUMENT, WRONG_SPLIT,
+};
 use crate::problems::log::{Line, ProblemLog};
 use crate::problems::wording::quoted;
 
@@ -32,7 +34,7 @@ pub(crate) enum IdPolicy {
     Numeric,
     /// The same, after `.txt` or `.ann` is taken off.
     FileName,
-    /// Compared as it is written.
+    /// Kept as it is written. Another spelling of a whole number finds it, if only one id is that number.
     Verbatim,
     /// Files give no id, so it is made from the document's text.
     FromText,
@@ -77,6 +79,23 @@ impl DocumentRules {
             wrong_split,
             doubts_id_column: false,
             keeps_warnings: true,
+        }
+    }
+}
+
+/// The length with which a task's file first wrote each whole number.
+#[derive(Default)]
+pub(crate) struct Spellings(foldhash::HashMap<u64, usize>);
+
+impl Spellings {
+    /// Logs an id such as `01` beside `1`, since the two may be meant as different documents.
+    pub fn add(&mut self, id: &str, line: Line<'_>, log: &mut ProblemLog) {
+        let Ok(number) = id.parse() else { return };
+        let first = *self.0.entry(number).or_insert(id.len());
+        if first != id.len() {
+            log.add_with(&TWO_SPELLINGS, line, || {
+                format!("{} and \"{number:0first$}\"", quoted(id))
+            });
         }
     }
 }

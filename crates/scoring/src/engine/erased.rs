@@ -18,15 +18,18 @@ use super::outcome::{Outcomes, Prediction};
 use super::run_format::RunFormat;
 use super::scope::Scope;
 use super::scorer::{Scorer, Tallied};
+use crate::formats::Schema;
 use crate::index::Documents;
 use crate::input::{Leaf, ReadOptions, Source};
 use crate::judging::{JudgeError, Judging, ReferenceClaims};
+use crate::layout::Layouts;
 use crate::metrics::{Metric, MetricInfo};
 use crate::problems::{Problem, TaskError};
 
 /// A kind, as the list of kinds has it.
 pub(crate) struct Registration {
     pub name: &'static str,
+    pub schema: Schema,
     /// The keys of its options.
     pub keys: fn() -> Vec<String>,
     pub metrics: fn() -> Vec<&'static MetricInfo>,
@@ -39,6 +42,7 @@ impl Registration {
     pub const fn of<K: Kind>() -> Self {
         Self {
             name: K::NAME,
+            schema: K::SCHEMA,
             keys: || {
                 let defaults = serde_json::json!(K::Options::default());
                 defaults
@@ -59,6 +63,7 @@ impl Registration {
 pub(crate) struct Scheme<K> {
     pub kind: Arc<K>,
     pub(super) measures: MeasureChoice,
+    pub(super) layouts: Layouts,
     pub(super) gold_holds_texts: bool,
 }
 
@@ -68,6 +73,7 @@ impl<K: Kind> Scheme<K> {
         Ok(Self {
             kind: Arc::new(K::new(Configuration::new(layers)?)?),
             measures: layers.measures.clone(),
+            layouts: layers.layouts.clone(),
             gold_holds_texts: layers.gold_holds_texts,
         })
     }
@@ -103,6 +109,7 @@ impl<K: Kind> AnyScheme for Scheme<K> {
             .filter(|&it| !K::SIGNS_MEASURES && *it != self.measures.preset);
         self.kind.fingerprint()
             + &listed.map_or(String::new(), |it| format!("\tmeasures={}", it.join("\n")))
+            + &self.layouts.fingerprint()
     }
 
     fn judge_names(&self) -> Vec<String> {
@@ -141,7 +148,11 @@ pub(crate) trait AnyCorpus: Debug + Send + Sync {
     fn measures(&self) -> Vec<String>;
     fn given_measures(&self) -> &[String];
     fn run_format(&self) -> RunFormat;
-    fn validate(&self, run: &Source, options: &ReadOptions) -> io::Result<Vec<Problem>>;
+    fn validate(
+        &self,
+        run: &Source,
+        options: &ReadOptions,
+    ) -> io::Result<(Vec<Problem>, Option<String>)>;
     fn predictions(
         &self,
         measure: Option<&str>,
@@ -173,11 +184,16 @@ impl<K: Kind> AnyCorpus for Corpus<K> {
     }
 
     fn run_format(&self) -> RunFormat {
-        K::run_format(self)
+        K::run_format(self).in_layout(K::SCHEMA.columns, &self.layouts.run)
     }
 
-    fn validate(&self, run: &Source, options: &ReadOptions) -> io::Result<Vec<Problem>> {
-        Ok(self.read_run(run, options, &Documents::default())?.problems)
+    fn validate(
+        &self,
+        run: &Source,
+        options: &ReadOptions,
+    ) -> io::Result<(Vec<Problem>, Option<String>)> {
+        let run = self.read_run(run, options, &Documents::default())?;
+        Ok((run.problems, run.read_as))
     }
 
     fn predictions(
@@ -210,6 +226,8 @@ pub(crate) trait AnyScorer: Debug + Send + Sync {
     /// Where the texts are made from the gold, it has those.
     fn corpus(&self) -> &dyn AnyCorpus;
     fn scope(&self) -> &Scope;
+    /// How the gold was read.
+    fn read_as(&self) -> Option<&str>;
     fn measures(&self) -> &[String];
     /// The ids of the released documents, if files name the scored ones by such ids.
     fn released_ids(&self) -> Vec<String>;
@@ -246,6 +264,10 @@ impl<K: Kind> AnyScorer for Scorer<K> {
 
     fn scope(&self) -> &Scope {
         &self.scope
+    }
+
+    fn read_as(&self) -> Option<&str> {
+        self.read_as.as_deref()
     }
 
     fn measures(&self) -> &[String] {

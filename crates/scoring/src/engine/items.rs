@@ -24,9 +24,9 @@ use crate::formats::{Fallible, Row, Schema, holds_any, read_rows};
 use crate::index::Documents;
 use crate::input::{Leaf, ReadOptions, Source, Stop};
 use crate::metrics::{MatchedDocument, Matches, Metric};
-use crate::problems::catalogue::repeats::REPEATED_ITEM;
+use crate::problems::catalogue::repeats::{REPEATED_ITEM, SECOND_ANSWER};
 use crate::problems::log::{Line, ProblemLog};
-use crate::problems::wording::counted;
+use crate::problems::wording::{counted, quoted};
 use crate::problems::{Code, Problem, TaskError};
 use crate::rules::Rules;
 use crate::tallies::{MICRO_F1, MatchResult, NO_LABEL};
@@ -43,6 +43,8 @@ pub(crate) trait ItemKind: Debug + Send + Sync + Sized + 'static {
     const NAME: &'static str;
     /// Raise it when the same files and settings could give other scores.
     const VERSION: u32;
+    /// The columns of a row, the document first. Their roles are those that a layout can give.
+    const SCHEMA: Schema;
     const METRICS: &'static [Metric<Matches>];
 
     /// Its own keys of `task.toml`.
@@ -72,7 +74,8 @@ pub(crate) trait ItemKind: Debug + Send + Sync + Sized + 'static {
         self.key(item).replace('\t', " ")
     }
 
-    /// Whether a file starts like one of items.
+    /// Whether a file starts like one of items. Such a file is refused as the texts, which
+    /// participants download, so a table of texts must not pass.
     fn holds_items(&self, leaf: &Leaf<'_>) -> bool;
 
     /// Whether a file in an archive starts like a run.
@@ -126,10 +129,10 @@ impl ItemRules {
 
 impl Reading<'_> {
     /// Reads a table whose first column is the document. `parse` gives a row's item, or logs why
-    /// there is none. A repeated item counts once.
+    /// there is none. A repeated item counts once. Unless the schema lists items, a document has only one.
     pub fn items<Item: Ord + Clone>(
         mut self,
-        schema: &'static Schema,
+        schema: Schema,
         mut parse: impl FnMut(&Row<'_>, &mut ProblemLog) -> Option<Item>,
     ) -> io::Result<Parsed<Lists<Item>>> {
         let (file, options) = (self.file, self.options);
@@ -139,7 +142,12 @@ impl Reading<'_> {
                 return Ok(());
             };
             let list: &mut Vec<Item> = lists.entry(document).or_default();
-            match parse(row, log) {
+            match (!row.is_bare()).then(|| parse(row, log)).flatten() {
+                Some(item)
+                    if !schema.lists_items && list.first().is_some_and(|first| *first != item) =>
+                {
+                    log.add_with(&SECOND_ANSWER, row.line, || quoted(row.values[0]))
+                }
                 Some(item) if seen.insert((document, item.clone())) => list.push(item),
                 Some(_) if self.released.admits(document) => log.add(&REPEATED_ITEM, row.line),
                 _ => {}
@@ -238,8 +246,8 @@ impl<K: ItemKind> Items<K> {
         let (labels, is_ranked) = (kind.labels(), kind.rules().is_ranked);
         // Only these measures count the items one by one.
         if !is_ranked
-            && !Metric::find(K::METRICS, measure)
-                .is_some_and(|(it, _)| it.info.value_title == MICRO_F1)
+            && Metric::find(K::METRICS, measure)
+                .is_none_or(|(it, _)| it.info.value_title != MICRO_F1)
         {
             return Ok(None);
         }
@@ -280,6 +288,7 @@ impl<K: ItemKind> Items<K> {
 impl<K: ItemKind> Kind for Items<K> {
     const NAME: &'static str = K::NAME;
     const VERSION: u32 = K::VERSION;
+    const SCHEMA: Schema = K::SCHEMA;
     const METRICS: &'static [Metric<Matches>] = K::METRICS;
     const COMPARER: Comparer<Self> = Comparer::Direct(Self::compare);
     const OUTCOMES: Option<Explain<Self>> = Some(Self::outcomes);
@@ -377,19 +386,21 @@ impl<K: ItemKind> Kind for Items<K> {
             let all = gold.values().map(Vec::len).sum::<usize>();
             let unscored =
                 scope.unscored_gold([all - Self::scored_gold(scorer).count(), all], rules.noun);
-            let lacking = match rules.coverage {
-                Coverage::Sparse => scope.mostly_without_gold(loader, gold.keys().copied()),
-                _ => scope.without_row(
-                    scope.documents().iter().map(|it| gold.contains_key(it)),
-                    rules.noun,
-                ),
-            };
-            loader.report(
-                FileRole::Gold,
-                unscored
-                    .into_iter()
-                    .chain(lacking.filter(|_| rules.empty_documents.counts())),
+            let (counts, has_row) = (
+                rules.empty_documents.counts(),
+                scope.documents().iter().map(|it| gold.contains_key(it)),
             );
+            let lacking = match rules.coverage {
+                Coverage::Sparse => scope
+                    .mostly_without_gold(loader, gold.keys().copied())
+                    .filter(|_| counts),
+                _ if counts => scope.without_row(
+                    has_row,
+                    &format!("any {} predicted there is wrong", rules.noun),
+                ),
+                _ => scope.without_row(has_row, "no measure counts them"),
+            };
+            loader.report(FileRole::Gold, unscored.into_iter().chain(lacking));
         }
         Ok(())
     }

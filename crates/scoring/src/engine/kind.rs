@@ -16,6 +16,7 @@ use super::outcome::{Outcome, Prediction};
 use super::reading::{Parsed, Reading};
 use super::run_format::RunFormat;
 use super::scorer::Scorer;
+use crate::formats::Schema;
 use crate::index::Documents;
 use crate::input::{Leaf, ReadOptions, Source};
 use crate::judging::{JudgeError, Judging, ReferenceClaims, Verdicts};
@@ -30,6 +31,8 @@ pub(crate) trait Kind: Debug + Send + Sync + Sized + 'static {
     const NAME: &'static str;
     /// Raise it when the same files and settings could give other scores.
     const VERSION: u32;
+    /// The columns of a run. Their roles are those that a layout can give.
+    const SCHEMA: Schema;
     /// Every metric that its tasks can list under `measures`.
     const METRICS: &'static [Metric<Self::Compared>];
     /// How a run is compared with the gold.
@@ -124,10 +127,6 @@ pub(crate) enum Comparer<K: Kind> {
 type Judgment<T> = Result<T, JudgeError>;
 
 /// How a kind uses models. It compares in two steps, because the verdicts are kept.
-#[expect(
-    clippy::type_complexity,
-    reason = "each signature reads best beside its name"
-)]
 pub(crate) struct JudgedComparer<K: Kind> {
     pub judge_names: fn(&K) -> Vec<String>,
     /// What the judges' models add to the signature, such as `|judge:NAME@3f9a1c`.
@@ -164,10 +163,6 @@ pub(crate) type WriteRun<K> =
 /// How the texts for participants are made from the gold, where no file of them is given.
 ///
 /// Documents get new numbers in the process, so such a kind's gold must refer to them by id.
-#[expect(
-    clippy::type_complexity,
-    reason = "each signature reads best beside its name"
-)]
 pub(crate) struct Derivation<K: Kind> {
     pub take: fn(&mut K::Gold) -> (Documents, K::Inputs),
     /// The file's name and bytes. Its order must not show the gold's.

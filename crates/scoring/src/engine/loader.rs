@@ -1,6 +1,6 @@
 //! A task's own files, and the problems that are found while they are read.
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, HashSet};
 use std::str::FromStr;
 
 use serde::{Deserialize, Serialize};
@@ -48,7 +48,9 @@ impl FileRole {
 
     pub(crate) fn missing(self) -> TaskError {
         let role = self.as_str();
-        let fix = format!("Add it: in a task.toml, that is {role} = \"FILE\" under [files].");
+        let fix = format!(
+            "Add it: choose it in the form, pass --{role}, or name it under [files] in task.toml."
+        );
         Problem::error(
             Code::MissingFile,
             format!("The task has no {role} file."),
@@ -79,6 +81,8 @@ pub(crate) struct Loader {
     pub problems: Vec<Problem>,
     /// The measures whose answers the released files turned out to hold.
     pub given_measures: Vec<String>,
+    /// Released documents that the layout's filter leaves out of the task.
+    pub filtered_out: HashSet<String>,
 }
 
 impl Loader {
@@ -88,6 +92,7 @@ impl Loader {
             options,
             problems: Vec::new(),
             given_measures: Vec::new(),
+            filtered_out: HashSet::new(),
         }
     }
 
@@ -123,7 +128,7 @@ impl Loader {
     pub fn read_table(
         &mut self,
         source: &Source,
-        schema: &'static Schema,
+        schema: Schema,
         take: impl FnMut(&Row<'_>, &mut ProblemLog),
     ) -> Result<(), TaskError> {
         let message = format!(
@@ -141,7 +146,7 @@ impl Loader {
     pub(super) fn read_table_or(
         &mut self,
         source: &Source,
-        schema: &'static Schema,
+        schema: Schema,
         if_empty: Problem,
         mut take: impl FnMut(&Row<'_>, &mut ProblemLog),
     ) -> Result<(), TaskError> {

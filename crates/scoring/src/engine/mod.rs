@@ -20,9 +20,10 @@ mod scope;
 mod scorer;
 mod text_table;
 
+pub(crate) use crate::layout::Purpose;
 pub(crate) use corpus::Corpus;
 pub(crate) use coverage::{Coverage, name_missing};
-pub(crate) use documents::{DocumentRules, IdPolicy};
+pub(crate) use documents::{DocumentRules, IdPolicy, Spellings};
 pub use erased::RunWriter;
 pub(crate) use erased::{AnyCorpus, AnyScheme, AnyScorer, Registration, Scheme};
 pub(crate) use items::{ItemKind, ItemRules, Items, Lists};
@@ -37,7 +38,7 @@ pub(crate) use options::{
     Configuration, Counting, Duplicates, Keys, Layers, NoTraits, check_labels,
 };
 pub use outcome::{Difference, Item, Mark, Outcome, OutcomeKind, Outcomes, Prediction};
-pub(crate) use reading::{FIRST_IDS, Parsed, Purpose, Reading, insert_once};
+pub(crate) use reading::{FIRST_IDS, Parsed, Reading, insert_once};
 pub use run_format::RunFormat;
 pub(crate) use scope::Scope;
 pub(crate) use scorer::Scorer;

@@ -5,6 +5,7 @@ use serde::{Deserialize, Deserializer, Serialize};
 
 use super::measures::MeasureChoice;
 use crate::index::same_label;
+use crate::layout::Layouts;
 use crate::problems::wording::quoted;
 use crate::problems::{TaskError, bad_settings, unreadable_settings};
 use crate::rules::Rules;
@@ -23,6 +24,7 @@ pub(crate) struct Layers {
     pub task: Keys,
     /// The preset's measures, and those that the task lists in their place.
     pub measures: MeasureChoice,
+    pub layouts: Layouts,
     pub gold_holds_texts: bool,
 }
 

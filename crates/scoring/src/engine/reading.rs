@@ -5,24 +5,18 @@ use std::hash::Hash;
 use indexmap::IndexMap;
 
 use super::coverage::name_missing;
-use super::documents::DocumentRules;
+use super::documents::{DocumentRules, Spellings};
 use crate::index::{DocumentId, Documents};
 use crate::input::{ReadOptions, Source};
+use crate::layout::Purpose;
 use crate::problems::catalogue::documents::{NO_GOLD_ITEMS, NO_PREDICTIONS, NOT_IDS};
 use crate::problems::catalogue::repeats::REPEATED_RECORD;
 use crate::problems::log::{Line, ProblemLog};
 use crate::problems::wording::{listed, quoted};
-use crate::problems::{Problem, ProblemKind, Severity};
+use crate::problems::{Problem, ProblemKind};
 
 /// How many of a file's first ids are kept to explain why none is a released one.
 pub(crate) const FIRST_IDS: usize = 4;
-
-/// Whose file is being read.
-#[derive(Clone, Copy, Debug, PartialEq)]
-pub(crate) enum Purpose {
-    Run,
-    Gold,
-}
 
 /// One file while it is read. Released documents are numbered from 0, and any others follow them.
 pub(crate) struct Reading<'a> {
@@ -33,12 +27,14 @@ pub(crate) struct Reading<'a> {
     /// Scored documents that were never released. They get the first numbers after the released
     /// ones. That list is hidden, so no problem may depend on it.
     pub unreleased: &'a Documents,
+    id_column: &'static str,
     rules: DocumentRules,
     others: Documents,
     covered: Vec<bool>,
     /// Released documents that no run can be expected to have a row for.
     is_optional: Box<dyn Fn(u32) -> bool + 'a>,
     has_released: bool,
+    spellings: Spellings,
     rows: u64,
     first_ids: Vec<DocumentId<'static>>,
 }
@@ -48,6 +44,8 @@ pub(crate) struct Parsed<T> {
     pub content: T,
     /// The documents that follow the released ones.
     pub others: Documents,
+    /// The format, and the column behind each role. None if no item was found.
+    pub read_as: Option<String>,
     pub(super) covered: Vec<bool>,
     pub(super) problems: Vec<Problem>,
 }
@@ -56,14 +54,15 @@ impl<'a> Reading<'a> {
     pub(super) fn new(
         file: &'a Source,
         options: &'a ReadOptions,
-        purpose: Purpose,
+        id_column: &'static str,
         rules: DocumentRules,
         [released, unreleased]: [&'a Documents; 2],
     ) -> Self {
         Self {
             file,
             options,
-            purpose,
+            purpose: options.placement.purpose.unwrap_or_default(),
+            id_column,
             released,
             unreleased,
             rules,
@@ -71,6 +70,7 @@ impl<'a> Reading<'a> {
             covered: vec![false; released.len() as usize],
             is_optional: Box::new(|_| false),
             has_released: false,
+            spellings: Spellings::default(),
             rows: 0,
             first_ids: Vec::new(),
         }
@@ -78,11 +78,14 @@ impl<'a> Reading<'a> {
 
     /// Reads a row's document id, or logs why it is none.
     pub fn read_id<'f>(
-        &self,
+        &mut self,
         field: &'f str,
         line: Line<'_>,
         log: &mut ProblemLog,
     ) -> Option<DocumentId<'f>> {
+        if self.purpose == Purpose::Gold {
+            self.spellings.add(field, line, log);
+        }
         self.rules.ids.read(field, self.released, line, log)
     }
 
@@ -191,6 +194,7 @@ impl<'a> Reading<'a> {
         Parsed {
             content,
             others: self.others,
+            read_as: self.options.placement.read_as.get().cloned(),
             covered: self.covered,
             problems,
         }
@@ -238,21 +242,23 @@ impl<'a> Reading<'a> {
             return None;
         };
         let shown = Vec::from_iter(first.iter().map(|id| quoted(&id.to_string())));
-        Some(NOT_IDS.about_file(&[
-            ("{found}", found),
-            ("{examples}", &listed(&self.released.example_ids())),
-            ("{ids}", &listed(&shown)),
-        ]))
-    }
-}
-
-impl Purpose {
-    /// That of a file with nothing in it that counts.
-    pub fn severity(self) -> Severity {
-        match self {
-            Self::Run => Severity::Warning,
-            Self::Gold => Severity::Error,
-        }
+        Some(
+            NOT_IDS.about_file(&[
+                ("{found}", found),
+                (
+                    "{column}",
+                    &self
+                        .options
+                        .placement
+                        .layout
+                        .roles
+                        .get("id")
+                        .map_or(self.id_column.to_owned(), |it| it.describe(quoted)),
+                ),
+                ("{examples}", &listed(&self.released.example_ids())),
+                ("{ids}", &listed(&shown)),
+            ]),
+        )
     }
 }
 
@@ -263,6 +269,7 @@ impl<T> Parsed<T> {
             others: self.others,
             covered: self.covered,
             problems: self.problems,
+            read_as: self.read_as,
         }
     }
 

@@ -3,7 +3,9 @@
 use serde::{Deserialize, Serialize};
 use serde_json::Value;
 
-use crate::formats::{json_array, json_lines};
+use crate::formats::records::{describe_layout, laid_out};
+use crate::formats::{Column, json_array, json_lines};
+use crate::layout::Layout;
 
 /// Tells participants how to write a run, from released material alone.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
@@ -12,6 +14,9 @@ pub struct RunFormat {
     pub description: String,
     /// The name of a format, and a short valid run in it.
     pub examples: Vec<(String, String)>,
+    /// The examples' items under the columns' usual names, to be written in a task's own layout.
+    #[serde(skip)]
+    pub(crate) items: Vec<Value>,
 }
 
 impl RunFormat {
@@ -38,6 +43,18 @@ impl RunFormat {
         Self {
             description,
             examples,
+            items: objects,
         }
+    }
+
+    pub(super) fn in_layout(mut self, columns: &[Column], layout: &Layout) -> Self {
+        let items = std::mem::take(&mut self.items);
+        if layout.is_declared() {
+            self.description = describe_layout(&self.description, columns, layout);
+            if !items.is_empty() {
+                self.examples = laid_out(&items, columns, layout);
+            }
+        }
+        self
     }
 }

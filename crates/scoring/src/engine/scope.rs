@@ -1,5 +1,6 @@
 //! Which documents are scored, and their rows in the tallies. All of this is hidden.
 
+use indexmap::IndexSet;
 use std::sync::{Arc, OnceLock};
 
 use foldhash::{HashMap, HashSet};
@@ -57,10 +58,10 @@ impl ScoredList {
         };
         match rules.scored {
             Scored::InGold => {
-                loader.read_table_or(&file, &tables::DOCUMENTS, EMPTY_LIST.about_file(&[]), take)?
+                loader.read_table_or(&file, tables::DOCUMENTS, EMPTY_LIST.about_file(&[]), take)?
             }
             Scored::Released => {
-                loader.read_table(&file, &tables::DOCUMENTS, take)?;
+                loader.read_table(&file, tables::DOCUMENTS, take)?;
                 list.unreleased.extend(
                     listed
                         .ids()
@@ -105,7 +106,17 @@ impl ScoredList {
                 false => all.filter(is_scorable).collect(),
             };
         };
-        let find = |id| released.find_among(&gold.others, id).filter(is_scorable);
+        let find = |id| {
+            let respelled = || {
+                released
+                    .find_respelled(id)
+                    .or_else(|| Some(released.len() + gold.others.find_respelled(id)?))
+            };
+            released
+                .find_among(&gold.others, id)
+                .or_else(respelled)
+                .filter(is_scorable)
+        };
         let lacking = Vec::from_iter(
             list.ids()
                 .iter()
@@ -115,7 +126,9 @@ impl ScoredList {
         let problem = (!lacking.is_empty())
             .then(|| LISTED_WITHOUT_GOLD.about_file(&[("{ids}", &listed(&lacking))]));
         loader.report(FileRole::Documents, problem);
-        list.ids().iter().filter_map(find).collect()
+        IndexSet::<u32>::from_iter(list.ids().iter().filter_map(find))
+            .into_iter()
+            .collect()
     }
 }
 
@@ -248,7 +261,11 @@ impl Scope {
     }
 
     /// For gold that lists every document, where one that is left out is probably background.
-    pub fn without_row(&self, has_row: impl Iterator<Item = bool>, noun: &str) -> Option<Problem> {
+    pub fn without_row(
+        &self,
+        has_row: impl Iterator<Item = bool>,
+        effect: &str,
+    ) -> Option<Problem> {
         let ids = Vec::from_iter(
             self.scored()
                 .iter()
@@ -257,7 +274,7 @@ impl Scope {
                 .map(|(id, _)| id),
         );
         let message = format!(
-            "The gold has no row for {}, so any {noun} predicted there is wrong: {}.",
+            "The gold has no row for {}, so {effect}: {}.",
             counted(ids.len() as u64, "scored document"),
             listed(&ids)
         );

@@ -7,10 +7,11 @@ use super::corpus::Corpus;
 use super::documents::Scored;
 use super::kind::{Comparer, Kind};
 use super::loader::{FileRole, Loader};
-use super::reading::{Parsed, Purpose};
+use super::reading::Parsed;
 use super::scope::{Scope, ScoredList};
 use crate::input::{ReadOptions, Source};
 use crate::judging::{JudgeError, Judging, Verdicts};
+use crate::layout::Purpose;
 use crate::metrics::Metric;
 use crate::problems::{Problem, TaskError};
 use crate::tallies::Tallies;
@@ -22,15 +23,27 @@ pub(crate) struct Scorer<K: Kind> {
     pub scope: Scope,
     /// The primary one first. They are known once [`Kind::settle_gold`] is done.
     pub measures: Vec<String>,
+    pub(super) read_as: Option<String>,
     pub(super) has_derived_texts: bool,
 }
 
-/// A valid run's tallies, and its verdicts if it was judged.
-pub(crate) type Tallied = (Tallies, Option<Verdicts>);
+/// What scoring makes of a valid run.
+pub(crate) struct Tallied {
+    pub tallies: Tallies,
+    /// None unless it was judged.
+    pub verdicts: Option<Verdicts>,
+    pub read_as: Option<String>,
+}
+
+/// A result unless the run is rejected, and the run's problems.
+pub(crate) type Checked<T> = (Option<T>, Vec<Problem>);
 
 impl<K: Kind> Scorer<K> {
     pub fn load(mut corpus: Arc<Corpus<K>>, loader: &mut Loader) -> Result<Self, TaskError> {
-        let (file, options) = (loader.required(FileRole::Gold)?, loader.options.clone());
+        let (file, options) = (
+            loader.required(FileRole::Gold)?,
+            corpus.placed(&loader.options, Purpose::Gold),
+        );
         let rules = corpus.kind.document_rules();
         let read_list = |loader: &mut Loader| ScoredList::read(&corpus.documents, rules, loader);
         // A list that can add documents is read first, so that their rows of the gold are kept.
@@ -42,8 +55,10 @@ impl<K: Kind> Scorer<K> {
         if K::DERIVATION.is_none() {
             loader.report(FileRole::Documents, list.check_released(&corpus.documents));
         }
-        let reading = corpus.reading(&file, &options, Purpose::Gold, list.unreleased());
+        let reading = corpus.reading(&file, &options, list.unreleased());
+        let usual = std::mem::replace(&mut loader.options, options.clone());
         let mut gold = K::read_gold(&corpus, reading, loader)?;
+        loader.options = usual;
         loader.problems.append(&mut gold.problems);
         if rules.scored == Scored::InGold {
             list = read_list(loader)?;
@@ -71,6 +86,7 @@ impl<K: Kind> Scorer<K> {
             gold: content,
             scope,
             measures: Vec::new(),
+            read_as: gold.read_as,
             has_derived_texts,
         };
         K::settle_gold(&mut scorer, loader)?;
@@ -92,7 +108,7 @@ impl<K: Kind> Scorer<K> {
         &self,
         run: &Source,
         options: &ReadOptions,
-    ) -> io::Result<(Option<Parsed<K::Run>>, Vec<Problem>)> {
+    ) -> io::Result<Checked<Parsed<K::Run>>> {
         Ok(self
             .corpus
             .read_run(run, options, &self.scope.others)?
@@ -113,12 +129,13 @@ impl<K: Kind> Scorer<K> {
         run: &Source,
         options: &ReadOptions,
         judging: Option<&Judging>,
-    ) -> Result<(Option<Tallied>, Vec<Problem>), JudgeError> {
+    ) -> Result<Checked<Tallied>, JudgeError> {
         let (run, problems) = self.read_run(run, options)?;
         let Some(run) = run else {
             return Ok((None, problems));
         };
-        let tallied = match K::COMPARER {
+        let read_as = run.read_as.clone();
+        let (tallies, verdicts) = match K::COMPARER {
             Comparer::Direct(compare) => (self.tallies(&compare(self, run)), None),
             Comparer::Judged(judged) => {
                 let judging = judging.ok_or_else(JudgeError::no_judge)?;
@@ -127,6 +144,13 @@ impl<K: Kind> Scorer<K> {
                 (tallies, Some(Arc::unwrap_or_clone(verdicts)))
             }
         };
-        Ok((Some(tallied), problems))
+        Ok((
+            Some(Tallied {
+                tallies,
+                verdicts,
+                read_as,
+            }),
+            problems,
+        ))
     }
 }

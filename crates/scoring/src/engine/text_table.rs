@@ -4,6 +4,7 @@ use std::io;
 
 use foldhash::HashMap;
 
+use super::documents::Spellings;
 use super::loader::{FileRole, Loader};
 use super::scope::Scope;
 use crate::formats::tables::document_id;
@@ -43,8 +44,13 @@ impl TextTable {
             );
             loader.report(FileRole::Texts, [problem]);
         } else if let Some(file) = given {
-            loader.read_table(&file, &tables::TEXTS, |row, log| {
-                documents.extend(document_id(row.values[0], row.line, log))
+            let (left_out, mut spellings) = (loader.filtered_out.clone(), Spellings::default());
+            loader.read_table(&file, tables::TEXTS, |row, log| {
+                spellings.add(row.values[0], row.line, log);
+                documents.extend(
+                    document_id(row.values[0], row.line, log)
+                        .filter(|id| left_out.is_empty() || !left_out.contains(&id.to_string())),
+                );
             })?;
         }
         Ok((
@@ -100,10 +106,10 @@ pub(crate) fn role_by_content(
     options: &ReadOptions,
 ) -> io::Result<Option<FileRole>> {
     // Broken gold looks like texts, which are released. So texts must be named as such.
-    if by_name != Some(FileRole::Documents) && holds(member, &tables::TEXTS, options)? {
+    if by_name != Some(FileRole::Documents) && holds(member, tables::TEXTS, options)? {
         return Ok(by_name.filter(|&role| role == FileRole::Texts));
     }
     let is_list = by_name.is_none_or(|role| role == FileRole::Documents)
-        && holds(member, &tables::DOCUMENTS, options)?;
+        && holds(member, tables::DOCUMENTS, options)?;
     Ok(is_list.then_some(FileRole::Documents))
 }

@@ -65,6 +65,23 @@ impl<'a> Blocks<'a> {
         Ok(end > 0)
     }
 
+    pub fn each_line(
+        &mut self,
+        mut take: impl FnMut(Line<'_>) -> Result<(), Stop>,
+    ) -> Result<(), Stop> {
+        let (mut block, mut number) = (Vec::new(), self.lines_skipped);
+        while self.next(&mut block)? {
+            let mut rest = block.as_slice();
+            while !rest.is_empty() {
+                let text;
+                (text, rest) = split_line(rest);
+                number += 1;
+                take(Line { number, text })?;
+            }
+        }
+        Ok(())
+    }
+
     /// The first block, which is handed out again.
     pub(super) fn peek(&mut self) -> Result<Vec<u8>, Stop> {
         let mut block = Vec::new();

@@ -3,15 +3,17 @@
 use std::fs::File;
 use std::io;
 
-use crate::formats::layout::survey;
+use crate::formats::records::Records;
 use crate::formats::skipped_files::{SkippedFiles, is_empty};
-use crate::formats::{RowSink, Schema, delimited, json};
+use crate::formats::survey::survey;
+use crate::formats::{Row, RowSink, Schema, delimited, json};
 use crate::input::{
     Depth, Foreign, Leaf, Limits, Member, Peeked, ReadOptions, Source, Stop, is_bioc_xml, spool,
     walk,
 };
+use crate::layout::Placement;
 use crate::problems::log::ProblemLog;
-use crate::problems::wording::listed;
+use crate::problems::wording::{counted, listed};
 use crate::problems::{Code, Problem};
 
 /// Recognises and reads one kind of file.
@@ -52,8 +54,9 @@ pub(super) enum Share {
 }
 
 pub(super) struct Rows<'a> {
-    pub schema: &'static Schema,
+    pub schema: Schema,
     pub sink: &'a mut dyn RowSink,
+    pub placement: &'a Placement,
 }
 
 impl Reader for Rows<'_> {
@@ -66,7 +69,12 @@ impl Reader for Rows<'_> {
     }
 
     fn is_plausible(&self, leaf: &Leaf<'_>) -> bool {
+        let fits = |head| Records::new(head, self.schema, self.placement).is_plausible(head);
         is_plausible(leaf, self.schema)
+            || leaf
+                .content
+                .as_ref()
+                .is_ok_and(|text| self.placement.purpose.is_some() && fits(text.head()))
     }
 
     fn read(
@@ -75,9 +83,34 @@ impl Reader for Rows<'_> {
         limits: Limits,
         log: &mut ProblemLog,
     ) -> Result<(), Stop> {
+        let schema = Schema {
+            purpose: self.placement.purpose.unwrap_or_default(),
+            ..self.schema
+        };
+        if self.placement.purpose.is_some() {
+            let records = Records::new(text.head(), schema, self.placement);
+            if records.applies(text.head()) {
+                records.read(text, limits, log, &mut |item, log| {
+                    let Some(cells) = item.cells(schema, true, log) else {
+                        return Ok(());
+                    };
+                    let values = std::array::from_fn(|at| cells.get(at).map_or("", String::as_str));
+                    self.sink.row(
+                        &Row {
+                            line: item.line,
+                            values,
+                            named: true,
+                        },
+                        log,
+                    )
+                })?;
+                return self.sink.flush(log);
+            }
+            records.check_unread_columns(text.head(), &|_| false)?;
+        }
         match json::start(text.head()) {
-            Some(_) => json::read(text, self.schema, limits, self.sink, log),
-            None => delimited::read(text, self.schema, limits, self.sink, log),
+            Some(_) => json::read(text, schema, limits, self.sink, log),
+            None => delimited::read(text, schema, limits, self.sink, log),
         }
     }
 }
@@ -85,11 +118,19 @@ impl Reader for Rows<'_> {
 /// Gives `sink` the rows of `source`.
 pub(crate) fn read_rows(
     source: &Source,
-    schema: &'static Schema,
+    schema: Schema,
     options: &ReadOptions,
     sink: &mut dyn RowSink,
 ) -> io::Result<ProblemLog> {
-    read_source(source, options, &mut Rows { schema, sink })
+    read_source(
+        source,
+        options,
+        &mut Rows {
+            schema,
+            sink,
+            placement: &options.placement,
+        },
+    )
 }
 
 /// Whatever is wrong with the bytes ends up in the log.
@@ -102,10 +143,11 @@ pub(super) fn read_source(
         source,
         options,
         reader,
-        log: ProblemLog::default(),
+        log: ProblemLog::of(&options.placement),
+        container: None,
+        pieces: 0,
         chosen: Vec::new(),
         passed_over: SkippedFiles::default(),
-        has_pieces: false,
         fallback: None,
     };
     let walked = walk(source, options, Depth::Text, &mut |leaf| {
@@ -114,15 +156,14 @@ pub(super) fn read_source(
     if let Err(problem) = Stop::split(walked.and_then(|()| reading.finish()))? {
         reading.log.abort(problem.in_file(source.name()));
     }
+    if let Some(read_as) = reading.log.read_as(reading.container) {
+        options.placement.read_as.get_or_init(|| read_as);
+    }
     Ok(reading.log)
 }
 
 /// Whether any file in `source` starts like a file of `schema`.
-pub(crate) fn holds(
-    source: &Source,
-    schema: &'static Schema,
-    options: &ReadOptions,
-) -> io::Result<bool> {
+pub(crate) fn holds(source: &Source, schema: Schema, options: &ReadOptions) -> io::Result<bool> {
     holds_any(source, options, &|leaf| is_plausible(leaf, schema))
 }
 
@@ -140,11 +181,11 @@ pub(crate) fn holds_any(
     Ok(Stop::split(walked)?.is_ok() && found)
 }
 
-pub(crate) fn is_plausible(leaf: &Leaf<'_>, schema: &'static Schema) -> bool {
+pub(crate) fn is_plausible(leaf: &Leaf<'_>, schema: Schema) -> bool {
     (leaf.content.as_ref()).is_ok_and(|text| starts_like(text.head(), schema))
 }
 
-pub(super) fn starts_like(head: &[u8], schema: &'static Schema) -> bool {
+pub(super) fn starts_like(head: &[u8], schema: Schema) -> bool {
     match json::start(head) {
         Some(_) => json::is_plausible(head, schema),
         None => survey(head, schema).map_or(true, |survey| survey.is_plausible),
@@ -159,7 +200,8 @@ struct Reading<'a> {
     /// Of the pieces, only the first.
     chosen: Vec<String>,
     passed_over: SkippedFiles,
-    has_pieces: bool,
+    pieces: u64,
+    container: Option<&'static str>,
     /// The first file passed over. If it proves the only one, reading it explains what is wrong.
     fallback: Option<(String, Result<File, Problem>)>,
 }
@@ -170,10 +212,11 @@ impl Reading<'_> {
         let inner_name = leaf.place.path_in(self.source).to_owned();
         let share = self.reader.share_of(&leaf);
         if !leaf.place.is_packed || self.reader.is_plausible(&leaf) {
-            if share == Share::Whole || (share == Share::Piece && !self.has_pieces) {
+            if share == Share::Whole || (share == Share::Piece && self.pieces == 0) {
                 self.chosen.push(inner_name);
             }
-            self.has_pieces |= share == Share::Piece;
+            self.pieces += u64::from(share == Share::Piece);
+            self.container = self.container.or(leaf.place.container);
             if self.chosen.len() <= 1 || self.options.parts {
                 self.read(name, leaf.content.map_err(|foreign| foreign.problem())?)?;
             }
@@ -243,6 +286,9 @@ impl Reading<'_> {
                 Err(Problem::error(Code::NoUsableFile, message, fix).into())
             }
             _ => {
+                if self.pieces > 1 {
+                    self.chosen = vec![counted(self.pieces + self.chosen.len() as u64 - 1, "file")];
+                }
                 let problem = (self.passed_over).problem(&self.chosen, noun, self.options.parts);
                 if let Some(problem) = problem {
                     self.log.push(problem.in_file(self.source.name()));

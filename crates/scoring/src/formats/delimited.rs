@@ -2,41 +2,64 @@
 
 use std::io::Read;
 
-use crate::formats::fields::{SEPARATORS, is_blank, is_comment, plain_text, split};
-use crate::formats::layout::{is_numbering, survey};
+use crate::formats::fields::{SEPARATORS, filled, is_blank, is_comment, plain_text, split};
 use crate::formats::schema::Values;
-use crate::formats::{Blocks, Layout, Row, RowSink, Schema};
+use crate::formats::survey::{is_numbering, sample, survey};
+use crate::formats::{Blocks, Row, RowSink, Schema, TableShape};
 use crate::input::{Limits, Stop};
 use crate::problems::catalogue::tables::{JOINED_ROWS, MISSING_COLUMN, SKIPPED};
 use crate::problems::log::{Line, ProblemLog};
 
 pub(super) fn read(
     text: &mut dyn Read,
-    schema: &'static Schema,
+    schema: Schema,
     limits: Limits,
     sink: &mut dyn RowSink,
     log: &mut ProblemLog,
 ) -> Result<(), Stop> {
     let mut blocks = Blocks::new(text, limits);
-    let survey = survey(&blocks.peek()?, schema)?;
+    let head = blocks.peek()?;
+    let survey = survey(&head, schema)?;
     if let Some(flaw) = survey.flaw {
         return Err(flaw.into());
     }
     blocks.skip_preamble(survey.preamble, survey.header, log)?;
-    sink.table(&survey.layout, &mut blocks, log)
+    let TableShape {
+        separator,
+        positions,
+        names,
+        width,
+        ..
+    } = &survey.shape;
+    let widest = sample(&head)
+        .iter()
+        .map(|line| filled(&line.text, *separator).len())
+        .max();
+    log.describe(separator.format(), || {
+        schema.sources(
+            positions,
+            names,
+            if names.is_empty() {
+                widest.unwrap_or(0)
+            } else {
+                *width
+            },
+        )
+    });
+    sink.table(&survey.shape, &mut blocks, log)
 }
 
 /// Reads any line of a table.
 pub(crate) struct LineReader<'a> {
-    layout: &'a Layout,
+    shape: &'a TableShape,
     /// Whether the last row's prose has a quote still open.
     in_prose: bool,
 }
 
 impl<'a> LineReader<'a> {
-    pub fn new(layout: &'a Layout) -> Self {
+    pub fn new(shape: &'a TableShape) -> Self {
         Self {
-            layout,
+            shape,
             in_prose: false,
         }
     }
@@ -52,9 +75,9 @@ impl<'a> LineReader<'a> {
         log: &mut ProblemLog,
         take: impl FnOnce(&Row<'_>, &mut ProblemLog) -> Result<(), Stop>,
     ) -> Result<(), Stop> {
-        let (layout, schema) = (self.layout, self.layout.schema);
+        let (shape, schema) = (self.shape, &self.shape.schema);
         let text = plain_text(line.text);
-        if self.in_prose && !layout.resembles_a_row(&text) && !self.fits(&text) {
+        if self.in_prose && !shape.resembles_a_row(&text) && !self.fits(&text) {
             self.in_prose = text.matches('"').count().is_multiple_of(2);
             return Ok(());
         }
@@ -65,27 +88,30 @@ impl<'a> LineReader<'a> {
             log.add(&SKIPPED, line);
             return Ok(());
         }
-        let mut fields = split(&text, layout.separator);
+        let mut fields = split(&text, shape.separator);
         self.in_prose = schema.has_prose && fields.open_quote;
-        if let Some(gap) = schema.first_gap(&layout.pick(&fields.values)) {
+        if let Some(gap) = schema.first_gap(&shape.pick(&fields.values)) {
             let Some(resplit) = self.separated_otherwise(&text, &fields.values) else {
-                let lacking = || layout.lacking(&fields.values).unwrap_or(gap);
+                let lacking = || shape.lacking(&fields.values).unwrap_or(shape.name_of(gap));
                 log.add_with(&MISSING_COLUMN, line, || format!("no {}", lacking()));
                 return Ok(());
             };
             fields.values = resplit;
         }
-        let values = layout.pick(&fields.values);
-        if schema.is_header(&values) || (schema.required > 1 && is_numbering(&fields.values)) {
+        let values = shape.pick(&fields.values);
+        if schema.is_header(&values)
+            || fields.values == shape.names
+            || (schema.required > 1 && is_numbering(&fields.values))
+        {
             log.add(&SKIPPED, line);
         } else if fields
             .values
-            .get(layout.width..)
+            .get(shape.width..)
             .is_some_and(schema.hides_a_row)
         {
             log.add(&JOINED_ROWS, line);
         } else {
-            let named = layout.named;
+            let named = !shape.names.is_empty();
             take(
                 &Row {
                     line,
@@ -99,11 +125,11 @@ impl<'a> LineReader<'a> {
     }
 
     fn fits(&self, text: &str) -> bool {
-        self.is_complete(&self.layout.pick(&split(text, self.layout.separator).values))
+        self.is_complete(&self.shape.pick(&split(text, self.shape.separator).values))
     }
 
     fn is_complete(&self, values: &Values<'_>) -> bool {
-        self.layout.schema.first_gap(values).is_none() && (self.layout.schema.fits)(values)
+        self.shape.schema.first_gap(values).is_none() && (self.shape.schema.fits)(values)
     }
 
     /// A row typed in with spaces, or one that a spreadsheet kept in a single quoted cell.
@@ -114,13 +140,13 @@ impl<'a> LineReader<'a> {
             text
         };
         // Too short for a value in each column: a file of such lines would be slow to reject.
-        if text.len() < 2 * self.layout.schema.required - 1 {
+        if text.len() < 2 * self.shape.schema.required - 1 {
             return None;
         }
         let mut splits = SEPARATORS
             .into_iter()
             .map(|separator| split(text, separator).values);
-        let fields = splits.find(|fields| self.is_complete(&self.layout.pick(fields)))?;
-        (!self.layout.schema.has_prose || self.layout.resembles_a_row(text)).then_some(fields)
+        let fields = splits.find(|fields| self.is_complete(&self.shape.pick(fields)))?;
+        (!self.shape.schema.has_prose || self.shape.resembles_a_row(text)).then_some(fields)
     }
 }

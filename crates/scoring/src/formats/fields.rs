@@ -26,6 +26,19 @@ pub(super) const SEPARATORS: [Separator; 5] = [
     Separator::Blanks,
 ];
 
+impl Separator {
+    /// What such a table is called.
+    pub fn format(self) -> &'static str {
+        match self {
+            Self::Byte(b'\t') => "TSV",
+            Self::Byte(b',') => "CSV",
+            Self::Byte(b';') => "CSV with semicolons",
+            Self::Byte(_) => "Table with bars",
+            Self::Blanks => "Table with spaces",
+        }
+    }
+}
+
 pub(super) struct Fields<'a> {
     pub values: Vec<&'a str>,
     /// Whether a field starts with a quote that is never closed.

@@ -3,27 +3,27 @@
 use foldhash::HashSet;
 
 use crate::formats::fields::{SEPARATORS, Separator, filled, is_comment, split};
-use crate::formats::layout::{MAX_ROWS, Sampled, TITLE_BYTES, is_pmid};
 use crate::formats::schema::Unnamed;
-use crate::formats::{Layout, Schema};
+use crate::formats::survey::{MAX_ROWS, Sampled, TITLE_BYTES, is_pmid};
+use crate::formats::{Schema, TableShape};
 use crate::index::whole_number;
 use crate::input::Stop;
 use crate::problems::{Code, Problem};
 
-pub(super) fn names_columns(line: &str, layout: &Layout) -> bool {
-    layout
-        .schema
-        .positions(&split(line, layout.separator).values)
-        .is_ok()
+pub(super) fn names_columns(line: &str, shape: &TableShape) -> bool {
+    !matches!(
+        shape.schema.positions(&split(line, shape.separator).values),
+        Err(Unnamed::Missing(_))
+    )
 }
 
 /// The ways in which a line can be read as a header.
-pub(super) fn header_layouts(
+pub(super) fn header_shapes(
     line: &Sampled<'_>,
     rows: &[Sampled<'_>],
-    schema: &'static Schema,
-) -> Result<Vec<Layout>, Stop> {
-    let mut layouts = Vec::new();
+    schema: Schema,
+) -> Result<Vec<TableShape>, Stop> {
+    let mut shapes = Vec::new();
     for separator in SEPARATORS {
         let names = split(line.text.trim_start_matches('#'), separator).values;
         // `PMIDs: 12488248` names a column, but taking it for a header would lose the id.
@@ -33,15 +33,18 @@ pub(super) fn header_layouts(
         }
         match schema.positions(&names) {
             Ok(positions) => {
-                layouts.extend(shifts(rows, separator, names.len()).iter().map(|&shift| {
-                    Layout {
+                shapes.extend(shifts(rows, separator, names.len()).iter().map(|&shift| {
+                    TableShape {
                         schema,
                         separator,
                         positions: positions
                             .iter()
                             .map(|position| position.saturating_add(shift))
                             .collect(),
-                        named: true,
+                        names: std::iter::repeat_n("", shift)
+                            .chain(names.iter().copied())
+                            .map(str::to_owned)
+                            .collect(),
                         width: names.len() + shift,
                     }
                 }))
@@ -54,7 +57,7 @@ pub(super) fn header_layouts(
             Err(_) => {}
         }
     }
-    Ok(layouts)
+    Ok(shapes)
 }
 
 /// How many fields may come before the named ones, the likeliest first. R names every column but
@@ -77,18 +80,18 @@ fn shifts(rows: &[Sampled<'_>], separator: Separator, names: usize) -> &'static 
 }
 
 /// For a table in which no line names every column. A line `above` the rows that names some is
-/// passed over as a title only if the rows fit `layout` and it does not contradict that.
+/// passed over as a title only if the rows fit `shape` and it does not contradict that.
 pub(super) fn header_flaw(
     above: &[Sampled<'_>],
     rows: &[Sampled<'_>],
-    layout: &Layout,
+    shape: &TableShape,
     rows_fit: bool,
 ) -> Option<Problem> {
-    let schema = layout.schema;
+    let schema = shape.schema;
     let width = |fields: &[&str]| fields.iter().rposition(|field| !field.is_empty());
-    let row_width = width(&split(&rows.first()?.text, layout.separator).values)?;
+    let row_width = width(&split(&rows.first()?.text, shape.separator).values)?;
     above.iter().find_map(|line| {
-        let names = split(line.text.trim_start_matches('#'), layout.separator).values;
+        let names = split(line.text.trim_start_matches('#'), shape.separator).values;
         let shift = row_width.checked_sub(width(&names).filter(|&width| width > 0)?)?;
         let candidates = schema.candidates(&names);
         if shift > 1 || candidates.iter().all(Vec::is_empty) {
@@ -98,7 +101,7 @@ pub(super) fn header_flaw(
             return Some(ambiguous(&why, line));
         }
         let agrees = |shift: usize| {
-            let mut columns = candidates.iter().zip(&layout.positions);
+            let mut columns = candidates.iter().zip(&shape.positions);
             columns.all(|(found, &position)| found.iter().all(|at| at + shift == position))
         };
         let column = schema.first_unnamed(&candidates)?;
@@ -117,17 +120,17 @@ pub(super) fn header_flaw(
 }
 
 /// For rows that are as wide as they should be only because of a further column.
-pub(super) fn lacking_column(rows: &[Sampled<'_>], layout: &Layout) -> Option<Problem> {
+pub(super) fn lacking_column(rows: &[Sampled<'_>], shape: &TableShape) -> Option<Problem> {
     let lacking = |row: &Sampled<'_>| {
-        let fields = split(&row.text, layout.separator).values;
-        layout
+        let fields = split(&row.text, shape.separator).values;
+        shape
             .lacking(&fields)
-            .filter(|_| fields.len() >= layout.schema.required)
+            .filter(|_| fields.len() >= shape.schema.required)
     };
     let first = rows.first()?;
     let column =
         lacking(first).filter(|&column| rows.iter().all(|row| lacking(row) == Some(column)))?;
-    let fix = format!("Give each row the columns {}.", layout.schema.column_list());
+    let fix = format!("Give each row the columns {}.", shape.schema.column_list());
     let problem = Problem::error(
         Code::MissingColumn,
         format!("The rows have no {column} column."),

@@ -10,7 +10,7 @@ use crate::formats::json_records::{Records, wrapped_list};
 use crate::formats::json_row::{Record, without_nan};
 use crate::formats::json_split::{Piece, Splitter};
 use crate::formats::json_template::Template;
-use crate::formats::schema::{Unnamed, Values};
+use crate::formats::schema::{ABSENT, Unnamed, Values};
 use crate::formats::{Row, RowSink, Schema, split_line};
 use crate::input::{Limits, Peeked, Stop, decode_line, spool};
 use crate::problems::catalogue::json::{AMBIGUOUS_KEY, BAD_JSON};
@@ -97,7 +97,7 @@ impl JsonRows<'_> {
 }
 
 /// Whether one of the first records is a row of the schema.
-pub(super) fn is_plausible(head: &[u8], schema: &'static Schema) -> bool {
+pub(super) fn is_plausible(head: &[u8], schema: Schema) -> bool {
     let rows = JsonRows {
         bare_values: schema.columns.len() == 1,
         may_be_frame: true,
@@ -116,7 +116,7 @@ pub(super) fn is_plausible(head: &[u8], schema: &'static Schema) -> bool {
 
 pub(super) fn read(
     text: &mut Peeked<'_>,
-    schema: &'static Schema,
+    schema: Schema,
     limits: Limits,
     sink: &mut dyn RowSink,
     log: &mut ProblemLog,
@@ -134,7 +134,7 @@ pub(super) fn read(
     sink.flush(log)
 }
 
-fn holds_rows(list: &[u8], schema: &'static Schema) -> bool {
+fn holds_rows(list: &[u8], schema: Schema) -> bool {
     let first = list[1..].trim_ascii_start().first();
     (schema.columns.len() == 1 || matches!(first, Some(b'{' | b'['))) && is_plausible(list, schema)
 }
@@ -143,7 +143,7 @@ fn holds_rows(list: &[u8], schema: &'static Schema) -> bool {
 type Texts<'a> = (Vec<Cow<'a, str>>, bool);
 
 struct RecordReader {
-    schema: &'static Schema,
+    schema: Schema,
     /// The last object's keys and where the columns were among them.
     keys: Vec<String>,
     positions: Vec<usize>,
@@ -153,7 +153,7 @@ struct RecordReader {
 }
 
 impl RecordReader {
-    fn new(schema: &'static Schema) -> Self {
+    fn new(schema: Schema) -> Self {
         Self {
             schema,
             keys: Vec::new(),
@@ -181,6 +181,18 @@ impl RecordReader {
         match self.columns(&text) {
             Ok(None) => {}
             Ok(Some((texts, named))) => {
+                log.describe("JSON", || match &self.header {
+                    _ if text.starts_with('{') => {
+                        self.schema
+                            .sources(&self.positions, &self.keys, self.keys.len())
+                    }
+                    Some(positions) => self.schema.sources(positions, &[""; 0], ABSENT),
+                    None => self.schema.sources(
+                        &Vec::from_iter(0..texts.len()),
+                        &[""; 0],
+                        texts.iter().take_while(|it| !it.is_empty()).count(),
+                    ),
+                });
                 let mut values = Values::default();
                 for (value, text) in values.iter_mut().zip(&texts) {
                     *value = text;
@@ -203,7 +215,14 @@ impl RecordReader {
     ) -> Result<(), Stop> {
         let mut values = written.map(trim);
         match self.schema.first_gap(&values) {
-            Some(gap) => Flaw::Unnamed(Unnamed::Missing(gap)).log(line, log),
+            Some(gap) => {
+                let key = self.positions.get(gap).and_then(|&at| self.keys.get(at));
+                Flaw::Unnamed(Unnamed::Missing(
+                    key.map_or(self.schema.columns[gap].title, String::as_str)
+                        .to_owned(),
+                ))
+                .log(line, log)
+            }
             None if self.schema.is_header(&values) => {}
             None => {
                 // Offsets count the spaces around a title too.
@@ -227,7 +246,14 @@ impl RecordReader {
     fn columns<'a>(&mut self, text: &'a str) -> Result<Option<Texts<'a>>, Flaw> {
         let record = Record::parse(text).map_err(Flaw::Unreadable)?;
         let texts = |positions: &mut dyn Iterator<Item = usize>| {
-            let texts = positions.map(|position| record.text_at(position));
+            let texts = positions
+                .zip(self.schema.columns)
+                .map(|(position, column)| match record.values.get(position) {
+                    Some(list) if column.takes_list && list.get().starts_with('[') => {
+                        Ok(Cow::Borrowed(list.get()))
+                    }
+                    _ => record.text_at(position),
+                });
             texts
                 .collect::<Result<Vec<_>, _>>()
                 .map_err(Flaw::Unreadable)

@@ -4,7 +4,7 @@ use std::borrow::Cow;
 use std::fmt;
 
 use serde::de::{Deserialize, Deserializer, MapAccess, SeqAccess, Visitor};
-use serde_json::Number;
+use serde_json::{Number, Value};
 
 #[derive(Clone, Debug, PartialEq)]
 pub(crate) enum Json<'a> {
@@ -16,7 +16,70 @@ pub(crate) enum Json<'a> {
     Object(Vec<(Cow<'a, str>, Json<'a>)>),
 }
 
-impl Json<'_> {
+impl<'a> Json<'a> {
+    /// An object's keys and values. Anything else has none.
+    pub fn members(&self) -> &[(Cow<'a, str>, Json<'a>)] {
+        match self {
+            Self::Object(members) => members,
+            _ => &[],
+        }
+    }
+
+    pub fn nth(&self, index: usize) -> Option<&Self> {
+        match self {
+            Self::List(values) => values.get(index),
+            _ => self.members().get(index).map(|(_, value)| value),
+        }
+    }
+
+    /// The value under a key, or under a path of keys and positions with dots between them. Case
+    /// and punctuation count only where they tell two keys apart.
+    pub fn at(&self, path: &str) -> Option<&Self> {
+        fn member<'j, 'a>(value: &'j Json<'a>, name: &str) -> Option<&'j Json<'a>> {
+            let letters = |text| {
+                str::chars(text)
+                    .filter(|c| c.is_alphanumeric())
+                    .flat_map(char::to_lowercase)
+            };
+            let all = || value.members().iter();
+            let found = all()
+                .find(|(key, _)| key == name)
+                .or_else(|| all().find(|(key, _)| letters(key).eq(letters(name))));
+            found.map(|(_, value)| value)
+        }
+        member(self, path).or_else(|| {
+            path.contains('.').then_some(())?;
+            path.split('.').try_fold(self, |outer, name| {
+                member(outer, name)
+                    .or_else(|| outer.nth(name.parse::<usize>().ok()?.checked_sub(1)?))
+            })
+        })
+    }
+
+    /// None for a list or an object.
+    pub fn text(&self) -> Option<Cow<'_, str>> {
+        match self {
+            Self::Null => Some(Cow::Borrowed("")),
+            Self::Boolean(value) => Some(value.to_string().into()),
+            Self::Number(number) => Some(number.to_string().into()),
+            Self::Text(text) => Some(Cow::Borrowed(text)),
+            Self::List(_) | Self::Object(_) => None,
+        }
+    }
+
+    pub fn to_value(&self) -> Value {
+        match self {
+            Self::Null => Value::Null,
+            Self::Boolean(value) => (*value).into(),
+            Self::Number(number) => number.clone().into(),
+            Self::Text(text) => (**text).into(),
+            Self::List(values) => values.iter().map(Self::to_value).collect(),
+            Self::Object(members) => members
+                .iter()
+                .map(|(key, value)| (&**key, value.to_value()))
+                .collect(),
+        }
+    }
     pub fn into_owned(self) -> Json<'static> {
         let own = |text: Cow<'_, str>| Cow::Owned(text.into_owned());
         match self {

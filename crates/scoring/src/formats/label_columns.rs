@@ -1,24 +1,43 @@
 //! Where a row has a document's labels: in a column each, or listed in one.
 
+use crate::formats::cells::list_in;
 use crate::formats::fields::trim;
 use crate::formats::json_row::{Record, text_of};
-use crate::formats::numbers::{decimal, is_missing};
-use crate::formats::schema::{Unnamed, key};
-use crate::formats::tables::{CONFIDENCE, DOCUMENTS};
+use crate::formats::names::{Column, Name, key};
+use crate::formats::numbers::{decimal, flag, is_missing};
+use crate::formats::schema::{ABSENT, Schema, Unnamed, compete};
+use crate::formats::tables::{CONFIDENCE, DOCUMENTS, PMID};
 use crate::index::{Label, Labels};
+use crate::layout::Purpose;
 use crate::problems::wording::{listed, quoted};
 
-const LIST_NAMES: &[&str] = &[
-    "labels",
-    "label",
-    "topics",
-    "topic",
-    "classes",
-    "class",
-    "probabilities",
-    "scores",
-    "probs",
-];
+/// The columns of a table that lists its labels.
+pub(crate) const LISTED: Schema = Schema {
+    required: 1,
+    ..Schema::new(
+        "labels",
+        &[
+            PMID,
+            Column::new(
+                "label",
+                "labels",
+                &[
+                    "labels",
+                    "label",
+                    "topics",
+                    "topic",
+                    "classes",
+                    "class",
+                    "probabilities",
+                    "scores",
+                    "probs",
+                ],
+            )
+            .list(),
+            Column::new("score", "confidence", CONFIDENCE).or_with_word(&["value", "present"]),
+        ],
+    )
+};
 
 #[derive(Clone, Debug, PartialEq)]
 pub(super) struct Columns {
@@ -32,14 +51,6 @@ pub(super) enum Shape {
     Wide(Vec<usize>),
     /// The position of the list, and of a confidence in it.
     Listed(usize, Option<usize>),
-}
-
-/// Why names are not a header.
-pub(super) enum Misnamed {
-    /// Says what they lack.
-    Lacking(String),
-    /// Says which names compete.
-    Ambiguous(String),
 }
 
 /// What a row says.
@@ -75,57 +86,102 @@ impl Columns {
         labels: Shape::Listed(1, None),
     };
 
-    pub fn named<S: AsRef<str>>(names: &[S], labels: &Labels) -> Result<Self, Misnamed> {
-        let names: Vec<_> = names.iter().map(AsRef::as_ref).collect();
-        let document = match DOCUMENTS.positions(&names) {
-            Ok(positions) => positions[0],
-            Err(Unnamed::Missing(column)) => return Err(Misnamed::Lacking(column.to_owned())),
-            Err(Unnamed::Ambiguous(why)) => return Err(Misnamed::Ambiguous(why)),
-        };
-        let rivals = |[a, b]: [usize; 2], column: &str| {
-            let [a, b] = [a, b].map(|position| quoted(names[position]));
-            Misnamed::Ambiguous(format!("{a} and {b} could both be {column}"))
-        };
-        let mut wide = vec![None; labels.names().len()];
-        let (mut lists, mut confidence) = (Vec::new(), None);
-        for (position, name) in names.iter().enumerate() {
-            let bare = key(name);
-            let predicted = without_prediction_word(&bare);
-            let label = find(labels, name).or_else(|| find(labels, predicted?));
-            if let Some(Label::Scored(label)) = label {
-                if let Some(earlier) = wide[label as usize].replace(position) {
-                    return Err(rivals([earlier, position], &labels.names()[label as usize]));
-                }
-            } else if LIST_NAMES.contains(&predicted.unwrap_or(&bare))
-                || matches!(predicted, Some("" | "y"))
-            {
-                lists.push((position, predicted.is_some()));
-            } else if CONFIDENCE.contains(&bare.as_str()) {
-                confidence = Some(position);
+    pub fn named<S: AsRef<str>>(
+        names: &[S],
+        labels: &Labels,
+        purpose: Purpose,
+    ) -> Result<Self, Unnamed> {
+        let mut names = Vec::from_iter(names.iter().map(AsRef::as_ref));
+        let mut wide = vec![Vec::new(); labels.names().len()];
+        for (position, name) in names.iter_mut().enumerate() {
+            let marked = Name::new(name);
+            let label = find(labels, name)
+                .map(|it| (it, None))
+                .or_else(|| Some((find(labels, &marked.rest)?, Some(marked.mark?.0))));
+            if let Some((Label::Scored(label), side)) = label {
+                wide[label as usize].push((position, std::mem::take(name), side));
             }
         }
-        let first_wide = wide.iter().flatten().next().copied();
-        let labels = match (first_wide, lists.as_slice()) {
-            (None, []) => return Err(Misnamed::Lacking("labels".to_owned())),
-            (None, [(list, _)]) => Shape::Listed(*list, confidence),
-            (None, [(a, _), (b, _), ..]) => return Err(rivals([*a, *b], "the labels")),
-            (Some(first), lists) => {
-                if let Some((list, _)) = lists.iter().find(|(_, predicts)| *predicts) {
-                    return Err(rivals([first, *list], "predictions"));
-                }
-                let lacking = labels
-                    .names()
-                    .iter()
-                    .zip(&wide)
-                    .filter(|(_, at)| at.is_none());
-                let lacking: Vec<_> = lacking.map(|(name, _)| name).collect();
-                if !lacking.is_empty() {
-                    return Err(Misnamed::Lacking(listed(&lacking)));
-                }
-                Shape::Wide(wide.into_iter().flatten().collect())
+        for (found, label) in wide.iter_mut().zip(labels.names().iter()) {
+            if found
+                .iter()
+                .any(|(.., side)| side.is_none_or(|side| side == purpose))
+            {
+                found.retain(|(.., side)| side.is_none_or(|side| side == purpose));
             }
+            if found.len() > 1 {
+                return Err(Unnamed::Ambiguous(compete(
+                    found.iter().map(|it| it.1),
+                    label,
+                )));
+            }
+        }
+        let schema = Schema { purpose, ..LISTED };
+        let Some((_, first, _)) = wide.iter().flatten().next() else {
+            // No name for a list is more proper than another.
+            let lists = names
+                .iter()
+                .filter(|name| LISTED.columns[1].is_called(&key(name)));
+            if lists.clone().count() > 1 {
+                return Err(Unnamed::Ambiguous(compete(lists.copied(), "the labels")));
+            }
+            let at = schema.positions(&names)?;
+            let labels = Shape::Listed(
+                Some(at[1])
+                    .filter(|&at| at != ABSENT)
+                    .ok_or(Unnamed::Missing("labels".to_owned()))?,
+                Some(at[2]).filter(|&at| at != ABSENT),
+            );
+            return Ok(Self {
+                document: at[0],
+                labels,
+            });
         };
-        Ok(Self { document, labels })
+        let mut lists = schema
+            .candidates(&names)
+            .swap_remove(1)
+            .into_iter()
+            .map(|at| names[at]);
+        if let Some(list) =
+            lists.find(|name| purpose == Purpose::Run && Name::new(name).side() == Some(purpose))
+        {
+            return Err(Unnamed::Ambiguous(compete(
+                [*first, list].into_iter(),
+                "predictions",
+            )));
+        }
+        let document = DOCUMENTS.positions(&names)?[0];
+        let lacking = Vec::from_iter(
+            labels
+                .names()
+                .iter()
+                .zip(&wide)
+                .filter(|(_, found)| found.is_empty())
+                .map(|(name, _)| name),
+        );
+        match lacking.is_empty() {
+            true => Ok(Self {
+                document,
+                labels: Shape::Wide(wide.iter().map(|found| found[0].0).collect()),
+            }),
+            false => Err(Unnamed::Missing(listed(&lacking))),
+        }
+    }
+
+    /// Each role with the name or the place of its column.
+    pub fn sources<S: AsRef<str>>(&self, names: &[S]) -> Vec<(&'static str, String)> {
+        match self.labels {
+            Shape::Listed(list, confidence) => LISTED.sources(
+                &[self.document, list, confidence.unwrap_or(ABSENT)],
+                names,
+                ABSENT,
+            ),
+            Shape::Wide(_) => [
+                LISTED.sources(&[self.document], names, ABSENT),
+                vec![("label", "a column for each".to_owned())],
+            ]
+            .concat(),
+        }
     }
 
     /// For a row with no names: an id, perhaps after an index, then a value for each label or a
@@ -238,14 +294,10 @@ impl Values {
                 return Ok(());
             }
             None if list.starts_with('{') && list.contains(':') => return Err(unreadable()),
-            None => {
-                let items = list
-                    .trim_matches(['[', ']', '(', ')', '{', '}'])
-                    .split([';', ',', '|']);
-                items
-                    .map(|item| trim(trim(item).trim_matches('"')).to_owned())
-                    .collect()
-            }
+            None => list_in(list).map_or_else(
+                || separated(list, labels),
+                |items| items.into_iter().map(str::to_owned).collect(),
+            ),
         };
         self.add_items(&items, confidence, labels)
             .ok_or_else(unreadable)
@@ -276,15 +328,27 @@ impl Values {
     }
 }
 
-fn probability(cell: &str) -> Option<f64> {
-    let is_any = |words: [&str; 2]| words.iter().any(|word| cell.eq_ignore_ascii_case(word));
-    decimal(cell)
-        .or_else(|| is_any(["true", "yes"]).then_some(1.0))
-        .or_else(|| is_any(["false", "no"]).then_some(0.0))
+/// Splits a cell at its separators, but not at those inside a label such as `Neoplasms, Glandular`.
+fn separated(mut list: &str, labels: &Labels) -> Vec<String> {
+    const MAX_PIECES: usize = 8;
+    let item = |text: &str| trim(trim(text).trim_matches('"')).to_owned();
+    let mut items = Vec::new();
+    while !list.is_empty() {
+        let ends = list
+            .match_indices([';', ',', '|'])
+            .map(|(at, _)| at)
+            .chain([list.len()]);
+        let ends = Vec::from_iter(ends.take(MAX_PIECES));
+        let end = *ends[1..]
+            .iter()
+            .rfind(|&&end| labels.find(&item(&list[..end])).is_some())
+            .unwrap_or(&ends[0]);
+        items.push(item(&list[..end]));
+        list = list.get(end + 1..).unwrap_or_default();
+    }
+    items
 }
 
-/// The rest of a name such as `pred_labels`.
-fn without_prediction_word(key: &str) -> Option<&str> {
-    let mut words = super::schema::PREDICTION_WORDS.iter();
-    words.find_map(|word| key.strip_prefix(word).or_else(|| key.strip_suffix(word)))
+fn probability(cell: &str) -> Option<f64> {
+    decimal(cell).or_else(|| flag(cell).map(f64::from))
 }

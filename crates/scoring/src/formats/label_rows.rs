@@ -8,13 +8,16 @@ use crate::formats::choose::{Reader, read_source};
 use crate::formats::fields::{SEPARATORS, filled, is_blank, is_comment, plain_text, trim};
 use crate::formats::json::{Flaw, JsonRows};
 use crate::formats::json_row::{Record, text_of, without_nan};
-use crate::formats::label_columns::{Columns, Misnamed, Unreadable, Values};
+pub(crate) use crate::formats::label_columns::LISTED;
+use crate::formats::label_columns::{Columns, Shape, Unreadable, Values, find};
 use crate::formats::label_table::Table;
-use crate::formats::layout::sample;
+use crate::formats::records::{Item, Records};
+use crate::formats::survey::sample;
+use crate::formats::tables::PMID;
 use crate::formats::{Blocks, json};
 use crate::index::Labels;
 use crate::input::{Leaf, Limits, Peeked, ReadOptions, Source, Stop, decode_line};
-use crate::problems::catalogue::json::AMBIGUOUS_KEY;
+use crate::layout::Placement;
 use crate::problems::catalogue::labels::{BAD_VALUE, EXTRA_COLUMN, NO_HEADER};
 use crate::problems::catalogue::tables::{MISSING_COLUMN, SKIPPED};
 use crate::problems::log::{Line, ProblemLog};
@@ -38,7 +41,15 @@ pub(crate) fn read_label_rows(
     options: &ReadOptions,
     take: &mut Take<'_>,
 ) -> io::Result<ProblemLog> {
-    read_source(source, options, &mut LabelReader { labels, take })
+    read_source(
+        source,
+        options,
+        &mut LabelReader {
+            labels,
+            placement: &options.placement,
+            take,
+        },
+    )
 }
 
 /// Whether one of the first rows gives a document one of the labels.
@@ -54,9 +65,11 @@ fn starts_with_labels(head: &[u8], labels: &Labels) -> bool {
         found.set(found.get() || !row.values.labels.is_empty());
         Ok(())
     };
+    let placement = Placement::default();
     let (mut reader, mut log) = (
         LabelReader {
             labels,
+            placement: &placement,
             take: &mut take,
         },
         ProblemLog::default(),
@@ -85,6 +98,7 @@ fn is_list(list: &[u8], labels: &Labels) -> bool {
 
 struct LabelReader<'a, 'b> {
     labels: &'a Labels,
+    placement: &'a Placement,
     take: &'a mut Take<'b>,
 }
 
@@ -99,6 +113,9 @@ impl Reader for LabelReader<'_, '_> {
 
     fn is_plausible(&self, leaf: &Leaf<'_>) -> bool {
         has_labels(leaf, self.labels)
+            || leaf.content.as_ref().is_ok_and(|text| {
+                Records::new(text.head(), LISTED, self.placement).is_plausible(text.head())
+            })
     }
 
     fn read(
@@ -107,16 +124,25 @@ impl Reader for LabelReader<'_, '_> {
         limits: Limits,
         log: &mut ProblemLog,
     ) -> Result<(), Stop> {
-        if json::start(text.head()).is_none() {
+        let (labels, records) = (
+            self.labels,
+            Records::new(text.head(), LISTED, self.placement),
+        );
+        let mut known = None;
+        if records.applies(text.head()) {
+            return records.read(text, limits, log, &mut |item, log| {
+                self.item(&item, &mut known, log)
+            });
+        }
+        records.check_unread_columns(text.head(), &|name| find(labels, name).is_some())?;
+        if records.is_table() {
             return self.table(text, limits, log);
         }
-        let labels = self.labels;
         let rows = JsonRows {
             bare_values: false,
             may_be_frame: true,
             is_list: &|list| is_list(list, labels),
         };
-        let mut known = None;
         rows.each(text, limits, &mut |line| {
             self.record(line, &mut known, log)?;
             log.check_error_limit()
@@ -128,6 +154,76 @@ impl Reader for LabelReader<'_, '_> {
 type Known = Option<(Vec<String>, Columns)>;
 
 impl LabelReader<'_, '_> {
+    /// An item with no list of labels has a value for each, under its name.
+    fn item(
+        &mut self,
+        item: &Item<'_>,
+        known: &mut Known,
+        log: &mut ProblemLog,
+    ) -> Result<(), Stop> {
+        let Some(cells) = item.cells(LISTED, true, log) else {
+            return Ok(());
+        };
+        if item.is_bare || item.values[1].is_some() {
+            let labels = Shape::Listed(1, item.values[2].as_ref().map(|_| 2));
+            return self.row(
+                item.line,
+                &Vec::from_iter(cells.iter().map(String::as_str)),
+                &Columns {
+                    document: 0,
+                    labels,
+                },
+                true,
+                log,
+            );
+        }
+        let members = item
+            .own
+            .members()
+            .iter()
+            .filter(|(name, _)| find(self.labels, name).is_some());
+        let (names, values): (Vec<_>, Vec<_>) = members
+            .map(|(name, value)| (&**name, value.text().unwrap_or_default()))
+            .unzip();
+        match self.columns([vec![PMID.title], names].concat(), item.line, known, log) {
+            Some(columns) => self.row(
+                item.line,
+                &Vec::from_iter(
+                    [&*cells[0]]
+                        .into_iter()
+                        .chain(values.iter().map(|it| trim(it))),
+                ),
+                columns,
+                true,
+                log,
+            ),
+            None => Ok(()),
+        }
+    }
+
+    /// None, and a problem in the log, if the names are no header.
+    fn columns<'k>(
+        &self,
+        names: Vec<&str>,
+        line: Line<'_>,
+        known: &'k mut Known,
+        log: &mut ProblemLog,
+    ) -> Option<&'k Columns> {
+        if known.as_ref().is_none_or(|(known, _)| *known != names) {
+            let columns = Columns::named(
+                &names,
+                self.labels,
+                self.placement.purpose.unwrap_or_default(),
+            );
+            let columns = columns
+                .map_err(|flaw| Flaw::Unnamed(flaw).log(line, log))
+                .ok()?;
+            log.describe("JSON", || columns.sources(&names));
+            *known = Some((names.into_iter().map(Into::into).collect(), columns));
+        }
+        known.as_ref().map(|(_, columns)| columns)
+    }
+
     fn record(
         &mut self,
         line: Line<'_>,
@@ -159,29 +255,19 @@ impl LabelReader<'_, '_> {
             .as_ref()
             .map(|keys| Vec::from_iter(keys.iter().map(|key| &*key.0)));
         if let Some(names) = keys.or_else(|| is_header.then(|| cells.clone()))
-            && known.as_ref().is_none_or(|(known, _)| *known != names)
+            && self.columns(names, line, known, log).is_none()
         {
-            match Columns::named(&names, self.labels) {
-                Ok(columns) => {
-                    *known = Some((names.into_iter().map(Into::into).collect(), columns))
-                }
-                Err(flaw) => {
-                    match flaw {
-                        Misnamed::Lacking(what) => {
-                            log.add_with(&MISSING_COLUMN, line, || format!("no {what}"))
-                        }
-                        Misnamed::Ambiguous(why) => log.add_with(&AMBIGUOUS_KEY, line, || why),
-                    }
-                    return Ok(());
-                }
-            }
+            return Ok(());
         }
         match known {
             _ if is_header => {}
             Some((names, _)) if cells.len() > names.len() => log.add(&EXTRA_COLUMN, line),
             Some((_, columns)) => self.row(line, &cells, columns, true, log)?,
             None => match Columns::positional(&cells, self.labels) {
-                Some(columns) => self.row(line, &cells, &columns, false, log)?,
+                Some(columns) => {
+                    log.describe("JSON", || columns.sources(&[""; 0]));
+                    self.row(line, &cells, &columns, false, log)?;
+                }
                 None if matches!(*cells, [_, "[]" | ""]) => {
                     self.row(line, &cells, &Columns::ID_AND_LIST, false, log)?;
                 }
@@ -200,9 +286,17 @@ impl LabelReader<'_, '_> {
         log: &mut ProblemLog,
     ) -> Result<(), Stop> {
         let mut blocks = Blocks::new(text, limits);
-        let Some(table) = Table::survey(&sample(&blocks.peek()?), self.labels)? else {
+        let Some(table) = Table::survey(
+            &sample(&blocks.peek()?),
+            self.labels,
+            self.placement.purpose.unwrap_or_default(),
+        )?
+        else {
             return Ok(());
         };
+        log.describe(table.separator.format(), || {
+            table.columns.sources(&table.names)
+        });
         let joining = Joining {
             separator: table.separator,
             max_lines: if table.has_prose { PROSE_LINES } else { 1 },

@@ -2,10 +2,12 @@
 
 use crate::formats::fields::{SEPARATORS, Separator, filled, is_comment, plain_text, trim};
 use crate::formats::header::ambiguous;
-use crate::formats::label_columns::{Columns, Misnamed, Shape, find};
-use crate::formats::layout::{Sampled, is_numbering, is_pmid};
+use crate::formats::label_columns::{Columns, Shape, find};
+use crate::formats::schema::Unnamed;
+use crate::formats::survey::{Sampled, is_numbering, is_pmid};
 use crate::index::{Labels, whole_number};
 use crate::input::Stop;
+use crate::layout::Purpose;
 use crate::problems::wording::listed;
 use crate::problems::{Code, Problem};
 
@@ -20,6 +22,7 @@ pub(super) struct Table {
     pub width: usize,
     /// Its line and its text.
     pub header: Option<(u64, String)>,
+    pub names: Vec<String>,
     /// Lines before this one are titles.
     pub first_row: u64,
     /// Whether there are other columns, whose quoted text may go on over several lines.
@@ -28,12 +31,16 @@ pub(super) struct Table {
 
 impl Table {
     /// None if there are no rows.
-    pub fn survey(lines: &[Sampled<'_>], labels: &Labels) -> Result<Option<Self>, Stop> {
+    pub fn survey(
+        lines: &[Sampled<'_>],
+        labels: &Labels,
+        purpose: Purpose,
+    ) -> Result<Option<Self>, Stop> {
         let mut flaw = None;
         for (position, line) in lines.iter().enumerate() {
             let rows = &lines[position + 1..];
             for separator in SEPARATORS {
-                match Self::headed(line, rows, separator, labels) {
+                match Self::headed(line, rows, separator, labels, purpose) {
                     Ok(Some(table)) => return Ok(Some(table.including(&lines[..position]))),
                     Ok(None) => {}
                     Err(problem) => flaw = flaw.or(Some(problem)),
@@ -65,6 +72,7 @@ impl Table {
         rows: &[Sampled<'_>],
         separator: Separator,
         labels: &Labels,
+        purpose: Purpose,
     ) -> Result<Option<Self>, Stop> {
         let words = filled(line.text.trim_start_matches('#'), separator);
         let names = match separator {
@@ -78,7 +86,7 @@ impl Table {
         };
         let has_rows_of =
             |width| rows().filter(|row| row.len() == width).count() * 2 > rows().count();
-        let columns = match Columns::named(&names, labels) {
+        let columns = match Columns::named(&names, labels, purpose) {
             Ok(columns) => columns,
             Err(flaw) => {
                 let is_header = names.len() > 1
@@ -90,8 +98,8 @@ impl Table {
                     && has_rows_of(names.len());
                 return match flaw {
                     _ if !is_header => Ok(None),
-                    Misnamed::Ambiguous(why) => Err(ambiguous(&why, line).into()),
-                    Misnamed::Lacking(what) => Err(header_problem(
+                    Unnamed::Ambiguous(why) => Err(ambiguous(&why, line).into()),
+                    Unnamed::Missing(what) => Err(header_problem(
                         format!("The header has no column for {what}."),
                         line,
                         labels,
@@ -122,6 +130,7 @@ impl Table {
             header: Some((number, trim(&line.text).to_owned())),
             first_row: number + 1,
             has_prose: names.len() > used,
+            names,
         }))
     }
 
@@ -136,6 +145,7 @@ impl Table {
                 shift,
                 width: cells.len(),
                 header: None,
+                names: Vec::new(),
                 first_row: line.index as u64 + 1,
                 has_prose: false,
             })

@@ -4,6 +4,7 @@
 pub(crate) mod annotated;
 mod blocks;
 
+pub(crate) mod cells;
 mod choose;
 mod delimited;
 mod fields;
@@ -20,15 +21,17 @@ mod json_value;
 mod label_columns;
 pub(crate) mod label_rows;
 mod label_table;
-mod layout;
+mod names;
 pub(crate) mod numbers;
 mod objects;
 mod parallel;
 mod prose;
 pub(crate) mod queries;
 mod query_table;
+pub(crate) mod records;
 mod schema;
 mod skipped_files;
+mod survey;
 mod table_rows;
 pub(crate) mod tables;
 mod write;
@@ -37,16 +40,17 @@ pub(crate) use blocks::{Blocks, split_line};
 pub(crate) use choose::{holds, holds_any, is_plausible, read_rows};
 pub(crate) use delimited::LineReader;
 pub(crate) use json_value::Json;
-pub(crate) use layout::Layout;
+pub(crate) use names::{Column, names_the_gold};
 pub(crate) use objects::{Objects, id_in};
 pub(crate) use parallel::map_blocks;
 pub(crate) use prose::read_prose;
 pub(crate) use schema::{Row, Schema};
 pub(crate) use skipped_files::SkippedFiles;
+pub(crate) use survey::TableShape;
 pub(crate) use write::{json_array, json_lines, pretty_json};
 
 use crate::input::Stop;
-use crate::problems::log::{Line, ProblemLog};
+use crate::problems::log::ProblemLog;
 
 /// Takes the rows of a file, in order.
 pub(crate) trait RowSink {
@@ -60,24 +64,15 @@ pub(crate) trait RowSink {
     /// Reads a delimited table. A sink that can do so faster overrides this.
     fn table(
         &mut self,
-        layout: &Layout,
+        shape: &TableShape,
         blocks: &mut Blocks<'_>,
         log: &mut ProblemLog,
     ) -> Result<(), Stop> {
-        let mut reader = LineReader::new(layout);
-        let mut number = blocks.lines_skipped();
-        let mut block = Vec::new();
-        while blocks.next(&mut block)? {
-            log.check_error_limit()?;
-            let mut rest = block.as_slice();
-            while !rest.is_empty() {
-                let text;
-                (text, rest) = split_line(rest);
-                number += 1;
-                reader.read(Line { number, text }, log, |row, log| self.row(row, log))?;
-            }
-        }
-        Ok(())
+        let mut reader = LineReader::new(shape);
+        blocks.each_line(|line| {
+            reader.read(line, log, |row, log| self.row(row, log))?;
+            log.check_error_limit()
+        })
     }
 }
 

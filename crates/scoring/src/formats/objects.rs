@@ -5,10 +5,16 @@ use std::io;
 use serde_json::{Map, Value};
 
 use super::json::JsonRows;
+use super::json_row::without_nan;
+use super::names::Name;
+use super::numbers::decimal;
+use super::records::{Item, Placer, Record, Records};
+use super::schema::Schema;
 use crate::formats::choose::{Reader, read_source};
 use crate::formats::json::start;
 use crate::formats::json_value::Json;
-use crate::input::{Leaf, Limits, Peeked, ReadOptions, Source, Stop, decode_line};
+use crate::input::{Leaf, Limits, Peeked, ReadOptions, Source, Stop, composed, decode_line};
+use crate::layout::Placement;
 use crate::problems::catalogue::json::{BAD_OBJECT, REPEATED_KEY};
 use crate::problems::log::{Line, ProblemLog};
 use crate::problems::wording::{excerpt, quoted};
@@ -17,8 +23,8 @@ use crate::problems::{Code, Problem};
 /// What a kind of file holds.
 #[derive(Clone, Copy, Debug)]
 pub struct Objects {
-    /// In the plural.
-    pub noun: &'static str,
+    /// Its noun, and the keys that a layout can place.
+    pub(crate) schema: Schema,
     /// The keys of a usual record, for messages.
     pub keys: &'static str,
     /// Keys that identify this kind of file.
@@ -30,6 +36,7 @@ type Take<'a> = dyn FnMut(Map<String, Value>, Line<'_>, &mut ProblemLog) + 'a;
 struct ObjectReader<'a, 'b> {
     objects: Objects,
     take: &'a mut Take<'b>,
+    placement: &'a Placement,
 }
 
 impl Objects {
@@ -41,7 +48,15 @@ impl Objects {
         take: &mut Take<'_>,
     ) -> io::Result<ProblemLog> {
         let objects = self;
-        read_source(source, options, &mut ObjectReader { objects, take })
+        read_source(
+            source,
+            options,
+            &mut ObjectReader {
+                objects,
+                take,
+                placement: &options.placement,
+            },
+        )
     }
 
     /// The same, for a file that must have records.
@@ -69,6 +84,47 @@ impl Objects {
         head.is_ok_and(|head| start(head).is_some() && self.has_marker_key(head))
     }
 
+    /// The item's own keys, and each role's value under its usual name.
+    fn fields(self, item: &Item<'_>, is_table: bool) -> Map<String, Value> {
+        let mut fields = Map::new();
+        let around = item
+            .record
+            .members()
+            .iter()
+            .filter(|(_, value)| item.is_nested && value.text().is_some());
+        for (name, value) in around.chain(item.own.members()) {
+            match value {
+                Json::Text(cell) if is_table => insert_cell(&mut fields, name, cell),
+                _ => drop(fields.insert(name.to_string(), value.to_value())),
+            }
+        }
+        for (column, value) in self.schema.columns.iter().zip(&item.values) {
+            match value {
+                Some(Json::Text(cell)) if is_table => insert_cell(&mut fields, column.title, cell),
+                Some(value) => drop(fields.insert(column.title.to_owned(), value.to_value())),
+                None => {}
+            }
+        }
+        // A table of ratings has a column for each aspect.
+        if is_table
+            && self.schema.columns.iter().any(|it| it.role == "score")
+            && !fields.contains_key("score")
+        {
+            let is_aspect = |name: &str| {
+                !item.names.iter().any(|it| it == name) && Name::new(name).could_be_an_aspect()
+            };
+            let numbers = fields
+                .iter()
+                .filter(|(name, _)| is_aspect(name))
+                .filter_map(|(name, cell)| {
+                    Some((name.clone(), decimal(cell.as_str()?.trim())?.into()))
+                });
+            let scores = Map::from_iter(numbers);
+            fields.extend((!scores.is_empty()).then(|| ("score".to_owned(), scores.into())));
+        }
+        fields
+    }
+
     fn has_marker_key(self, head: &[u8]) -> bool {
         let has = |key| memchr::memmem::find(head, format!("\"{key}\"").as_bytes()).is_some();
         self.marker_keys.iter().any(has)
@@ -90,7 +146,7 @@ impl Objects {
 
 impl Reader for ObjectReader<'_, '_> {
     fn noun(&self) -> &'static str {
-        self.objects.noun
+        self.objects.schema.noun
     }
 
     fn shape(&self) -> String {
@@ -101,7 +157,12 @@ impl Reader for ObjectReader<'_, '_> {
     }
 
     fn is_plausible(&self, leaf: &Leaf<'_>) -> bool {
-        self.objects.is_plausible(leaf)
+        let fits = |head| {
+            let records = Records::new(head, self.objects.schema, self.placement);
+            records.is_plausible(head)
+                || (records.is_named_table() && self.placement.purpose.is_some())
+        };
+        self.objects.is_plausible(leaf) || leaf.content.as_ref().is_ok_and(|text| fits(text.head()))
     }
 
     fn read(
@@ -110,11 +171,30 @@ impl Reader for ObjectReader<'_, '_> {
         limits: Limits,
         log: &mut ProblemLog,
     ) -> Result<(), Stop> {
-        if start(text.head()).is_none() && !text.head().trim_ascii().is_empty() {
-            let fix = format!("Send {}, or one such object a line.", self.shape());
-            return Err(Problem::error(Code::WrongFileType, "This is not JSON.", fix).into());
+        let (objects, placement) = (self.objects, self.placement);
+        let records = Records::new(text.head(), objects.schema, placement);
+        let is_table = records.is_table() && !text.head().trim_ascii().is_empty();
+        let fix = format!(
+            "Send {}, one such object a line, or a table with those columns.",
+            self.shape()
+        );
+        let mut take = |item: Item<'_>, log: &mut ProblemLog| {
+            if !item.is_bare {
+                (self.take)(objects.fields(&item, is_table), item.line, log);
+            }
+            Ok(())
+        };
+        if records.is_named_table() || records.applies(text.head()) {
+            return records.read(text, limits, log, &mut take);
+        } else if is_table {
+            return Err(Problem::error(
+                Code::WrongFileType,
+                "This is neither JSON nor a table with a column of ids.",
+                fix,
+            )
+            .into());
         }
-        let objects = self.objects;
+        let mut placer = Placer::new(objects.schema, placement, "JSON".to_owned());
         let is_list = |list: &[u8]| objects.is_list(list);
         // A record about a table can have keys that are also those of a data frame.
         let has =
@@ -126,30 +206,65 @@ impl Reader for ObjectReader<'_, '_> {
             is_list: &is_list,
         };
         rows.each(text, limits, &mut |line| {
-            let text = decode_line(line.text);
-            match (serde_json::from_str(&text), repeated_key(&text)) {
-                (Ok(object), None) => (self.take)(object, line, log),
-                (Ok(_), Some(key)) => log.add_with(&REPEATED_KEY, line, || key),
-                (Err(error), _) => log.add_with(&BAD_OBJECT, line, || excerpt(&error.to_string())),
+            let text = without_nan(decode_line(line.text));
+            match serde_json::from_str(&text) {
+                Ok(value @ Json::Object(_)) => match repeated_key(&value) {
+                    Some(key) => log.add_with(&REPEATED_KEY, line, || key),
+                    None if placement.purpose.is_some() => placer.record(
+                        &Record {
+                            line,
+                            key: None,
+                            value,
+                        },
+                        log,
+                        &mut take,
+                    )?,
+                    // Other files keep their keys as they are, since commands write them out again.
+                    None => take(Item::as_written(line, &value), log)?,
+                },
+                Ok(_) => log.add_with(&BAD_OBJECT, line, || "a list or a single value".to_owned()),
+                Err(error) => log.add_with(&BAD_OBJECT, line, || excerpt(&error.to_string())),
             }
             log.check_error_limit()
         })
     }
 }
 
-fn repeated_key(record: &str) -> Option<String> {
-    let Ok(Json::Object(mut entries)) = serde_json::from_str(record) else {
-        return None;
-    };
-    entries.sort_by(|a, b| a.0.cmp(&b.0));
-    let pair = entries.windows(2).find(|pair| pair[0].0 == pair[1].0)?;
-    Some(quoted(&pair[0].0))
+fn repeated_key(record: &Json<'_>) -> Option<String> {
+    let mut keys = Vec::from_iter(record.members().iter().map(|(key, _)| key));
+    keys.sort();
+    keys.windows(2)
+        .find(|pair| pair[0] == pair[1])
+        .map(|pair| quoted(pair[0]))
+}
+
+/// Puts a table's cell where JSON would have it: `inputs.Article` is `Article` under `inputs`.
+fn insert_cell(fields: &mut Map<String, Value>, name: &str, cell: &str) {
+    let nested = serde_json::from_str(cell)
+        .ok()
+        .filter(|value: &Value| match value {
+            Value::Array(_) => name.starts_with("subclaims") || name == "aspects",
+            _ => value.is_object() && ["inputs", "outputs", "score", "scores"].contains(&name),
+        });
+    let value = nested.unwrap_or_else(|| {
+        if cell.is_empty() {
+            Value::Null
+        } else {
+            cell.into()
+        }
+    });
+    match name.split_once('.') {
+        Some((outer, inner)) if fields.get(outer).is_none_or(Value::is_object) => {
+            fields.entry(outer).or_insert(Value::Null)[inner] = value
+        }
+        _ => drop(fields.insert(name.to_owned(), value)),
+    }
 }
 
 /// `96`, `96.0` and `"96"` are one id.
 pub(crate) fn id_in(value: &Value) -> Option<String> {
     let id = match value {
-        Value::String(id) => id.trim().to_owned(),
+        Value::String(id) => composed(id.trim()).into_owned(),
         Value::Number(number) => number.to_string(),
         _ => return None,
     };

@@ -4,7 +4,7 @@
 use std::io;
 
 use crate::formats::fields::{Separator, split};
-use crate::formats::{Blocks, Layout, LineReader, Row, RowSink, read_rows, split_line, tables};
+use crate::formats::{Blocks, LineReader, Row, RowSink, TableShape, read_rows, tables};
 use crate::index::DocumentId;
 use crate::input::{ReadOptions, Source, Stop, decode_line};
 use crate::problems::log::{Line, ProblemLog};
@@ -16,7 +16,7 @@ pub(crate) fn read_prose(
     wanted: &dyn Fn(&DocumentId<'_>) -> bool,
     take: &mut dyn FnMut(DocumentId<'static>, String),
 ) -> io::Result<()> {
-    read_rows(source, &tables::TEXTS, options, &mut Prose { wanted, take }).map(drop)
+    read_rows(source, tables::TEXTS, options, &mut Prose { wanted, take }).map(drop)
 }
 
 struct Prose<'a> {
@@ -38,9 +38,9 @@ impl Prose<'_> {
         id.map(DocumentId::into_owned)
     }
 
-    fn release(&mut self, held: Option<Held>, layout: &Layout) {
+    fn release(&mut self, held: Option<Held>, shape: &TableShape) {
         if let Some(Held { id, lines, as_read }) = held {
-            let text = Some(verbatim(&lines, layout)).filter(|text| !text.is_empty());
+            let text = Some(verbatim(&lines, shape)).filter(|text| !text.is_empty());
             (self.take)(id, text.unwrap_or(as_read));
         }
     }
@@ -56,56 +56,52 @@ impl RowSink for Prose<'_> {
 
     fn table(
         &mut self,
-        layout: &Layout,
+        shape: &TableShape,
         blocks: &mut Blocks<'_>,
         log: &mut ProblemLog,
     ) -> Result<(), Stop> {
-        let mut reader = LineReader::new(layout);
-        let (mut block, mut held) = (Vec::new(), None);
-        while blocks.next(&mut block)? {
-            let mut rest = block.as_slice();
-            while !rest.is_empty() {
-                let text;
-                (text, rest) = split_line(rest);
-                let mut goes_on = reader.is_in_prose();
-                reader.read(Line { number: 0, text }, log, |row, _| {
-                    goes_on = false;
-                    self.release(held.take(), layout);
-                    held = self.id(row).map(|id| Held {
-                        id,
-                        lines: decode_line(text).into_owned(),
-                        as_read: joined([row.values[1], row.values[2]]),
-                    });
-                    Ok(())
-                })?;
-                if let Some(held) = held.as_mut().filter(|_| goes_on) {
-                    held.lines.push('\n');
-                    held.lines += &decode_line(text);
-                }
+        let mut reader = LineReader::new(shape);
+        let mut held = None;
+        blocks.each_line(|line @ Line { text, .. }| {
+            let mut goes_on = reader.is_in_prose();
+            reader.read(line, log, |row, _| {
+                goes_on = false;
+                self.release(held.take(), shape);
+                held = self.id(row).map(|id| Held {
+                    id,
+                    lines: decode_line(text).into_owned(),
+                    as_read: joined([row.values[1], row.values[2]]),
+                });
+                Ok(())
+            })?;
+            if let Some(held) = held.as_mut().filter(|_| goes_on) {
+                held.lines.push('\n');
+                held.lines += &decode_line(text);
             }
-        }
-        self.release(held, layout);
+            Ok(())
+        })?;
+        self.release(held, shape);
         Ok(())
     }
 }
 
 /// Corpus files have no quoting, so quotes around a whole title are part of it unless the row
 /// shows that a CSV writer put them there.
-fn verbatim(row: &str, layout: &Layout) -> String {
-    let unquoted = split(row, layout.separator).values;
+fn verbatim(row: &str, shape: &TableShape) -> String {
+    let unquoted = split(row, shape.separator).values;
     let raw: Vec<_> = row.splitn(unquoted.len() + 1, '\t').collect();
-    let [_, title, body, ..] = layout.pick(&raw);
+    let [_, title, body, ..] = shape.pick(&raw);
     let is_wrapped =
         |field: &str| field.len() > 1 && field.starts_with('"') && field.ends_with('"');
     let is_escaped =
         |field: &str| is_wrapped(field) && (field.contains("\"\"") || field.contains('\n'));
-    let is_raw = layout.separator == Separator::Byte(b'\t')
+    let is_raw = shape.separator == Separator::Byte(b'\t')
         && raw.len() == unquoted.len()
         && !(is_escaped(title) || is_escaped(body) || is_wrapped(body) && is_wrapped(title));
     if is_raw {
         return joined([title, body]);
     }
-    let [_, title, body, ..] = layout.pick(&unquoted);
+    let [_, title, body, ..] = shape.pick(&unquoted);
     joined([title, body]).replace("\"\"", "\"")
 }
 

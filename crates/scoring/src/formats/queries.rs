@@ -5,6 +5,7 @@ use std::io;
 use std::ops::Range;
 
 use super::query_table::NextRecord;
+use crate::formats::Schema;
 use crate::formats::choose::{Reader, read_source};
 use crate::formats::fields::is_comment;
 use crate::formats::json::reason;
@@ -12,9 +13,11 @@ use crate::formats::json_frames::Frame;
 use crate::formats::json_records::{Records, wrapped_list};
 use crate::formats::json_row::{with_whole_characters, without_nan};
 use crate::formats::json_split::Brackets;
-use crate::formats::schema::{PREDICTION_WORDS, key};
+use crate::formats::names::{Column, Name, Strength, key};
+use crate::formats::records;
 use crate::formats::{Json, json, map_blocks, query_table};
 use crate::input::{Leaf, Limits, Peeked, ReadOptions, Source, Stop, decode_line, spool};
+use crate::layout::{Placement, Purpose};
 use crate::problems::catalogue::queries::{AMBIGUOUS_KEY, BAD_JSON, NO_QUERY, SECOND_ANSWER};
 use crate::problems::catalogue::tables::SKIPPED;
 use crate::problems::log::{Line, ProblemLog};
@@ -32,6 +35,17 @@ pub(super) const ENTITIES: &[&str] = &[
     "answer",
 ];
 
+/// A record is known by its query.
+pub(crate) const SCHEMA: Schema = Schema {
+    required: 1,
+    ..Schema::new(
+        "queries",
+        &[
+            Column::new("text", "query", QUERY),
+            Column::new("answer", "entities", ENTITIES).list(),
+        ],
+    )
+};
 const BATCH_BYTES: usize = if cfg!(fuzzing) { 512 } else { 64 * 1024 };
 
 pub(crate) struct Record<'a> {
@@ -61,7 +75,52 @@ pub(crate) fn read<T: Send>(
     work: impl Fn(&Record<'_>, &mut ProblemLog) -> T + Sync,
     take: impl FnMut(T, &mut ProblemLog),
 ) -> io::Result<ProblemLog> {
-    read_source(source, options, &mut QueryReader { work, take })
+    read_source(
+        source,
+        options,
+        &mut QueryReader {
+            work,
+            take,
+            placement: &options.placement,
+        },
+    )
+}
+
+fn laid_out<'a>(head: &[u8], placement: &'a Placement) -> Option<records::Records<'a>> {
+    placement
+        .layout
+        .is_declared()
+        .then(|| records::Records::new(head, SCHEMA, placement))
+}
+
+/// What the first record calls its query and its answer.
+fn first_sources(head: &[u8]) -> Vec<(&'static str, String)> {
+    let start = json::start(head)
+        .filter(|&start| has_query(&head[start..]))
+        .or_else(|| wrapped_list(head, &has_query));
+    let first = start.and_then(|start| records::first_value(&head[start..]));
+    let names = match &first {
+        Some(first) => first
+            .nth(0)
+            .filter(|_| matches!(first, Json::List(_)))
+            .unwrap_or(first)
+            .members()
+            .iter()
+            .map(|(key, _)| key.to_string())
+            .collect(),
+        None => query_table::names(head),
+    };
+    let at = |column: &Column| {
+        position_of(column.names, names.iter().map(String::as_str))
+            .ok()
+            .flatten()
+            .unwrap_or(names.len())
+    };
+    SCHEMA.sources(
+        &Vec::from_iter(SCHEMA.columns.iter().map(at)),
+        &names,
+        names.len(),
+    )
 }
 
 /// Whether the file starts like one of queries.
@@ -125,10 +184,10 @@ pub(super) fn position_of<'k>(
 }
 
 /// As `prediction` or `pred_entities`. Beside such a key, the proper one may hold the gold.
-fn marks_a_prediction(key: &str) -> bool {
-    let rest = (PREDICTION_WORDS.iter())
-        .find_map(|word| key.strip_prefix(word).or(key.strip_suffix(word)));
-    rest.is_some_and(|rest| ["", "y", ENTITIES[0]].contains(&rest))
+fn marks_a_prediction(name: &str) -> bool {
+    let name = Name::new(name);
+    name.mark == Some((Purpose::Run, Strength::Sure))
+        && ["", ENTITIES[0]].contains(&name.rest.as_str())
 }
 
 /// Records as JSON text, for one core to work on.
@@ -139,12 +198,13 @@ struct Batch {
     records: Vec<(u64, u64, Range<usize>)>,
 }
 
-struct QueryReader<W, K> {
+struct QueryReader<'a, W, K> {
+    placement: &'a Placement,
     work: W,
     take: K,
 }
 
-impl<T: Send, W, K> Reader for QueryReader<W, K>
+impl<T: Send, W, K> Reader for QueryReader<'_, W, K>
 where
     W: Fn(&Record<'_>, &mut ProblemLog) -> T + Sync,
     K: FnMut(T, &mut ProblemLog),
@@ -159,6 +219,9 @@ where
 
     fn is_plausible(&self, leaf: &Leaf<'_>) -> bool {
         is_plausible(leaf)
+            || leaf.content.as_ref().is_ok_and(|text| {
+                laid_out(text.head(), self.placement).is_some_and(|it| it.is_plausible(text.head()))
+            })
     }
 
     fn read(
@@ -167,6 +230,37 @@ where
         limits: Limits,
         log: &mut ProblemLog,
     ) -> Result<(), Stop> {
+        if let Some(records) = laid_out(text.head(), self.placement) {
+            let mut count = 0;
+            return records.read(text, limits, log, &mut |item, log| {
+                let values = SCHEMA.columns.iter().zip(&item.values);
+                let record = serde_json::Value::from_iter(values.filter_map(|(column, value)| {
+                    Some((column.title, value.as_ref()?.to_value()))
+                }))
+                .to_string();
+                count += 1;
+                if let Some(result) = parse(
+                    count,
+                    Line {
+                        text: record.as_bytes(),
+                        ..item.line
+                    },
+                    log,
+                    &self.work,
+                ) {
+                    (self.take)(result, log);
+                }
+                Ok(())
+            });
+        }
+        log.describe(
+            if json::start(text.head()).is_some() {
+                "JSON"
+            } else {
+                "Table"
+            },
+            || first_sources(text.head()),
+        );
         let Some(start) = json::start(text.head()) else {
             return query_table::read(text, limits, log, |next, log| self.batches(next, log));
         };
@@ -180,7 +274,7 @@ where
     }
 }
 
-impl<T: Send, W, K> QueryReader<W, K>
+impl<T: Send, W, K> QueryReader<'_, W, K>
 where
     W: Fn(&Record<'_>, &mut ProblemLog) -> T + Sync,
     K: FnMut(T, &mut ProblemLog),
@@ -206,7 +300,7 @@ where
     }
 
     fn batches(&mut self, next: &mut NextRecord<'_>, log: &mut ProblemLog) -> Result<(), Stop> {
-        let Self { work, take } = self;
+        let Self { work, take, .. } = self;
         let mut count = 0;
         let fill = |batch: &mut Batch| {
             batch.bytes.clear();
@@ -269,7 +363,7 @@ fn parse<T>(
                 let (query, entities) = (take(QUERY)?, take(ENTITIES)?);
                 for (name, _) in entries.iter().filter(|_| entities.is_some()) {
                     let plain = key(name);
-                    if marks_a_prediction(&plain) {
+                    if marks_a_prediction(name) {
                         let why = format!("{} could be the answer too", quoted(name));
                         return Err((&AMBIGUOUS_KEY, why));
                     } else if ENTITIES.contains(&plain.as_str()) {

@@ -28,6 +28,10 @@ pub(super) fn is_plausible(head: &[u8]) -> bool {
     header(head).is_some()
 }
 
+pub(super) fn names(head: &[u8]) -> Vec<String> {
+    header(head).map_or(Vec::new(), |header| header.names)
+}
+
 /// The first line that names a column of queries. Without one, rows may be a query and its JSON.
 fn header(mut head: &[u8]) -> Option<Header> {
     for lines in 1..=HEADER_LINES as u64 {

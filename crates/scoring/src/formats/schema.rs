@@ -1,20 +1,18 @@
 //! What a kind of file holds, whatever format it comes in.
 
+use super::names::{Column, Name, Strength, key};
+use crate::layout::Purpose;
 use crate::problems::log::Line;
 use crate::problems::wording::quoted;
 
 const MAX_COLUMNS: usize = 6;
 /// The position of an optional column that is not there.
-const ABSENT: usize = usize::MAX;
-
-/// What marks a name as that of a system's output, the longest first.
-pub(super) const PREDICTION_WORDS: [&str; 5] =
-    ["predictions", "prediction", "predicted", "preds", "pred"];
+pub(super) const ABSENT: usize = usize::MAX;
 
 /// A value for each column of a schema, trimmed and unquoted. Empty where there is none.
 pub(super) type Values<'a> = [&'a str; MAX_COLUMNS];
 
-/// A row with a value in every required column.
+/// A row with a value in every required column, or one that [only names its document](Self::is_bare).
 pub(crate) struct Row<'a> {
     pub line: Line<'a>,
     pub values: Values<'a>,
@@ -22,17 +20,22 @@ pub(crate) struct Row<'a> {
     pub named: bool,
 }
 
-#[derive(Debug)]
+#[derive(Clone, Copy, Debug)]
 pub(crate) struct Schema {
     /// What the rows are, in the plural.
     pub noun: &'static str,
-    /// The names of each column, in the order of a file with no header. The first is the proper
-    /// one; all are lower case without punctuation.
-    pub columns: &'static [&'static [&'static str]],
+    /// In the order of a file with no header. The first is the document.
+    pub columns: &'static [Column],
     /// How many columns come first that every row must have. If that is only the id, it also
     /// needs one of any others.
     pub required: usize,
-    /// Whether values are plausible, which tells rows from titles and one layout from another.
+    /// The column that holds the answer, which a bare `prediction` or a lone value stands for.
+    pub main: Option<usize>,
+    /// Whether each row is one of any number of items, so that a row marked false must not count.
+    pub lists_items: bool,
+    /// Decides between a column that is named as the gold and one that is named as a prediction.
+    pub purpose: Purpose,
+    /// Whether values are plausible, which tells rows from titles and one shape from another.
     pub fits: fn(&Values<'_>) -> bool,
     /// Whether the fields after a row's last column are another row that lost its line break.
     pub hides_a_row: fn(&[&str]) -> bool,
@@ -51,33 +54,41 @@ pub(crate) struct OtherOrder {
 
 /// Why a list of names is not a header.
 pub(super) enum Unnamed {
-    Missing(&'static str),
+    /// Says what they lack.
+    Missing(String),
     /// Says which names compete.
     Ambiguous(String),
 }
 
+impl Row<'_> {
+    /// Whether the row says that its document has no item, as an empty list or a placeholder does.
+    pub fn is_bare(&self) -> bool {
+        self.values[1..].iter().all(|value| value.is_empty())
+    }
+}
+
 impl Schema {
-    /// A plain table. `columns` has the names of each column, all of which are required.
-    pub const fn new(
-        noun: &'static str,
-        columns: &'static [&'static [&'static str]],
-        fits: fn(&Values<'_>) -> bool,
-    ) -> Self {
+    /// A plain table of an id, the answer and any other columns, all of which are required.
+    pub const fn new(noun: &'static str, columns: &'static [Column]) -> Self {
         Self {
             noun,
             columns,
             required: columns.len(),
-            fits,
+            main: if columns.len() > 1 { Some(1) } else { None },
+            lists_items: true,
+            purpose: Purpose::Run,
+            fits: |[document, answer, ..]| !document.is_empty() && !answer.is_empty(),
             hides_a_row: |rest| rest.iter().filter(|it| !it.is_empty()).count() > 1,
             has_prose: false,
             other_orders: &[],
         }
     }
+
     /// Where each column stands among the names of a header or the keys of an object.
     pub(super) fn positions<S: AsRef<str>>(&self, names: &[S]) -> Result<Vec<usize>, Unnamed> {
         let candidates = self.candidates(names);
         if let Some(column) = self.first_unnamed(&candidates) {
-            return Err(Unnamed::Missing(column));
+            return Err(Unnamed::Missing(column.to_owned()));
         }
         if let Some(why) = self.rivals(names, &candidates) {
             return Err(Unnamed::Ambiguous(why));
@@ -86,34 +97,90 @@ impl Schema {
         Ok(candidates.iter().map(first).collect())
     }
 
-    /// The names that could be each column. The proper name wins over any other, except one that
-    /// says that it is a prediction: beside that, it may well hold the gold.
+    /// The names that could be each column. The best plain name competes with any that is marked
+    /// for this side: beside `prediction`, a run's `label` may well hold the gold.
     pub(super) fn candidates<S: AsRef<str>>(&self, names: &[S]) -> Vec<Vec<usize>> {
-        let keys: Vec<_> = names.iter().map(|name| key(name.as_ref())).collect();
-        let predicts: Vec<_> = keys.iter().map(|key| self.predicted_column(key)).collect();
-        let candidates = self.columns.iter().enumerate().map(|(column, names)| {
-            let tests: [&dyn Fn(&str) -> bool; 5] = [
-                &|key| key == names[0],
-                &|key| names.contains(&key),
-                &|key| names.contains(&"pmid") && key.ends_with("pmid"),
-                &|key| names.contains(&"pmid") && key == "doi",
-                // A bare `id` is often a row number, so it is the document only as a last resort.
-                &|key| column == 0 && key == "id",
+        let names = Vec::from_iter(names.iter().map(|name| Name::new(name.as_ref())));
+        let all = |test: &dyn Fn(&Name) -> bool| {
+            Vec::from_iter((0..names.len()).filter(|&at| test(&names[at])))
+        };
+        let candidates = self.columns.iter().enumerate().map(|(at, column)| {
+            let is_id = column.role == "id";
+            let tests: [&dyn Fn(&Name) -> bool; 5] = [
+                &|name| column.names.first() == Some(&name.key.as_str()),
+                &|name| column.is_called(&name.key),
+                &|name| is_id && name.key.ends_with("pmid"),
+                &|name| is_id && name.key == "doi",
+                // A bare `id` is often a row number, so it does not win over `note_id`.
+                &|name| {
+                    self.is_free(name)
+                        && self
+                            .column_by_word(name)
+                            .map_or(is_id && name.is_a_documents_id(), |own| own == at)
+                },
             ];
-            let best = tests
+            let mut found = tests
                 .into_iter()
-                .find(|test| keys.iter().any(|key| test(key)));
-            let is_candidate = |&position: &usize| {
-                best.is_some_and(|test| test(&keys[position])) || predicts[position] == Some(column)
+                .map(all)
+                .find(|found| !found.is_empty())
+                .unwrap_or_default();
+            let is_alone = found.is_empty();
+            let marked = |for_this_side: bool| {
+                all(&|name| {
+                    self.marks(name, at, is_alone)
+                        .is_some_and(|side| (side == self.purpose) == for_this_side)
+                })
             };
-            (0..keys.len()).filter(is_candidate).collect()
+            found.extend(marked(true));
+            // Labels are often passed on under their old name, but a reference is never an output.
+            if found.is_empty() && !["text", "score"].contains(&column.role) {
+                found = marked(false);
+            }
+            found.sort_unstable();
+            found.dedup();
+            found
         });
         candidates.collect()
     }
 
+    fn is_free(&self, name: &Name) -> bool {
+        !self
+            .columns
+            .iter()
+            .any(|column| column.is_called(&name.key))
+    }
+
+    fn column_by_word(&self, name: &Name) -> Option<usize> {
+        let describes = name.mark.is_some()
+            || name.has_word(&["name", "text", "term", "score", "type", "source", "is"]);
+        self.columns
+            .iter()
+            .position(|column| !describes && name.has_word(column.words))
+    }
+
+    /// The side for which a name such as `pred_type` or `y_true` gives this column.
+    fn marks(&self, name: &Name, at: usize, is_alone: bool) -> Option<Purpose> {
+        let (side, strength) = name.mark.filter(|_| at > 0 && self.is_free(name))?;
+        let column = &self.columns[at];
+        let is_main = match (side, strength) {
+            _ if self.main != Some(at) => false,
+            (Purpose::Run, Strength::Sure) => {
+                !name.is_about_an_answer()
+                    && !self.columns.iter().any(|it| it.is_called(&name.rest))
+            }
+            (_, Strength::Sure) => name.rest.is_empty(),
+            (_, Strength::Loose) => {
+                name.rest.is_empty()
+                    && (column.role == "label" || (is_alone && column.role == "text"))
+            }
+            (_, Strength::Weak) => false,
+        };
+        (is_main || column.is_called(&name.rest)).then_some(side)
+    }
+
     pub(super) fn first_unnamed(&self, candidates: &[Vec<usize>]) -> Option<&'static str> {
         let column = candidates[..self.required].iter().position(Vec::is_empty)?;
-        Some(self.columns[column][0])
+        Some(self.columns[column].title)
     }
 
     /// Says which names compete, if any do.
@@ -122,67 +189,67 @@ impl Schema {
         names: &[S],
         candidates: &[Vec<usize>],
     ) -> Option<String> {
-        let mut columns = candidates.iter().zip(self.columns);
-        let (found, column) = columns.find(|(found, _)| found.len() > 1)?;
-        let [a, b] = [found[0], found[1]].map(|position| quoted(names[position].as_ref()));
-        Some(format!("{a} and {b} could both be {}", column[0]))
-    }
-
-    /// The column of which a name such as `pred_type` or `y_pred` says that it is the prediction.
-    fn predicted_column(&self, key: &str) -> Option<usize> {
-        const NO_LABELS: [&str; 8] = [
-            "score",
-            "prob",
-            "conf",
-            "logit",
-            "rank",
-            "time",
-            "correct",
-            "predicate",
-        ];
-        let word = PREDICTION_WORDS
+        let (found, column) = candidates
             .iter()
-            .find(|word| key.starts_with(*word) || key.ends_with(*word))?;
-        let rest = key.replacen(word, "", 1);
-        let column_named = |name: &str| self.columns.iter().position(|names| names.contains(&name));
-        let is_label = !NO_LABELS.iter().any(|word| key.contains(word));
-        column_named(&rest).or_else(|| column_named("prediction").filter(|_| is_label))
+            .zip(self.columns)
+            .find(|(found, _)| found.len() > 1)?;
+        Some(compete(
+            found.iter().map(|&at| names[at].as_ref()),
+            column.title,
+        ))
     }
 
     /// Whether these values are the columns' own names, as where files with headers were joined.
     pub(super) fn is_header(&self, values: &Values<'_>) -> bool {
-        values[0].starts_with(char::is_alphabetic)
-            && self
-                .columns
-                .iter()
-                .zip(values)
-                .all(|(names, value)| value.is_empty() || names.contains(&key(value).as_str()))
+        let is_name = |(column, value): (&Column, &&str)| {
+            value.is_empty() || *value == column.title || column.is_called(&key(value))
+        };
+        values[0].starts_with(char::is_alphabetic) && self.columns.iter().zip(values).all(is_name)
     }
 
     /// The first column that needs a value and has none.
-    pub(super) fn first_gap(&self, values: &Values<'_>) -> Option<&'static str> {
+    pub(super) fn first_gap(&self, values: &Values<'_>) -> Option<usize> {
         let (required, optional) = values[..self.columns.len()].split_at(self.required);
         let none_of_the_others = self.required == 1
             && !optional.is_empty()
             && optional.iter().all(|value| value.is_empty());
         let gap = required.iter().position(|value| value.is_empty());
         gap.or(none_of_the_others.then_some(self.required))
-            .map(|column| self.columns[column][0])
     }
 
     pub(super) fn column_list(&self) -> String {
-        self.columns
+        Vec::from_iter(self.columns.iter().map(|column| column.title)).join(", ")
+    }
+
+    /// Each role with the name or the place of its column, for a file that has `width` of them.
+    pub(super) fn sources<S: AsRef<str>>(
+        &self,
+        positions: &[usize],
+        names: &[S],
+        width: usize,
+    ) -> Vec<(&'static str, String)> {
+        let source = |at: usize| {
+            names
+                .get(at)
+                .map_or(format!("column {}", at + 1), |name| quoted(name.as_ref()))
+        };
+        let present = self
+            .columns
             .iter()
-            .map(|names| names[0])
-            .collect::<Vec<_>>()
-            .join(", ")
+            .zip(positions)
+            .filter(|(_, at)| **at < width);
+        present
+            .map(|(column, &at)| (column.role, source(at)))
+            .collect()
     }
 }
 
-pub(super) fn key(name: &str) -> String {
-    name.chars()
-        .take(64)
-        .filter(|c| c.is_alphanumeric())
-        .flat_map(char::to_lowercase)
-        .collect()
+/// Says that each of these names could be the one for `what`.
+pub(super) fn compete<'a>(names: impl Iterator<Item = &'a str>, what: &str) -> String {
+    let mut names = Vec::from_iter(names.take(10).map(quoted));
+    let (each, last) = (
+        if names.len() > 2 { "each" } else { "both" },
+        names.pop().unwrap_or_default(),
+    );
+    format!("{} and {last} could {each} be {what}", names.join(", "))
 }

@@ -1,7 +1,7 @@
 //! The files of an archive that were not read. One of them may be the one that was meant.
 
 use crate::formats::fields::{SEPARATORS, split};
-use crate::formats::layout::sample;
+use crate::formats::survey::sample;
 use crate::formats::{is_plausible, json, tables};
 use crate::input::Leaf;
 use crate::problems::wording::{counted, listed};
@@ -73,7 +73,7 @@ fn is_suspect(path: &str, leaf: &Leaf<'_>) -> bool {
         return false;
     }
     let holds_data = || match &leaf.content {
-        Ok(text) => is_data(text.head()) && !is_plausible(leaf, &tables::ENTITIES),
+        Ok(text) => is_data(text.head()) && !is_plausible(leaf, tables::ENTITIES),
         Err(foreign) => foreign.may_hold_rows(),
     };
     has_word(&name, RUN_WORDS) || (!has_word(&name, SUPPORT_WORDS) && holds_data())

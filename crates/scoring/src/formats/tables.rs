@@ -1,8 +1,10 @@
 //! The files of a relation task: relations, entities, texts and the list of documents.
 
+use crate::formats::Column;
 use crate::formats::numbers::{decimal, is_missing};
 use crate::formats::schema::{OtherOrder, Schema};
 use crate::index::{DocumentId, EntityId, whole_number};
+use crate::layout::Purpose;
 use crate::problems::catalogue::documents::BAD_DOCUMENT;
 use crate::problems::log::{Line, ProblemLog};
 use crate::problems::wording::quoted;
@@ -23,48 +25,60 @@ pub(crate) const DOCUMENT: &[&str] = &[
     "abstractid",
 ];
 
-pub(crate) static RELATIONS: Schema = Schema {
+pub(crate) const PMID: Column = Column::new("id", "pmid", DOCUMENT);
+
+pub(crate) const RELATIONS: Schema = Schema {
     noun: "relations",
+    main: Some(1),
+    lists_items: true,
+    purpose: Purpose::Run,
     columns: &[
-        DOCUMENT,
-        &[
-            "type",
-            "relation",
-            "relationtype",
-            "reltype",
-            "rel",
+        PMID,
+        Column::new(
             "label",
-            "class",
-            "prediction",
-            "pred",
-            "predicted",
-            "predictedlabel",
-            "predlabel",
-        ],
-        &[
+            "type",
+            &[
+                "type",
+                "relation",
+                "relationtype",
+                "reltype",
+                "rel",
+                "label",
+                "class",
+            ],
+        ),
+        Column::new(
             "arg1",
-            "argument1",
-            "arg1id",
-            "chemical",
-            "chemicalid",
-            "chem",
-            "entity1",
-            "e1",
-            "head",
-            "subject",
-        ],
-        &[
+            "arg1",
+            &[
+                "arg1",
+                "argument1",
+                "arg1id",
+                "chemical",
+                "chemicalid",
+                "chem",
+                "entity1",
+                "e1",
+                "head",
+                "subject",
+            ],
+        ),
+        Column::new(
             "arg2",
-            "argument2",
-            "arg2id",
-            "gene",
-            "geneid",
-            "protein",
-            "entity2",
-            "e2",
-            "tail",
-            "object",
-        ],
+            "arg2",
+            &[
+                "arg2",
+                "argument2",
+                "arg2id",
+                "gene",
+                "geneid",
+                "protein",
+                "entity2",
+                "e2",
+                "tail",
+                "object",
+            ],
+        ),
     ],
     required: 4,
     fits: |[document, label, a, b, ..]| {
@@ -82,54 +96,77 @@ pub(crate) static RELATIONS: Schema = Schema {
     }],
 };
 
-const ENTITY_COLUMNS: &[&[&str]] = &[
-    DOCUMENT,
-    &[
-        "id",
-        "entityid",
+const ENTITY_COLUMNS: &[Column] = &[
+    PMID,
+    Column::new(
         "entity",
-        "entitynumber",
-        "mark",
-        "termnumber",
-        "term",
-        "tid",
-        "eid",
-        "annid",
-        "mentionid",
-    ],
-    &["type", "entitytype", "label", "class", "category", "kind"],
-    &[
+        "id",
+        &[
+            "id",
+            "entityid",
+            "entity",
+            "entitynumber",
+            "mark",
+            "termnumber",
+            "term",
+            "tid",
+            "eid",
+            "annid",
+            "mentionid",
+        ],
+    ),
+    Column::new(
+        "label",
+        "type",
+        &["type", "entitytype", "label", "class", "category", "kind"],
+    ),
+    Column::new(
         "start",
-        "startoffset",
-        "offsetstart",
-        "startspan",
-        "startchar",
-        "begin",
-        "off0",
-        "from",
-    ],
-    &[
+        "start",
+        &[
+            "start",
+            "startoffset",
+            "offsetstart",
+            "startspan",
+            "startchar",
+            "begin",
+            "off0",
+            "from",
+        ],
+    ),
+    Column::new(
         "end",
-        "endoffset",
-        "offsetend",
-        "endspan",
-        "endchar",
-        "stop",
-        "off1",
-        "to",
-    ],
-    &[
+        "end",
+        &[
+            "end",
+            "endoffset",
+            "offsetend",
+            "endspan",
+            "endchar",
+            "stop",
+            "off1",
+            "to",
+        ],
+    ),
+    Column::new(
         "text",
-        "mention",
-        "entitytext",
-        "mentiontext",
-        "span",
-        "name",
-    ],
+        "text",
+        &[
+            "text",
+            "mention",
+            "entitytext",
+            "mentiontext",
+            "span",
+            "name",
+        ],
+    ),
 ];
 
-pub(crate) static ENTITIES: Schema = Schema {
+pub(crate) const ENTITIES: Schema = Schema {
     noun: "entities",
+    main: None,
+    lists_items: true,
+    purpose: Purpose::Run,
     columns: ENTITY_COLUMNS.split_at(5).0,
     required: 5,
     fits: |[document, id, _, start, end, ..]| {
@@ -144,14 +181,21 @@ pub(crate) static ENTITIES: Schema = Schema {
 };
 
 /// Entities with their texts, which scoring does not need.
-pub(crate) static MENTIONS: Schema = Schema {
+pub(crate) const MENTIONS: Schema = Schema {
     columns: ENTITY_COLUMNS,
     ..ENTITIES
 };
 
-pub(crate) static TEXTS: Schema = Schema {
+pub(crate) const TEXTS: Schema = Schema {
     noun: "texts",
-    columns: &[DOCUMENT, &["title"], &["abstract", "text", "body"]],
+    main: None,
+    lists_items: true,
+    purpose: Purpose::Run,
+    columns: &[
+        PMID,
+        Column::new("title", "title", &["title"]),
+        Column::new("text", "abstract", &["abstract", "text", "body"]),
+    ],
     required: 1,
     fits: |[document, title, body, ..]| {
         is_document(document)
@@ -162,9 +206,12 @@ pub(crate) static TEXTS: Schema = Schema {
     other_orders: &[],
 };
 
-pub(crate) static DOCUMENTS: Schema = Schema {
+pub(crate) const DOCUMENTS: Schema = Schema {
     noun: "documents",
-    columns: &[DOCUMENT],
+    main: None,
+    lists_items: true,
+    purpose: Purpose::Run,
+    columns: &[PMID],
     required: 1,
     fits: |[document, ..]| is_document(document),
     hides_a_row: |rest| {
@@ -188,48 +235,59 @@ pub(super) const CONFIDENCE: &[&str] = &[
     "logit",
 ];
 
-pub(crate) static PAIRS: Schema = Schema {
+pub(crate) const PAIRS: Schema = Schema {
     noun: "pairs",
+    main: None,
+    lists_items: true,
+    purpose: Purpose::Run,
     columns: &[
-        DOCUMENT,
-        &[
+        PMID,
+        Column::new(
             "arg1",
-            "argument1",
-            "id1",
-            "item1",
-            "entity1",
-            "e1",
-            "a",
-            "protein1",
-            "proteina",
-            "interactor1",
-            "interactora",
-            "gene1",
-            "accession1",
-            "chemical",
-            "head",
-            "subject",
-        ],
-        &[
+            "arg1",
+            &[
+                "arg1",
+                "argument1",
+                "id1",
+                "item1",
+                "entity1",
+                "e1",
+                "a",
+                "protein1",
+                "proteina",
+                "interactor1",
+                "interactora",
+                "gene1",
+                "accession1",
+                "chemical",
+                "head",
+                "subject",
+            ],
+        ),
+        Column::new(
             "arg2",
-            "argument2",
-            "id2",
-            "item2",
-            "entity2",
-            "e2",
-            "b",
-            "protein2",
-            "proteinb",
-            "interactor2",
-            "interactorb",
-            "gene2",
-            "accession2",
-            "disease",
-            "tail",
-            "object",
-        ],
-        &["rank", "ranking", "position", "order"],
-        CONFIDENCE,
+            "arg2",
+            &[
+                "arg2",
+                "argument2",
+                "id2",
+                "item2",
+                "entity2",
+                "e2",
+                "b",
+                "protein2",
+                "proteinb",
+                "interactor2",
+                "interactorb",
+                "gene2",
+                "accession2",
+                "disease",
+                "tail",
+                "object",
+            ],
+        ),
+        Column::new("rank", "rank", &["rank", "ranking", "position", "order"]),
+        Column::new("score", "confidence", CONFIDENCE),
     ],
     required: 3,
     fits: |[document, a, b, rank, confidence, ..]| {
@@ -244,15 +302,6 @@ pub(crate) static PAIRS: Schema = Schema {
     },
     has_prose: false,
     other_orders: &[],
-};
-
-/// Only the labels of a file of pairs, if its header names any.
-pub(crate) static LABELLED_PAIRS: Schema = Schema {
-    columns: &[DOCUMENT, &["label", "class", "gold", "interacts"]],
-    required: 2,
-    fits: |[document, ..]| is_document(document),
-    hides_a_row: |_| false,
-    ..PAIRS
 };
 
 fn is_entity(field: &str) -> bool {

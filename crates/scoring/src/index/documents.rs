@@ -1,14 +1,18 @@
 //! Numbers documents in the order in which they first appear.
 
+use std::sync::OnceLock;
+
 use foldhash::HashMap;
 
-use crate::index::DocumentId;
+use crate::index::{DocumentId, whole_number};
 
 #[derive(Clone, Debug, Default)]
 pub(crate) struct Documents {
     ids: Vec<DocumentId<'static>>,
     by_number: HashMap<u64, u32>,
     by_name: HashMap<Box<str>, u32>,
+    /// The names that are whole numbers, each unless several are that number.
+    by_value: OnceLock<HashMap<u64, Option<u32>>>,
 }
 
 impl Documents {
@@ -25,6 +29,7 @@ impl Documents {
             DocumentId::Number(number) => self.by_number.insert(*number, index),
             DocumentId::Name(name) => self.by_name.insert(name.as_ref().into(), index),
         };
+        self.by_value.take();
         self.ids.push(id.into_owned());
         index
     }
@@ -34,6 +39,38 @@ impl Documents {
         match id {
             DocumentId::Number(number) => self.by_number.get(number).copied(),
             DocumentId::Name(name) => self.by_name.get(name.as_ref()).copied(),
+        }
+    }
+
+    /// Finds `007` by `7` or `7.0`, among ids that are kept as they are written.
+    pub fn find_respelled(&self, id: &DocumentId<'_>) -> Option<u32> {
+        let by_value = self.by_value.get_or_init(|| {
+            let mut by_value = HashMap::default();
+            for (value, &index) in self
+                .by_name
+                .iter()
+                .filter_map(|(name, index)| Some((whole_number(name)?, index)))
+            {
+                by_value
+                    .entry(value)
+                    .and_modify(|only| *only = None)
+                    .or_insert(Some(index));
+            }
+            by_value
+        });
+        *by_value.get(&whole_number(&id.to_string())?)?
+    }
+
+    /// A run's id as these documents spell it.
+    pub fn respell(&self, id: &mut String) {
+        let written = DocumentId::name(id);
+        if let Some(index) = self
+            .find(&written)
+            .is_none()
+            .then(|| self.find_respelled(&written))
+            .flatten()
+        {
+            *id = self.id(index).to_string();
         }
     }
 

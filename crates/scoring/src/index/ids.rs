@@ -5,6 +5,8 @@ use std::cmp::Ordering;
 use std::fmt;
 use std::hash::BuildHasher;
 
+use crate::input::composed;
+
 const LONGEST_NAME: usize = 200;
 const MAX_DIGITS: usize = 18;
 
@@ -33,7 +35,7 @@ impl<'a> DocumentId<'a> {
                 c.is_whitespace() || c.is_control() || matches!(c, '"' | ',' | ';' | '\u{fffd}')
             })
             || missing.iter().any(|word| field.eq_ignore_ascii_case(word));
-        (!invalid).then_some(Self::Name(Cow::Borrowed(field)))
+        (!invalid).then(|| Self::name(field))
     }
 
     /// Whether `field` is in a notation like `1.25E+07`, which may have lost the last digits.
@@ -58,13 +60,13 @@ impl<'a> DocumentId<'a> {
 
     /// An id that is compared as it is written.
     pub fn name(id: &'a str) -> Self {
-        Self::Name(Cow::Borrowed(id))
+        Self::Name(composed(id))
     }
 
     pub fn borrowed(&self) -> DocumentId<'_> {
         match self {
             Self::Number(number) => DocumentId::Number(*number),
-            Self::Name(name) => DocumentId::name(name),
+            Self::Name(name) => DocumentId::Name(Cow::Borrowed(name)),
         }
     }
 

@@ -4,6 +4,7 @@ use std::sync::Arc;
 
 use foldhash::HashMap;
 
+use crate::input::composed;
 use crate::problems::wording::quoted;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -33,8 +34,7 @@ impl Labels {
             .filter(|negative| !names.iter().any(|name| same_label(name, negative)));
         let mut spellings = HashMap::default();
         for (name, label) in negative.map(|name| (name, Label::Negative)).chain(scored) {
-            spellings
-                .extend([name.to_owned(), key(name).collect()].map(|spelling| (spelling, label)));
+            spellings.extend([name.to_owned(), label_key(name)].map(|spelling| (spelling, label)));
         }
         Self {
             names: names.into(),
@@ -45,17 +45,18 @@ impl Labels {
     pub fn find(&self, written: &str) -> Option<Label> {
         self.spellings
             .get(written)
-            .or_else(|| self.spellings.get(&key(written).collect::<String>()))
+            .or_else(|| self.spellings.get(&label_key(written)))
             .copied()
     }
 
     /// The label that `written` is probably a slip for.
     pub fn suggest(&self, written: &str) -> Option<&str> {
-        let written: String = key(written).take(100).collect();
-        let distance =
-            |name: &String| strsim::osa_distance(&written, &key(name).collect::<String>());
+        let written: String = label_key(written).chars().take(100).collect();
+        let distance = |name: &String| strsim::osa_distance(&written, &label_key(name));
         let nearest = self.names.iter().min_by_key(|name| distance(name))?;
-        (distance(nearest) <= nearest.len().div_ceil(4)).then_some(nearest)
+        (distance(nearest) <= nearest.len().div_ceil(4)
+            && !are_opposed(&written, &label_key(nearest)))
+        .then_some(nearest)
     }
 
     /// An unknown label in quotes, with the one that was probably meant.
@@ -78,25 +79,37 @@ impl Labels {
     }
 }
 
+/// Whether two keys differ by a negation or a number, which is no slip.
+fn are_opposed(a: &str, b: &str) -> bool {
+    const NEGATIONS: [&str; 11] = [
+        "ir", "in", "im", "il", "un", "non", "not", "no", "dis", "ab", "anti",
+    ];
+    let negates = |long: &str, short: &str| {
+        long.strip_suffix(short)
+            .is_some_and(|prefix| NEGATIONS.contains(&prefix.trim_end_matches('-')))
+    };
+    let digits = |key: &str| String::from_iter(key.chars().filter(char::is_ascii_digit));
+    negates(a, b)
+        || negates(b, a)
+        || (digits(a) != digits(b) && !digits(a).is_empty() && !digits(b).is_empty())
+}
+
 pub(crate) fn same_label(a: &str, b: &str) -> bool {
-    a == b || key(a).eq(key(b))
+    a == b || label_key(a) == label_key(b)
 }
 
-/// What is left of a label when its case and hyphens are set aside.
+/// What is left of a label when its case, its hyphens and the form of its accents are set aside.
 pub(crate) fn label_key(label: &str) -> String {
-    key(label).collect()
-}
-
-fn key(label: &str) -> impl Iterator<Item = char> {
     let is_joiner = |c| {
         matches!(
             c,
             '_' | ' ' | '\u{a0}' | '\u{2010}'..='\u{2015}' | '\u{2212}'
         )
     };
-    label
+    composed(label)
         .trim_end_matches('.')
         .chars()
         .map(move |c| if is_joiner(c) { '-' } else { c })
         .flat_map(char::to_lowercase)
+        .collect()
 }

@@ -14,7 +14,7 @@ use super::source::{ReadOptions, Source};
 use crate::input::sniff::{concealed_part, is_junk};
 use crate::input::source::Member;
 use crate::input::streams::{Allowance, ReadSeek};
-use crate::input::{Stop, damaged, decode_line};
+use crate::input::{Stop, composed, damaged, decode_line};
 use crate::problems::wording::quoted;
 use crate::problems::{Code, Problem};
 
@@ -124,7 +124,11 @@ pub(super) fn each_zip_member(
 ) -> Result<(), Stop> {
     for index in 0..zip.len() {
         let entry = zip.by_index_data(index)?;
-        let path = member_path(entry.name_raw());
+        let path = // macOS and Linux write UTF-8 without setting the flag that says so.
+        match std::str::from_utf8(entry.name_raw()) {
+            Ok(_) => member_path(entry.name_raw()),
+            Err(_) => member_path(entry.name()?.as_bytes()),
+        };
         if !entry.is_file() || budget.passes_over(&path) {
             continue;
         }
@@ -183,7 +187,7 @@ fn member_path(raw: &[u8]) -> String {
         .split(['/', '\\'])
         .filter(|part| !matches!(*part, "" | "."))
         .collect();
-    parts.join("/")
+    composed(&parts.join("/")).into_owned()
 }
 
 impl From<ZipError> for Stop {

@@ -41,3 +41,11 @@ pub fn decode_file(path: &Path) -> io::Result<String> {
 pub fn read_text(path: &Path) -> anyhow::Result<String> {
     decode_file(path).with_context(|| format!("cannot read {}", path.display()))
 }
+
+/// In Unicode's composed form (NFC), so that an accent is the same however it was typed.
+pub(crate) fn composed(text: &str) -> Cow<'_, str> {
+    match text.is_ascii() {
+        true => Cow::Borrowed(text),
+        false => icu_normalizer::ComposingNormalizer::new_nfc().normalize(text),
+    }
+}

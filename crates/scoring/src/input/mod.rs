@@ -4,6 +4,8 @@ mod archives;
 mod decode;
 mod folders;
 mod limits;
+#[cfg(feature = "parquet")]
+mod parquet;
 mod sniff;
 mod source;
 mod streams;
@@ -12,8 +14,8 @@ mod workbook;
 
 use std::io;
 
+pub(crate) use decode::{composed, decode_line, to_utf8};
 pub use decode::{decode, decode_file, read_text};
-pub(crate) use decode::{decode_line, to_utf8};
 pub(crate) use folders::pack;
 pub use limits::{Limits, human_bytes};
 pub(crate) use sniff::{Foreign, is_bioc_xml};

@@ -7,9 +7,16 @@ pub(super) enum Packaging {
     Gzip,
     Zip,
     Tar,
+    #[cfg(feature = "parquet")]
+    Parquet,
 }
 
 pub(super) fn packaging(head: &[u8]) -> Option<Packaging> {
+    // A table's first cell can be the gene PAR1.
+    #[cfg(feature = "parquet")]
+    if head.starts_with(b"PAR1\x15") {
+        return Some(Packaging::Parquet);
+    }
     if head.starts_with(b"\x1f\x8b") {
         Some(Packaging::Gzip)
     } else if head.starts_with(b"PK\x03\x04") || head.starts_with(b"PK\x05\x06") {
@@ -78,7 +85,7 @@ const SIGNATURES: &[(&[u8], &str, &str)] = &[
         "an old Office file (xls or doc) or a workbook with a password",
         EXPORT,
     ),
-    (b"PAR1", "a Parquet file", EXPORT),
+    (b"PAR1\x15", "a Parquet file", EXPORT),
     (b"ARROW1", "an Arrow file", EXPORT),
     (b"SQLite format 3", "an SQLite database", EXPORT),
     (b"\x93NUMPY", "a NumPy array", EXPORT),

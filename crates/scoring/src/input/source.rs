@@ -6,6 +6,7 @@ use std::sync::Arc;
 use std::sync::mpsc::Sender;
 
 use super::limits::Limits;
+use crate::layout::Placement;
 
 /// A file on disk and the name that messages give it.
 #[derive(Clone, Debug, PartialEq, Eq)]
@@ -54,6 +55,12 @@ pub struct ReadOptions {
     listing: Option<Sender<(PathBuf, Member)>>,
     /// Whether the files that archives collect by accident, such as `.git`, are opened too.
     pub(crate) opens_everything: bool,
+    /// Whether the run is one that Goldboard wrote, and so does not follow the task's layout.
+    pub(crate) ignores_layout: bool,
+    /// Whether a file is read although one of its other columns casts doubt on it. The search for
+    /// copies of a gold must not be put off by that.
+    pub(crate) takes_doubtful_files: bool,
+    pub(crate) placement: Arc<Placement>,
 }
 
 /// What a reader did with one file of an archive, by its path there.
@@ -86,6 +93,27 @@ impl ReadOptions {
     pub fn progress(mut self, report: impl Fn(u64) + Send + Sync + 'static) -> Self {
         self.progress = Some(Arc::new(report));
         self
+    }
+
+    pub(crate) fn without_layout(&self) -> Self {
+        Self {
+            ignores_layout: true,
+            ..self.clone()
+        }
+    }
+
+    pub(crate) fn taking_doubtful_files(self) -> Self {
+        Self {
+            takes_doubtful_files: true,
+            ..self
+        }
+    }
+
+    pub(crate) fn placed(&self, placement: Placement) -> Self {
+        Self {
+            placement: Arc::new(placement),
+            ..self.clone()
+        }
     }
 
     /// Tells `listing` what becomes of each file in an archive, with the archive's path.

@@ -11,21 +11,27 @@ use super::source::ReadOptions;
 use crate::input::{Stop, refuse};
 use crate::problems::Problem;
 
-const HEAD_BYTES: u64 = 64 * 1024;
-
 /// A stream whose first bytes can be looked at before it is read.
 pub(crate) struct Peeked<'a> {
     head: io::Cursor<Vec<u8>>,
     rest: Box<dyn Read + 'a>,
+    /// Whether a UTF-8 byte-order mark was taken off. Offsets into a plain text may count it.
+    pub had_mark: bool,
 }
 
 impl<'a> Peeked<'a> {
+    pub const HEAD_BYTES: u64 = 64 * 1024;
+
     pub fn new(mut stream: impl Read + 'a) -> io::Result<Self> {
-        let mut head = Vec::with_capacity(HEAD_BYTES as usize);
-        stream.by_ref().take(HEAD_BYTES).read_to_end(&mut head)?;
+        let mut head = Vec::with_capacity(Self::HEAD_BYTES as usize);
+        stream
+            .by_ref()
+            .take(Self::HEAD_BYTES)
+            .read_to_end(&mut head)?;
         Ok(Self {
             head: io::Cursor::new(head),
             rest: Box::new(stream),
+            had_mark: false,
         })
     }
 
@@ -81,7 +87,7 @@ impl Allowance {
         }
     }
 
-    fn spend(&self, bytes: u64) -> io::Result<()> {
+    pub fn spend(&self, bytes: u64) -> io::Result<()> {
         self.covers(bytes)?;
         self.reset(self.left.get() - bytes);
         let Some(Pace {
@@ -174,7 +180,7 @@ pub(crate) fn spool(stream: &mut dyn Read) -> Result<File, Stop> {
 impl Peeked<'_> {
     /// Unlike [`io::copy`], never blames the input for a failed write.
     pub fn copy_to(self, out: &mut dyn Write) -> Result<(), Stop> {
-        let mut stream = BufReader::with_capacity(HEAD_BYTES as usize, self);
+        let mut stream = BufReader::with_capacity(Self::HEAD_BYTES as usize, self);
         loop {
             let bytes = stream.fill_buf()?;
             if bytes.is_empty() {

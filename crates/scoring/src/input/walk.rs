@@ -39,6 +39,8 @@ pub(crate) struct Place {
     pub member: Option<String>,
     /// Whether it may have siblings, in an archive or a workbook.
     pub is_packed: bool,
+    /// The format that its text was converted from.
+    pub container: Option<&'static str>,
     layers: u32,
 }
 
@@ -144,6 +146,18 @@ impl Walker<'_> {
             }
             (Packaging::Zip, Some(file)) => self.unzip(place, file, visit),
             (Packaging::Zip, None) => self.unzip(place, &mut spool(&mut bytes)?, visit),
+            #[cfg(feature = "parquet")]
+            (Packaging::Parquet, _) => {
+                let rows = super::parquet::as_json_lines(spool(&mut bytes)?, &self.budget)?;
+                let place = Place {
+                    container: Some("Parquet"),
+                    ..place.clone()
+                };
+                visit(Leaf {
+                    place,
+                    content: Ok(Peeked::new(rows)?),
+                })
+            }
         }
     }
 
@@ -173,7 +187,10 @@ impl Walker<'_> {
         }
         if zip.index_for_name("xl/workbook.xml").is_some() {
             return each_sheet(zip, &self.budget, &mut |sheet, rows| {
-                let place = place.within(sheet);
+                let place = Place {
+                    container: Some("Excel sheet"),
+                    ..place.within(sheet)
+                };
                 let name = place.name.clone();
                 visit(Leaf {
                     place,
@@ -192,7 +209,9 @@ fn text_of(bytes: Peeked<'_>) -> io::Result<Result<Peeked<'_>, Foreign>> {
     if let Some(foreign) = sniff::by_signature(bytes.head()) {
         return Ok(Err(foreign));
     }
-    let text = Peeked::new(to_utf8(bytes))?;
+    let had_mark = bytes.head().starts_with("\u{feff}".as_bytes());
+    let mut text = Peeked::new(to_utf8(bytes))?;
+    text.had_mark = had_mark;
     Ok(sniff::by_text(text.head()).map_or(Ok(text), Err))
 }
 
@@ -202,6 +221,7 @@ impl Place {
             name: source.name().to_owned(),
             member: None,
             is_packed: false,
+            container: None,
             layers: 0,
         }
     }

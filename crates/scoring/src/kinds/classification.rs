@@ -13,25 +13,16 @@ use crate::engine::{
     Reading, RunFormat,
 };
 use crate::formats::label_rows::has_labels;
-use crate::formats::{Fallible, Row, Schema, read_rows};
+use crate::formats::{Column, Row, Schema, tables};
 use crate::index::{Label, Labels, label_key};
 use crate::input::Leaf;
 use crate::metrics;
 use crate::metrics::{Matches, Metric};
-use crate::problems::catalogue::labels::{SECOND_LABEL, UNKNOWN_ANSWER, UNKNOWN_GOLD};
-use crate::problems::catalogue::repeats::REPEATED_ITEM;
+use crate::problems::catalogue::documents::INCOMPLETE_RUN;
+use crate::problems::catalogue::labels::{UNKNOWN_ANSWER, UNKNOWN_GOLD};
 use crate::problems::log::ProblemLog;
-use crate::problems::wording::{code_span, quoted};
+use crate::problems::wording::code_span;
 use crate::problems::{TaskError, bad_settings};
-
-static ANSWERS: Schema = Schema::new(
-    "labels",
-    &[
-        &["id", "pmid", "document", "documentid", "docid"],
-        &["label", "prediction"],
-    ],
-    |[document, label, ..]| !document.is_empty() && !label.is_empty(),
-);
 
 #[derive(Default, Serialize, Deserialize)]
 #[serde(default, deny_unknown_fields)]
@@ -70,6 +61,16 @@ impl Classification {
 impl ItemKind for Classification {
     const NAME: &'static str = "classification";
     const VERSION: u32 = 1;
+    const SCHEMA: Schema = Schema {
+        lists_items: false,
+        ..Schema::new(
+            "labels",
+            &[
+                Column::new("id", "id", tables::DOCUMENT),
+                Column::new("label", "label", &["label", "class", "category"]),
+            ],
+        )
+    };
     const METRICS: &'static [Metric<Matches>] = metrics::OF_SETS;
 
     type Options = Options;
@@ -79,7 +80,7 @@ impl ItemKind for Classification {
         if options.labels.is_empty() {
             return Err(bad_settings(
                 "A classification task needs its labels, and this one lists none.",
-                "List them in task.toml, as in labels = [\"Include\", \"Exclude\"].",
+                "List them in the task's settings, as in labels = [\"Include\", \"Exclude\"].",
             ));
         }
         Ok(Self {
@@ -93,7 +94,7 @@ impl ItemKind for Classification {
 
     fn rules(&self) -> ItemRules {
         ItemRules {
-            coverage: Coverage::Complete,
+            coverage: Coverage::Complete(&INCOMPLETE_RUN),
             // Otherwise a run would be right to leave out a document that has no gold row.
             empty_documents: Counting::Ignore,
             ..ItemRules::new("label", "an id and a label")
@@ -123,27 +124,11 @@ impl ItemKind for Classification {
         has_labels(leaf, &self.labels)
     }
 
-    fn read(&self, mut reading: Reading<'_>) -> io::Result<Parsed<Lists<Answer>>> {
-        let (file, options) = (reading.file, reading.options);
-        let mut lists = Lists::new();
-        let mut take = |row: &Row<'_>, log: &mut ProblemLog| {
-            let Some(document) = reading.visit_row(row.values[0], row.line, log)? else {
-                return Ok(());
-            };
-            let answer = self.answer(row, reading.purpose, log);
-            let list = lists.entry(document).or_default();
-            match list.first() {
-                None => list.push(answer),
-                Some(first) if *first != answer => {
-                    log.add_with(&SECOND_LABEL, row.line, || quoted(row.values[0]))
-                }
-                Some(_) if reading.released.admits(document) => log.add(&REPEATED_ITEM, row.line),
-                Some(_) => {}
-            }
-            Ok(())
-        };
-        let log = read_rows(file, &ANSWERS, options, &mut Fallible(&mut take))?;
-        Ok(reading.finish(lists, log, |_, _| None))
+    fn read(&self, reading: Reading<'_>) -> io::Result<Parsed<Lists<Answer>>> {
+        let purpose = reading.purpose;
+        reading.items(Self::SCHEMA, |row, log| {
+            Some(self.answer(row, purpose, log))
+        })
     }
 
     fn run_format(&self, ids: &[String]) -> RunFormat {

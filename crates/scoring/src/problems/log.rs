@@ -2,11 +2,13 @@
 
 use super::{Example, Problem, ProblemKind, Severity};
 use crate::input::{Stop, decode_line};
+use crate::layout::{ACCEPTABLE, Placement, Purpose};
 use crate::problems::Code;
-use crate::problems::wording::{counted, excerpt, printable, quoted};
+use crate::problems::wording::{counted, excerpt, printable, quoted, shortened};
 
 const EXAMPLES: usize = 5;
 const DETAILS: usize = 5;
+const DETAIL_CHARS: usize = 1000;
 /// Past this many broken rows, counting on tells nobody anything.
 const BROKEN_ROWS: u64 = 10_000_000;
 /// Enough bytes for any excerpt.
@@ -64,6 +66,8 @@ impl Occurrences {
     }
 
     fn add_detail(&mut self, detail: String) {
+        // A detail can hold a column's name as the file spells it.
+        let detail = shortened(&detail, DETAIL_CHARS);
         if self.details.len() < DETAILS && !self.details.contains(&detail) {
             self.details.push(detail);
         }
@@ -83,9 +87,55 @@ pub struct ProblemLog {
     file: String,
     groups: Vec<Group>,
     whole: Vec<Problem>,
+    /// The codes of the rows' errors that the task accepts. They are warnings.
+    accepted: Vec<String>,
+    /// Whether the file is a gold, whose owner can change how it is read.
+    is_gold: bool,
+    /// The format of the first file with items, and where each role was found.
+    read_as: Option<(String, Sources)>,
 }
 
+type Sources = Vec<(&'static str, String)>;
+
 impl ProblemLog {
+    pub(crate) fn of(placement: &Placement) -> Self {
+        Self {
+            accepted: placement.accepted.clone(),
+            is_gold: placement.purpose == Some(Purpose::Gold),
+            ..Self::default()
+        }
+    }
+
+    /// Notes how the file is read, unless an earlier one has been.
+    pub(crate) fn describe(&mut self, format: &str, sources: impl FnOnce() -> Sources) {
+        self.read_as
+            .get_or_insert_with(|| (format.to_owned(), sources()));
+    }
+
+    pub(crate) fn is_described(&self) -> bool {
+        self.read_as.is_some()
+    }
+
+    /// In one line. A `container` is the format that the text was converted from.
+    pub(crate) fn read_as(&self, container: Option<&str>) -> Option<String> {
+        let (format, sources) = self.read_as.as_ref()?;
+        let sources = Vec::from_iter(
+            sources
+                .iter()
+                .map(|(role, source)| format!("{role} = {source}")),
+        );
+        let colon = if sources.is_empty() { "" } else { ": " };
+        Some(format!(
+            "{}{colon}{}",
+            container.unwrap_or(format),
+            sources.join(", ")
+        ))
+    }
+
+    pub(crate) fn accepts(&self, kind: &ProblemKind) -> bool {
+        self.accepted.iter().any(|code| code == kind.code.as_str())
+    }
+
     /// Names the file that the following rows come from.
     pub fn enter(&mut self, file: &str) {
         self.file = printable(file);
@@ -179,7 +229,7 @@ impl ProblemLog {
         let rows = self
             .groups
             .iter()
-            .filter(|group| group.kind.severity == Severity::Error);
+            .filter(|group| group.kind.severity == Severity::Error && !self.accepts(group.kind));
         let whole = self.whole.iter().filter(|problem| problem.is_error());
         rows.map(|group| group.seen.count).sum::<u64>() + whole.count() as u64
     }
@@ -204,7 +254,22 @@ impl ProblemLog {
     /// The gravest first, then by line.
     pub fn into_problems(self) -> Vec<Problem> {
         let mut problems = self.whole;
-        problems.extend(self.groups.into_iter().map(Group::into_problem));
+        for group in self.groups {
+            let (code, mut problem) = (group.kind.code, group.into_problem());
+            if problem.is_error() && self.accepted.contains(&problem.code) {
+                problem.severity = Severity::Warning;
+                problem.fix = "The task accepts this, so the flawed part is left out.".to_owned();
+            } else if problem.is_error() && self.is_gold && ACCEPTABLE.contains(&code) {
+                problem.fix += &Problem::acceptance(code.as_str());
+            }
+            problems.push(problem);
+        }
+        for problem in problems
+            .iter_mut()
+            .filter(|it| self.is_gold && it.is_unplaced() && !it.fix.contains("layout"))
+        {
+            problem.fix += " Or say which column is which in the task's settings, under layout.";
+        }
         problems.sort_by(|a, b| (a.severity, a.line, &a.code).cmp(&(b.severity, b.line, &b.code)));
         problems
     }

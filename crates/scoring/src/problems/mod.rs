@@ -141,6 +141,23 @@ impl Problem {
         self
     }
 
+    /// Whether it is an error of single rows that a task can list under `accept`.
+    pub fn can_be_accepted(&self) -> bool {
+        self.is_error() && self.fix.contains(&Self::acceptance(&self.code))
+    }
+
+    fn acceptance(code: &str) -> String {
+        format!(" To keep the gold as it is, set accept = [\"{code}\"] in the task's settings.")
+    }
+
+    /// Whether a layout could mend it.
+    pub fn is_unplaced(&self) -> bool {
+        self.is_error()
+            && [Code::AmbiguousColumn, Code::MissingColumn]
+                .iter()
+                .any(|code| code.as_str() == self.code)
+    }
+
     pub fn is_error(&self) -> bool {
         self.severity == Severity::Error
     }

@@ -62,7 +62,7 @@ impl Ensemble {
             let mut out = BufWriter::new(file.as_file());
             write(&kept, &mut out)?;
             out.flush()?;
-            let measures = match task.score(&Source::new(file.path()), options)? {
+            let measures = match task.score(&Source::new(file.path()), &options.without_layout())? {
                 Scoring::Scored(report) => Some(report.measures),
                 Scoring::Rejected(_) => None,
             };

@@ -86,6 +86,7 @@ fn follow_task_file(
     let (settings, paths) = read_task_file(task_file, &beside)?;
     let mut files = BTreeMap::new();
     for (role, path) in paths {
+        let path = crate::input::composed(&path).into_owned();
         let found: Vec<_> = members
             .iter()
             .filter(|member| member.name().strip_prefix(folder) == Some(&path))

@@ -6,6 +6,7 @@ use std::path::Path;
 
 use sha2::{Digest, Sha256};
 
+use crate::formats::annotated::is_standoff;
 use crate::input::{Source, pack};
 use crate::problems::TaskError;
 use crate::task::Settings;
@@ -44,7 +45,9 @@ pub(super) fn with_folders_packed(
         name[..name.rfind('/').map_or(0, |slash| slash + 1)].to_owned()
     };
     let annotated: BTreeSet<_> = (members.iter())
-        .filter_map(|member| member.name().strip_suffix(".ann"))
+        .filter_map(|member| {
+            Some(member.name().rsplit_once('.')?.0).filter(|_| is_standoff(member.name()))
+        })
         .collect();
     // Texts are released, so a .txt file is taken for one only where the names say so.
     let is_piece = |member: &Source| match member.name().strip_suffix(".txt") {
@@ -53,7 +56,7 @@ pub(super) fn with_folders_packed(
             let last = folder.rsplit('/').nth(1).unwrap_or_default();
             annotated.contains(stem) || last.contains("txt") || last.contains("text")
         }
-        None => member.name().ends_with(".ann"),
+        None => is_standoff(member.name()),
     };
     let (pieces, mut whole): (Vec<_>, Vec<_>) = members.iter().cloned().partition(is_piece);
     for folder in pieces.iter().map(folder_of).collect::<BTreeSet<_>>() {

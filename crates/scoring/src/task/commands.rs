@@ -73,7 +73,13 @@ impl QueryReport {
             .as_ref()
             .filter(|_| wanted)
             .map(|run| wrong_queries(&self.scorer, &run.content));
-        let tallies = run.map(|run| self.scorer.tallies(&compare_answers(&self.scorer, run)));
+        let read_as = run.as_ref().and_then(|run| run.read_as.clone());
+        let tallies = run.map(|run| {
+            (
+                self.scorer.tallies(&compare_answers(&self.scorer, run)),
+                read_as,
+            )
+        });
         Ok((
             Scoring::new(&self.signature, tallies, problems),
             report.unwrap_or_default(),

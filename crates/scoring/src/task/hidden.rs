@@ -80,7 +80,9 @@ impl Task {
         options: &ReadOptions,
     ) -> Result<(Scoring, Option<Verdicts>), JudgeError> {
         let (tallied, problems) = self.scorer.score(run, options, self.judging.as_ref())?;
-        let (tallies, verdicts) = tallied.unzip();
+        let (tallies, verdicts) = tallied
+            .map(|it| ((it.tallies, it.read_as), it.verdicts))
+            .unzip();
         Ok((
             Scoring::new(&self.signature, tallies, problems),
             verdicts.flatten(),

@@ -1,12 +1,16 @@
 //! The built-in presets. Each is a file in `presets/`, with the keys of a `task.toml`.
 
 use std::collections::BTreeMap;
+use std::io;
 use std::sync::LazyLock;
 
 use serde::Deserialize;
 
 use crate::engine::{FileRole, Keys, Registration};
+use crate::formats::records::{Preview, preview};
+use crate::input::{Limits, ReadOptions, Source};
 use crate::kinds::KINDS;
+use crate::layout;
 use crate::metrics::implied_by;
 use crate::problems::wording::quoted;
 use crate::problems::{TaskError, bad_settings};
@@ -187,7 +191,40 @@ impl Preset {
 
     /// The keys of `task.toml` that it reads, other than `preset` and `rules`.
     pub fn settings(&self) -> Vec<String> {
-        [(self.kind().keys)(), vec!["measures".to_owned()]].concat()
+        let shared = ["measures"].into_iter().chain(layout::KEYS);
+        (self.kind().keys)()
+            .into_iter()
+            .chain(shared.map(str::to_owned))
+            .collect()
+    }
+
+    /// The parts of an item that a layout can place.
+    pub fn roles(&self) -> Vec<&'static str> {
+        self.kind()
+            .schema
+            .columns
+            .iter()
+            .map(|column| column.role)
+            .collect()
+    }
+
+    /// The first rows of a gold file, for choosing its columns. None if it has no columns.
+    pub fn preview(&self, gold: &Source, limits: &Limits) -> io::Result<Option<Preview>> {
+        let is_tagged = self
+            .exact
+            .traits
+            .get("format")
+            .is_some_and(|format| format == "conll");
+        let of_mentions = ["id", "label", "start", "end", "spans", "text", "code"];
+        let roles = match self.roles() {
+            _ if is_tagged => vec!["tokens", "tags"],
+            roles if roles.contains(&"spans") => of_mentions.into(),
+            roles => roles,
+        };
+        Ok(
+            preview(gold, self.kind().schema, &ReadOptions::new(*limits))?
+                .map(|preview| Preview { roles, ..preview }),
+        )
     }
 
     pub fn has_setting(&self, key: &str) -> bool {
@@ -233,6 +270,7 @@ impl Preset {
         }
         text += &format!("\n# Settings: {}.\n", self.settings().join(", "));
         text += &format!("# Measures: {}.\n", self.measure_patterns().join(", "));
+        text += &format!("# Roles in a layout: {}.\n", self.roles().join(", "));
         for (key, value) in &self.exact.options {
             let value = toml::Value::try_from(value).expect("it was read from TOML");
             text += &match value

@@ -3,7 +3,7 @@
 use std::collections::{BTreeMap, BTreeSet};
 use std::fs::File;
 use std::io;
-use std::io::Seek;
+use std::io::{Seek, Write};
 use std::sync::{Arc, mpsc};
 
 use zip::write::{SimpleFileOptions, ZipWriter};
@@ -58,8 +58,8 @@ impl Released {
     /// # Errors
     /// Only when the machine cannot read the file. Whatever is wrong with its bytes is a problem.
     pub fn validate(&self, run: &Source, options: &ReadOptions) -> io::Result<Validation> {
-        let problems = self.corpus.validate(run, options)?;
-        Ok(Validation { problems })
+        let (problems, read_as) = self.corpus.validate(run, options)?;
+        Ok(Validation { read_as, problems })
     }
 
     pub fn run_format(&self) -> RunFormat {
@@ -109,6 +109,10 @@ impl Released {
                 match leaf.content {
                     Ok(text) if self.reads(role, path) => {
                         zip.start_file(path.strip_suffix(".gz").unwrap_or(path), options)?;
+                        // Offsets may count it.
+                        if text.had_mark {
+                            zip.write_all("\u{feff}".as_bytes())?;
+                        }
                         text.copy_to(&mut zip)
                     }
                     _ => Ok(()),

@@ -9,6 +9,8 @@ use crate::tallies::{Measures, Tallies};
 #[derive(Clone, Debug, PartialEq)]
 #[non_exhaustive]
 pub struct Validation {
+    /// The format, and the column behind each role. None if no item could be found.
+    pub read_as: Option<String>,
     /// The gravest first.
     pub problems: Vec<Problem>,
 }
@@ -35,6 +37,8 @@ pub enum Scoring {
 pub struct Report {
     /// Scores are comparable when their signatures and gold are the same.
     pub signature: String,
+    /// The run's format, and the column behind each role.
+    pub read_as: Option<String>,
     /// The measure that ranks runs.
     pub primary: String,
     /// Every measure of the task.
@@ -47,13 +51,18 @@ pub struct Report {
 
 impl Scoring {
     /// A run with no tallies was rejected.
-    pub(super) fn new(signature: &str, tallies: Option<Tallies>, problems: Vec<Problem>) -> Self {
-        let Some(tallies) = tallies else {
+    pub(super) fn new(
+        signature: &str,
+        tallied: Option<(Tallies, Option<String>)>,
+        problems: Vec<Problem>,
+    ) -> Self {
+        let Some((tallies, read_as)) = tallied else {
             return Self::Rejected(problems);
         };
         let measures = tallies.measures();
         Self::Scored(Report {
             signature: signature.to_owned(),
+            read_as,
             primary: measures.keys().next().cloned().unwrap_or_default(),
             measures,
             problems,

@@ -6,6 +6,7 @@ use std::io::Write;
 use super::preset::Preset;
 use super::settings::Settings;
 use crate::formats::SkippedFiles;
+use crate::formats::annotated::is_standoff;
 use crate::input::{Depth, Limits, ReadOptions, Source, Stop, walk};
 use crate::problems::wording::quoted;
 use crate::problems::{Code, Problem};
@@ -34,7 +35,7 @@ pub fn list_runs(source: &Source, limits: &Limits) -> io::Result<Result<ListedRu
             let is_run = || schemes.iter().any(|scheme| scheme.looks_like_run(&leaf));
             match &leaf.place.member {
                 // One of brat's files is only one document of a run.
-                Some(member) if !member.ends_with(".ann") && is_run() => {
+                Some(member) if !is_standoff(member) && is_run() => {
                     runs.insert(member.clone());
                 }
                 Some(_) => others.add(leaf.place.path_in(source).to_owned(), &leaf),

@@ -203,7 +203,7 @@ impl Secrets {
             .map(|task| task.scorer.answers())
             .unwrap_or_default();
         // A gold with no answers, such as a list of inputs, may be released as it is.
-        hidden.retain(|(role, _)| *role != FileRole::Gold || !answers.is_empty());
+        hidden.retain(|(role, _)| *role != FileRole::Gold || !answers.is_empty() || task.is_none());
         let earlier = earlier_gold
             .iter()
             .filter_map(|it| text_hash(it, &limits).map(|it| it.0).transpose());
@@ -335,22 +335,53 @@ impl Secrets {
         {
             return Ok(true);
         }
-        let (mut predicted, options) = (Answers::new(), ReadOptions::new(self.limits));
-        if let Some(task) = &self.task {
-            task.predictions(None, file, &options, &mut |it| {
-                predicted.insert((it.document, it.key.replace('\t', " ")));
-            })?;
+        let options = ReadOptions::new(self.limits);
+        let has_layout = self.spec.settings.option("layout").is_some();
+        for options in [
+            Some(options.clone()),
+            has_layout.then(|| options.without_layout()),
+        ]
+        .into_iter()
+        .flatten()
+        {
+            let mut predicted = Answers::new();
+            if let Some(task) = &self.task {
+                task.predictions(None, file, &options, &mut |it| {
+                    _ = predicted.insert((it.document, it.key.replace('\t', " ")))
+                })?;
+            }
+            // A run in the preset's usual form gives the gold away as well as one in the task's layout.
+            if is_gold(&predicted)
+                || (options.ignores_layout
+                    && self
+                        .read_as_gold(&self.released, self.spec.clone(), file, options)
+                        .is_some_and(|it| is_gold(&it.answers())))
+            {
+                return Ok(true);
+            }
         }
-        Ok(is_gold(&predicted))
+        Ok(false)
     }
 
     fn read_alone(&self, file: &Source) -> Option<Arc<dyn AnyScorer>> {
         let spec = TaskSpec::new(self.spec.settings.clone(), BTreeMap::new());
-        self.read_as_gold(&Released::load(&spec, &self.limits).ok()?, spec, file)
+        self.read_as_gold(
+            &Released::load(&spec, &self.limits).ok()?,
+            spec,
+            file,
+            ReadOptions::new(self.limits),
+        )
     }
 
     fn read_with_released(&self, file: &Source) -> Option<Arc<dyn AnyScorer>> {
-        let read = || self.read_as_gold(&self.released, self.spec.clone(), file);
+        let read = || {
+            self.read_as_gold(
+                &self.released,
+                self.spec.clone(),
+                file,
+                ReadOptions::new(self.limits),
+            )
+        };
         (!self.spec.files.is_empty()).then(read)?
     }
 
@@ -360,10 +391,11 @@ impl Secrets {
         released: &Released,
         mut spec: TaskSpec,
         file: &Source,
+        options: ReadOptions,
     ) -> Option<Arc<dyn AnyScorer>> {
         self.task.as_ref()?;
         spec.files.insert(FileRole::Gold, file.clone());
-        let mut loader = Loader::new(spec.files, ReadOptions::new(self.limits));
+        let mut loader = Loader::new(spec.files, options.taking_doubtful_files());
         released.corpus.clone().with_gold(&mut loader).ok()
     }
 

@@ -7,6 +7,7 @@ use sha2::{Digest, Sha256};
 use super::preset::Preset;
 use crate::engine::{AnyScheme, Keys, Layers, MeasureChoice};
 use crate::judging::{JudgeError, Judging};
+use crate::layout::{KEYS, Layouts};
 use crate::metrics::implied_by;
 use crate::problems::wording::printable;
 use crate::problems::{Code, Problem, Severity, TaskError, bad_settings};
@@ -54,6 +55,21 @@ impl Settings {
     pub fn set(&mut self, key: &str, value: impl Serialize) {
         self.options
             .insert(key.to_owned(), serde_json::json!(value));
+    }
+
+    /// Adds a column of the gold to the layout. Runs are expected to have it too, unless it is
+    /// named as holding the gold.
+    pub fn place(&mut self, role: &str, column: Value) {
+        let is_golds_own = column.as_str().is_some_and(crate::formats::names_the_gold);
+        let mut layout = self.options.entry("layout").or_insert(Value::Null);
+        if is_golds_own
+            || layout
+                .get("gold")
+                .is_some_and(|gold| gold.get(role).is_some())
+        {
+            layout = &mut layout["gold"];
+        }
+        layout[role] = column;
     }
 
     /// Leaves a key to the preset again.
@@ -104,6 +120,7 @@ impl Settings {
         let known = preset.settings();
         self.task_keys().into_iter().find_map(|(key, value)| {
             let error = match known.contains(&key) {
+                true if KEYS.contains(&key.as_str()) => self.layouts(preset, &[&key]).err()?,
                 true => {
                     (preset.kind().check_types)(&Keys::from_iter([(key.clone(), value)])).err()?
                 }
@@ -150,7 +167,12 @@ impl Settings {
             rules: self.rules,
             preset: options,
             traits,
-            task: self.task_keys(),
+            task: self
+                .task_keys()
+                .into_iter()
+                .filter(|(key, _)| !KEYS.contains(&key.as_str()))
+                .collect(),
+            layouts: self.layouts(preset, &KEYS)?,
             measures: MeasureChoice {
                 preset: preset.measures.clone(),
                 listed: self.measures.clone(),
@@ -160,7 +182,20 @@ impl Settings {
         })
     }
 
-    /// Those that the kind reads.
+    fn layouts(&self, preset: &Preset, keys: &[&str]) -> Result<Layouts, TaskError> {
+        let given = self
+            .options
+            .iter()
+            .filter(|(key, _)| keys.contains(&key.as_str()));
+        Layouts::new(
+            &given
+                .map(|(key, value)| (key.clone(), value.clone()))
+                .collect(),
+            &preset.roles(),
+        )
+    }
+
+    /// All but `preset`, `rules` and `measures`.
     fn task_keys(&self) -> Keys {
         let labels = self
             .labels

@@ -24,6 +24,9 @@ pub struct Summary {
     /// The primary one first. The gold can add to those that [`Released`] knows of.
     #[serde(default)]
     pub measures: Vec<String>,
+    /// The gold's format, and the column behind each role.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub read_as: Option<String>,
     /// Warnings and notes about the task's own files.
     pub problems: Vec<Problem>,
 }
@@ -62,6 +65,7 @@ impl Task {
             gold_items: Some(gold.total),
             items_by_measure: gold.by_measure,
             labels: gold.by_label,
+            read_as: self.scorer.read_as().map(str::to_owned),
             measures: self.scorer.measures().to_vec(),
             problems: self.problems.clone(),
         }

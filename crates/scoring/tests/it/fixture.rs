@@ -68,6 +68,12 @@ texts = 'texts'
 /// A task folder whose files are named after their roles, with the run in `run`.
 pub struct Folder(TempDir);
 
+impl Default for Folder {
+    fn default() -> Self {
+        Self::new()
+    }
+}
+
 impl Folder {
     pub fn new() -> Self {
         Self(TempDir::new().unwrap())
@@ -137,7 +143,7 @@ impl Folder {
 pub fn scored(scoring: Scoring) -> Report {
     match scoring {
         Scoring::Scored(report) => report,
-        Scoring::Rejected(problems) => panic!("rejected: {problems:#?}"),
+        Scoring::Rejected(problems) => panic!("rejected: {problems:?}"),
     }
 }
 
@@ -145,7 +151,7 @@ pub fn scored(scoring: Scoring) -> Report {
 #[track_caller]
 pub fn rejected(scoring: Scoring) -> Problem {
     match scoring {
-        Scoring::Scored(report) => panic!("scored: {:?} {:#?}", counts(&report), report.problems),
+        Scoring::Scored(report) => panic!("scored: {:?} {:#?}", report.read_as, report.problems),
         Scoring::Rejected(mut problems) => problems.remove(0),
     }
 }

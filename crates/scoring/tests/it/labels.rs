@@ -232,11 +232,6 @@ fn what_is_odd_is_scored_and_said() {
     for (run, expected, problem) in [
         (RUN.to_owned(), COUNTS, "note no-header x4 @1"),
         (
-            run.replace("0.9", "4.2"),
-            COUNTS,
-            "warning not-a-probability x1 @2",
-        ),
-        (
             format!("{run}{first_row}"),
             COUNTS,
             "note duplicate-rows x1 @6",

@@ -6,6 +6,7 @@ mod forms;
 mod headers;
 mod json;
 mod labels;
+mod layouts;
 mod limits;
 pub mod meta_eval;
 mod near_misses;

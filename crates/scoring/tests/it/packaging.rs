@@ -71,7 +71,7 @@ fn a_file_that_may_be_the_real_run_is_not_ignored_quietly() {
         [("a.tsv", RUN), ("predictions.txt", "Killed")],
         [("a.tsv", RUN), ("b.tsv", broken)],
         [("b.json", "[{\"paper\": 1}]"), ("a.tsv", RUN)],
-        [("a.tsv", RUN), ("b", "PAR1")],
+        [("a.tsv", RUN), ("b", "ARROW1")],
     ] {
         let problems = report_of(zip(&files)).problems;
         assert_eq!(briefs(&problems), ["warning ignored-files x1"], "{files:?}");

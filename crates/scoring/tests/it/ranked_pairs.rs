@@ -246,27 +246,32 @@ fn documents_may_be_dois_and_identifiers_numbers() {
 }
 
 #[test]
-fn a_rank_in_place_of_an_identifier_is_warned_of() {
+fn a_rank_in_place_of_an_identifier_is_refused() {
     for run in [
         "17000001\tP1\t1\t0.9\n17000001\tP2\t2\t0.8\n",
         "17000001\tP1\t\t1\n17000001\tP2\t\t2\n",
     ] {
-        let problems = briefs(&folder("").with("run", run).report().problems);
-        assert!(
-            problems.contains(&"warning misplaced-columns x1".to_owned()),
-            "{problems:?}"
+        assert_eq!(
+            rejected(folder("").with("run", run).score()).code,
+            "misplaced-columns"
         );
     }
 }
 
 #[test]
-fn gold_with_false_pairs_is_warned_of() {
+fn gold_with_false_pairs_is_refused() {
     let rows = "17000001\tP1\tP2\t1\n17000001\tP1\tP3\t0\n";
     let problems = |gold: String| briefs(folder("").with("gold", gold).task().unwrap().problems());
-    for header in ["", "pmid\targ1\targ2\tlabel\n"] {
+    for (header, code) in [
+        ("", "negative-pairs"),
+        ("pmid\targ1\targ2\tlabel\n", "ambiguous-column"),
+    ] {
         assert_eq!(
-            problems(format!("{header}{rows}")),
-            ["warning negative-pairs x1"]
+            folder("")
+                .with("gold", format!("{header}{rows}"))
+                .task_error()
+                .code,
+            code
         );
         assert!(problems(format!("{header}{}", rows.replace("\t0", "\t1"))).is_empty());
     }

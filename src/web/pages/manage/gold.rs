@@ -1,12 +1,14 @@
 //! Loading, reviewing and applying gold versions.
 
+use std::collections::BTreeSet;
+
 use anyhow::Context as _;
 use askama::Template;
 
 use super::{MANAGE, competition, done, organizers_only};
 use crate::domain::ranking::Standing;
 use crate::scoring::judging::DEFAULT_JUDGE;
-use crate::scoring::{FileRole, Preset, PresetFile, Rules};
+use crate::scoring::{FileRole, Preset, PresetFile, Preview, Rules};
 use crate::service::competitions::views::CompetitionView;
 use crate::service::gold::review::{
     self, GoldSetView, Remaining, Review, VersionState, VersionView,
@@ -67,6 +69,11 @@ struct Loader<'a> {
     /// The preset's keys of `task.toml` that have no field of their own.
     extra_keys: Vec<String>,
     more_settings: String,
+    /// The first rows of a gold that was refused, and its columns to choose from.
+    preview: Option<&'a Preview>,
+    columns: Vec<(String, String)>,
+    /// The codes of the refused gold's errors that can be accepted.
+    flaws: BTreeSet<&'a str>,
 }
 
 #[derive(Template)]
@@ -144,7 +151,20 @@ fn loader(r: &mut Request) -> Result<Reply> {
             "Official: the original scorer, quirks included",
         ),
     ];
+    let (problems, preview) = match &r.refusal {
+        Some(Error::BadFiles {
+            problems, preview, ..
+        }) => (&problems[..], preview.as_deref()),
+        _ => (&[][..], None),
+    };
+    let flaws = problems
+        .iter()
+        .filter(|it| it.can_be_accepted())
+        .map(|it| it.code.as_str());
     Reply::page(Loader {
+        preview,
+        columns: preview.map(columns).unwrap_or_default(),
+        flaws: flaws.chain(r.form.all("accept")).collect(),
         page: Page::new(r, "manage/gold"),
         c: competition(r)?,
         set,
@@ -171,6 +191,45 @@ fn loader(r: &mut Request) -> Result<Reply> {
             .map(|labels| labels.join("\n"))
             .unwrap_or_default(),
     })
+}
+
+/// Each column's value in the form, and its title. A name goes after `=`, and a position stands alone.
+fn columns(preview: &Preview) -> Vec<(String, String)> {
+    let column = |at: usize| match preview.names.get(at).filter(|name| !name.is_empty()) {
+        Some(name) => (format!("={name}"), name.clone()),
+        None => ((at + 1).to_string(), format!("Column {}", at + 1)),
+    };
+    let unchosen = (String::new(), "Its usual name, or none".to_owned());
+    [unchosen]
+        .into_iter()
+        .chain((0..preview.rows.first().map_or(0, Vec::len)).map(column))
+        .collect()
+}
+
+fn column_field(role: &str) -> String {
+    format!("column.{role}")
+}
+
+fn role_title(role: &str) -> &str {
+    match role {
+        "id" => "The document’s id",
+        "label" => "The label",
+        "start" => "The start offset",
+        "end" => "The end offset",
+        "spans" => "Or both offsets, as in 14-32",
+        "text" => "The text",
+        "code" => "The code",
+        "rank" => "The rank",
+        "score" => "The score",
+        "arg1" => "The first argument",
+        "arg2" => "The second argument",
+        "tokens" => "The tokens",
+        "tags" => "The tags",
+        "answer" => "The answer",
+        "input" => "The input",
+        "system" => "The system",
+        other => other,
+    }
 }
 
 fn load(r: &mut Request) -> Result<Reply> {

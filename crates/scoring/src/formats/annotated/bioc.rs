@@ -2,7 +2,7 @@
 
 use std::borrow::Cow;
 
-use foldhash::HashMap;
+use foldhash::{HashMap, HashSet};
 
 use crate::formats::annotated::{
     End, MentionRecord, Passage, Position, RelationRecord, Sink, Span, checked_offset, narrowed,
@@ -111,8 +111,33 @@ impl Document<'_> {
                 entry.and_modify(|known| *known = None).or_insert(mention);
             }
         }
+        // Python's bioc package puts concepts' ids where the ids of annotations belong.
+        let concepts = self
+            .annotations
+            .iter()
+            .filter(|_| has_nodes && !sink.relates_mentions());
+        let concepts = concepts
+            .flat_map(|it| ID_INFONS.iter().filter_map(|(key, _)| it.infon(key)))
+            .flat_map(|ids| ids.split(['|', ',', ';', '\n']).chain([ids]));
+        let concepts = HashSet::from_iter(concepts.map(|id| id.rsplit(':').next().unwrap_or(id)));
+        let is_concept = |id: &str| {
+            !mentions.contains_key(id)
+                && (self.annotations.is_empty() || id.len() > 5 || concepts.contains(id))
+        };
+        let names_concepts = !sink.relates_mentions()
+            && self
+                .relations
+                .iter()
+                .flat_map(|it| &it.nodes)
+                .any(|[_, id]| is_concept(id.trim()));
         for relation in &self.relations {
-            send_relation(relation, &mentions, document, sink, log);
+            send_relation(
+                relation,
+                (!names_concepts).then_some(&mentions),
+                document,
+                sink,
+                log,
+            );
         }
     }
 
@@ -187,12 +212,14 @@ fn send_annotation(
 
 fn send_relation(
     relation: &Element<'_>,
-    mentions: &HashMap<&str, Option<u32>>,
+    mentions: Option<&HashMap<&str, Option<u32>>>,
     document: u32,
     sink: &mut dyn Sink,
     log: &mut ProblemLog,
 ) {
-    let Some(label) = relation.infon("relation").or(relation.infon("type")) else {
+    let label = relation.infon("relation").or(relation.infon("type"));
+    let is_scored = sink.scores_relation(label.unwrap_or_default());
+    let Some(label) = label.or((!is_scored).then_some("")) else {
         return relation.lacks("a relation with no type", log);
     };
     let named = |[a, b]: [&str; 2]| Some([relation.infon(a)?, relation.infon(b)?]);
@@ -200,7 +227,17 @@ fn send_relation(
         let [a, b] = sink.end_names().filter(|[a, b]| a != b)?;
         named([&a, &b])
     });
-    let by_infons = by_infons.map(|ids| ids.map(narrowed));
+    // PubTator3's XML has the end's type and a bar before its id.
+    let by_roles = || {
+        named(["role1", "role2"]).map(|ends| {
+            ends.map(|end| {
+                end.split_once('|')
+                    .filter(|(kind, _)| kind.chars().all(char::is_alphabetic) && kind.len() > 3)
+                    .map_or(end, |(_, id)| id)
+            })
+        })
+    };
+    let by_infons = by_infons.or_else(by_roles).map(|ids| ids.map(narrowed));
     let ends = match (&by_infons, &relation.nodes[..]) {
         (Some(ids), _) => ids.each_ref().map(|id| End::Concept(id)),
         (None, [first, second]) => {
@@ -210,12 +247,16 @@ fn send_relation(
             } else {
                 [first, second]
             };
-            nodes.map(|[_, id]| match mentions.get(id.trim()) {
-                Some(&Some(mention)) => End::Mention(mention),
-                _ => End::Missing(id.trim()),
-            })
+            nodes.map(
+                |[_, id]| match mentions.map(|mentions| mentions.get(id.trim())) {
+                    None => End::Concept(id.trim()),
+                    Some(Some(&Some(mention))) => End::Mention(mention),
+                    _ => End::Missing(id.trim()),
+                },
+            )
         }
-        _ => return relation.lacks("a relation without two ends", log),
+        _ if is_scored => return relation.lacks("a relation without two ends", log),
+        _ => [End::Missing(""); 2],
     };
     let record = RelationRecord {
         line: relation.line(),

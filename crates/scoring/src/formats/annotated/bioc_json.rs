@@ -21,7 +21,8 @@ use crate::problems::log::{Line, ProblemLog};
 type Entries<'a> = [(Cow<'a, str>, Json<'a>)];
 
 pub(super) fn is_bioc(head: &[u8]) -> bool {
-    let has = |key: &str| memmem::find(head, key.as_bytes()).is_some();
+    let is_key = |at: usize, key: &str| head[at + key.len()..].trim_ascii_start().starts_with(b":");
+    let has = |key: &str| memmem::find_iter(head, key.as_bytes()).any(|at| is_key(at, key));
     has("\"passages\"") || (has("\"documents\"") && has("\"source\""))
 }
 
@@ -138,9 +139,10 @@ fn element<'a>(
 /// A list of ids is joined with line breaks, which separate ids in every task.
 fn infon_value<'a>(value: &'a Json<'a>) -> Option<Cow<'a, str>> {
     let Json::List(values) = value else {
-        return text_of(value);
+        // PubTator3 describes each end of a relation.
+        return value.at("identifier").unwrap_or(value).text();
     };
-    let texts: Option<Vec<_>> = values.iter().map(text_of).collect();
+    let texts: Option<Vec<_>> = values.iter().map(Json::text).collect();
     Some(texts?.join("\n").into())
 }
 
@@ -168,18 +170,8 @@ fn list<'a>(entries: &'a Entries<'a>, key: &str) -> Result<&'a [Json<'a>], Strin
 }
 
 fn scalar<'a>(entries: &'a Entries<'a>, key: &str) -> Result<Cow<'a, str>, String> {
-    let value = get(entries, key)?.map_or(Some(Cow::Borrowed("")), text_of);
+    let value = get(entries, key)?.map_or(Some(Cow::Borrowed("")), Json::text);
     value.ok_or_else(|| format!("\"{key}\" is not a single value"))
-}
-
-pub(super) fn text_of<'a>(value: &'a Json<'a>) -> Option<Cow<'a, str>> {
-    match value {
-        Json::Null => Some(Cow::Borrowed("")),
-        Json::Boolean(value) => Some(value.to_string().into()),
-        Json::Number(number) => Some(number.to_string().into()),
-        Json::Text(text) => Some(Cow::Borrowed(text)),
-        Json::List(_) | Json::Object(_) => None,
-    }
 }
 
 impl Draft<'_> {

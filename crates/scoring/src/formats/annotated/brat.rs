@@ -11,7 +11,9 @@ use crate::formats::annotated::{
 };
 use crate::formats::fields::{is_blank, is_comment};
 use crate::input::{Limits, Stop};
-use crate::problems::catalogue::annotated::{BAD_LINE, LOOSE_CODE, REUSED_ID, UNSCORED};
+use crate::problems::catalogue::annotated::{
+    BAD_LINE, LOOSE_CODE, ONLY_IN_A1, REUSED_ID, UNSCORED,
+};
 use crate::problems::catalogue::tables::{JOINED_ROWS, SKIPPED};
 use crate::problems::log::{Line, ProblemLog};
 use crate::problems::wording::quoted;
@@ -54,32 +56,93 @@ pub(super) fn is_brat(lines: &[String]) -> bool {
     lines.iter().any(|line| is_mention(&line)) && parsed.count() * 2 > lines.len()
 }
 
-pub(super) fn read(
-    text: &mut dyn Read,
+/// A document's lines. They may name later ones, also in its other file, so they are one record.
+#[derive(Default)]
+pub(super) struct Standoff {
+    files: Vec<String>,
+    /// Each one's file, number and text.
+    lines: Vec<(usize, u64, String)>,
+}
+
+impl Standoff {
+    /// Gives the file's size.
+    pub fn add(&mut self, name: &str, text: &mut dyn Read, limits: Limits) -> Result<u64, Stop> {
+        let mut bytes = 0;
+        self.files.push(name.to_owned());
+        each_line(text, limits, |line, text| {
+            bytes += text.len() as u64;
+            if bytes > limits.line_bytes {
+                return Err(limits.line_too_long().at(line.number, text).into());
+            }
+            self.lines.extend((!is_blank(text)).then(|| {
+                (
+                    self.files.len() - 1,
+                    line.number,
+                    narrowed(text).into_owned(),
+                )
+            }));
+            Ok(())
+        })?;
+        Ok(bytes)
+    }
+
+    pub fn files(&self) -> usize {
+        self.files.len()
+    }
+
+    pub fn first_file(&self) -> &str {
+        &self.files[0]
+    }
+
+    pub fn lacks_a1(&self) -> bool {
+        self.files
+            .iter()
+            .all(|name| name.to_lowercase().ends_with(".a2"))
+    }
+
+    pub fn text(&self) -> String {
+        self.lines
+            .iter()
+            .map(|(.., text)| format!("{text}\n"))
+            .collect()
+    }
+
+    pub fn send(
+        &self,
+        document: u32,
+        sink: &mut dyn Sink,
+        log: &mut ProblemLog,
+    ) -> Result<(), Stop> {
+        send(self, document, sink, log)
+    }
+}
+
+fn send(
+    standoff: &Standoff,
     document: u32,
-    limits: Limits,
     sink: &mut dyn Sink,
     log: &mut ProblemLog,
 ) -> Result<(), Stop> {
-    // Lines may name later ones, so the file is one record.
-    let (mut lines, mut bytes) = (Vec::new(), 0);
-    each_line(text, limits, |line, text| {
-        bytes += text.len() as u64;
-        if bytes > limits.line_bytes {
-            return Err(limits.line_too_long().at(line.number, text).into());
+    let enter = |file: usize, log: &mut ProblemLog| {
+        if standoff.files.len() > 1 {
+            log.enter(&standoff.files[file]);
         }
-        lines.extend((!is_blank(text)).then(|| (line.number, narrowed(text).into_owned())));
-        Ok(())
-    })?;
-
+    };
     let mut annotations = Vec::new();
     let mut targets: IndexMap<&str, Target<'_>, foldhash::fast::RandomState> = IndexMap::default();
-    for (number, text) in &lines {
+    for (file, number, text) in &standoff.lines {
+        enter(*file, log);
         let line = Line {
             number: *number,
             text: text.as_bytes(),
         };
-        let Some((id, annotation)) = parse(text) else {
+        let (id, rest) = word(text.trim());
+        let is_unscored = id.contains(char::is_numeric)
+            && ((id.starts_with('R') && !sink.scores_relation(word(rest).0))
+                || (id.starts_with('N') && !sink.scores_ids()));
+        let Some((id, annotation)) =
+            parse(text).or(is_unscored.then_some((id, Annotation::Unscored)))
+        else {
             log.add(
                 if is_comment(text) {
                     &SKIPPED
@@ -109,13 +172,14 @@ pub(super) fn read(
             }
             _ => {}
         }
-        annotations.push((line, id, annotation));
+        annotations.push((*file, line, id, annotation));
     }
     for target in targets.values_mut() {
         target.definitions.dedup();
     }
 
-    for (line, id, annotation) in &annotations {
+    for (file, line, id, annotation) in &annotations {
+        enter(*file, log);
         if let Annotation::Mention {
             label,
             offsets,
@@ -142,14 +206,22 @@ pub(super) fn read(
         }
     }
     let definitions = |id: &str| targets.get(id).map_or(0, |target| target.definitions.len());
-    for &(line, _, ref annotation) in &annotations {
+    for &(file, line, _, ref annotation) in &annotations {
+        enter(file, log);
         let named = match annotation {
-            Annotation::Code { target, .. } => std::slice::from_ref(target),
-            Annotation::Relation { ends, .. } => ends,
+            Annotation::Code { target, .. } if sink.scores_ids() => std::slice::from_ref(target),
+            Annotation::Relation { label, ends } if sink.scores_relation(label) => ends,
             _ => &[],
         };
         if let Some(reused) = named.iter().find(|id| definitions(id) > 1) {
             log.add_with(&REUSED_ID, line, || quoted(reused));
+            continue;
+        }
+        if let Some(given) = named
+            .iter()
+            .find(|id| standoff.lacks_a1() && definitions(id) == 0)
+        {
+            log.add_with(&ONLY_IN_A1, line, || quoted(given));
             continue;
         }
         match *annotation {
@@ -192,14 +264,20 @@ fn parse(line: &str) -> Option<(&str, Annotation<'_>)> {
         kind @ (b'N' | b'#') => {
             let (target, rest) = word(rest);
             let code = if kind == b'N' { word(rest).0 } else { rest };
+            // BioNLP-ST names the two arguments.
+            let (target, code) = (
+                target.strip_prefix("Annotation:").unwrap_or(target),
+                code.strip_prefix("Referent:").unwrap_or(code),
+            );
             match is_mention(target) {
                 true if kind == b'N' && code.is_empty() => return None,
+                true if kind == b'#' && !holds_codes(code) => Annotation::Unscored,
                 true => Annotation::Code {
                     target,
                     code,
                     is_note: kind == b'#',
                 },
-                false if target.starts_with(['E', 'R']) => Annotation::Unscored,
+                false if target.starts_with(['E', 'R', 'A', 'M', 'N', '*']) => Annotation::Unscored,
                 false => return None,
             }
         }
@@ -217,6 +295,19 @@ fn parse(line: &str) -> Option<(&str, Annotation<'_>)> {
         _ => return None,
     };
     Some((id, annotation))
+}
+
+/// Some corpora keep codes in the annotators' notes, where others keep prose.
+fn holds_codes(note: &str) -> bool {
+    let is_code = |part: &str| {
+        !part.contains(char::is_whitespace)
+            && (part.contains(char::is_numeric) || part.contains(['_', '-']) || part == "NIL")
+    };
+    let mut parts = note
+        .split(['|', '+', ',', ';'])
+        .map(str::trim)
+        .filter(|part| !part.is_empty());
+    parts.clone().any(is_code) && parts.all(|part| is_code(part) || part.len() == 1)
 }
 
 /// Roles decide which end is which, in whatever order they are written.

@@ -1,133 +1,43 @@
-//! CoNLL: a token and its tag on each line, and a blank line after each sentence. In JSON, a
-//! record holds a sentence's tokens and tags.
+//! CoNLL: a token and its tag on each line, and a blank line after each sentence. CoNLL-U keeps
+//! the tag among the features of its last column.
 
 use std::borrow::Cow;
 use std::io::Read;
 
-use memchr::memmem;
-
 use super::draft::Draft;
 use super::statements::Statement;
+use super::tags::{Sentence, Tag, names_tags, sentence_column, token_column};
 use super::text::Text;
-use crate::formats::annotated::bioc_json::{get, object, text_of};
-use crate::formats::annotated::{Role, Sink, Token, each_line};
+use super::{Role, Sink, each_line, lines_of};
 use crate::formats::fields::{Separator, is_comment, split};
-use crate::formats::json::reason;
-use crate::formats::json_records::Records;
-use crate::formats::json_value::Json;
-use crate::input::{Limits, Peeked, Stop, decode_line};
-use crate::problems::Problem;
-use crate::problems::catalogue::annotated::{BAD_JSON, BAD_TAG, COLUMNS_VARY};
+use crate::formats::names::{key, on_side};
+use crate::formats::schema::compete;
+use crate::input::{Limits, Peeked, Stop};
+use crate::layout::{Layout, Selector};
+use crate::problems::catalogue::annotated::COLUMNS_VARY;
 use crate::problems::catalogue::tables::SKIPPED;
-use crate::problems::log::{Line, ProblemLog};
+use crate::problems::log::ProblemLog;
 use crate::problems::wording::quoted;
+use crate::problems::{Code, Problem};
 
-/// The type of chunks whose tags name none.
-const UNTYPED: &str = "Chunk";
-const TOKEN_NAMES: [&str; 5] = ["tokens", "words", "token", "word", "form"];
-const SENTENCE_NAMES: [&str; 6] = [
-    "sentence_id",
-    "sentence #",
-    "sentence_idx",
-    "sent_id",
-    "sentence",
-    "sent",
-];
-/// The preferred first.
-const GOLD_NAMES: [&str; 8] = [
-    "gold", "ner_tags", "tags", "labels", "ner_tag", "ner", "tag", "label",
-];
-const RUN_NAMES: [&str; 5] = ["predictions", "predicted", "prediction", "preds", "pred"];
-
-#[derive(Clone, Copy)]
-struct Tag<'a> {
-    /// B, I, E, S or O.
-    place: u8,
-    label: &'a str,
-}
-
-fn parse_tag(field: &str) -> Option<Tag<'_>> {
-    let place = match field.as_bytes().first()?.to_ascii_uppercase() {
-        b'M' => b'I',
-        b'L' => b'E',
-        b'U' => b'S',
-        place @ (b'B' | b'I' | b'E' | b'S' | b'O') => place,
-        _ => return None,
-    };
-    let label = match &field[1..] {
-        "" => UNTYPED,
-        _ if place == b'O' => return None,
-        rest => rest
-            .strip_prefix(['-', '_'])
-            .filter(|rest| !rest.is_empty())?,
-    };
-    Some(Tag { place, label })
-}
-
-/// Gathers a sentence, and tells where its chunks start whatever the tagging scheme.
-#[derive(Default)]
-struct Sentence {
-    tokens: Vec<Token>,
-    /// Whether the last token's chunk can go on.
-    is_open: bool,
-    bytes: u64,
-    /// Where a column says which sentence a token is in.
-    id: String,
-}
-
-impl Sentence {
-    /// Some files give the id only with a sentence's first token.
-    fn enter(&mut self, id: &str, sink: &mut dyn Sink, log: &mut ProblemLog) -> Result<(), Stop> {
-        if id.is_empty() || id == self.id {
-            return Ok(());
-        }
-        id.clone_into(&mut self.id);
-        self.send(sink, log)
-    }
-
-    fn push(&mut self, text: &str, tag: &str, line: Line<'_>, log: &mut ProblemLog) {
-        let tag = parse_tag(tag).unwrap_or_else(|| {
-            log.add_with(&BAD_TAG, line, || quoted(tag));
-            Tag {
-                place: b'O',
-                label: "",
-            }
-        });
-        let label = (tag.place != b'O').then_some(tag.label);
-        let last = self.tokens.last().and_then(|token| token.label.as_deref());
-        let goes_on = self.is_open
-            && matches!(tag.place, b'I' | b'E')
-            && last.is_some_and(|last| last.eq_ignore_ascii_case(tag.label));
-        self.is_open = matches!(tag.place, b'B' | b'I');
-        self.bytes += text.len() as u64 + 1;
-        self.tokens.push(Token {
-            line: line.number,
-            text: text.to_owned(),
-            label: label.map(str::to_owned),
-            starts_chunk: !goes_on,
-        });
-    }
-
-    fn send(&mut self, sink: &mut dyn Sink, log: &mut ProblemLog) -> Result<(), Stop> {
-        // After a broken line, tokens are out of step for a reason that is already known.
-        if !self.tokens.is_empty() && log.error_count() == 0 {
-            sink.sentence(&self.tokens, log)?;
-        }
-        self.tokens.clear();
-        self.bytes = 0;
-        sink.check(log)
-    }
-}
+const CONLLU_COLUMNS: usize = 10;
+/// How many lines may stand before a header.
+const TITLE_LINES: usize = 3;
 
 /// How a file's lines are laid out.
-#[derive(Clone, Copy)]
+#[derive(Default)]
 pub(super) struct Columns {
     /// None for any run of spaces and tabs.
     separator: Option<u8>,
     count: usize,
+    /// Empty if there is no header.
+    names: Vec<String>,
     sentence: Option<usize>,
     token: usize,
-    last_tag: usize,
+    is_numbered: bool,
+    is_conllu: bool,
+    /// The columns that hold tags.
+    tags: Vec<usize>,
 }
 
 fn fields(line: &str, separator: Option<u8>) -> Vec<&str> {
@@ -136,9 +46,7 @@ fn fields(line: &str, separator: Option<u8>) -> Vec<&str> {
         Some(b'\t') if !line.ends_with('"') => line.split('\t').map(str::trim_ascii).collect(),
         Some(byte) => split(line, Separator::Byte(byte)).values,
     };
-    while fields.last().is_some_and(|field| field.is_empty()) {
-        fields.pop();
-    }
+    while fields.pop_if(|field| field.is_empty()).is_some() {}
     fields
 }
 
@@ -146,265 +54,436 @@ fn is_boundary(fields: &[&str]) -> bool {
     matches!(fields.first(), None | Some(&("-X-" | "-DOCSTART-")))
 }
 
-/// The layout in which most lines end in a tag, or in a tag and a few other columns.
-pub(super) fn columns(lines: &[String], most_after_tag: usize) -> Option<Columns> {
-    let separators = [Some(b'\t'), None, Some(b','), Some(b';')];
-    (0..=most_after_tag).find_map(|after_tag| {
-        let mut separators = separators.into_iter();
-        separators.find_map(|separator| Columns::fit(lines, separator, after_tag))
+fn is_header(row: &[&str], layout: &Layout) -> bool {
+    let is_declared = |name: &&str| layout.names().any(|own| key(own) == key(name));
+    let has_tag = row.iter().any(|name| Tag::parse(name, layout).is_some());
+    !has_tag
+        && row.len() > 1
+        && (row.iter().any(is_declared)
+            || token_column(row).is_some_and(|token| row.len() > 2 || names_tags(row[1 - token])))
+}
+
+/// The tags among features such as `SpaceAfter=No|NER=B-Drug`, each after its key.
+fn tags_among<'a>(
+    features: &'a str,
+    layout: &'a Layout,
+) -> impl Iterator<Item = (&'a str, &'a str)> {
+    let all = features
+        .split('|')
+        .map(|feature| feature.split_once('=').unwrap_or(("", feature)));
+    all.filter(|(name, value)| match layout.roles.get("tags") {
+        Some(Selector::Name(own)) => name == own,
+        _ => Tag::parse(value, layout).is_some_and(Tag::is_certain),
     })
 }
 
 impl Columns {
-    /// For a file that nothing fits, so that its errors speak of tokens and tags.
-    pub const USUAL: Self = Self {
-        separator: None,
-        count: 2,
-        sentence: None,
-        token: 0,
-        last_tag: 1,
-    };
+    /// The way of splitting under which most lines have a tag.
+    pub fn of(lines: &[String], layout: &Layout) -> Option<Self> {
+        [Some(b'\t'), None, Some(b','), Some(b';')]
+            .into_iter()
+            .find_map(|separator| Self::fit(lines, separator, layout))
+    }
 
-    /// Tokens that are released without their tags.
-    pub const UNTAGGED: Self = Self {
-        count: 1,
-        last_tag: 0,
-        ..Self::USUAL
-    };
+    /// Whether it is unmistakable, also where another format is expected.
+    pub fn is_usual(&self) -> bool {
+        self.is_conllu
+            || self.tags.contains(&(self.count - 1))
+            || (!self.names.is_empty() && !self.tags.is_empty())
+    }
 
-    fn fit(lines: &[String], separator: Option<u8>, after_tag: usize) -> Option<Self> {
-        let rows = lines.iter().map(|line| fields(line, separator));
-        let rows: Vec<_> = rows.filter(|row| !is_boundary(row)).collect();
-        let has_tag = |row: &&Vec<&str>| {
-            row.len() > 1 + after_tag && parse_tag(row[row.len() - 1 - after_tag]).is_some()
-        };
-        let mut tagged: Vec<_> = rows.iter().filter(has_tag).collect();
-        let comments = lines.iter().filter(|line| line.starts_with("# ")).count();
-        if tagged.is_empty() || tagged.len() * 2 < rows.len().saturating_sub(comments) {
+    fn fit(lines: &[String], separator: Option<u8>, layout: &Layout) -> Option<Self> {
+        let lines = lines
+            .iter()
+            .filter(|line| !line.starts_with("# ") || line.ends_with(" O"));
+        let rows = Vec::from_iter(
+            lines
+                .map(|line| fields(line, separator))
+                .filter(|row| !is_boundary(row)),
+        );
+        let header = rows
+            .iter()
+            .take(TITLE_LINES)
+            .find(|row| is_header(row, layout));
+        let is_tag = |cell: &&str| Tag::parse(cell, layout).is_some();
+        let is_word =
+            |row: &&Vec<&str>| row.len() == CONLLU_COLUMNS && row[0].starts_with(char::is_numeric);
+        let is_conllu = separator == Some(b'\t')
+            && header.is_none()
+            && rows.iter().filter(is_word).count() * 2 > rows.len();
+        let mut tagged = Vec::from_iter(rows.iter().filter(|row| {
+            if is_conllu {
+                is_word(row)
+            } else {
+                row.iter().skip(header.is_none().into()).any(is_tag)
+            }
+        }));
+        let named_tags = header
+            .map(|names| Vec::from_iter((0..names.len()).filter(|&at| names_tags(names[at]))))
+            .unwrap_or_default();
+        if (tagged.is_empty() || tagged.len() * 2 < rows.len())
+            && (named_tags.is_empty() || separator.is_none())
+        {
             return None;
         }
+
         // An empty column, or one that counts the tokens or the sentences, may come first.
-        let numbers: Option<Vec<u64>> = tagged.iter().map(|row| row[0].parse().ok()).collect();
-        let numbers = numbers.unwrap_or_default();
+        let numbers: Vec<u64> = tagged
+            .iter()
+            .map(|row| row[0].parse().ok())
+            .collect::<Option<_>>()
+            .unwrap_or_default();
         let repeats = numbers.windows(2).filter(|two| two[0] == two[1]).count();
         let counts_sentences = numbers.is_sorted() && repeats > 0 && repeats * 2 >= numbers.len();
-        let is_numbered = counts_sentences
+        let is_numbered = is_conllu
+            || counts_sentences
             || (numbers.len() > 1 && numbers.is_sorted_by(|&a, &b| b <= 1 || b - 1 == a));
         let is_empty = tagged.iter().all(|row| row[0].is_empty());
-        tagged.sort_by_key(|row| row.len());
-        let count = tagged[tagged.len() / 2].len();
-        let last_tag = count - 1 - after_tag;
-        Some(Self {
+        let width = |row: &Vec<&str>| row.len() - type_words(row, separator, layout);
+        tagged.sort_by_key(|row| width(row));
+        let count = header.map_or_else(|| width(tagged[tagged.len() / 2]), Vec::len);
+        let holds_tags = |&at: &usize| {
+            tagged
+                .iter()
+                .filter(|row| row.get(at).is_some_and(is_tag))
+                .count()
+                * 2
+                > tagged.len()
+        };
+        let last_tag = (0..count).rfind(holds_tags).unwrap_or(count - 1);
+        let token = header
+            .and_then(|names| token_column(names))
+            .unwrap_or(usize::from((is_numbered || is_empty) && last_tag > 1));
+        let mut tags = Vec::from_iter(
+            (0..count)
+                .filter(|&at| {
+                    if header.is_some() {
+                        at != token
+                    } else {
+                        at > token
+                    }
+                })
+                .filter(holds_tags),
+        );
+        // Class numbers under such a name are explained once they are read.
+        tags.extend(named_tags.into_iter().filter(|at| {
+            !holds_tags(at)
+                && tagged
+                    .iter()
+                    .all(|row| row.get(*at).is_some_and(|cell| cell.parse::<i64>().is_ok()))
+        }));
+        (is_conllu || !tags.is_empty()).then(|| Self {
             separator,
             count,
-            sentence: (counts_sentences && last_tag > 1).then_some(0),
-            token: usize::from((is_numbered || is_empty) && last_tag > 1),
-            last_tag,
+            names: header
+                .into_iter()
+                .flatten()
+                .map(|&name| name.to_owned())
+                .collect(),
+            sentence: header.map_or((counts_sentences && last_tag > 1).then_some(0), |names| {
+                sentence_column(names)
+            }),
+            token,
+            is_numbered,
+            is_conllu,
+            tags,
         })
     }
 
+    fn name(&self, column: usize) -> String {
+        self.names
+            .get(column)
+            .cloned()
+            .unwrap_or_else(|| format!("column {}", column + 1))
+    }
+
+    fn declared(&self, role: &str, layout: &Layout) -> Option<usize> {
+        match layout.roles.get(role)? {
+            Selector::Position(position) => Some(position - 1).filter(|&at| at < self.count),
+            Selector::Name(name) => self.names.iter().position(|own| key(own) == key(name)),
+            _ => None,
+        }
+    }
+
+    /// The column of the tags to read. None if they are among CoNLL-U's features, or absent.
+    fn tag_column(
+        &self,
+        lines: &[String],
+        role: Role,
+        layout: &Layout,
+    ) -> Result<Option<usize>, Stop> {
+        let rows = Vec::from_iter(
+            lines
+                .iter()
+                .map(|line| fields(line, self.separator))
+                .filter(|row| row.len() >= self.count && !is_boundary(row)),
+        );
+        let chunks = |at: usize| {
+            rows.iter().filter_map(move |row| {
+                Some((
+                    row,
+                    Tag::parse(row[at], layout).filter(|tag| !tag.is_outside())?,
+                ))
+            })
+        };
+        // A prediction mostly agrees with the gold beside it, and nested tags with the outer ones do not.
+        let agreement = |a: usize, b: usize| {
+            (
+                chunks(b).filter(|(row, _)| row[a] == row[b]).count(),
+                chunks(b).count(),
+            )
+        };
+        let mut tags = self.tags.clone();
+        let are_phrases = |&at: &usize| {
+            chunks(at).filter(|(_, tag)| tag.is_phrase()).count() * 2 > chunks(at).count()
+        };
+        if !tags.iter().all(are_phrases) {
+            tags.retain(|at| !are_phrases(at));
+        }
+        let names = |tags: &[usize]| Vec::from_iter(tags.iter().map(|&at| (at, self.name(at))));
+        let declared = self
+            .declared("tags", layout)
+            .filter(|at| role != Role::Run || self.tags.contains(at));
+        match (declared, layout.roles.get("tags")) {
+            (Some(own), _) if role == Role::Run => tags.retain(|&at| {
+                let (agreeing, all) = agreement(own, at);
+                at == own
+                    || (self.names.is_empty() && at == own + 1 && agreeing * 2 > all)
+                    || (!self.names.is_empty()
+                        && on_side(names(&[own, at]), role.purpose(), |it| &it.1)
+                            .iter()
+                            .all(|it| it.0 == at))
+            }),
+            (Some(own), _) => return Ok(Some(own)),
+            (None, Some(selector)) if role == Role::Gold && !self.is_conllu => {
+                let message = format!(
+                    "The layout names {} for the tags, which the file lacks.",
+                    selector.describe(quoted)
+                );
+                return Err(Problem::error(
+                    Code::BadSettings,
+                    message,
+                    "Spell it in the layout as the file does.",
+                )
+                .into());
+            }
+            _ => {
+                tags = on_side(names(&tags), role.purpose(), |it| &it.1)
+                    .into_iter()
+                    .map(|it| it.0)
+                    .collect()
+            }
+        }
+        match tags[..] {
+            [] | [_] => Ok(tags.first().copied().or(declared)),
+            // Any of them shows that released tokens are tagged.
+            _ if role == Role::Texts => Ok(tags.into_iter().max_by_key(|&at| chunks(at).count())),
+            // The file for conlleval has the gold's tag, and then the predicted one.
+            [_, predicted]
+                if role == Role::Run && self.is_for_conlleval(&tags) && declared.is_none() =>
+            {
+                Ok(Some(predicted))
+            }
+            [gold, predicted]
+                if role == Role::Gold
+                    && self.is_for_conlleval(&tags)
+                    && matches!(agreement(gold, predicted), (agreeing, all) if agreeing * 5 >= all) =>
+            {
+                Ok(Some(gold))
+            }
+            _ => {
+                let why = compete(names(&tags).iter().map(|it| it.1.as_str()), "the tags");
+                let why = if self.names.is_empty() {
+                    why.replace('"', "")
+                } else {
+                    why
+                };
+                let own = self
+                    .names
+                    .get(tags[0])
+                    .map_or((tags[0] + 1).to_string(), |name| quoted(name));
+                let fix = match role {
+                    Role::Run => "Keep only the column that should be scored.".to_owned(),
+                    _ => format!(
+                        "Say which in the task's settings, as in layout = {{ tags = {own} }}, or keep only that column."
+                    ),
+                };
+                Err(
+                    Problem::error(Code::AmbiguousColumn, format!("In this file, {why}."), fix)
+                        .into(),
+                )
+            }
+        }
+    }
+
+    fn is_for_conlleval(&self, tags: &[usize]) -> bool {
+        self.names.is_empty() && !self.is_numbered && tags[0] + 1 == tags[1]
+    }
+
     /// A spreadsheet doubles a quote, and puts the token in quotes.
-    fn unquoted(self, token: &str) -> Cow<'_, str> {
+    fn unquoted<'t>(&self, token: &'t str) -> Cow<'t, str> {
         match self.separator {
             Some(b'\t') if token == "\"\"\"\"" => "\"".into(),
             Some(b',' | b';') if token.contains('"') => token.replace("\"\"", "\"").into(),
             _ => token.into(),
         }
     }
-
-    /// The gold of a file for conlleval is its last column but one. That of CoNLL-2003 is its
-    /// last, after a column of phrases.
-    fn gold_tag(self, head: &[u8]) -> usize {
-        let last = self.last_tag;
-        if last < self.token + 2 {
-            return last;
-        }
-        let head = decode_line(head);
-        let rows = head
-            .split(['\n', '\r'])
-            .map(|line| fields(line, self.separator));
-        let rows = rows.filter(|row| row.len() == self.count && !is_boundary(row));
-        let rows: Vec<_> = rows.filter(|row| parse_tag(row[last]).is_some()).collect();
-        let has_phrases = |column: usize| rows.iter().any(|row| row[column].ends_with("-NP"));
-        let tags = rows.iter().filter(|row| parse_tag(row[last - 1]).is_some());
-        let is_gold =
-            tags.count() * 2 > rows.len() && (has_phrases(last) || !has_phrases(last - 1));
-        last - usize::from(is_gold)
-    }
-
-    pub fn read(
-        mut self,
-        text: &mut Peeked<'_>,
-        role: Role,
-        limits: Limits,
-        sink: &mut dyn Sink,
-        log: &mut ProblemLog,
-    ) -> Result<(), Stop> {
-        let mut tag = match role {
-            Role::Run => self.last_tag,
-            Role::Gold | Role::Texts => self.gold_tag(text.head()),
-        };
-        let mut sentence = Sentence::default();
-        let mut has_begun = false;
-        each_line(text as &mut dyn Read, limits, |line, text| {
-            let mut row = fields(text, self.separator);
-            if row.len() != self.count && self.separator == Some(b'\t') {
-                row = Some(fields(text, None))
-                    .filter(|row| row.len() == self.count)
-                    .unwrap_or(row);
-            }
-            let written = if self.count == 1 {
-                Some(&"O")
-            } else {
-                row.get(tag)
-            };
-            let is_row =
-                row.len() == self.count && written.is_some_and(|it| parse_tag(it).is_some());
-            let is_title = !has_begun
-                && row.len() != self.count
-                && text.trim().contains(' ')
-                && !row.iter().skip(1).any(|field| parse_tag(field).is_some());
-            if is_boundary(&row) {
-                return sentence.send(sink, log);
-            } else if !is_row && let Some(named) = named_columns(&row, role) {
-                if !has_begun && row.len() == self.count {
-                    [self.token, tag] = named;
-                    self.sentence = SENTENCE_NAMES
-                        .into_iter()
-                        .find_map(|name| column(&row, name));
-                }
-                log.add(&SKIPPED, line);
-            } else if !is_row && (is_comment(text) || is_title) && !row.contains(&"O") {
-                log.add(&SKIPPED, line);
-            } else if row.len() != self.count {
-                log.add_with(&COLUMNS_VARY, line, || {
-                    format!("{} for {}", row.len(), self.count)
-                });
-            } else {
-                has_begun = true;
-                sentence.enter(self.sentence.map_or("", |at| row[at]), sink, log)?;
-                sentence.push(
-                    &self.unquoted(row[self.token]),
-                    written.unwrap_or(&""),
-                    line,
-                    log,
-                );
-            }
-            if sentence.bytes > limits.line_bytes {
-                return Err(endless(limits).at(line.number, text).into());
-            }
-            log.check_error_limit()
-        })?;
-        sentence.send(sink, log)
-    }
 }
 
-fn endless(limits: Limits) -> Problem {
-    Problem {
-        fix: "Put a blank line after each sentence, or have --max-line-length raised.".to_owned(),
-        ..limits.line_too_long()
-    }
-}
-
-fn tag_names(role: Role) -> impl Iterator<Item = &'static str> {
-    let preferred = if role == Role::Run {
-        &RUN_NAMES[..]
-    } else {
-        &[]
+/// Where spaces separate the columns: the words after the last tag that belong to its type, as
+/// in `B-Side effect`.
+fn type_words(row: &[&str], separator: Option<u8>, layout: &Layout) -> usize {
+    let is_word = |word: &&&str| {
+        word.starts_with(char::is_alphabetic)
+            && !word.contains(char::is_numeric)
+            && Tag::parse(word, layout).is_none()
     };
-    preferred.iter().copied().chain(GOLD_NAMES)
+    let words = row.iter().rev().take_while(is_word).count();
+    let follows_type = row.len() > words + 1
+        && Tag::parse(row[row.len() - words - 1], layout)
+            .is_some_and(|tag| tag.is_certain() && !tag.is_outside());
+    if separator.is_none() && follows_type {
+        words
+    } else {
+        0
+    }
 }
 
-fn column(row: &[&str], name: &str) -> Option<usize> {
-    row.iter()
-        .position(|field| field.eq_ignore_ascii_case(name))
-}
-
-/// The columns of the token and the tag, if this is a header.
-fn named_columns(row: &[&str], role: Role) -> Option<[usize; 2]> {
-    let token = TOKEN_NAMES.into_iter().find_map(|name| column(row, name))?;
-    let tag = tag_names(role).find_map(|name| column(row, name))?;
-    (tag > 0).then_some([token, tag])
-}
-
-pub(super) fn is_json(head: &[u8]) -> bool {
-    let has = |key: &str| memmem::find(head, format!("\"{key}\"").as_bytes()).is_some();
-    TOKEN_NAMES.into_iter().any(has) && tag_names(Role::Run).any(has) && !has("start")
-}
-
-pub(super) fn read_json(
+pub(super) fn read(
     text: &mut Peeked<'_>,
     role: Role,
+    layout: &Layout,
     limits: Limits,
     sink: &mut dyn Sink,
     log: &mut ProblemLog,
 ) -> Result<(), Stop> {
-    let lists_objects = |list: &[u8]| list[1..].trim_ascii_start().starts_with(b"{");
-    let mut records = Records::new(text, limits, false, &lists_objects)?;
-    let mut sentence = Sentence::default();
-    while let Some(line) = records.next()? {
-        let text = decode_line(line.text);
-        let parsed = serde_json::from_str(&text).map_err(|error| reason(&error));
-        if let Some(id) = parsed.as_ref().ok().and_then(sentence_id) {
-            sentence.enter(&id, sink, log)?;
+    let lines = lines_of(text.head(), usize::MAX);
+    // Where nothing fits, errors speak of tokens and tags. Released tokens need no tags.
+    let mut columns = Columns::of(&lines, layout).unwrap_or_else(|| match role {
+        Role::Texts => Columns {
+            count: 1,
+            ..Columns::default()
+        },
+        _ => Columns {
+            count: 2,
+            tags: vec![1],
+            ..Columns::default()
+        },
+    });
+    // Words after a tag are a column of their own if the lines tagged O have it too.
+    let outside = lines
+        .iter()
+        .map(|line| fields(line, columns.separator))
+        .filter(|row| {
+            !is_boundary(row)
+                && columns
+                    .tags
+                    .last()
+                    .is_some_and(|&at| row.get(at) == Some(&"O"))
+        });
+    columns.count = outside
+        .map(|row| row.len())
+        .min()
+        .filter(|_| columns.separator.is_none())
+        .map_or(columns.count, |least| least.max(columns.count));
+    columns.token = columns
+        .declared("tokens", layout)
+        .filter(|at| role != Role::Run || !columns.tags.contains(at))
+        .unwrap_or(columns.token);
+    let tag = columns.tag_column(&lines, role, layout)?;
+    let source = |at: usize| {
+        columns
+            .names
+            .get(at)
+            .map_or(columns.name(at), |name| quoted(name))
+    };
+    log.describe(
+        if columns.is_conllu {
+            "CoNLL-U"
+        } else {
+            "CoNLL"
+        },
+        || {
+            vec![
+                ("tokens", source(columns.token)),
+                ("tags", tag.map_or("MISC".to_owned(), source)),
+            ]
+        },
+    );
+
+    let (mut sentence, mut has_begun) = (Sentence::new(layout, limits), false);
+    each_line(text as &mut dyn Read, limits, |line, text| {
+        let mut row = fields(text, columns.separator);
+        if row.len() != columns.count && columns.separator == Some(b'\t') {
+            row = Some(fields(text, None))
+                .filter(|row| row.len() == columns.count)
+                .unwrap_or(row);
         }
-        match parsed.and_then(|record| push_record(&record, role, &mut sentence, line, log)) {
-            Ok(true) => sentence.send(sink, log)?,
-            Ok(false) if sentence.bytes > limits.line_bytes => return Err(endless(limits).into()),
-            Ok(false) => {}
-            Err(why) => log.add_with(&BAD_JSON, line, || why),
+        let joined;
+        if row.len() > columns.count
+            && tag == Some(columns.count - 1)
+            && row.len() - type_words(&row, columns.separator, layout) == columns.count
+        {
+            joined = row.split_off(columns.count - 1).join(" ");
+            row.push(&joined);
         }
-        log.check_error_limit()?;
-    }
+        let is_whole = row.len() == columns.count;
+        let is_row = is_whole && tag.is_none_or(|at| Tag::parse(row[at], layout).is_some());
+        let is_title = !has_begun
+            && !is_whole
+            && text.trim().contains(' ')
+            && !row
+                .iter()
+                .skip(1)
+                .any(|field| Tag::parse(field, layout).is_some());
+        if is_boundary(&row) {
+            return sentence.send(sink, log);
+        } else if columns.is_conllu && (text.starts_with('#') || row[0].contains(['-', '.'])) {
+            // A range of words and an empty node are no tokens.
+        } else if !is_row
+            && (row == columns.names
+                || is_header(&row, layout)
+                || ((is_comment(text) || is_title) && !row.contains(&"O")))
+        {
+            log.add(&SKIPPED, line);
+        } else if !is_whole {
+            log.add_with(&COLUMNS_VARY, line, || {
+                format!("{} for {}", row.len(), columns.count)
+            });
+        } else {
+            has_begun = true;
+            let among = tags_among(
+                if columns.is_conllu {
+                    row[columns.count - 1]
+                } else {
+                    ""
+                },
+                layout,
+            );
+            let written = match (tag, &Vec::from_iter(among)[..]) {
+                (Some(at), _) => row[at],
+                (None, []) => "O",
+                (None, [(_, only)]) => only,
+                (None, several) => {
+                    let message = format!(
+                        "In the last column, {}.",
+                        compete(several.iter().map(|it| it.0), "the tag")
+                    );
+                    return Err(Problem::error(
+                        Code::AmbiguousColumn,
+                        message,
+                        "Keep only the one that should be read.",
+                    )
+                    .at(line.number, text)
+                    .into());
+                }
+            };
+            sentence.enter(columns.sentence.map_or("", |at| row[at]), sink, log)?;
+            sentence.push(&columns.unquoted(row[columns.token]), written, line, log)?;
+        }
+        log.check_error_limit()
+    })?;
     sentence.send(sink, log)
-}
-
-fn sentence_id(record: &Json<'_>) -> Option<String> {
-    let record = object(record).ok()?;
-    let id = SENTENCE_NAMES
-        .into_iter()
-        .find_map(|name| get(record, name).ok()?)?;
-    Some(text_of(id)?.to_string())
-}
-
-/// Says whether the record is a whole sentence, and not a single token.
-fn push_record(
-    record: &Json<'_>,
-    role: Role,
-    sentence: &mut Sentence,
-    line: Line<'_>,
-    log: &mut ProblemLog,
-) -> Result<bool, String> {
-    let record = object(record)?;
-    let find = |name| get(record, name).transpose();
-    let tokens = TOKEN_NAMES.into_iter().find_map(find);
-    let tokens = tokens.ok_or("no \"tokens\"")??;
-    let outside = || Json::Text("O".into());
-    let untagged = match tokens {
-        Json::List(tokens) if role == Role::Texts => {
-            Some(Json::List(vec![outside(); tokens.len()]))
-        }
-        _ => (role == Role::Texts).then(outside),
-    };
-    let tags = tag_names(role).find_map(find).transpose()?;
-    let tags = tags.or(untagged.as_ref()).ok_or("no \"tags\"")?;
-    let (tokens, tags, is_whole) = match (tokens, tags) {
-        (Json::List(tokens), Json::List(tags)) => (&tokens[..], &tags[..], true),
-        _ => (
-            std::slice::from_ref(tokens),
-            std::slice::from_ref(tags),
-            false,
-        ),
-    };
-    if tokens.len() != tags.len() {
-        return Err(format!("{} tags for {} tokens", tags.len(), tokens.len()));
-    }
-    for (token, tag) in tokens.iter().zip(tags) {
-        let both = text_of(token).zip(text_of(tag));
-        let (token, tag) = both.ok_or("a list or an object where a token or a tag belongs")?;
-        sentence.push(&token, tag.trim(), line, log);
-    }
-    Ok(is_whole)
 }
 
 impl Draft<'_> {

@@ -7,24 +7,29 @@ mod bioc_xml;
 mod brat;
 mod conll;
 mod draft;
+mod exports;
 mod files;
 mod pubtator;
 mod statements;
 mod table;
+mod tags;
 mod text;
+mod token_records;
 mod xml_input;
 
 use std::borrow::Cow;
 
 pub(crate) use draft::{Draft, write_file};
-pub(crate) use files::{Found, looks_like_run, read};
+pub(crate) use files::{Found, is_standoff, looks_like_run, read};
 pub(crate) use statements::{Entity, Novelty, Statement, offsets};
+pub(crate) use table::ROLES;
 pub(crate) use text::{Text, Unit};
 
 use crate::formats::fields::plain_text;
 use crate::formats::{Blocks, split_line};
 use crate::index::whole_number;
 use crate::input::{Limits, Stop, decode_line};
+use crate::layout::Purpose;
 use crate::problems::catalogue::annotated::BAD_OFFSETS;
 use crate::problems::log::{Line, ProblemLog};
 use crate::problems::wording::quoted;
@@ -48,6 +53,16 @@ pub(crate) enum Role {
     Run,
     Gold,
     Texts,
+}
+
+impl Role {
+    fn purpose(self) -> Purpose {
+        if self == Self::Run {
+            Purpose::Run
+        } else {
+            Purpose::Gold
+        }
+    }
 }
 
 /// Characters of a document's text. The end is exclusive.
@@ -90,6 +105,8 @@ pub(crate) struct MentionRecord<'a> {
     /// One part of a composite mention, which BioC lists beside the whole.
     pub is_part: bool,
     pub is_outside_passage: bool,
+    /// The kind of the passage from whose start the offsets count. Empty for the document's start.
+    pub passage: &'a str,
 }
 
 pub(crate) struct RelationRecord<'a> {
@@ -131,7 +148,22 @@ pub(crate) trait Sink {
     /// None, and an error in the log, if this is no id.
     fn document(&mut self, id: &str, line: Line<'_>, log: &mut ProblemLog) -> Option<u32>;
 
+    /// For a record with no id: the released document with this text, or else a new one.
+    fn document_with_text(
+        &mut self,
+        text: &str,
+        line: Line<'_>,
+        log: &mut ProblemLog,
+    ) -> Option<u32>;
     fn passage(&mut self, document: u32, passage: Passage);
+    /// Says that a document's plain text began with a byte-order mark, which is not in its passage.
+    fn mark(&mut self, document: u32);
+    /// What the task does not score must not reject a file.
+    fn scores_ids(&self) -> bool;
+    fn scores_relation(&self, label: &str) -> bool;
+    fn relates_mentions(&self) -> bool;
+    /// The `.a1` file that was released for a document.
+    fn released_standoff(&self, document: u32) -> Option<String>;
 
     /// None if the mention is not kept.
     fn mention(
@@ -164,6 +196,7 @@ impl<'a> MentionRecord<'a> {
             namespace: None,
             is_part: false,
             is_outside_passage: false,
+            passage: "",
         }
     }
 }
@@ -194,18 +227,7 @@ fn each_line(
     limits: Limits,
     mut take: impl FnMut(Line<'_>, &str) -> Result<(), Stop>,
 ) -> Result<(), Stop> {
-    let mut blocks = Blocks::new(text, limits);
-    let (mut block, mut number) = (Vec::new(), 0);
-    while blocks.next(&mut block)? {
-        let mut rest = block.as_slice();
-        while !rest.is_empty() {
-            let text;
-            (text, rest) = split_line(rest);
-            number += 1;
-            take(Line { number, text }, without_marks(&decode_line(text)))?;
-        }
-    }
-    Ok(())
+    Blocks::new(text, limits).each_line(|line| take(line, without_marks(&decode_line(line.text))))
 }
 
 /// With the full-width letters and digits of East Asian keyboards as ASCII, as tables are read.
@@ -219,10 +241,9 @@ fn without_marks(line: &str) -> &str {
 }
 
 /// The first lines that are not blank, from which a format is told.
-fn first_lines(mut head: &[u8]) -> Vec<String> {
-    const SAMPLED_LINES: usize = 64;
+fn lines_of(mut head: &[u8], most: usize) -> Vec<String> {
     let mut lines = Vec::new();
-    while !head.is_empty() && lines.len() < SAMPLED_LINES {
+    while !head.is_empty() && lines.len() < most {
         let line;
         (line, head) = split_line(head);
         if !line.trim_ascii().is_empty() {

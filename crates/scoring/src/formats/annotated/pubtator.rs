@@ -41,6 +41,8 @@ pub(super) fn read(
     log: &mut ProblemLog,
 ) -> Result<(), Stop> {
     let mut has_begun = false;
+    // The document whose passages are being read, and how many it has had.
+    let mut passages = (String::new(), 0);
     each_line(text, limits, |line, text| {
         if is_blank(text) {
             return Ok(());
@@ -49,9 +51,14 @@ pub(super) fn read(
             log.add(&SKIPPED, line);
         } else if let Some((id, section, text)) = passage(&unquoted(text)) {
             has_begun = true;
-            read_passage(id, section, text, line, sink, log);
+            passages = (
+                id.to_owned(),
+                if passages.0 == id { passages.1 + 1 } else { 0 },
+            );
+            read_passage(id, (section, passages.1), text, line, sink, log);
         } else if let Some(fields) = row(&narrowed(text)) {
             has_begun = true;
+            passages.0.clear();
             read_row(&fields, line, sink, log);
         } else if has_begun || text.trim_start().starts_with(|c: char| c.is_ascii_digit()) {
             log.add(&BAD_ROW, line);
@@ -64,16 +71,17 @@ pub(super) fn read(
 
 fn read_passage(
     id: &str,
-    section: u8,
+    (section, place): (&str, u32),
     text: &str,
     line: Line<'_>,
     sink: &mut dyn Sink,
     log: &mut ProblemLog,
 ) {
     let (rank, kind) = match section {
-        b't' => (0, "title"),
-        b'a' => (1, "abstract"),
-        _ => (line.number.saturating_add(2) as u32, ""),
+        "t" | "T" => (0, "title"),
+        "a" | "A" => (1, "abstract"),
+        letter if letter.len() == 1 => (line.number.saturating_add(2) as u32, ""),
+        name => (place, name),
     };
     if let Some(document) = sink.document(&narrowed(id), line, log) {
         let passage = Passage {
@@ -110,16 +118,34 @@ fn read_row(fields: &[&str], line: Line<'_>, sink: &mut dyn Sink, log: &mut Prob
     }
 }
 
-/// The id, the section's letter and the text.
-fn passage(line: &str) -> Option<(&str, u8, &str)> {
+/// The id, the section's letter or name, and the text.
+fn passage(line: &str) -> Option<(&str, &str, &str)> {
+    // Full text has the passage types of PubMed Central. Any other word could be a table's label.
+    const SECTIONS: [&str; 14] = [
+        "front",
+        "title",
+        "abstract",
+        "paragraph",
+        "fig",
+        "table",
+        "ref",
+        "footnote",
+        "caption",
+        "body",
+        "text",
+        "section",
+        "intro",
+        "methods",
+    ];
     let (id, rest) = line.trim_start().split_once('|')?;
     let is_id = !id.is_empty() && !id.contains(|c: char| c.is_whitespace() || ",;\"".contains(c));
-    match *rest.as_bytes() {
-        [section, b'|', ..] if is_id && section.is_ascii_alphabetic() => {
-            Some((id, section.to_ascii_lowercase(), &rest[2..]))
-        }
-        _ => None,
-    }
+    let (section, text) = rest.split_once('|')?;
+    let is_letter = matches!(section.as_bytes(), [letter] if letter.is_ascii_alphabetic());
+    let is_named = !section.contains(char::is_whitespace)
+        && SECTIONS
+            .iter()
+            .any(|name| section.split('_').next() == Some(name));
+    (is_id && (is_letter || is_named)).then_some((id, section, text))
 }
 
 /// A spreadsheet quotes a line of text that has a quote or a comma in it.

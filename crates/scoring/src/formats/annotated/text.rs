@@ -72,6 +72,17 @@ impl Text {
         (text, fits)
     }
 
+    /// The same plain text, after a byte-order mark that offsets count.
+    pub fn with_mark(&self) -> Self {
+        let text = format!("\u{feff}{}", self.content);
+        Self::join(vec![Passage {
+            position: Position::Offset(0),
+            kind: String::new(),
+            text,
+        }])
+        .0
+    }
+
     /// The most that joining adds to a passage at this position.
     pub fn padding(position: Position) -> u64 {
         match position {

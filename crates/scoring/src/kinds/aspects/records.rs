@@ -6,9 +6,11 @@ use std::{fmt, io};
 use indexmap::IndexMap;
 use serde::{Deserialize, Serialize};
 use serde_json::{Map, Value};
+use sha2::{Digest, Sha256};
 
 use crate::engine::{FileRole, Loader, Reading, insert_once};
-use crate::formats::{Objects, holds, id_in, tables};
+use crate::formats::numbers::decimal;
+use crate::formats::{Column, Objects, Schema, holds, id_in, tables};
 use crate::index::DocumentId;
 use crate::input::{ReadOptions, Source};
 use crate::judging::Texts;
@@ -22,18 +24,51 @@ use crate::problems::{Code, ProblemKind, TaskError};
 const LARGEST_SCORE: f64 = 1e100;
 
 /// Each field's names. The later ones are UniEval's.
-const ID: &[&str] = &["id", "doc_id"];
-const SYSTEM: &[&str] = &["system", "system_id"];
+const IDS: &[&str] = &["id", "doc_id"];
+const SYSTEMS: &[&str] = &["system", "system_id"];
 pub(crate) const INPUTS: &[&str] = &["inputs", "input", "source"];
 pub(crate) const OUTPUTS: &[&str] = &["outputs", "output", "system_output"];
 pub(crate) const RATINGS: &[&str] = &["score", "scores"];
 pub(crate) const SCORES: &[&str] = &["predict_scores", "score", "scores"];
 
+pub(crate) const ID: Column = Column::new("id", "id", &["id", "docid"]);
+pub(crate) const SYSTEM: Column = Column::new("system", "system", &["system", "systemid"]);
+pub(crate) const INPUT: Column = Column::new("input", "inputs", INPUTS).list();
+pub(crate) const OUTPUT: Column =
+    Column::new("text", "outputs", &["outputs", "output", "systemoutput"]).list();
+
 pub(crate) const DATA: Objects = Objects {
-    noun: "records",
+    schema: schema(
+        "records",
+        &[
+            ID,
+            SYSTEM,
+            INPUT,
+            OUTPUT,
+            Column::new("score", "score", RATINGS)
+                .or_with_word(&["rating", "ratings"])
+                .list(),
+        ],
+    ),
     keys: "id, inputs and outputs",
-    marker_keys: &["id", "doc_id", "inputs", "outputs", "score"],
+    marker_keys: &[
+        "id",
+        "doc_id",
+        "inputs",
+        "outputs",
+        "score",
+        "system_output",
+    ],
 };
+
+/// The last of the `columns` is the answer.
+pub(crate) const fn schema(noun: &'static str, columns: &'static [Column]) -> Schema {
+    Schema {
+        required: 1,
+        main: Some(columns.len() - 1),
+        ..Schema::new(noun, columns)
+    }
+}
 
 /// Which output a record is about.
 #[derive(Clone, Debug, Default, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize)]
@@ -63,6 +98,7 @@ pub(crate) struct Record<'a> {
 impl Record<'_> {
     /// Counts the record's document as answered, and says whether it belongs to the task.
     pub fn visit(&mut self, reading: &mut Reading<'_>) -> bool {
+        reading.released.respell(&mut self.key.id);
         let document = reading.visit(DocumentId::name(&self.key.id), self.line, self.log);
         reading.released.admits(document)
     }
@@ -174,9 +210,19 @@ pub(crate) fn read_records(
         options,
         (if_empty, "The file holds no records."),
         &mut |fields, line, log| {
-            let system = first_of(&fields, SYSTEM).filter(|system| *system != "");
+            let system = first_of(&fields, SYSTEMS).filter(|system| *system != "");
             let system = system.map_or(Some(None), |system| id_in(system).map(Some));
-            match first_of(&fields, ID).and_then(id_in).zip(system) {
+            // UniEval's Topical-Chat files know a dialogue only by its text.
+            let by_source = || {
+                Some(hex::encode(
+                    &Sha256::digest(fields.get("source")?.as_str()?.trim())[..6],
+                ))
+                .filter(|_| fields.contains_key("system_output"))
+            };
+            match first_of(&fields, IDS)
+                .map_or_else(by_source, id_in)
+                .zip(system)
+            {
                 Some((id, system)) => take(Record {
                     key: Key { id, system },
                     fields,
@@ -224,7 +270,7 @@ pub(crate) fn role_of(
         true => Some(FileRole::Gold),
         false if has_ratings && gold_has_ratings => Some(FileRole::Gold),
         false if by_name == Some(FileRole::Documents) => {
-            holds(member, &tables::DOCUMENTS, options)?.then_some(FileRole::Documents)
+            holds(member, tables::DOCUMENTS, options)?.then_some(FileRole::Documents)
         }
         false => None,
     })
@@ -250,7 +296,7 @@ fn by_aspect(scores: &Map<String, Value>) -> Option<IndexMap<String, f64>> {
 
 fn number_in(value: &Value) -> Option<f64> {
     let number = match value {
-        Value::String(text) => text.trim().parse().ok()?,
+        Value::String(text) => decimal(text.trim())?,
         Value::Bool(truth) => f64::from(*truth),
         _ => value.as_f64()?,
     };

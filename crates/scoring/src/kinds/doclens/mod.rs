@@ -33,6 +33,7 @@ use crate::engine::{
     FileRole, GoldCounts, JudgedComparer, Kind, Loader, NoTraits, Parsed, Prediction, Reading,
     RunFormat, Scorer, Secret, WriteRun,
 };
+use crate::formats::Schema;
 use crate::formats::{Objects, holds, pretty_json, tables};
 use crate::index::{Documents, in_id_order, numbered};
 use crate::input::{Leaf, ReadOptions, Source};
@@ -46,6 +47,7 @@ use crate::problems::catalogue::doclens::{
 impl Kind for DocLens {
     const NAME: &'static str = "doclens";
     const VERSION: u32 = 1;
+    const SCHEMA: Schema = RUN.schema;
     const METRICS: &'static [Metric<JudgedClaims>] = metrics::OF_CLAIMS;
     const COMPARER: Comparer<Self> = Comparer::Judged(JudgedComparer {
         judge_names: Self::judge_names,
@@ -132,7 +134,7 @@ impl Kind for DocLens {
             (false, true) if is_named_texts && log.error_count() == 0 => Some(FileRole::Texts),
             (true, _) | (_, true) => Some(FileRole::Gold),
             _ if by_name == Some(FileRole::Documents) => {
-                holds(member, &tables::DOCUMENTS, options)?.then_some(FileRole::Documents)
+                holds(member, tables::DOCUMENTS, options)?.then_some(FileRole::Documents)
             }
             _ => None,
         })

@@ -75,7 +75,8 @@ pub(super) fn run(
     mut reading: Reading<'_>,
 ) -> io::Result<Parsed<Outputs>> {
     let (file, options, mut outputs) = (reading.file, reading.options, Outputs::new());
-    let take = |record: Record, line: Line<'_>, log: &mut ProblemLog| {
+    let take = |mut record: Record, line: Line<'_>, log: &mut ProblemLog| {
+        reading.released.respell(&mut record.id);
         let document = reading.find(DocumentId::name(&record.id), line, log);
         if reading.released.admits(document)
             && let Some(parts) = check(&record, method, inputs.get(document as usize), line, log)

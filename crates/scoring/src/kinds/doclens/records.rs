@@ -4,21 +4,36 @@ use std::io;
 
 use serde_json::{Map, Value};
 
-use crate::formats::{Objects, id_in};
+use crate::formats::{Column, Objects, Schema, id_in};
 use crate::input::{ReadOptions, Source};
 use crate::problems::Code;
 use crate::problems::catalogue::doclens::{BAD_ID, WRONG_TYPE};
 use crate::problems::log::{Line, ProblemLog};
 use crate::problems::wording::{excerpt, quoted};
 
+const ID: Column = Column::new("id", "example_id", &["exampleid", "id"]);
+const INPUT: Column = Column::new("input", "input", &["input"]);
+
 pub const DATA: Objects = Objects {
-    noun: "examples",
+    schema: Schema {
+        required: 1,
+        ..Schema::new(
+            "examples",
+            &[ID, Column::new("text", "reference", &["reference"]), INPUT],
+        )
+    },
     keys: "example_id, input and reference",
     marker_keys: &["example_id", "input", "reference"],
 };
 
 pub(super) const RUN: Objects = Objects {
-    noun: "outputs",
+    schema: Schema {
+        required: 1,
+        ..Schema::new(
+            "outputs",
+            &[ID, Column::new("text", "output", &["output"]), INPUT],
+        )
+    },
     keys: "example_id and output",
     marker_keys: &["example_id", "input", "output"],
 };
@@ -61,12 +76,15 @@ pub fn read_records(
     is_read: impl Fn(&str) -> bool,
     mut take: impl FnMut(Record, Line<'_>, &mut ProblemLog),
 ) -> io::Result<ProblemLog> {
-    let code = if objects.noun == RUN.noun {
+    let code = if objects.schema.noun == RUN.schema.noun {
         Code::NoPredictions
     } else {
         Code::NoRows
     };
-    let if_empty = format!("The file has no {}: it holds no records.", objects.noun);
+    let if_empty = format!(
+        "The file has no {}: it holds no records.",
+        objects.schema.noun
+    );
     objects.read_some(
         source,
         options,

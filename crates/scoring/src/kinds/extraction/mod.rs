@@ -63,6 +63,7 @@ pub(crate) struct Traits {
 impl Kind for Extraction {
     const NAME: &'static str = "extraction";
     const VERSION: u32 = 1;
+    const SCHEMA: crate::formats::Schema = queries::SCHEMA;
     const METRICS: &'static [Metric<Answers>] = metrics::OF_ANSWERS;
     const COMPARER: Comparer<Self> = Comparer::Direct(compare_answers);
     const OUTCOMES: Option<Explain<Self>> = Some(gold::outcomes);
@@ -99,7 +100,7 @@ impl Kind for Extraction {
         let fields = options.schema.ok_or_else(|| {
             bad_settings(
                 "This preset needs a schema, and the task has none.",
-                "List the fields in task.toml, as in schema = [{ path = \"dose.value\", type = \"number\" }].",
+                "List the fields in the task's settings, as in schema = [{ path = \"dose.value\", type = \"number\" }].",
             )
         })?;
         Ok(Self {

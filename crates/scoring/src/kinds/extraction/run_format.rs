@@ -6,12 +6,13 @@ use std::io::Write;
 
 use serde_json::{Map, Value, json};
 
+use super::field::Field;
 use super::field::{Order, Type};
 use super::pairing::QueryList;
 use super::schema::Extraction;
 use super::schema::{Holds, Key, Schema};
+use super::values;
 use crate::engine::{Corpus, Prediction, RunFormat};
-use crate::kinds::extraction::{Field, values};
 use crate::problems::wording::code_span;
 
 pub(super) fn describe(schema: &Schema, queries: &QueryList) -> RunFormat {
@@ -36,6 +37,7 @@ pub(super) fn describe(schema: &Schema, queries: &QueryList) -> RunFormat {
         .map_or("The text of a query", |text| &**text);
     let reply = format!("Here it is:\n```json\n{answer}\n```");
     let record = |entities: Value| json!({"query": query, "entities": entities});
+    let items = vec![record(answer.clone())];
     let examples = vec![
         (
             "JSON".to_owned(),
@@ -49,6 +51,7 @@ pub(super) fn describe(schema: &Schema, queries: &QueryList) -> RunFormat {
     RunFormat {
         description,
         examples,
+        items,
     }
 }
 

@@ -14,12 +14,14 @@ use serde_json::{Value, json};
 use crate::engine::{
     Configuration, Coverage, ItemKind, ItemRules, Lists, Parsed, Prediction, Reading, RunFormat,
 };
-use crate::formats::label_rows::{has_labels, write_label_rows};
+use crate::formats::Schema;
+use crate::formats::label_rows::{LISTED, has_labels, write_label_rows};
 use crate::index::{Labels, whole_number};
 use crate::input::Leaf;
 use crate::metrics;
 use crate::metrics::{Matches, Metric};
 use crate::problems::TaskError;
+use crate::problems::catalogue::documents::LOW_COVERAGE;
 use crate::problems::wording::code_span;
 use crate::rules::Rules;
 
@@ -58,7 +60,8 @@ pub(crate) struct Labelling {
 
 impl ItemKind for Labelling {
     const NAME: &'static str = "labels";
-    const VERSION: u32 = 1;
+    const VERSION: u32 = 2;
+    const SCHEMA: Schema = LISTED;
     const METRICS: &'static [Metric<Matches>] = metrics::OF_SETS;
 
     type Options = Options;
@@ -85,7 +88,7 @@ impl ItemKind for Labelling {
 
     fn rules(&self) -> ItemRules {
         ItemRules {
-            coverage: Coverage::Complete,
+            coverage: Coverage::Complete(&LOW_COVERAGE),
             ..ItemRules::new("label", "a pmid and a value for each label")
         }
     }
@@ -139,11 +142,18 @@ impl ItemKind for Labelling {
                 .zip(values.iter().map(|&value| json!(value)));
             Value::from_iter([("PMID".to_owned(), id)].into_iter().chain(values))
         });
-        RunFormat::of_table(
-            description,
-            ("CSV", String::from_utf8_lossy(&table).into_owned()),
-            objects,
-        )
+        let listed = ids
+            .iter()
+            .zip(names.iter().cycle())
+            .map(|(id, label)| json!({"pmid": id, "labels": [label]}));
+        RunFormat {
+            items: listed.collect(),
+            ..RunFormat::of_table(
+                description,
+                ("CSV", String::from_utf8_lossy(&table).into_owned()),
+                objects,
+            )
+        }
     }
 
     fn write_run(

@@ -59,7 +59,10 @@ fn check_values(row: &LabelRow<'_>, labels: &Labels, purpose: Purpose, log: &mut
         });
     }
     let (kind, is_sound): (_, fn(f64) -> bool) = match purpose {
-        Purpose::Run => (&NOT_A_PROBABILITY, |value| (0.0..=1.0).contains(&value)),
+        // Single precision can round a probability to just outside its range.
+        Purpose::Run => (&NOT_A_PROBABILITY, |value| {
+            (-1e-6..=1.0 + 1e-6).contains(&value)
+        }),
         Purpose::Gold => (&NOT_GOLD, |value| value == 0.0 || value == 1.0),
     };
     if let Some((_, value)) = row

@@ -17,6 +17,7 @@ use crate::engine::{
     GoldCounts, Kind, Loader, NoTraits, Parsed, Prediction, Reading, RunFormat, Scorer, Secret,
     WriteRun,
 };
+use crate::formats::Schema;
 use crate::formats::json_lines;
 use crate::index::Documents;
 use crate::input::{Leaf, ReadOptions, Source};
@@ -30,6 +31,7 @@ use crate::problems::wording::code_span;
 impl Kind for MetaEval {
     const NAME: &'static str = "meta-eval";
     const VERSION: u32 = 1;
+    const SCHEMA: Schema = read::RUN.schema;
     const METRICS: &'static [Metric<RatedAspects>] = metrics::OF_RATED_ASPECTS;
     const COMPARER: Comparer<Self> =
         Comparer::Direct(|scorer, run| scorer.gold.compare(&run.content));
@@ -111,7 +113,11 @@ impl Kind for MetaEval {
         }
         RunFormat {
             description,
-            examples: vec![("One line of JSON Lines".to_owned(), json_lines(&[record]))],
+            examples: vec![(
+                "One line of JSON Lines".to_owned(),
+                json_lines(std::slice::from_ref(&record)),
+            )],
+            items: vec![record],
         }
     }
 

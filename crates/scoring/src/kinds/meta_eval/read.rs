@@ -8,11 +8,11 @@ use serde_json::Value;
 
 use super::options::MetaEval;
 use crate::engine::{FileRole, Loader, Parsed, Reading, name_missing};
-use crate::formats::Objects;
+use crate::formats::{Column, Objects};
 use crate::index::Documents;
 use crate::kinds::aspects::AspectList;
 use crate::kinds::aspects::records::{
-    Key, RATINGS, Record, SCORES, Scores, first_of, read_records,
+    ID, INPUT, Key, OUTPUT, RATINGS, Record, SCORES, SYSTEM, Scores, first_of, read_records, schema,
 };
 use crate::problems::catalogue::aspects::{
     MISSING_ITEMS, NO_SCORE, RATED, UNKNOWN_RECORD, WHICH_SYSTEM,
@@ -20,7 +20,16 @@ use crate::problems::catalogue::aspects::{
 use crate::problems::{Code, Problem, ProblemKind, Severity, TaskError};
 
 pub(super) const RUN: Objects = Objects {
-    noun: "scores",
+    schema: schema(
+        "scores",
+        &[
+            ID,
+            SYSTEM,
+            INPUT,
+            OUTPUT,
+            Column::new("score", "score", &["predictscores", "score", "scores"]).list(),
+        ],
+    ),
     keys: "id, system and score",
     marker_keys: &["id", "doc_id", "score", "scores", "predict_scores"],
 };
@@ -108,6 +117,7 @@ impl Items {
     pub(super) fn read_run(&self, mut reading: Reading<'_>) -> io::Result<Parsed<RunScores>> {
         let (file, options, mut answers) = (reading.file, reading.options, RunScores::new());
         let take = |mut record: Record<'_>| {
+            reading.released.respell(&mut record.key.id);
             let key = match self.find(&record.key) {
                 _ if self.keys.is_empty() => record.key.clone(),
                 Ok(key) => key.clone(),

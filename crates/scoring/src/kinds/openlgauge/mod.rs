@@ -27,6 +27,7 @@ use crate::engine::{
     GoldCounts, JudgedComparer, Kind, Loader, NoTraits, Parsed, Prediction, Reading, RunFormat,
     Scorer, Secret, WriteRun,
 };
+use crate::formats::Schema;
 use crate::formats::{Objects, pretty_json};
 use crate::index::{Documents, in_id_order, numbered};
 use crate::input::{Leaf, ReadOptions, Source};
@@ -41,6 +42,7 @@ use crate::problems::{Code, Problem, TaskError};
 impl Kind for OpeNlGauge {
     const NAME: &'static str = "openlgauge";
     const VERSION: u32 = 1;
+    const SCHEMA: Schema = read::RUN.schema;
     const METRICS: &'static [Metric<JudgedAspects>] = metrics::OF_JUDGED_ASPECTS;
     const COMPARER: Comparer<Self> = Comparer::Judged(JudgedComparer {
         judge_names: Self::judge_names,

@@ -8,7 +8,9 @@ use indexmap::IndexMap;
 use crate::engine::{Loader, Parsed, Reading};
 use crate::formats::Objects;
 use crate::input::Source;
-use crate::kinds::aspects::records::{INPUTS, OUTPUTS, Record, read_records};
+use crate::kinds::aspects::records::{
+    ID, INPUT, INPUTS, OUTPUT, OUTPUTS, Record, SYSTEM, read_records, schema,
+};
 use crate::kinds::openlgauge::Texts;
 use crate::kinds::openlgauge::reply::Shown;
 use crate::problems::catalogue::aspects::{
@@ -22,7 +24,7 @@ const MAX_CHARACTERS: usize = 50_000;
 const MAX_SYSTEMS: usize = 50;
 
 pub(super) const RUN: Objects = Objects {
-    noun: "outputs",
+    schema: schema("outputs", &[ID, SYSTEM, INPUT, OUTPUT]),
     keys: "id and outputs",
     marker_keys: &["id", "doc_id", "inputs", "outputs", "output"],
 };

@@ -17,6 +17,7 @@ use serde_json::json;
 use crate::engine::{
     Configuration, Counting, ItemKind, ItemRules, Lists, Parsed, Prediction, Reading, RunFormat,
 };
+use crate::formats::Schema;
 use crate::formats::{is_plausible, tables};
 use crate::input::Leaf;
 use crate::metrics;
@@ -41,7 +42,8 @@ pub(crate) struct Ranking {
 
 impl ItemKind for Ranking {
     const NAME: &'static str = "ranking";
-    const VERSION: u32 = 1;
+    const VERSION: u32 = 2;
+    const SCHEMA: Schema = tables::PAIRS;
     const METRICS: &'static [Metric<Matches>] = metrics::OF_RANKINGS;
 
     type Options = Options;
@@ -99,12 +101,12 @@ impl ItemKind for Ranking {
     }
 
     fn holds_items(&self, leaf: &Leaf<'_>) -> bool {
-        is_plausible(leaf, &tables::PAIRS)
+        is_plausible(leaf, tables::PAIRS)
     }
 
     /// A row of entities also starts with an id, two words and two numbers.
     fn looks_like_run(&self, leaf: &Leaf<'_>) -> bool {
-        self.holds_items(leaf) && !is_plausible(leaf, &tables::ENTITIES)
+        self.holds_items(leaf) && !is_plausible(leaf, tables::ENTITIES)
     }
 
     fn read(&self, reading: Reading<'_>) -> io::Result<Parsed<Lists<Pair>>> {

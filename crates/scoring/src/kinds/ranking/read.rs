@@ -8,7 +8,7 @@ use crate::engine::{Lists, Parsed, Purpose, Reading};
 use crate::formats::numbers::{decimal, is_missing};
 use crate::formats::{Row, RowSink, read_rows, tables};
 use crate::index::whole_number;
-use crate::input::{ReadOptions, Source, Stop};
+use crate::input::{Stop, composed};
 use crate::kinds::ranking::Pair;
 use crate::kinds::ranking::order::{Numbers, Order, Survey};
 use crate::problems::catalogue::ranking::{BAD_IDENTIFIER, BAD_NUMBER};
@@ -35,27 +35,44 @@ pub(super) fn pairs(
         seen: HashSet::default(),
         survey: Survey::default(),
         seconds: Seconds::default(),
+        bare: Vec::new(),
     };
-    let mut log = read_rows(source, &tables::PAIRS, options, &mut collector)?;
+    let mut log = read_rows(source, tables::PAIRS, options, &mut collector)?;
     let Collector {
         reading,
         rows,
         survey,
         seconds,
+        bare,
         ..
     } = collector;
     if log.error_count() == 0 {
-        let doubts = [seconds.doubt(), negatives(source, purpose, &rows, options)?];
-        for problem in doubts.into_iter().flatten() {
-            log.push(problem.in_file(source.name()));
-        }
+        let doubt = seconds
+            .doubt()
+            .or_else(|| negatives(&rows).filter(|_| purpose == Purpose::Gold));
+        doubt
+            .into_iter()
+            .for_each(|problem| log.abort(problem.in_file(source.name())));
+    }
+    if seconds.is_trec() {
+        let message = "This is a TREC file, which judges or ranks single documents for each topic. That is a retrieval task, and this preset ranks pairs of identifiers.";
+        log.abort(
+            Problem::error(
+                Code::WrongFileType,
+                message,
+                "Give each row a document's id and two identifiers.",
+            )
+            .in_file(source.name()),
+        );
     }
 
     let order = match purpose {
         Purpose::Run if log.error_count() == 0 => survey.conclude(rules, source.name(), &mut log),
         _ => Order::NONE,
     };
-    let (lists, ties) = ranked(rows, &order, rules);
+    let (mut lists, ties) = ranked(rows, &order, rules);
+    bare.into_iter()
+        .for_each(|document| _ = lists.entry(document).or_default());
     if purpose == Purpose::Run && ties > 0 && log.error_count() == 0 {
         log.push(tied(ties, &order, rules).in_file(source.name()));
     }
@@ -76,6 +93,8 @@ struct Collector<'a> {
     seen: HashSet<(u32, Pair)>,
     survey: Survey,
     seconds: Seconds,
+    /// Documents that are named with no pair.
+    bare: Vec<u32>,
 }
 
 /// What has been seen of the second identifiers. In a row that lacks a column, they are its rank.
@@ -85,22 +104,27 @@ struct Seconds {
     /// Those that are numbers, beside a first one that is not.
     numbers: u64,
     highest: f64,
+    /// Rows whose first identifier is what TREC's files have in their unused column.
+    trec_rows: u64,
 }
 
 impl Seconds {
     fn add(&mut self, first: &str, second: &str) {
         self.rows += 1;
+        self.trec_rows += u64::from(first == "Q0" || first == "0");
         if let Some(number) = decimal(second).filter(|_| decimal(first).is_none()) {
             self.numbers += 1;
             self.highest = self.highest.max(number);
         }
     }
 
+    fn is_trec(&self) -> bool {
+        self.rows > 0 && self.trec_rows == self.rows
+    }
+
     fn doubt(&self) -> Option<Problem> {
         (self.rows > 0 && self.numbers == self.rows && self.highest <= self.rows as f64).then(|| {
-            Problem::new(
-                Severity::Warning,
-                Code::MisplacedColumns,
+            Problem::error(Code::MisplacedColumns,
                 "The column that was read as the second identifier looks like a rank or a confidence.",
                 "A row holds a document, two identifiers, and then numbers. If it has other columns, name them all in a header.",
             )
@@ -109,32 +133,18 @@ impl Seconds {
 }
 
 /// Gold that is labelled 0 and 1 lists false pairs too.
-fn negatives(
-    source: &Source,
-    purpose: Purpose,
-    rows: &[Ranked],
-    options: &ReadOptions,
-) -> io::Result<Option<Problem>> {
-    if purpose == Purpose::Run {
-        return Ok(None);
-    }
+fn negatives(rows: &[Ranked]) -> Option<Problem> {
     let all_are = |values: &[f64]| {
-        rows.iter()
-            .all(|row| row.numbers[0].is_some_and(|it| values.contains(&it)))
+        rows.iter().all(|row| {
+            row.numbers[0]
+                .or(row.numbers[1])
+                .is_some_and(|it| values.contains(&it))
+        })
     };
-    let mut found = all_are(&[0.0, 1.0]) && !all_are(&[1.0]);
-    // A pipe can be read only once.
-    if source.path().is_file() {
-        let mut note = |row: &Row<'_>, _: &mut ProblemLog| {
-            found |= row.named
-                && ["0", "0.0", "false", "no"].contains(&row.values[1].to_lowercase().as_str());
-        };
-        read_rows(source, &tables::LABELLED_PAIRS, options, &mut note)?;
-    }
-    let message =
-        "Some rows are labelled as false, but every row of the gold counts as a true pair.";
-    let fix = "Leave out the false pairs, and the column of labels.";
-    Ok(found.then(|| Problem::new(Severity::Warning, Code::NegativePairs, message, fix)))
+    let message = "The number after each pair is 0 or 1, as if some pairs were false, but every row of the gold would count as true.";
+    let fix = "Leave out the false pairs and that column. Or name the columns in a header, and choose the true rows with layout = { where = { label = 1 } } in the task's settings.";
+    (all_are(&[0.0, 1.0]) && !all_are(&[1.0]))
+        .then(|| Problem::error(Code::NegativePairs, message, fix))
 }
 
 impl RowSink for Collector<'_> {
@@ -142,6 +152,11 @@ impl RowSink for Collector<'_> {
         let line = row.line;
         let [document, a, b, fourth, fifth, ..] = row.values;
         let document = self.reading.visit_row(document, line, log)?;
+        if row.is_bare() {
+            self.bare.extend(document);
+            return Ok(());
+        }
+        self.seconds.add(a, b);
         let is_bad = |id: &&str| {
             id.len() > LONGEST_ID
                 || id.contains(['\t', '\n', '\r', '"'])
@@ -163,7 +178,6 @@ impl RowSink for Collector<'_> {
         let Some(document) = document else {
             return Ok(());
         };
-        self.seconds.add(a, b);
         let mut ids = [a, b].map(identifier);
         if !self.directed {
             ids.sort();
@@ -195,7 +209,7 @@ fn identifier(field: &str) -> String {
     let whole = field
         .strip_suffix(".0")
         .filter(|whole| whole_number(whole).is_some());
-    whole.unwrap_or(field).to_uppercase()
+    composed(whole.unwrap_or(field)).to_uppercase()
 }
 
 /// Also counts the pairs that tie with the one before them.

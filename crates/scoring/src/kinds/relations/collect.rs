@@ -6,7 +6,7 @@ use super::distinct::Distinct;
 use super::inputs::Inputs;
 use super::matching::Relation;
 use crate::engine::{Corpus, Duplicates, Parsed, Purpose, Reading};
-use crate::formats::{Blocks, Layout, Row, RowSink, map_blocks, read_rows, tables};
+use crate::formats::{Blocks, Row, RowSink, TableShape, map_blocks, read_rows, tables};
 use crate::index::Side;
 use crate::input::Stop;
 use crate::kinds::relations::Relations;
@@ -41,7 +41,7 @@ pub(super) fn read<'a>(
 ) -> io::Result<Parsed<Collected>> {
     let (file, options) = (reading.file, reading.options);
     let mut collector = Collector::new(released, reading);
-    let log = read_rows(file, &tables::RELATIONS, options, &mut collector)?;
+    let log = read_rows(file, tables::RELATIONS, options, &mut collector)?;
     Ok(collector.finish(log))
 }
 
@@ -76,18 +76,18 @@ impl RowSink for Collector<'_> {
 
     fn table(
         &mut self,
-        layout: &Layout,
+        shape: &TableShape,
         blocks: &mut Blocks<'_>,
         log: &mut ProblemLog,
     ) -> Result<(), Stop> {
         let row_checks = self.row_checks;
-        let plain = layout
+        let plain = shape
             .usual_separator()
             .map(|separator| FastPath::new(&row_checks.released.kind.labels, separator));
         let mut lines_before = blocks.lines_skipped();
         map_blocks(
             |block| blocks.next(block),
-            |block: &Vec<u8>| row_checks.block(block, layout, plain.as_ref()),
+            |block: &Vec<u8>| row_checks.block(block, shape, plain.as_ref()),
             |checked| {
                 let lines = checked.lines;
                 self.absorb(checked, lines_before, log)?;

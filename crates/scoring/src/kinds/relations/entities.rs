@@ -31,7 +31,7 @@ impl Loader {
     ) -> Result<Entities, TaskError> {
         let mut builder = EntitiesBuilder::default();
         let mut sides: Vec<(String, Side)> = Vec::new();
-        self.read_table(source, &tables::ENTITIES, |row, log| {
+        self.read_table(source, tables::ENTITIES, |row, log| {
             let Row {
                 line,
                 values: [document, id, kind, start, end, ..],
@@ -124,7 +124,7 @@ pub(super) fn read_mentions(
     };
     let mut mentions = Mentions::default();
     // The columns that only this reading needs may be ambiguous.
-    for schema in [&tables::MENTIONS, &tables::ENTITIES] {
+    for schema in [tables::MENTIONS, tables::ENTITIES] {
         let mut keep = |row: &Row<'_>, _: &mut ProblemLog| {
             if let Some((key, mention)) = mention(row) {
                 mentions.entry(key).or_insert(mention);

@@ -50,8 +50,7 @@ pub(super) fn read(
         None => EntitiesBuilder::default().finish(0).0,
     };
     let with_entities = documents.len();
-    let (of_texts, texts) =
-        TextTable::load(loader, &|leaf| is_plausible(leaf, &tables::RELATIONS))?;
+    let (of_texts, texts) = TextTable::load(loader, &|leaf| is_plausible(leaf, tables::RELATIONS))?;
     let with_texts = Vec::from_iter(of_texts.ids().iter().map(|id| documents.insert(id.clone())));
     if with_entities > 0
         && with_texts
@@ -85,8 +84,8 @@ pub(super) fn read(
 fn holds_relations(file: &Source, loader: &Loader) -> bool {
     let is_gold = |leaf: &Leaf<'_>| {
         leaf.place.is_packed
-            && is_plausible(leaf, &tables::RELATIONS)
-            && !is_plausible(leaf, &tables::ENTITIES)
+            && is_plausible(leaf, tables::RELATIONS)
+            && !is_plausible(leaf, tables::ENTITIES)
     };
     file.path().is_file() && holds_any(file, &loader.options, &is_gold).unwrap_or(false)
 }

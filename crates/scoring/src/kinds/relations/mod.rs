@@ -31,6 +31,7 @@ use crate::engine::{
     GoldCounts, Kind, Loader, Parsed, Prediction, Reading, RunFormat, Scorer, Secret, WriteRun,
     role_by_content,
 };
+use crate::formats::Schema;
 use crate::formats::{holds, is_plausible, tables};
 use crate::index::Documents;
 use crate::input::{Leaf, ReadOptions, Source};
@@ -41,6 +42,7 @@ use crate::problems::TaskError;
 impl Kind for Relations {
     const NAME: &'static str = "relations";
     const VERSION: u32 = 1;
+    const SCHEMA: Schema = tables::RELATIONS;
     const METRICS: &'static [Metric<Annotations>] = &[metrics::relations::METRIC];
     const COMPARER: Comparer<Self> = Comparer::Direct(gold::compare);
     const OUTCOMES: Option<Explain<Self>> = Some(gold::outcomes);
@@ -74,9 +76,9 @@ impl Kind for Relations {
         by_name: Option<FileRole>,
         options: &ReadOptions,
     ) -> io::Result<Option<FileRole>> {
-        if holds(member, &tables::RELATIONS, options)? {
+        if holds(member, tables::RELATIONS, options)? {
             Ok(Some(FileRole::Gold))
-        } else if holds(member, &tables::ENTITIES, options)? {
+        } else if holds(member, tables::ENTITIES, options)? {
             Ok(Some(FileRole::Entities))
         } else {
             role_by_content(member, by_name, options)
@@ -84,7 +86,7 @@ impl Kind for Relations {
     }
 
     fn looks_like_run(&self, leaf: &Leaf<'_>) -> bool {
-        is_plausible(leaf, &tables::RELATIONS)
+        is_plausible(leaf, tables::RELATIONS)
     }
 
     fn read_inputs(&self, loader: &mut Loader) -> Result<(Documents, Self::Inputs), TaskError> {

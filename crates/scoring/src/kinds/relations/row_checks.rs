@@ -4,7 +4,7 @@ use std::ops::Range;
 
 use super::scheme::Relations;
 use crate::engine::{Corpus, FIRST_IDS, IdPolicy, Purpose};
-use crate::formats::{Layout, LineReader, Row, split_line};
+use crate::formats::{LineReader, Row, TableShape, split_line};
 use crate::index::{DocumentId, Documents, EntityId, Label};
 use crate::kinds::relations::fast_path::FastPath;
 use crate::kinds::relations::scheme::Direction;
@@ -69,10 +69,10 @@ impl<'a> RowChecks<'a> {
     }
 
     /// Takes the lines that `plain` can read that way, and the others the general way.
-    pub fn block(&self, block: &[u8], layout: &Layout, plain: Option<&FastPath>) -> CheckedRows {
+    pub fn block(&self, block: &[u8], shape: &TableShape, plain: Option<&FastPath>) -> CheckedRows {
         let mut out = CheckedRows::default();
         let mut log = ProblemLog::default();
-        let mut reader = LineReader::new(layout);
+        let mut reader = LineReader::new(shape);
         let mut rest = block;
         loop {
             while let Some(row) = plain.and_then(|plain| plain.parse(rest)) {
@@ -121,6 +121,11 @@ impl<'a> RowChecks<'a> {
             ..
         } = *row;
         let id = IdPolicy::Numeric.read(document, &self.released.documents, line, log);
+        if row.is_bare() {
+            return id
+                .iter()
+                .for_each(|id| self.accept(id, None, || [EntityId::new(b'T', 0); 2], line, out));
+        }
         let mut entities = match [a, b].map(EntityId::parse) {
             [Some(a), Some(b)] => [a, b],
             [first, _] => {

@@ -158,6 +158,10 @@ impl Relations {
             names.join("\n")
         };
         let mut fingerprint = format!("labels={}", sorted(&options.labels));
+        // Only labels with accents are read differently since their forms count as one.
+        if options.labels.iter().any(|label| !label.is_ascii()) {
+            fingerprint += "\tnfc";
+        }
         for argument in own_arguments.into_iter().flatten() {
             fingerprint += &format!("\targument={}", sorted(argument));
         }

@@ -11,7 +11,7 @@ use super::matching::Relation;
 use super::scheme::Relations;
 use crate::ReadOptions;
 use crate::engine::{Corpus, Loader, Purpose};
-use crate::formats::{Layout, tables};
+use crate::formats::{TableShape, tables};
 use crate::index::{Documents, EntityId};
 use crate::kinds::relations::collect::Collector;
 use crate::kinds::relations::fast_path::FastPath;
@@ -79,12 +79,12 @@ proptest! {
         }
         let unreleased = Documents::default();
         let row_checks = RowChecks::new(&RELEASED, &unreleased, Purpose::Run);
-        let layout = Layout::usual(&tables::RELATIONS, separator);
+        let shape = TableShape::usual(tables::RELATIONS, separator);
         let [fast, general] = [Some(FastPath::new(&RELEASED.kind.labels, separator)), None].map(|plain| {
-            let checked = row_checks.block(&block, &layout, plain.as_ref());
+            let checked = row_checks.block(&block, &shape, plain.as_ref());
             let counts = (checked.lines, checked.rows);
             let (file, options) = (crate::Source::new("run"), ReadOptions::default());
-            let reading = RELEASED.reading(&file, &options, Purpose::Run, &unreleased);
+            let reading = RELEASED.reading(&file, &options, &unreleased);
             let (mut collector, mut log) = (Collector::new(&RELEASED, reading), ProblemLog::default());
             collector.absorb(checked, 0, &mut log).unwrap();
             let mut items = Vec::new();

@@ -1,11 +1,14 @@
 //! Gives tagged tokens their documents and offsets, by finding them in the released texts. With
 //! none released, each sentence is a document, and its text is its tokens with spaces between.
 
+use std::collections::VecDeque;
 use std::ops::Range;
+
+use foldhash::HashMap;
 
 use super::texts::Texts;
 use crate::formats::annotated::{Format, Passage, Position, Span, Token, Unit};
-use crate::input::Stop;
+use crate::input::{Stop, composed};
 use crate::problems::catalogue::spans::OTHER_TOKEN;
 use crate::problems::log::ProblemLog;
 use crate::problems::wording::{counted, quoted, thousands};
@@ -33,6 +36,8 @@ pub(super) struct Aligner<'a> {
     released: Texts<'a>,
     cursor: Cursor,
     is_used: Vec<bool>,
+    /// The released sentences with each text, once one has come out of turn.
+    by_text: Option<HashMap<&'a str, VecDeque<usize>>>,
     sentences: u64,
     tokens: u64,
     differing: u64,
@@ -43,6 +48,7 @@ impl<'a> Aligner<'a> {
         Self {
             released,
             cursor: Cursor::default(),
+            by_text: None,
             is_used: vec![false; released.texts.len()],
             sentences: 0,
             tokens: 0,
@@ -56,11 +62,16 @@ impl<'a> Aligner<'a> {
         if self.released.texts.is_empty() {
             return Ok(vec![self.as_document(tokens)]);
         }
-        let next = self.skip_blanks(self.cursor);
+        let mut next = self.skip_blanks(self.cursor);
+        while next.byte == 0 && self.is_used.get(next.document) == Some(&true) {
+            next.document += 1;
+        }
         let found = self
             .follow(next, tokens)
             .or_else(|| match self.released.format {
-                Some(Format::Conll) => self.by_place(next, tokens, log),
+                Some(Format::Conll) => self
+                    .out_of_turn(tokens)
+                    .or_else(|| self.by_place(next, tokens, log)),
                 _ => self.search(next, tokens),
             });
         let found = found.ok_or_else(|| self.misaligned(next, tokens))?;
@@ -154,6 +165,29 @@ impl<'a> Aligner<'a> {
         Some(found)
     }
 
+    /// Sentences may come in any order.
+    fn out_of_turn(&mut self, tokens: &[Token]) -> Option<Vec<(usize, Range<usize>)>> {
+        let texts = self.released.texts;
+        let by_text = self.by_text.get_or_insert_with(|| {
+            let mut by_text = HashMap::<_, VecDeque<_>>::default();
+            texts.iter().enumerate().for_each(|(document, text)| {
+                by_text
+                    .entry(text.as_str())
+                    .or_default()
+                    .push_back(document)
+            });
+            by_text
+        });
+        let same = by_text.get_mut(
+            Vec::from_iter(tokens.iter().map(spelling))
+                .join(" ")
+                .as_str(),
+        )?;
+        let document =
+            std::iter::from_fn(|| same.pop_front()).find(|&document| !self.is_used[document])?;
+        self.follow(Cursor { document, byte: 0 }, tokens)
+    }
+
     /// Models lower-case tokens, or write `[UNK]`. A sentence of the right length still lines up.
     fn by_place(
         &mut self,
@@ -167,7 +201,11 @@ impl<'a> Aligner<'a> {
         }
         let mut start = 0;
         let place = |(word, token): (&str, &Token)| {
-            if word.to_lowercase() != spelling(token).to_lowercase() {
+            // Lists of tags have no tokens.
+            if word != "_"
+                && !token.text.is_empty()
+                && composed(word).to_lowercase() != composed(&spelling(token)).to_lowercase()
+            {
                 self.differing += 1;
                 log.add_with(&OTHER_TOKEN, token.line(), || {
                     format!("{} for {}", quoted(&token.text), quoted(word))

@@ -159,7 +159,7 @@ impl Collected {
                     types.is_empty() || types.iter().any(|label| allowed.contains(label))
                 })
             };
-            let may_turn = scheme.turns_by_type || !scheme.rules.directed;
+            let may_turn = scheme.is_exact || !scheme.rules.directed;
             let is_turned = !fits([0, 1]) && may_turn && fits([1, 0]);
             if is_turned {
                 relation.ends.reverse();

@@ -6,6 +6,7 @@ use foldhash::{HashMap, HashSet};
 
 use super::options::MatchRules;
 use crate::formats::annotated::{Novelty, Span, narrowed};
+use crate::input::composed;
 use crate::kinds::spans::offsets::is_quote;
 use crate::kinds::spans::records::{Argument, Collection, Mention, Relation};
 use crate::metrics::MatchLevel;
@@ -208,7 +209,11 @@ pub(super) fn labels(
 /// What a table does to a text must not decide a match: its quotes may have been read as quoting.
 fn comparable(text: &str) -> Cow<'_, str> {
     match narrowed(text) {
-        Cow::Borrowed(text) if !text.contains(is_quote) => text.trim().into(),
-        text => text.replace(is_quote, "").trim().to_owned().into(),
+        Cow::Borrowed(text) if text.is_ascii() && !text.contains(is_quote) => text.trim().into(),
+        text => composed(&text)
+            .replace(is_quote, "")
+            .trim()
+            .to_owned()
+            .into(),
     }
 }

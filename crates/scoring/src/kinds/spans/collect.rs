@@ -1,14 +1,19 @@
 //! Gathers the records of a file, and logs what is wrong with any one of them.
 
+use std::collections::VecDeque;
 use std::io;
 
+use foldhash::HashMap;
+
+use super::adjustments::Adjustments;
 use super::scheme::Spans;
-use super::texts::Texts;
-use crate::engine::IdPolicy;
+use super::texts::{TextIds, Texts};
+use crate::engine::{IdPolicy, Spellings};
 use crate::formats::annotated;
 use crate::formats::annotated::{
     End, Found, MentionRecord, Novelty, Passage, RelationRecord, Role, Sink, Span, Text, Token,
 };
+use crate::formats::cells::list_in;
 use crate::human_bytes;
 use crate::index::{Documents, same_label};
 use crate::input::{ReadOptions, Source, Stop};
@@ -45,6 +50,12 @@ pub(super) struct Collected {
 
 struct Collector<'a> {
     scheme: &'a Spans,
+    role: Role,
+    spellings: Spellings,
+    /// The ids of the documents with each text, once a record has come without one.
+    by_text: Option<HashMap<String, VecDeque<String>>>,
+    text_ids: TextIds,
+    adjustments: Adjustments,
     released: Texts<'a>,
     collection: Collection,
     places: SavedLines,
@@ -66,6 +77,11 @@ pub(super) fn collect(
 ) -> io::Result<Collected> {
     let mut collector = Collector {
         scheme,
+        role,
+        spellings: Spellings::default(),
+        by_text: None,
+        text_ids: TextIds::default(),
+        adjustments: Adjustments::default(),
         released,
         collection: Collection {
             documents: Documents::default(),
@@ -103,6 +119,9 @@ pub(super) fn collect(
             });
         }
     }
+    collector
+        .adjustments
+        .apply(&mut collection, role, released, &places, &mut log);
     Ok(Collected {
         collection,
         places,
@@ -118,6 +137,9 @@ impl Sink for Collector<'_> {
         if let Some((_, document)) = self.last.as_ref().filter(|(last, _)| last == written) {
             return Some(*document);
         }
+        if self.role != Role::Run {
+            self.spellings.add(written, line, log);
+        }
         let id = IdPolicy::FileName.read(written, self.released.documents, line, log)?;
         let document = self.collection.documents.insert(id);
         if document as usize == self.collection.contents.len() {
@@ -130,6 +152,64 @@ impl Sink for Collector<'_> {
         }
         self.last = Some((written.to_owned(), document));
         Some(document)
+    }
+
+    fn document_with_text(
+        &mut self,
+        text: &str,
+        line: Line<'_>,
+        log: &mut ProblemLog,
+    ) -> Option<u32> {
+        let released = self.released;
+        let by_text = self.by_text.get_or_insert_with(|| {
+            let mut by_text = HashMap::<_, VecDeque<_>>::default();
+            for (id, text) in released.documents.ids().iter().zip(released.texts) {
+                by_text
+                    .entry(text.as_str().trim_end().to_owned())
+                    .or_default()
+                    .push_back(id.to_string());
+            }
+            by_text
+        });
+        let id = match by_text
+            .get_mut(text.trim_end())
+            .and_then(VecDeque::pop_front)
+        {
+            Some(id) => id,
+            None => self.text_ids.next(text),
+        };
+        self.document(&id, line, log)
+    }
+
+    fn mark(&mut self, document: u32) {
+        self.adjustments.marked.push(document);
+    }
+
+    fn scores_ids(&self) -> bool {
+        self.scheme.has(MatchLevel::has_ids)
+            || (self.scheme.has(MatchLevel::is_of_relations) && !self.scheme.relates_mentions)
+    }
+
+    fn scores_relation(&self, label: &str) -> bool {
+        let types = &self.scheme.relation_types;
+        self.scheme.has(MatchLevel::is_of_relations)
+            && (types.is_open()
+                || label.is_empty()
+                || types
+                    .known(label)
+                    .is_some_and(|known| types.is_scored(known)))
+    }
+
+    fn relates_mentions(&self) -> bool {
+        self.scheme.relates_mentions
+    }
+
+    fn released_standoff(&self, document: u32) -> Option<String> {
+        let released = self
+            .released
+            .documents
+            .find(self.collection.documents.id(document))?;
+        self.released.standoff?.get(&released).cloned()
     }
 
     fn passage(&mut self, document: u32, passage: Passage) {
@@ -147,8 +227,13 @@ impl Sink for Collector<'_> {
         self.annotations += 1;
         let (line, quirks) = (record.line, &self.scheme.rules.quirks);
         let reversed = record.spans.iter().find(|span| span.start > span.end);
-        if let Some(span) = reversed {
-            let kind = if quirks.accepts_reversed {
+        let types = &self.collection.entity_types;
+        let is_scored = types.is_open()
+            || types
+                .known(record.label)
+                .is_some_and(|known| types.is_scored(known));
+        if let Some(span) = reversed.filter(|_| is_scored) {
+            let kind = if quirks.accepts_reversed || log.accepts(&REVERSED) {
                 &REVERSED_ANYWAY
             } else {
                 &REVERSED
@@ -188,6 +273,12 @@ impl Sink for Collector<'_> {
         self.hold(text.len() + id_bytes + size_of_val(record.spans), line);
         let index = self.collection.mentions.len() as u32;
         self.collection.mentions.push(mention);
+        if !record.passage.is_empty() {
+            self.hold(record.passage.len(), line);
+            self.adjustments
+                .in_passages
+                .push((index, record.passage.to_owned()));
+        }
         (self.collection.contents[document as usize].mentions).push(index);
         Some(index)
     }
@@ -296,8 +387,9 @@ impl Collector<'_> {
             return Box::default();
         }
         let mut ids = Vec::with_capacity(1);
-        for field in record.ids {
-            if identifiers::is_rounded(field) {
+        let cells = record.ids.iter();
+        for field in cells.flat_map(|cell| list_in(cell).unwrap_or_else(|| vec![cell])) {
+            if identifiers::is_rounded(field) && self.scores_ids() {
                 log.add_with(&ROUNDED_ID, record.line, || quoted(field));
             }
             let separators = &self.scheme.id_separators;

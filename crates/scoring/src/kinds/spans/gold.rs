@@ -2,13 +2,16 @@
 
 use std::io;
 
+use foldhash::HashMap;
+
 use super::claims::{Side, labels};
 use super::matching::Matched;
 use super::options::MatchRules;
 use super::outcomes::Scene;
+use super::prefixes::Prefixes;
 use super::records::Collection;
 use super::scheme::Spans;
-use super::texts::Inputs;
+use super::texts::{Inputs, TextIds};
 use crate::engine::{FileRole, GoldCounts, Loader, Outcome, Parsed, Scorer};
 use crate::formats::annotated::{Format, Found, Statement, Text};
 use crate::index::{DocumentId, Documents};
@@ -27,6 +30,7 @@ pub(crate) struct Gold {
     /// The task's, as the gold's header changes them.
     rules: MatchRules,
     pub(super) levels: Vec<MatchLevel>,
+    prefixes: Prefixes,
 }
 
 impl Gold {
@@ -36,9 +40,16 @@ impl Gold {
             true => kind.rules.clone().for_distemist(),
             false => kind.rules.clone(),
         };
+        let prefixes = if kind.is_exact {
+            Prefixes::of(&collection)
+        } else {
+            Prefixes::default()
+        };
+        prefixes.apply(&mut collection);
         Self {
             collection,
             format: found.format,
+            prefixes,
             rules,
             levels: kind.levels.clone(),
         }
@@ -51,8 +62,43 @@ impl Gold {
         }
     }
 
-    /// Numbers a run's types as the gold's are.
+    /// With no texts released, a run's record that has no id can still have the gold's text.
+    fn found_by_text(&self, run: &Documents) -> Documents {
+        let (
+            mut made,
+            Collection {
+                documents,
+                contents,
+                ..
+            },
+        ) = (TextIds::default(), &self.collection);
+        let own = documents
+            .ids()
+            .iter()
+            .zip(contents)
+            .filter(|(id, content)| !content.text.is_empty() && run.find(id).is_none());
+        let by_text =
+            HashMap::from_iter(own.map(|(id, content)| (made.next(content.text.as_str()), id)));
+        let mut found = Documents::default();
+        found.extend(
+            run.ids()
+                .iter()
+                .map(|id| by_text.get(&id.to_string()).map_or(id, |own| own).clone()),
+        );
+        found
+    }
+
+    /// Numbers a run's types, and spells its ids, as the gold does.
     fn adopt(&self, mut run: Collection) -> Collection {
+        self.prefixes.apply(&mut run);
+        if run
+            .documents
+            .ids()
+            .iter()
+            .any(|id| matches!(id, DocumentId::Name(name) if name.starts_with(TextIds::PREFIX)))
+        {
+            run.documents = self.found_by_text(&run.documents);
+        }
         run.adopt_types(
             &self.collection.entity_types,
             &self.collection.relation_types,
@@ -307,7 +353,7 @@ impl Scorer<Spans> {
             "The scored gold has nothing for: {}. Every run scores 0 there.",
             listed(&empty)
         );
-        let fix = "Check the gold and the labels, or list the other measures under measures in task.toml.";
+        let fix = "Check the gold and the labels, or list the other measures under measures in the task's settings.";
         (!empty.is_empty()).then(|| Problem::new(severity, Code::EmptyMeasure, message, fix))
     }
 

@@ -15,7 +15,7 @@ pub(super) fn split<'a>(
     let parts = field.split(move |c| c == '\n' || separators.contains(c));
     parts.filter_map(move |part| match part.trim() {
         "-" if dash_is_id => Some("-".into()),
-        part => canonical(part, namespace),
+        part => canonical(&crate::input::composed(part), namespace),
     })
 }
 

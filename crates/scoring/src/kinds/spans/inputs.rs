@@ -31,7 +31,14 @@ pub(super) fn read(kind: &Spans, loader: &mut Loader) -> Result<(Documents, Inpu
         .given_measures
         .extend(given.map(|level| level.name().to_owned()));
     let order = (0..read.collection.documents.len()).collect();
-    Ok(Inputs::take(&mut read.collection, order, read.found.format))
+    let (documents, inputs) = Inputs::take(&mut read.collection, order, read.found.format);
+    Ok((
+        documents,
+        Inputs {
+            standoff: read.found.standoff,
+            ..inputs
+        },
+    ))
 }
 
 fn gives_away(texts: &Collection, level: MatchLevel) -> bool {
@@ -56,7 +63,7 @@ fn unfit_as_texts(texts: &Collection, kind: &Spans) -> Option<Problem> {
     kind.levels.iter().any(|&level| gives_away(texts, level)).then(|| {
         let count = texts.mentions.len() + texts.relations.len();
         let message = format!("The texts, which participants can download, hold {} that a measure scores.", counted(count as u64, "annotation"));
-        let fix = "If they are given on purpose, leave that measure out of measures in task.toml. A site does so itself.";
+        let fix = "If they are given on purpose, leave that measure out of measures in the task's settings. A site does so itself.";
         Problem::new(Severity::Warning, Code::AnnotatedTexts, message, fix).times(count)
     })
 }

@@ -4,6 +4,7 @@
 //! formats::annotated -> collect -> checks -> claims (one set for each measure) -> matching
 //! ```
 
+mod adjustments;
 mod align;
 mod checks;
 mod claims;
@@ -16,6 +17,7 @@ mod offsets;
 mod options;
 mod outcomes;
 mod overlap;
+mod prefixes;
 mod records;
 mod run_format;
 mod scheme;
@@ -39,6 +41,7 @@ use crate::engine::{
     GoldCounts, IdPolicy, Kind, Loader, Parsed, Prediction, Reading, RunFormat, Scorer, Secret,
     WriteRun,
 };
+use crate::formats::Schema;
 use crate::formats::annotated::{Role, Statement};
 use crate::formats::{annotated, holds, tables};
 use crate::index::Documents;
@@ -50,7 +53,8 @@ use crate::problems::catalogue::spans::UNKNOWN_TEXT;
 
 impl Kind for Spans {
     const NAME: &'static str = "spans";
-    const VERSION: u32 = 1;
+    const VERSION: u32 = 2;
+    const SCHEMA: Schema = annotated::ROLES;
     const METRICS: &'static [Metric<Annotations>] = metrics::OF_ANNOTATIONS;
     const COMPARER: Comparer<Self> = Comparer::Direct(gold::compare);
     const OUTCOMES: Option<Explain<Self>> = Some(gold::outcomes);
@@ -104,7 +108,7 @@ impl Kind for Spans {
         } else if read.log.error_count() == 0 && has_texts {
             Some(FileRole::Texts)
         } else if by_name.is_none_or(|role| role == FileRole::Documents)
-            && holds(member, &tables::DOCUMENTS, options)?
+            && holds(member, tables::DOCUMENTS, options)?
         {
             Some(FileRole::Documents)
         } else {

@@ -3,6 +3,7 @@
 use std::collections::BTreeMap;
 
 use crate::formats::annotated::{Span, Text, Unit, narrowed};
+use crate::input::composed;
 use crate::kinds::spans::records::{Mention, SavedLines};
 use crate::problems::ProblemKind;
 use crate::problems::catalogue::offsets::{
@@ -64,6 +65,10 @@ pub(super) fn check<'a>(
             }),
         }
     }
+}
+
+pub(super) fn stands_in(mention: &Mention, text: &Text) -> bool {
+    Pattern::Right.explains_text((mention, Some(text)))
 }
 
 /// The pattern that explains most of the wrong mentions, and of equals the most specific.
@@ -210,7 +215,8 @@ fn alike(a: &str, b: &str) -> bool {
     }
     // Wrong offsets can take in a whole article.
     let could_be = |a: &str, b: &str| a.len() <= 4 * b.len() + 16;
-    a == b || could_be(a, b) && letters(&narrowed(a)).eq(letters(&narrowed(b)))
+    a == b
+        || could_be(a, b) && letters(&composed(&narrowed(a))).eq(letters(&composed(&narrowed(b))))
 }
 
 pub(super) fn is_quote(character: char) -> bool {

@@ -1,5 +1,8 @@
 //! Tells participants how to write a run, from released material alone.
 
+use crate::layout::{Ends, Layout};
+use serde_json::{Value, json};
+
 use super::scheme::Spans;
 use crate::engine::{Corpus, RunFormat};
 use crate::formats::annotated::{
@@ -50,12 +53,49 @@ pub(super) fn describe(corpus: &Corpus<Spans>) -> RunFormat {
         )
     };
     RunFormat {
-        description: description(scheme),
+        description: description(scheme, &corpus.layouts.run),
+        items: items(&draft, &corpus.layouts.run, scheme),
         examples: formats.into_iter().map(example).collect(),
     }
 }
 
-fn description(scheme: &Spans) -> String {
+/// The draft's mentions or relations as rows, with offsets as the layout counts them. A layout of
+/// tagged tokens takes the usual example too.
+fn items(draft: &Draft<'_>, layout: &Layout, scheme: &Spans) -> Vec<Value> {
+    let has = |role: &str| layout.roles.contains_key(role);
+    if has("tokens")
+        || has("tags")
+        || (scheme.format == Format::Conll && !has("start") && !has("spans"))
+    {
+        return Vec::new();
+    }
+    let section = draft
+        .text
+        .and_then(|text| text.sections().next())
+        .map(|(section, _)| section);
+    let rows = draft.statements.iter().filter_map(|statement| match statement {
+        Statement::Mention(entity) if !has("arg1") => {
+            let base = section.filter(|_| has("passage")).map_or(0, |it| it.offset);
+            let (start, end) = (entity.spans[0].start - base, entity.spans[0].end - base - u32::from(layout.ends == Ends::Inclusive));
+            let offsets = match has("spans") {
+                true => vec![("spans", json!(format!("{start}-{end}")))],
+                false => vec![("start_span", json!(start)), ("end_span", json!(end))],
+            };
+            let others = [
+                ("text", draft.text.and_then(|text| text.words(&entity.spans))),
+                ("code", entity.ids.first().cloned()),
+                ("passage", section.filter(|_| has("passage")).map(|it| it.kind.clone())),
+            ];
+            let others = others.into_iter().filter_map(|(title, value)| Some((title, json!(value?))));
+            Some([("filename", json!(draft.id)), ("label", json!(entity.label))].into_iter().chain(offsets).chain(others).collect())
+        }
+        Statement::Relation(label, [a, b], _) if has("arg1") => Some(json!({"filename": draft.id, "label": label, "entity1": a.ids.first()?, "entity2": b.ids.first()?})),
+        _ => None,
+    });
+    rows.collect()
+}
+
+fn description(scheme: &Spans, layout: &Layout) -> String {
     let list = |what: &str, types: &Types| {
         let names: Vec<_> = types.scored().iter().map(|name| code_span(name)).collect();
         match types.is_open() {
@@ -70,7 +110,9 @@ fn description(scheme: &Spans) -> String {
         _ => "A run is the released documents with your annotations added, as PubTator, BioC XML or BioC JSON. The texts may be left out.",
     }
     .to_owned()];
-    if scheme.format != Format::Conll {
+    if layout.ends == Ends::Inclusive || layout.roles.contains_key("passage") {
+        paragraphs.push("Offsets count characters from 0.".to_owned());
+    } else if scheme.format != Format::Conll {
         paragraphs.push("Offsets count characters from the start of the document, from 0, and the end is the offset after the last character. One character stands between a title and its abstract.".to_owned());
     }
     paragraphs.push(list("entity", &scheme.entity_types));

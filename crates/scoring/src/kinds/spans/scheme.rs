@@ -64,8 +64,9 @@ pub(crate) struct Spans {
     pub(super) arguments: Option<[Vec<String>; 2]>,
     pub(super) relates_mentions: bool,
     pub(super) splits_relation_ids: bool,
-    /// Whether a directed relation is turned round when only then its ends have the right types.
-    pub(super) turns_by_type: bool,
+    /// Exact rules turn a directed relation round if only then its ends have the right types, and
+    /// take a vocabulary's prefix as optional. The original scorers do neither.
+    pub(super) is_exact: bool,
     pub(super) id_separators: String,
     pub(super) rules: MatchRules,
 }
@@ -104,7 +105,7 @@ impl Spans {
             negative_labels: options.negative_labels.clone(),
             relates_mentions: traits.relates_mentions,
             splits_relation_ids: traits.splits_relation_ids,
-            turns_by_type: configuration.rules == Rules::Exact,
+            is_exact: configuration.rules == Rules::Exact,
             id_separators: options.id_separators.clone(),
             rules: MatchRules::new(&configuration),
         };

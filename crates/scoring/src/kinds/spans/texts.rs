@@ -2,6 +2,9 @@
 
 use std::sync::LazyLock;
 
+use foldhash::HashMap;
+use sha2::{Digest, Sha256};
+
 use super::records::Collection;
 use crate::formats::annotated::{Format, Text};
 use crate::index::{DocumentId, Documents};
@@ -11,6 +14,8 @@ use crate::index::{DocumentId, Documents};
 pub(crate) struct Inputs {
     pub(super) texts: Vec<Text>,
     pub(super) format: Option<Format>,
+    /// The `.a1` files that were released with the texts, which a run's `.a2` files refer to.
+    pub(super) standoff: HashMap<u32, String>,
 }
 
 /// The same with their ids, for readers. Both are empty if no texts are released.
@@ -19,6 +24,29 @@ pub(super) struct Texts<'a> {
     pub documents: &'a Documents,
     pub texts: &'a [Text],
     pub format: Option<Format>,
+    pub standoff: Option<&'a HashMap<u32, String>>,
+}
+
+/// Makes ids for records that have only a text. They do not depend on the order of a file, except
+/// among equal texts.
+#[derive(Default)]
+pub(super) struct TextIds(HashMap<String, u32>);
+
+impl TextIds {
+    pub const PREFIX: &str = "text-";
+
+    pub fn next(&mut self, text: &str) -> String {
+        let id = Self::PREFIX.to_owned() + &hex::encode(&Sha256::digest(text.trim_end())[..6]);
+        match *self
+            .0
+            .entry(id.clone())
+            .and_modify(|count| *count += 1)
+            .or_insert(1)
+        {
+            1 => id,
+            count => format!("{id}-{count}"),
+        }
+    }
 }
 
 impl Inputs {
@@ -42,6 +70,7 @@ impl Inputs {
             Self {
                 texts: texts.collect(),
                 format,
+                standoff: HashMap::default(),
             },
         )
     }
@@ -53,6 +82,7 @@ impl<'a> Texts<'a> {
             documents,
             texts: &inputs.texts,
             format: inputs.format,
+            standoff: Some(&inputs.standoff),
         }
     }
 
@@ -62,6 +92,7 @@ impl<'a> Texts<'a> {
             documents: &NO_DOCUMENTS,
             texts: &[],
             format: None,
+            standoff: None,
         }
     }
 

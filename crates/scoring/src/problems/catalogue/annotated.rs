@@ -41,7 +41,7 @@ pub static LOOSE_CODE: ProblemKind = warning(
 
 pub static UNSCORED: ProblemKind = note(
     Code::UnscoredAnnotations,
-    "Ignored {lines} about events, attributes or equivalences, which no measure counts.",
+    "Ignored {lines} about events, attributes, equivalences or remarks, which no measure counts.",
     "Nothing to do. Leaving such lines out gives the same scores.",
 );
 
@@ -61,4 +61,34 @@ pub static BAD_ROW: ProblemKind = error(
     Code::MissingColumn,
     "Found {lines} that cannot be read as a title, an abstract, a mention or a relation.",
     "Separate fields with tabs. A mention has a document id, start, end, text, type and optionally an id; a relation has a document id, a type and two ids. Keep each text on one line.",
+);
+
+pub static CLASS_NUMBER: ProblemKind = error(
+    Code::BadTag,
+    "Found {tokens} with a class number where the tag belongs: {details}.",
+    "Write tags such as B-Disease. Numbers are read only where the task's layout lists the tag of each under classes.",
+);
+
+pub static SEVERAL_TAGS: ProblemKind = error(
+    Code::BadTag,
+    "Found {tokens} with several tags in one cell: {details}.",
+    "Give each token one tag. Nested mentions need a format with offsets, such as a table of mentions.",
+);
+
+pub static BAD_SPANS: ProblemKind = error(
+    Code::BadOffsets,
+    "Found {annotations} whose offsets are not pairs of numbers: {details}.",
+    "Write a start and an end, as in 14-32, with a comma before any further pair.",
+);
+
+pub static NO_PASSAGE: ProblemKind = error(
+    Code::BadOffsets,
+    "Found {annotations} in a passage that the document's text does not have: {details}.",
+    "Name one of its passages, such as title or abstract. The task needs texts with those passages.",
+);
+
+pub static ONLY_IN_A1: ProblemKind = error(
+    Code::UnknownEntity,
+    "Found {lines} of an .a2 file naming a mention that it lacks: {details}.",
+    "Pack each document's .a1 file beside its .a2 file.",
 );

@@ -21,6 +21,18 @@ pub static ROUNDED_DOCUMENT: ProblemKind = error(
     "The last digits are lost. Export the file again with that column formatted as text.",
 );
 
+pub static TWO_SPELLINGS: ProblemKind = error(
+    Code::BadDocumentId,
+    "Found {rows} with an id that differs from another only in its leading zeros: {details}.",
+    "Spreadsheets drop such zeros, so the two count as one document. Write it one way, or rename one if they are two.",
+);
+
+pub static INCOMPLETE_RUN: ProblemKind = warning(
+    Code::LowCoverage,
+    LOW_COVERAGE.message,
+    "Check that your system ran to the end. A document that is left out counts as wrong.",
+);
+
 pub static BAD_ENTITY: ProblemKind = error(
     Code::BadEntityId,
     "Found {rows} with something else where an entity id belongs: {details}.",
@@ -42,7 +54,7 @@ pub static NO_GOLD_ITEMS: ProblemKind = error(
 pub static NOT_IDS: ProblemKind = error(
     Code::MissingColumn,
     "The column that was read as the document ids holds {found}: {ids}.",
-    "Give ids such as {examples} in a column named pmid.",
+    "Give ids such as {examples} in a column named {column}.",
 );
 
 pub static WRONG_SPLIT: ProblemKind = error(

@@ -18,7 +18,7 @@ pub static AMBIGUOUS_KEY: ProblemKind = error(
 pub static BAD_OBJECT: ProblemKind = error(
     Code::BadJson,
     "Found {records} that cannot be read as a JSON object: {details}.",
-    "Write an array of objects, or one object a line, with a JSON library. NaN and single quotes are not JSON.",
+    "Write an array of objects, or one object a line, with a JSON library. Single quotes are not JSON.",
 );
 
 pub static REPEATED_KEY: ProblemKind = error(

@@ -27,10 +27,10 @@ pub static UNKNOWN_LABEL: ProblemKind = warning(
     "Spell each label as the task lists it.",
 );
 
-pub static NOT_A_PROBABILITY: ProblemKind = warning(
+pub static NOT_A_PROBABILITY: ProblemKind = error(
     Code::NotAProbability,
     "Found {rows} with a value below 0 or above 1: {details}.",
-    "They are compared with the threshold as they stand. Turn logits and percentages into probabilities.",
+    "Turn logits into probabilities, and write a percentage with its % sign or divide it by 100.",
 );
 
 pub static NOT_GOLD: ProblemKind = error(
@@ -54,11 +54,5 @@ pub static UNKNOWN_ANSWER: ProblemKind = warning(
 pub static UNKNOWN_GOLD: ProblemKind = error(
     Code::UnknownLabel,
     "Found {rows} of gold with a label that this task does not have: {details}.",
-    "Spell each label as the task lists it, or add it to the labels in task.toml.",
-);
-
-pub static SECOND_LABEL: ProblemKind = error(
-    Code::ConflictingRows,
-    "Found {rows} giving an earlier document another label: {details}.",
-    "Give each document exactly one label.",
+    "Spell each label as the task lists it, or add it to the labels in the task's settings.",
 );

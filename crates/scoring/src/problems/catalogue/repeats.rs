@@ -1,5 +1,6 @@
 //! A row that says again what an earlier one said. The rules decide what that costs.
 
+use super::error;
 use crate::problems::{Code, ProblemKind, Severity};
 
 const LEAVE_OUT: &str = "Nothing to do. Leaving the repeats out gives the same scores.";
@@ -90,4 +91,10 @@ pub static REPEATED_ENTITY: ProblemKind = repeat(
     Severity::Note,
     "Found {rows} repeating an earlier entity's id. Each counts once.",
     CHECK_ID,
+);
+
+pub static SECOND_ANSWER: ProblemKind = error(
+    Code::ConflictingRows,
+    "Found {rows} giving an earlier document another answer: {details}.",
+    "Give each document exactly one.",
 );

@@ -20,3 +20,9 @@ pub static JOINED_ROWS: ProblemKind = error(
     "Found {lines} holding more than one row.",
     "Put each row on a line, or in a list, of its own. Joining files that do not end in a line break causes this.",
 );
+
+pub static EXTRA_CELL: ProblemKind = error(
+    Code::ExtraColumn,
+    "Found {rows} with more cells than the header has names.",
+    "Put each row on a line of its own, and quotes around any cell that holds the separator.",
+);

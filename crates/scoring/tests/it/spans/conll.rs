@@ -151,13 +151,17 @@ fn tagged_tokens_come_in_every_form() {
 #[test]
 fn tags_are_never_scored_against_other_tokens() {
     let second = run().split_once("\n\n").unwrap().1.to_owned();
+    // A sentence is found by its tokens, so one that is left out only costs its own mentions.
+    assert_eq!(
+        problems_of(&conll(gold(), second)),
+        ["warning low-coverage x1"]
+    );
     let cases = [
         (run().replace("Bo I-PER\n", ""), "misaligned-tokens x1 @3"),
         (
             run().replace("Lee I-PER\n", "L I-PER\n##ee I-PER\n"),
             "misaligned-tokens x1 @2",
         ),
-        (second, "misaligned-tokens x1 @1"),
         (run() + "more O\n", "misaligned-tokens x1 @14"),
         (
             file(&[["a b c d e f", "g h i j k"], RUN_TAGS]),

@@ -96,7 +96,7 @@ fn brat_takes_codes_from_references_or_notes_and_relations_between_mentions() {
     assert_eq!(counts(&folder.report(), "relations"), [1, 2, 0]);
     let expected = [
         "warning unknown-entity x1 @3",
-        "note unscored-annotations x2 @8",
+        "note unscored-annotations x3 @7",
     ];
     assert_eq!(problems_of(&folder), expected);
 }

@@ -204,7 +204,10 @@ fn validation_needs_no_judge_and_no_gold() {
             good.replace('A', &"a".repeat(100_000)),
             &["output-too-long"],
         ),
-        (good.replace("\"A [0].\"", "NaN"), &["bad-json"]),
+        (
+            good.replace("\"A [0].\"", "NaN"),
+            &["no-predictions", "empty-output"],
+        ),
         (String::new(), &["no-predictions"]),
     ];
     for (run, expected) in runs.into_iter().chain(examples) {

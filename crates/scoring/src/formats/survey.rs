@@ -4,7 +4,7 @@
 use std::borrow::Cow;
 
 use crate::formats::fields::{SEPARATORS, Separator, is_blank, is_comment, plain_text, split};
-use crate::formats::header::{header_flaw, header_layouts, lacking_column, names_columns};
+use crate::formats::header::{header_flaw, header_shapes, lacking_column, names_columns};
 use crate::formats::schema::Values;
 use crate::formats::{Schema, split_line};
 use crate::index::{DocumentId, EntityId, whole_number};
@@ -12,7 +12,7 @@ use crate::input::Stop;
 use crate::problems::Problem;
 
 const SAMPLED_LINES: usize = 64;
-/// Lines of prose are slow to try in every layout, so fewer of them have to do.
+/// Lines of prose are slow to try in every shape, so fewer of them have to do.
 const SAMPLED_BYTES: usize = 16 * 1024;
 const MIN_LINES: usize = 8;
 /// A title or a header is shorter than this, and an abstract is longer.
@@ -23,20 +23,20 @@ const MAX_LEADING_COLUMNS: usize = 3;
 pub(super) const MAX_ROWS: u64 = 100_000;
 
 #[derive(Clone, Debug)]
-pub(crate) struct Layout {
-    pub(super) schema: &'static Schema,
+pub(crate) struct TableShape {
+    pub(super) schema: Schema,
     pub(super) separator: Separator,
     /// The field that holds each column.
     pub(super) positions: Vec<usize>,
-    /// Whether a header says so.
-    pub(super) named: bool,
+    /// The header's name for each field. Empty if there is no header.
+    pub(super) names: Vec<String>,
     /// How many fields are accounted for.
     pub(super) width: usize,
 }
 
 /// What the first lines say.
 pub(super) struct Survey {
-    pub layout: Layout,
+    pub shape: TableShape,
     /// How many lines come before the rows.
     pub preamble: usize,
     /// Which of them is the header, from 0.
@@ -52,7 +52,7 @@ pub(super) struct Sampled<'a> {
     pub text: Cow<'a, str>,
 }
 
-impl Layout {
+impl TableShape {
     pub(super) fn pick<'a>(&self, fields: &[&'a str]) -> Values<'a> {
         let mut values = Values::default();
         for (value, &position) in values.iter_mut().zip(&self.positions) {
@@ -96,7 +96,7 @@ impl Layout {
     }
 
     /// The first or second column, if the fields would fit with that one put back.
-    pub(super) fn lacking(&self, fields: &[&str]) -> Option<&'static str> {
+    pub(super) fn lacking(&self, fields: &[&str]) -> Option<&str> {
         let own = fields
             .get(self.positions[0])
             .filter(|field| !field.is_empty())?;
@@ -108,11 +108,18 @@ impl Layout {
         let (before, after) = fields.split_at_checked(position)?;
         let whole = [before, &[["1", "T1"][column]], after].concat();
         (self.schema.required > 1 && (self.schema.fits)(&self.pick(&whole)))
-            .then(|| self.schema.columns[column][0])
+            .then(|| self.name_of(column))
+    }
+
+    /// What the file calls a column.
+    pub(super) fn name_of(&self, column: usize) -> &str {
+        self.names
+            .get(self.positions[column])
+            .map_or(self.schema.columns[column].title, String::as_str)
     }
 
     #[cfg(test)]
-    pub fn usual(schema: &'static Schema, separator: u8) -> Self {
+    pub fn usual(schema: Schema, separator: u8) -> Self {
         let separator = if separator == b' ' {
             Separator::Blanks
         } else {
@@ -121,13 +128,13 @@ impl Layout {
         Self::positional(schema, separator, 0)
     }
 
-    fn positional(schema: &'static Schema, separator: Separator, offset: usize) -> Self {
+    fn positional(schema: Schema, separator: Separator, offset: usize) -> Self {
         let width = offset + schema.columns.len();
         Self {
             schema,
             separator,
             positions: (offset..width).collect(),
-            named: false,
+            names: Vec::new(),
             width,
         }
     }
@@ -152,13 +159,13 @@ impl Layout {
     }
 }
 
-pub(super) fn survey(head: &[u8], schema: &'static Schema) -> Result<Survey, Stop> {
+pub(super) fn survey(head: &[u8], schema: Schema) -> Result<Survey, Stop> {
     let lines = sample(head);
     let rows = lines.iter().filter(|line| !is_comment(&line.text)).count();
-    let (mut layout, mut fitting) = best_positional(&lines, schema);
+    let (mut shape, mut fitting) = best_positional(&lines, schema);
     let first_row = lines
         .iter()
-        .position(|line| layout.fits(&line.text) && !names_columns(&line.text, &layout));
+        .position(|line| shape.fits(&line.text) && !names_columns(&line.text, &shape));
     let mut header = None;
     for (position, line) in lines
         .iter()
@@ -166,7 +173,7 @@ pub(super) fn survey(head: &[u8], schema: &'static Schema) -> Result<Survey, Sto
         .take(first_row.unwrap_or(lines.len()))
     {
         let rows = &lines[position + 1..];
-        for named in header_layouts(line, rows, schema)? {
+        for named in header_shapes(line, rows, schema)? {
             if named.positions == [0] && starts_with_index(rows, &named) {
                 continue;
             }
@@ -174,21 +181,21 @@ pub(super) fn survey(head: &[u8], schema: &'static Schema) -> Result<Survey, Sto
             // A header is believed unless the rows clearly say otherwise.
             let is_better = if header.is_none() {
                 // Names such as `arg1` can pass for a row themselves.
-                fits * 2 + usize::from(layout.fits(&line.text)) >= fitting
+                fits * 2 + usize::from(shape.fits(&line.text)) >= fitting
             } else {
                 fits > fitting
             };
             if is_better {
-                (layout, fitting, header) = (named, fits, Some(position));
+                (shape, fitting, header) = (named, fits, Some(position));
             }
         }
     }
 
     let is_row = |line: &Sampled<'_>| {
         !is_comment(&line.text)
-            && (layout.fits(&line.text)
-                || layout.resembles_a_row(&line.text)
-                || layout.lacks_only_an_id(&line.text))
+            && (shape.fits(&line.text)
+                || shape.resembles_a_row(&line.text)
+                || shape.lacks_only_an_id(&line.text))
     };
     let preamble = match (header, lines.iter().position(is_row)) {
         (Some(header), Some(row)) if row < header => lines[row].index,
@@ -201,8 +208,8 @@ pub(super) fn survey(head: &[u8], schema: &'static Schema) -> Result<Survey, Sto
         None => {
             let row = first_row.or_else(|| lines.iter().position(is_row));
             let (above, rows) = lines.split_at(row.unwrap_or(lines.len().min(1)));
-            header_flaw(above, rows, &layout, fitting > 0)
-                .or_else(|| lacking_column(rows, &layout).filter(|_| fitting == 0))
+            header_flaw(above, rows, &shape, fitting > 0)
+                .or_else(|| lacking_column(rows, &shape).filter(|_| fitting == 0))
         }
     };
     // A few notes can pass for a list of ids, so most of such a list has to fit.
@@ -214,7 +221,7 @@ pub(super) fn survey(head: &[u8], schema: &'static Schema) -> Result<Survey, Sto
     let is_plausible =
         (header.is_some() && rows <= 1) || (fitting > 0 && fitting * 3 >= rows * thirds);
     Ok(Survey {
-        layout,
+        shape,
         preamble,
         header: header.map(|header| lines[header].index),
         is_plausible,
@@ -246,31 +253,34 @@ pub(super) fn sample(mut head: &[u8]) -> Vec<Sampled<'_>> {
     lines
 }
 
-/// The layout without a header that most lines fit, and how many do.
-fn best_positional(lines: &[Sampled<'_>], schema: &'static Schema) -> (Layout, usize) {
-    let mut best = (Layout::positional(schema, likeliest_separator(lines), 0), 0);
+/// The shape without a header that most lines fit, and how many do.
+fn best_positional(lines: &[Sampled<'_>], schema: Schema) -> (TableShape, usize) {
+    let mut best = (
+        TableShape::positional(schema, likeliest_separator(lines), 0),
+        0,
+    );
     for separator in SEPARATORS {
         for order in schema.other_orders {
             let applies =
                 |line: &&Sampled<'_>| (order.applies)(&split(&line.text, separator).values);
             if lines.iter().filter(applies).count() * 2 > lines.len() {
-                let layout = Layout {
+                let shape = TableShape {
                     positions: order.positions.to_vec(),
                     width: order.positions.iter().max().map_or(0, |last| last + 1),
-                    ..Layout::positional(schema, separator, 0)
+                    ..TableShape::positional(schema, separator, 0)
                 };
-                let fitting = layout.fitting(lines);
-                return (layout, fitting);
+                let fitting = shape.fitting(lines);
+                return (shape, fitting);
             }
         }
         for offset in 0..=MAX_LEADING_COLUMNS {
-            let layout = Layout::positional(schema, separator, offset);
-            let fitting = layout.fitting(lines);
+            let shape = TableShape::positional(schema, separator, offset);
+            let fitting = shape.fitting(lines);
             let follows_an_index =
-                offset == 1 && best.0.separator == separator && starts_with_index(lines, &layout);
+                offset == 1 && best.0.separator == separator && starts_with_index(lines, &shape);
             // The margin keeps a title that happens to fit from deciding.
             if fitting > best.1 + best.1 / 2 || (follows_an_index && fitting * 2 > best.1) {
-                best = (layout, fitting);
+                best = (shape, fitting);
             }
         }
         if best.1 == lines.len() {
@@ -281,7 +291,7 @@ fn best_positional(lines: &[Sampled<'_>], schema: &'static Schema) -> (Layout, u
 }
 
 /// For a table that nothing fits, so that its errors at least speak of the right fields.
-fn likeliest_separator(lines: &[Sampled<'_>]) -> Separator {
+pub(super) fn likeliest_separator(lines: &[Sampled<'_>]) -> Separator {
     let splits_most = |&separator: &Separator| {
         lines
             .iter()
@@ -298,10 +308,10 @@ fn likeliest_separator(lines: &[Sampled<'_>]) -> Separator {
 
 /// Whether the first field is a row number and a numeric id follows it. The numbers count up from
 /// 0 or 1 or, in a frame that was filtered or shuffled, are all far smaller than the ids.
-fn starts_with_index(lines: &[Sampled<'_>], layout: &Layout) -> bool {
+fn starts_with_index(lines: &[Sampled<'_>], shape: &TableShape) -> bool {
     let rows = lines
         .iter()
-        .map(|line| split(&line.text, layout.separator).values);
+        .map(|line| split(&line.text, shape.separator).values);
     let pairs: Vec<_> = rows
         .filter(|fields| !is_numbering(fields))
         .filter_map(|fields| whole_number(fields[0]).zip(whole_number(fields.get(1)?)))

@@ -1,0 +1,132 @@
+//! One value has one meaning, however it is written.
+
+use std::io::Write;
+
+use super::*;
+
+#[test]
+fn the_forms_of_an_accent_are_equal() {
+    let row = |id: &str, label: &str| format!("filename\tlabel\tstart\tend\n{id}\t{label}\t0\t7\n");
+    assert_eq!(
+        value(&task(
+            SPANS,
+            &row("clínico", "FÁRMACO"),
+            &row("cli\u{301}nico", "FA\u{301}RMACO")
+        )),
+        1.0
+    );
+    assert_eq!(
+        value(&task(
+            "preset = 'classification'\nlabels = ['sí']",
+            "id,label\né,sí\n",
+            "id,label\ne\u{301},si\u{301}\n"
+        )),
+        1.0
+    );
+}
+
+#[test]
+fn a_zips_old_names_are_in_code_page_437() {
+    let mention = "T1\tDrug 0 7\tVelorin\n";
+    let folder = standoff(
+        "preset = 'brat'",
+        &[("clínico1.ann", mention), ("clínico1.txt", "Velorin")],
+        &[],
+    );
+    let mut zip = zip::ZipWriter::new(std::io::Cursor::new(Vec::new()));
+    zip.start_file("cl#nico1.ann", zip::write::SimpleFileOptions::default())
+        .unwrap();
+    zip.write_all(mention.as_bytes()).unwrap();
+    let mut bytes = zip.finish().unwrap().into_inner();
+    for at in Vec::from_iter(memchr::memmem::find_iter(&bytes, b"cl#nico")) {
+        bytes[at + 2] = 0xa1;
+    }
+    std::fs::remove_dir(folder.file("run")).unwrap();
+    assert_eq!(value(&folder.with("run", bytes)), 1.0);
+}
+
+#[test]
+fn a_list_in_a_cell_is_a_list() {
+    let coded = |cell: &str| format!("filename\tlabel\tstart\tend\tcode\nd1\tA\t0\t4\t{cell}\n");
+    for run in [
+        coded("['22', '11']"),
+        coded("[11, 22]"),
+        r#"{"filename": "d1", "label": "A", "start": 0, "end": 4, "code": [11, 22]}"#.to_owned(),
+    ] {
+        assert_eq!(
+            counts(&task(SPANS, &coded("11+22"), &run).report(), "linked"),
+            [1, 0, 0],
+            "{run}"
+        );
+    }
+    for cell in [
+        "Neoplasms, Glandular;Adult",
+        "Adult, Neoplasms, Glandular",
+        "['Neoplasms, Glandular', 'Adult']",
+    ] {
+        let folder = task(
+            "preset = 'litcovid'\nlabels = ['Neoplasms, Glandular', 'Adult']",
+            "id\tlabels\na\tNeoplasms, Glandular\n",
+            &format!("id\tlabels\na\t{cell}\n"),
+        );
+        assert_eq!(counts(&folder.report(), "labels"), [1, 1, 0], "{cell}");
+    }
+}
+
+#[test]
+fn a_vocabularys_prefix_is_optional_but_not_interchangeable() {
+    let file = |id: &str| format!("71|t|Rash.\n71|a|No.\n71\t0\t4\tRash\tSpecificDisease\t{id}\n");
+    let right = |gold, run| {
+        counts(
+            &task("preset = 'ncbi-disease'", &file(gold), &file(run)).report(),
+            "concepts",
+        )[0]
+    };
+    assert_eq!(
+        [
+            right("OMIM:100200", "100200"),
+            right("100200", "omim:100200"),
+            right("OMIM:100200", "CHEBI:100200")
+        ],
+        [1, 1, 0]
+    );
+}
+
+#[test]
+fn ids_that_differ_only_in_zeros_are_not_merged() {
+    expect(
+        task(CLASSES, "id,label\n01,yes\n1,yes\n", "").task_error(),
+        "bad-document-id",
+        &["\"1\" and \"01\""],
+    );
+    let rated = "id,input,output,score\n007,a,x,1\n008,b,y,2\n009,c,z,0\n";
+    let folder = task_with(
+        "preset = 'meta-eval'",
+        "documents = 'documents'",
+        rated,
+        "id,score\n7,1\n8,2\n9,3\n",
+    )
+    .with("documents", "7\n8\n");
+    assert_eq!(value(&folder), 1.0);
+}
+
+#[test]
+fn a_byte_order_mark_counts_where_the_offsets_say_so() {
+    for (offsets, text) in [("1 8", "\u{feff}Velorin."), ("0 7", "Velorin.")] {
+        let mention = format!("T1\tDrug {offsets}\tVelorin\n");
+        let folder = standoff(
+            "preset = 'brat'",
+            &[("d1.ann", &mention), ("d1.txt", "\u{feff}Velorin.")],
+            &[("d1.ann", &mention)],
+        );
+        let task = folder.task().unwrap();
+        assert_eq!(
+            (
+                task.problems(),
+                folder.report().problems,
+                task.text("d1").unwrap().unwrap()
+            ),
+            (&[][..], vec![], text.to_owned())
+        );
+    }
+}
