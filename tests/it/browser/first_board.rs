@@ -107,3 +107,41 @@ fn from_set_up_through_gold_and_uploads_to_the_ranked_board() {
     site.spawn(&["worker"]);
     assert_eq!(waiting.texts(".figures dd")[0], "1.0000");
 }
+
+#[test]
+#[ignore = "needs Chromium"]
+fn an_organizer_picks_the_columns_of_a_gold_that_cannot_be_placed() {
+    let gold = crate::server::presets::folder(&[(
+        "gold.csv",
+        "note,sort,first,last\nd1,Drug,0,7\nd1,Harm,19,15\n",
+    )]);
+    let site = Site::start(&[]);
+    let organizer = Browser::open(&site, true);
+    organizer
+        .set_up(&site)
+        .click("New competition")
+        .fill("Title", "Notes")
+        .click("Create draft")
+        .click("BSC span tables");
+    organizer
+        .choose("Gold annotations", &gold.path().join("gold.csv"))
+        .click("Check the files")
+        .sees("Which column is which?");
+    for (role, column) in [
+        ("The document’s id", "note"),
+        ("The label", "sort"),
+        ("The start offset", "first"),
+        ("The end offset", "last"),
+    ] {
+        organizer.select(role, column);
+    }
+    // The file and the columns stay chosen.
+    organizer
+        .click("Check the files")
+        .sees("Keep the gold as it is?")
+        .tick("Accept the rows with")
+        .click("Check the files");
+    organizer
+        .sees("Does this look right?")
+        .sees("label = \"sort\"");
+}

@@ -3,6 +3,7 @@
 mod analysis;
 mod corpus;
 mod drugprot;
+mod parquet;
 mod posology;
 mod score;
 mod tabular_corpora;

@@ -13,6 +13,9 @@ fn micro(report: &Value) -> [u64; 3] {
     json_counts(&report["measures"]["relations"]["micro"])
 }
 
+const READ_AS: &str =
+    "read as: TSV: id = column 1, label = column 2, arg1 = column 3, arg2 = column 4";
+
 #[test]
 fn scores_are_a_table_and_problems_read_like_a_compilers() {
     let folder = Folder::new().with("run", format!("{RUN}9876543\tINHIBTOR\tT2\tT1\n"));
@@ -33,6 +36,7 @@ fn scores_are_a_table_and_problems_read_like_a_compilers() {
             "micro average            4   2   2     0.6667  0.6667  0.6667",
             "macro average                          0.7000  0.7000  0.7000",
             "",
+            READ_AS,
             "signature: drugprot|rules:exact|settings:da794d|v:1",
         ]
     );
@@ -56,7 +60,7 @@ fn json_has_unrounded_numbers_and_the_problems() {
     assert_eq!((output.status, output.stderr.as_str()), (0, ""));
     assert_eq!(
         report.as_object().unwrap().keys().collect::<Vec<_>>(),
-        ["signature", "primary", "measures", "problems"]
+        ["signature", "read_as", "primary", "measures", "problems"]
     );
     let (measure, rate) = (&report["measures"]["relations"], 2.0 / 3.0);
     assert_eq!(measure["value"], rate);
@@ -155,8 +159,8 @@ fn validate_works_without_the_hidden_files() {
     for arguments in ["validate . run", "validate --entities entities run"] {
         let output = goldboard(folder.path(), arguments);
         assert_eq!(
-            (output.status, output.stdout.as_str()),
-            (0, "valid: no problems\n")
+            (output.status, output.stdout),
+            (0, format!("{READ_AS}\nvalid: no problems\n"))
         );
     }
     assert_eq!(

@@ -5,6 +5,7 @@ use std::io::Read;
 use crate::formats::fields::{SEPARATORS, filled, is_blank, is_comment, plain_text, split};
 use crate::formats::schema::Values;
 use crate::formats::survey::{is_numbering, sample, survey};
+use crate::formats::table_rows::{Joining, TableRows};
 use crate::formats::{Blocks, Row, RowSink, Schema, TableShape};
 use crate::input::{Limits, Stop};
 use crate::problems::catalogue::tables::{JOINED_ROWS, MISSING_COLUMN, SKIPPED};
@@ -46,7 +47,19 @@ pub(super) fn read(
             },
         )
     });
-    sink.table(&survey.shape, &mut blocks, log)
+    if schema.has_prose || !survey.shape.has_unread_column() || !head.contains(&b'"') {
+        return sink.table(&survey.shape, &mut blocks, log);
+    }
+    // A column that is not read, such as a post's text, may have line breaks between its quotes.
+    let starts_row = |line: &[u8]| separator.is_whole_raw_row(line, *width);
+    let joining = Joining::of_cells(*separator, limits, &starts_row);
+    let mut rows = TableRows::new(&mut blocks, joining);
+    let mut reader = LineReader::new(&survey.shape);
+    while let Some((line, _)) = rows.next()? {
+        reader.read(line, log, |row, log| sink.row(row, log))?;
+        log.check_error_limit()?;
+    }
+    sink.flush(log)
 }
 
 /// Reads any line of a table.

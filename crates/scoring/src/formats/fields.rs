@@ -37,6 +37,12 @@ impl Separator {
             Self::Blanks => "Table with spaces",
         }
     }
+
+    /// Whether a line inside an open quote is rather the next row. Raw TSV can have a quote that
+    /// never closes, but a line of a quoted CSV cell can have any commas.
+    pub fn is_whole_raw_row(self, line: &[u8], width: usize) -> bool {
+        self == Self::Byte(b'\t') && split(&decode_line(line), self).values.len() == width
+    }
 }
 
 pub(super) struct Fields<'a> {

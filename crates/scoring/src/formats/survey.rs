@@ -70,6 +70,11 @@ impl TableShape {
         }
     }
 
+    pub(super) fn has_unread_column(&self) -> bool {
+        let mut names = self.names.iter().enumerate();
+        names.any(|(at, name)| !name.is_empty() && !self.positions.contains(&at))
+    }
+
     /// Whether a line that does not fit is a damaged row, which must not pass for a title.
     pub(super) fn resembles_a_row(&self, line: &str) -> bool {
         let fields = split(line, self.separator).values;

@@ -5,7 +5,7 @@ use std::ops::Range;
 
 use super::blocks::{Blocks, split_line};
 use super::fields::{Separator, plain_text, split};
-use crate::input::Stop;
+use crate::input::{Limits, Stop};
 use crate::problems::log::Line;
 
 /// When a quote that is still open at the end of its line goes on in the next.
@@ -15,6 +15,22 @@ pub(super) struct Joining<'a> {
     pub max_bytes: u64,
     /// Whether a line inside the quote is rather the next row.
     pub starts_row: &'a dyn Fn(&[u8]) -> bool,
+}
+
+impl<'a> Joining<'a> {
+    /// For a table in which any cell may hold a whole text.
+    pub fn of_cells(
+        separator: Separator,
+        limits: Limits,
+        starts_row: &'a dyn Fn(&[u8]) -> bool,
+    ) -> Self {
+        Self {
+            separator,
+            max_lines: 2000,
+            max_bytes: limits.line_bytes,
+            starts_row,
+        }
+    }
 }
 
 pub(super) struct TableRows<'a, 'b> {
@@ -68,6 +84,15 @@ impl<'a, 'b> TableRows<'a, 'b> {
                 quotes = Quotes::Closed;
             }
             (end, next, lines) = (line_end, after, lines + 1);
+        }
+        // Two rows that each start a cell with a stray quote must not pass for one.
+        let separator = self.joining.separator;
+        if quotes == Quotes::Closed
+            && lines > 1
+            && separator != Separator::Byte(b'\t')
+            && split(&plain_text(self.slice(0..end)), separator).breaks_csv
+        {
+            quotes = Quotes::Open;
         }
         if quotes != Quotes::Closed {
             (end, next, lines) = (first_end, first_next, 1);

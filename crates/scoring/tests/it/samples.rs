@@ -30,9 +30,9 @@ pub fn sample(preset: &str, first_id: usize, other: bool) -> Sample {
         |id: usize| (id + usize::from(other)) % 2,
         |id: usize| id / 2 % 2,
     );
-    let both = |write: &dyn Fn(&[usize], &dyn Fn(usize) -> usize) -> String| {
-        (write(&order, &gold), write(&all, &guess))
-    };
+    type Answers<'a> = &'a dyn Fn(usize) -> usize;
+    let both =
+        |write: &dyn Fn(&[usize], Answers) -> String| (write(&order, &gold), write(&all, &guess));
     let text = |id: usize| format!("Velorin and {} in case {id}.", WORDS[id % 4]);
     let span = |id: usize, pick: usize| [(0, 7, "Velorin"), (12, 16, WORDS[id % 4])][pick];
     let texts = (

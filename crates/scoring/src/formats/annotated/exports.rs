@@ -33,17 +33,14 @@ pub(super) fn as_plain_record(record: Json<'_>, purpose: Purpose) -> Result<Json
             .cloned(),
     );
     let has_own_id = given.iter().any(|(key, _)| is_id(key));
-    members.retain(|(key, _)| {
-        !(has_own_id && key == "id")
-            && ![
-                "_annotator_id",
-                "_session_id",
-                "_view_id",
-                "inner_id",
-                "annotation_id",
-            ]
-            .contains(&&**key)
-    });
+    let of_the_tool = [
+        "_annotator_id",
+        "_session_id",
+        "_view_id",
+        "inner_id",
+        "annotation_id",
+    ];
+    members.retain(|(key, _)| !(of_the_tool.contains(&&**key) || has_own_id && key == "id"));
     members.extend(given);
 
     let mut plain = Vec::new();

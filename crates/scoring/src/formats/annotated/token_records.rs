@@ -105,7 +105,7 @@ fn parts<'j>(record: &'j Json<'j>, layout: &'j Layout, role: Role) -> Result<Par
     only(tags).map(|tags| [tokens, tags])
 }
 
-fn only<'j, T>(mut tags: Vec<(&'j str, T)>) -> Result<Option<(&'j str, T)>, String> {
+fn only<T>(mut tags: Vec<(&str, T)>) -> Result<Option<(&str, T)>, String> {
     match tags.len() {
         0 | 1 => Ok(tags.pop()),
         _ => Err(compete(tags.iter().map(|it| it.0), "the tags")),

@@ -17,8 +17,6 @@ use crate::problems::log::ProblemLog;
 
 /// How far down the header may stand.
 const HEADER_LINES: usize = 20;
-/// The most lines that one quoted cell may take.
-const CELL_LINES: usize = 2000;
 
 pub(super) struct Table {
     separator: Separator,
@@ -127,16 +125,8 @@ impl Table {
     ) -> Result<(), Stop> {
         let mut blocks = Blocks::new(text, limits);
         blocks.skip_preamble(self.preamble, self.preamble.checked_sub(1), log)?;
-        // Raw TSV can have a quote that never closes, but a line of a quoted CSV cell can have any commas.
-        let is_tabbed = self.separator == Separator::Byte(b'\t');
-        let joining = Joining {
-            separator: self.separator,
-            max_lines: CELL_LINES,
-            max_bytes: limits.line_bytes,
-            starts_row: &|line| {
-                is_tabbed && split(&decode_line(line), self.separator).values.len() == self.width
-            },
-        };
+        let starts_row = |line: &[u8]| self.separator.is_whole_raw_row(line, self.width);
+        let joining = Joining::of_cells(self.separator, limits, &starts_row);
         let mut cells_of = match self.separator {
             Separator::Byte(byte) => Some(Cells::new(byte)),
             Separator::Blanks => None,

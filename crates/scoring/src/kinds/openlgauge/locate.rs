@@ -2,8 +2,8 @@
 
 use std::ops::Range;
 
+use crate::judging::Texts;
 use crate::judging::{Fault, Span};
-use crate::kinds::openlgauge::Texts;
 
 const QUOTES: [char; 10] = ['"', '\'', '`', '“', '”', '‘', '’', '«', '»', '*'];
 /// What judges put between the parts of one location.

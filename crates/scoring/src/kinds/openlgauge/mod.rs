@@ -18,7 +18,8 @@ pub use aspect::Aspect;
 use indexmap::IndexMap;
 use options::Options;
 pub(crate) use options::{OpeNlGauge, inline_files, resolve};
-pub use panel::{Decoding, Method, Panel};
+pub use panel::{Decoding, Panel};
+pub use reply::Method;
 use serde_json::json;
 use template::Template;
 

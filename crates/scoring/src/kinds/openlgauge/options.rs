@@ -4,7 +4,8 @@ use serde::{Deserialize, Serialize};
 use serde_json::{Value, json};
 
 use super::aspect::Aspect;
-use super::panel::{Decoding, Method, Panel};
+use super::panel::{Decoding, Panel};
+use super::reply::Method;
 use super::template::Template;
 use crate::engine::{Counting, Keys};
 use crate::judging::{DEFAULT_JUDGE, JudgeError, Judging};

@@ -3,32 +3,22 @@
 use std::cmp::Reverse;
 use std::sync::Arc;
 
-use serde::{Deserialize, Serialize};
+use serde::Serialize;
 
+use super::aspect::Aspect;
+use super::locate::locate;
+use super::reply::{Method, Reply, Shown};
+use super::template::{self, Template};
 use crate::judging::{
     Annotation, Answer, Asker, Assessment, Chat, Fault, JudgeError, Judgement, Judging, Question,
-    Role, Sampling, Unresolved, written,
+    Role, Sampling, Texts, Unresolved, written,
 };
 use crate::kinds::doclens::sentences;
-use crate::kinds::openlgauge::locate::locate;
-use crate::kinds::openlgauge::reply::{Reply, Shown};
-use crate::kinds::openlgauge::template::Template;
-use crate::kinds::openlgauge::{Aspect, Texts, template};
 
 const MAX_ERRORS: usize = 8;
 /// One label, on the scale from 0 to 100.
 const ONE_STEP: f64 = 25.0;
 const SYSTEM: &str = "You review machine-written text, and are good at spotting its errors.";
-
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
-#[serde(rename_all = "lowercase")]
-pub enum Method {
-    /// Prompted models, each of which answers with a label.
-    #[default]
-    Ensemble,
-    /// A fine-tuned model, which answers with a number.
-    Single,
-}
 
 #[derive(Clone, Copy, Debug, PartialEq, Serialize)]
 pub struct Decoding {

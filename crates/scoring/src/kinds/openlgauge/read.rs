@@ -5,14 +5,14 @@ use std::io;
 
 use indexmap::IndexMap;
 
+use super::reply::Shown;
 use crate::engine::{Loader, Parsed, Reading};
 use crate::formats::Objects;
 use crate::input::Source;
+use crate::judging::Texts;
 use crate::kinds::aspects::records::{
     ID, INPUT, INPUTS, OUTPUT, OUTPUTS, Record, SYSTEM, read_records, schema,
 };
-use crate::kinds::openlgauge::Texts;
-use crate::kinds::openlgauge::reply::Shown;
 use crate::problems::catalogue::aspects::{
     CONFLICTING, NO_INPUT, NO_OUTPUT, OTHER_INPUT, STATES_SCORE, TOO_LONG,
 };

@@ -1,8 +1,19 @@
 //! Reads a judge's reply. The judged text is untrusted, and a reply may quote it.
 
-use crate::judging::Fault;
+use serde::{Deserialize, Serialize};
+
+use crate::judging::{Fault, Texts};
 use crate::kinds::aspects::letters;
-use crate::kinds::openlgauge::{Method, Texts};
+
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "lowercase")]
+pub enum Method {
+    /// Prompted models, each of which answers with a label.
+    #[default]
+    Ensemble,
+    /// A fine-tuned model, which answers with a number.
+    Single,
+}
 
 /// From 1 to 5.
 const LABELS: [&str; 5] = ["unacceptable", "poor", "fair", "good", "excellent"];

@@ -166,9 +166,7 @@ fn spans_stand_in_one_cell_with_a_constant_label_and_placeholders() {
 
 #[test]
 fn offsets_count_within_a_named_passage() {
-    let settings = format!(
-        "preset = 'brat'\nlayout = {{ items = 'entities', start = 'start_idx', end = 'end_idx', passage = 'location', ends = 'inclusive' }}"
-    );
+    let settings = "preset = 'brat'\nlayout = { items = 'entities', start = 'start_idx', end = 'end_idx', passage = 'location', ends = 'inclusive' }";
     let entity = |place: &str| {
         format!(r#"{{"start_idx": 0, "end_idx": 3, "location": "{place}", "label": "A"}}"#)
     };
@@ -179,19 +177,19 @@ fn offsets_count_within_a_named_passage() {
     let run = |place: &str| format!(r#"{{"71": {{"entities": [{}]}}}}"#, entity(place));
     assert_eq!(
         counts(
-            &task(&settings, &gold, &run("abstract")).report(),
+            &task(settings, &gold, &run("abstract")).report(),
             "mentions"
         ),
         [1, 0, 0]
     );
     assert_eq!(
-        counts(&task(&settings, &gold, &run("title")).report(), "mentions"),
+        counts(&task(settings, &gold, &run("title")).report(), "mentions"),
         [0, 1, 1]
     );
     assert_eq!(
         counts(
             &task(
-                &settings,
+                settings,
                 &gold,
                 "71|t|Gout\n71|a|Rash too.\n71\t5\t9\tRash\tA\n"
             )
@@ -201,7 +199,7 @@ fn offsets_count_within_a_named_passage() {
         [1, 0, 0]
     );
     refused(
-        &task(&settings, &gold, &run("body")),
+        &task(settings, &gold, &run("body")),
         "bad-offsets",
         &["\"body\""],
     );
@@ -299,8 +297,8 @@ fn every_presets_examples_follow_its_layout_and_are_valid() {
     for preset in Preset::all() {
         let roles = preset.roles();
         let named = roles.iter().filter(|role| {
-            !["spans", "passage", "tokens", "tags"].contains(role)
-                && !(roles.contains(&"spans") && role.starts_with("arg"))
+            let of_relations = roles.contains(&"spans") && role.starts_with("arg");
+            !of_relations && !["spans", "passage", "tokens", "tags"].contains(role)
         });
         let names = String::from_iter(named.map(|role| format!("{role} = 'my {role}'\n")));
         for shape in ["", "records = 'all'\nitems = 'each'"]

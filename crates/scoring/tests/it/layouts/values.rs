@@ -130,3 +130,27 @@ fn a_byte_order_mark_counts_where_the_offsets_say_so() {
         );
     }
 }
+
+#[test]
+fn a_quoted_text_with_line_breaks_is_one_cell() {
+    let long = "Day one, fine\n\nDay two, worse\nfever, rash\nstopped, \"\"at last\"\"\n".repeat(5);
+    let plain = String::from_iter((3..300).map(|id| format!("{id},fine,no\n")));
+    let answers = String::from_iter((3..300).map(|id| format!("{id},no\n")));
+    let wrapped = format!("1,\"a, b\nc, d, e\",yes\n2,\"{long}\",yes\n");
+    let run = format!("id,label\n1,yes\n2,yes\n{answers}");
+    for (rows, run) in [
+        (format!("{wrapped}{plain}"), run.as_str()),
+        (format!("{plain}{wrapped}"), run.as_str()),
+        (wrapped, "id,label\n1,yes\n2,yes\n"),
+    ] {
+        let table = format!("tweet_id,text,label\n{rows}");
+        assert_eq!(value(&task(CLASSES, &table, run)), 1.0);
+        assert_eq!(value(&task(CLASSES, run, &table)), 1.0);
+    }
+}
+
+#[test]
+fn stray_quotes_do_not_join_two_rows() {
+    let run = "id,label,text\n1,yes,\"Never again\n2,no,\"Fine so far\n";
+    assert_eq!(value(&task(CLASSES, "1,yes\n2,no\n", run)), 1.0);
+}
