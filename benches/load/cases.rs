@@ -105,15 +105,13 @@ pub async fn board(inputs: &Inputs) -> Result<String> {
     let site = Site::start(&inputs.task, TEAMS)?;
     fill(&site, inputs, TEAMS).await?;
     // Each run 49 more times. The copies never count, so they need no tallies.
-    site.change(
-        "CREATE TEMP TABLE copies AS SELECT submissions.*, users.id AS copy FROM submissions, users WHERE users.id BETWEEN 1 AND 49;
+    site.change("CREATE TEMP TABLE copies AS SELECT submissions.*, users.id AS copy FROM submissions, users WHERE users.id BETWEEN 1 AND 49;
          UPDATE copies SET id = id + 1000 * copy, received_at = received_at + copy, revision = 1000000;
          ALTER TABLE copies DROP COLUMN copy;
          INSERT INTO submissions SELECT * FROM copies ORDER BY id;
          INSERT INTO evaluations (submission_id, version_id, state, error, scores)
          SELECT id, version_id, state, error, scores FROM copies JOIN evaluations ON submission_id = (id - 1) % 1000 + 1;
-         UPDATE phases SET revision = 1000000",
-    )?;
+         UPDATE phases SET revision = 1000000")?;
     let first = site.read_board().await?;
     let board = site.get(1, &format!("{PHASE}/leaderboard")).await?;
     ensure!(

@@ -93,19 +93,15 @@ impl Site {
     fn add_people(&self, teams: usize) -> Result<()> {
         let person = |n: usize| {
             let (digest, is_admin) = (hex::encode(Sha256::digest(n.to_string())), n == ORGANIZER);
-            format!(
-                "INSERT INTO users (id, email, name, password_hash, is_admin, may_create, created_at)
+            format!("INSERT INTO users (id, email, name, password_hash, is_admin, may_create, created_at)
                  VALUES ({n}, '{n}@example.org', 'Person {n}', '', {is_admin}, false, 0);
-                 INSERT INTO tokens (kind, digest, user_id, name, created_at) VALUES ('api', '{digest}', {n}, '', 0);"
-            )
+                 INSERT INTO tokens (kind, digest, user_id, name, created_at) VALUES ('api', '{digest}', {n}, '', 0);")
         };
         self.change(&(0..=teams).map(person).collect::<String>())?;
-        self.change(
-            "INSERT INTO teams (id, competition_id, number, name, name_key, affiliation, answers, standing, standing_reason, created_at)
+        self.change("INSERT INTO teams (id, competition_id, number, name, name_key, affiliation, answers, standing, standing_reason, created_at)
              SELECT id, 1, id, 'Team ' || id, 'team ' || id, 'Institute ' || id, '{}', 'regular', '', 0 FROM users WHERE id > 0;
              INSERT INTO registrations (competition_id, user_id, status, team_id, accepted_terms, created_at)
-             SELECT 1, id, 'approved', id, '', 0 FROM teams;",
-        )
+             SELECT 1, id, 'approved', id, '', 0 FROM teams;")
     }
 
     pub fn change(&self, sql: &str) -> Result<()> {

@@ -149,9 +149,11 @@ fn operator(site: SiteArgs) -> anyhow::Result<Context> {
 
 fn no_account(error: Error, email: &str) -> anyhow::Error {
     match error {
-        Error::NotFound(_) => anyhow::anyhow!(
-            "{email} has no account here; check --data, or run `goldboard admin add-user`"
-        ),
+        Error::NotFound(_) => {
+            anyhow::anyhow!(
+                "{email} has no account here; check --data, or run `goldboard admin add-user`"
+            )
+        }
         other => other.into(),
     }
 }

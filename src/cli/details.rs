@@ -129,9 +129,8 @@ impl DetailArgs {
             let is_tsv = path
                 .extension()
                 .is_some_and(|end| end.eq_ignore_ascii_case("tsv"));
-            let table = table(if is_tsv { b'\t' } else { b',' }).context(
-                "this measure has no items to list: choose another with --measure, or leave out --errors",
-            )?;
+            let table = table(if is_tsv { b'\t' } else { b',' })
+                .context("this measure has no items to list: choose another with --measure, or leave out --errors")?;
             write(path, &table)?;
         }
         Ok(())

@@ -84,9 +84,11 @@ impl RunArgs {
                     "say what kind of task this is with --preset (goldboard presets lists them), or give DrugProt's --entities"
                 )
             }
-            None if self.entities.is_none() && self.preset.is_none() => bail!(
-                "give a task folder and a run, or a run and the task's files as flags (see --help)"
-            ),
+            None if self.entities.is_none() && self.preset.is_none() => {
+                bail!(
+                    "give a task folder and a run, or a run and the task's files as flags (see --help)"
+                )
+            }
             None => TaskSpec::new(Settings::new("drugprot"), BTreeMap::new()),
         };
         if let Some(preset) = &self.preset {

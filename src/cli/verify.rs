@@ -80,12 +80,12 @@ pub(super) fn run(args: Args) -> anyhow::Result<ExitCode> {
     if sound {
         let rescored = found.runs_rescored;
         lines.push(match found.not_rescored.len() {
-    0 => format!("verified: every file, the scores of all {rescored} runs and the ranking hold"),
-    withheld => format!(
-        "verified: the files that are there, the scores of {rescored} of {} runs and the ranking hold",
-        rescored + withheld
-    ),
-});
+            0 => format!("verified: every file, the scores of all {rescored} runs and the ranking hold"),
+            withheld => format!(
+                "verified: the files that are there, the scores of {rescored} of {} runs and the ranking hold",
+                rescored + withheld
+            ),
+        });
         lines.extend(args.seal.is_none().then(|| {
             "Compare the seal with the one on the results page, or pass it as --seal.".to_owned()
         }));

@@ -268,9 +268,9 @@ impl Access {
             _ => "It shows no more than that phase does. The rest appears",
         };
         (!tests.is_empty()).then(|| {
-        let names = self.competition.quoted_names(tests);
-        format!("This phase uses the same gold as {names}. {what} when those results are published{when}.")
-    })
+            let names = self.competition.quoted_names(tests);
+            format!("This phase uses the same gold as {names}. {what} when those results are published{when}.")
+        })
     }
 
     /// The gold version whose scores are shown: that of the published results, once there are any.

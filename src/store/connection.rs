@@ -154,9 +154,11 @@ impl Db {
                 let sql = match mode {
                     Mode::Read => "BEGIN ISOLATION LEVEL REPEATABLE READ READ ONLY".to_owned(),
                     Mode::Lease => "BEGIN ISOLATION LEVEL READ COMMITTED".to_owned(),
-                    Mode::Write => format!(
-                        "BEGIN ISOLATION LEVEL READ COMMITTED; SELECT pg_advisory_xact_lock({WRITE_LOCK})"
-                    ),
+                    Mode::Write => {
+                        format!(
+                            "BEGIN ISOLATION LEVEL READ COMMITTED; SELECT pg_advisory_xact_lock({WRITE_LOCK})"
+                        )
+                    }
                 };
                 AnsiTransactionManager::begin_transaction_sql(db, &sql)
             }

@@ -76,10 +76,8 @@ impl Db {
         );
         self.lines(
             &format!("SELECT name AS line FROM pragma_table_info('{table}')"),
-            &format!(
-                "SELECT column_name::text AS line FROM information_schema.columns \
-                 WHERE table_schema = current_schema() AND table_name = '{table}' ORDER BY ordinal_position"
-            ),
+            &format!("SELECT column_name::text AS line FROM information_schema.columns \
+                 WHERE table_schema = current_schema() AND table_name = '{table}' ORDER BY ordinal_position"),
         )
     }
 
@@ -144,8 +142,14 @@ impl Db {
         let rows = format!("[{}]", rows.join(","));
         match self {
             Self::Sqlite(db) => {
-                let values: Vec<_> = columns.iter().map(|column| format!("value ->> '{column}'")).collect();
-                let sql = format!("INSERT INTO {table} SELECT {} FROM json_each(?)", values.join(", "));
+                let values: Vec<_> = columns
+                    .iter()
+                    .map(|column| format!("value ->> '{column}'"))
+                    .collect();
+                let sql = format!(
+                    "INSERT INTO {table} SELECT {} FROM json_each(?)",
+                    values.join(", ")
+                );
                 sql_query(sql).bind::<Text, _>(rows).execute(db)
             }
             Self::Postgres(db) => {

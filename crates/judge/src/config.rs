@@ -62,7 +62,9 @@ pub(super) fn read(path: &Path) -> Result<BTreeMap<String, Entry>, String> {
         let line = before.unwrap_or_default().matches('\n').count() + 1;
         let message = error.message().trim_end();
         let message = match message.split_once(", expected ") {
-            Some((found, expected)) if !found.starts_with("unknown field") => format!("expected {expected}"),
+            Some((found, expected)) if !found.starts_with("unknown field") => {
+                format!("expected {expected}")
+            }
             _ => message.to_owned(),
         };
         format!("line {line}: {message}. Each judge is a table, [NAME], with its kind and model; a key goes in key_env or key_file")

@@ -99,6 +99,8 @@ pub(crate) struct Placement {
     /// Documents that the released file shows to be outside the layout's filter.
     pub filtered_out: Arc<HashSet<String>>,
     pub takes_doubtful_files: bool,
+    /// Whether runs call their labels otherwise than the gold does, so that those are no copy of it.
+    pub has_own_name_for_labels: bool,
     pub read_as: OnceLock<String>,
 }
 
@@ -242,6 +244,8 @@ impl Layout {
 
     /// The name of a class, if `written` is its number.
     pub fn class<'a>(&'a self, written: &str) -> Option<&'a str> {
+        // Hugging Face's models write LABEL_1 where they were given no names.
+        let written = written.strip_prefix("LABEL_").unwrap_or(written);
         let number: usize = written.strip_suffix(".0").unwrap_or(written).parse().ok()?;
         self.classes.get(number).map(String::as_str)
     }

@@ -60,8 +60,7 @@ pub fn delete_account(cx: &Context, password: &str) -> Result<()> {
     let user = confirm_password(cx, password)?;
     cx.write(|db| {
         if user.is_admin && db.admin_count()? == 1 {
-            let message =
-                "You are the only administrator. Appoint another before you delete your account.";
+            let message = "You are the only administrator. Appoint another before you delete your account.";
             return Err(Error::refused("last-administrator", message));
         }
         for competition in db.competition_ids()? {
@@ -71,10 +70,13 @@ pub fn delete_account(cx: &Context, password: &str) -> Result<()> {
                 return Err(Error::refused("last-organizer", message));
             }
             db.delete_invitations_by(user.id, competition)?;
-if let Some(team) = db.registration(competition, user.id)?.and_then(|it| it.team_id) {
-    let competition = db.competition(competition)?;
-    teams::remove_member(db, &competition, team, user.id, cx.now)?;
-}
+            if let Some(team) = db
+                .registration(competition, user.id)?
+                .and_then(|it| it.team_id)
+            {
+                let competition = db.competition(competition)?;
+                teams::remove_member(db, &competition, team, user.id, cx.now)?;
+            }
         }
         Ok(db.erase_user(user.id, cx.now)?)
     })

@@ -45,15 +45,30 @@ pub struct PhaseActivity {
 
 pub fn show(cx: &Context, competition: &str) -> Result<Dashboard> {
     cx.inspect(competition, |db, access| {
-        let (mut phases, mut warnings, mut unscorable) = (Vec::new(), warnings(&cx.app, access), Vec::new());
-for version in access.competition.gold_sets.iter().filter_map(|set| set.active()) {
-    unscorable.extend(unscorable_runs(db, access, version)?);
-warnings.extend(version.material.unreadable.iter().map(|why| format!("Since an upgrade, a gold file cannot be read, so new runs are kept but not scored. Load a new version of its gold set. {why}")));
-}
-for (_, phase) in access.competition.phases() {
-if finals::is_behind(db, access, phase)? {
-    warnings.push(format!("The published board of “{}” is frozen, and lacks later changes to its runs, marks, ranking or gold. To show them, publish a new edition.", access.name_of(phase)));
-}
+        let (mut phases, mut warnings, mut unscorable) =
+            (Vec::new(), warnings(&cx.app, access), Vec::new());
+        for version in access
+            .competition
+            .gold_sets
+            .iter()
+            .filter_map(|set| set.active())
+        {
+            unscorable.extend(unscorable_runs(db, access, version)?);
+            warnings.extend(
+                version
+                    .material
+                    .unreadable
+                    .iter()
+                    .map(|why| format!("Since an upgrade, a gold file cannot be read, so new runs are kept but not scored. Load a new version of its gold set. {why}")),
+            );
+        }
+        for (_, phase) in access.competition.phases() {
+            if finals::is_behind(db, access, phase)? {
+                warnings.push(format!(
+                    "The published board of “{}” is frozen, and lacks later changes to its runs, marks, ranking or gold. To show them, publish a new edition.",
+                    access.name_of(phase)
+                ));
+            }
             let by_team = db.run_counts(&[phase.id])?;
             let runs = by_team.iter().map(|(_, runs)| runs).sum();
             phases.push(PhaseActivity {
@@ -74,7 +89,8 @@ if finals::is_behind(db, access, phase)? {
             .iter()
             .filter(|(registration, _)| registration.status == RegistrationStatus::Pending);
         Ok(Dashboard {
-            warnings, unscorable,
+            warnings,
+            unscorable,
             upgrade_changes: db.audit_details(
                 access.competition.id,
                 upgrade::ACTION,
@@ -100,10 +116,12 @@ pub(in crate::service) fn warnings(app: &App, access: &Access) -> Vec<String> {
     let revealing = tests.filter(|it| {
         access.disclosure(it) >= Disclosure::Labels && it.settings.private_percent == 0
     });
-    warnings.extend(revealing.map(|phase| format!(
-    "{} shows scores per type on the documents that decide its results. For a test set, keep a private part, show totals or keep the phase blind.",
-    name(phase)
-)));
+    warnings.extend(revealing.map(|phase| {
+        format!(
+            "{} shows scores per type on the documents that decide its results. For a test set, keep a private part, show totals or keep the phase blind.",
+            name(phase)
+        )
+    }));
     warnings.extend(judging::warnings(app, access));
 
     for phase in &phases {
@@ -125,7 +143,12 @@ pub(in crate::service) fn warnings(app: &App, access: &Access) -> Vec<String> {
         let draft = set
             .pending()
             .filter(|version| version.state == VersionState::Draft);
-        warnings.extend(draft.map(|version| format!("Version {} of the gold set “{}” is waiting for your review, and is not in use yet.", version.number, set.slug)));
+        warnings.extend(draft.map(|version| {
+            format!(
+                "Version {} of the gold set “{}” is waiting for your review, and is not in use yet.",
+                version.number, set.slug
+            )
+        }));
     }
     warnings
 }

@@ -99,25 +99,36 @@ pub fn update_phase(
     cx.manage(&path.competition, "phase.update", |db, access| {
         let phase = access.phase(path)?;
         cx.require_current(&phase.settings)?;
-let (old, mut settings) = (&phase.settings, phase.settings.clone());
+        let (old, mut settings) = (&phase.settings, phase.settings.clone());
         edit(&mut settings)?;
         let track = access.track(&path.track)?;
-let settings = with_names(&access.competition, track, settings, Some(phase.id))?;
-check_phase(&access.competition, track, &settings, Some(phase.id))?;
+        let settings = with_names(&access.competition, track, settings, Some(phase.id))?;
+        check_phase(&access.competition, track, &settings, Some(phase.id))?;
         if phase.published().is_some() && settings.disclosure == Disclosure::Blind {
-    return Err(Error::invalid("disclosure", "Choose how much of the published results to show; they cannot be blind"));
-}
-if !db.valid_runs(&[phase.id])?.is_empty() || !phase.editions.is_empty() {
+            return Err(Error::invalid(
+                "disclosure",
+                "Choose how much of the published results to show; they cannot be blind",
+            ));
+        }
+        if !db.valid_runs(&[phase.id])?.is_empty() || !phase.editions.is_empty() {
             let mut checks = Checks::default();
             let gold = "Keep the gold set: the phase has runs. To change the gold, load a new version of it";
             checks.require(settings.task == old.task, "task", gold);
             let split = "Keep the private share: the phase has runs, and a new split would reveal more scores";
-            checks.require(settings.private_percent == old.private_percent, "private_percent", split);
+            checks.require(
+                settings.private_percent == old.private_percent,
+                "private_percent",
+                split,
+            );
             checks.finish()?;
         }
         gold::find_or_create_set(db, &access.competition, &settings.task)?;
         db.update_phase(phase.id, &settings, &phase.attachments)?;
-        let detail = format!("{}: {}", access.name_of(phase), describe_changes(old, &settings));
+        let detail = format!(
+            "{}: {}",
+            access.name_of(phase),
+            describe_changes(old, &settings)
+        );
         Ok((settings, detail))
     })
 }

@@ -86,7 +86,7 @@ pub fn load(
     cx.manage(competition, "gold.load", |db, access| {
         let set = find_or_create_set(db, &access.competition, gold_set)?;
         cx.require_current(&super::state(Some(&set)))?;
-let overtaken =
+        let overtaken =
             set.active().map(|version| version.id) != base.as_ref().map(|version| version.id);
         if overtaken
             || set
@@ -110,8 +110,8 @@ let overtaken =
             }
         }
         let version = db.insert_version(&set, &task.material, cx.now)?;
-screened.admit(db, before.id, Some(&access.competition), "gold", cx.now)?;
-task.keep(&cx.app)?;
+        screened.admit(db, before.id, Some(&access.competition), "gold", cx.now)?;
+        task.keep(&cx.app)?;
         switching::queue_rescoring(db, &access.competition, &set, &version, cx.now)?;
         let path = VersionPath {
             competition: competition.to_owned(),

@@ -105,7 +105,10 @@ pub(in crate::service) fn task_or_report(
         cx.write(|db| {
             db.update_material(version.id, &material)?;
             // The reason can quote the gold, so it stays on the dashboard and out of the mail.
-            let change = format!("Version {} of the gold set “{set}” can no longer be read, and no run is scored against it. Its scores stay as they are. The dashboard says why.", version.number);
+            let change = format!(
+                "Version {} of the gold set “{set}” can no longer be read, and no run is scored against it. Its scores stay as they are. The dashboard says why.",
+                version.number
+            );
             let competition = db.competition(competition)?;
             tell(db, cx, &competition, &[change])
         })?;

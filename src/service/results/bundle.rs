@@ -273,7 +273,10 @@ pub fn release(cx: &Context, path: &PhasePath, number: i32, release: &Release) -
         let phase = access.phase(path)?;
         let edition = published_edition(phase, number)?;
         if access.competition.settings.aliases {
-            return Err(Error::refused("names-hidden", "The bundle names every team. Reveal the names in the settings first."));
+            return Err(Error::refused(
+                "names-hidden",
+                "The bundle names every team. Reveal the names in the settings first.",
+            ));
         }
         let undecided = access.competition.tests_in_bundle(phase, edition);
         if !undecided.is_empty() {
@@ -282,15 +285,27 @@ pub fn release(cx: &Context, path: &PhasePath, number: i32, release: &Release) -
             return Err(Error::refused("gold-still-hidden", message));
         }
         let unshared = unshared_runs(db, access, phase, edition)?;
-        let named = unshared.iter().map(|run| format!("no. {} of {}", run.submission, run.team_name));
+        let named = unshared
+            .iter()
+            .map(|run| format!("no. {} of {}", run.submission, run.team_name));
         let named = Vec::from_iter(named).join(", ");
         if !unshared.is_empty() && !release.without_unshared_runs {
             let message = format!("The bundle holds runs that their teams have not agreed to share: {named}. You can release it without them.");
             return Err(Error::refused("no-consent", message));
         }
-        db.release_bundle(edition.id, &UnsharedRuns(unshared.iter().map(|run| run.submission).collect()))?;
-        let without = if unshared.is_empty() { String::new() } else { format!(", without {named}") };
-        Ok(((), format!("{}, edition {number}{without}", access.name_of(phase))))
+        db.release_bundle(
+            edition.id,
+            &UnsharedRuns(unshared.iter().map(|run| run.submission).collect()),
+        )?;
+        let without = if unshared.is_empty() {
+            String::new()
+        } else {
+            format!(", without {named}")
+        };
+        Ok((
+            (),
+            format!("{}, edition {number}{without}", access.name_of(phase)),
+        ))
     })
 }
 

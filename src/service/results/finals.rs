@@ -164,24 +164,37 @@ pub fn publish(cx: &Context, path: &PhasePath, publication: &Publication) -> Res
         let (phase, disclosure) = (access.phase(path)?, publication.disclosure);
         let edition = under_review(cx, phase)?;
         if disclosure == Disclosure::Blind {
-            return Err(Error::invalid("disclosure", "Choose how much of the results to show; they cannot be blind"));
+            return Err(Error::invalid(
+                "disclosure",
+                "Choose how much of the results to show; they cannot be blind",
+            ));
         }
         let (results, version) = official_results(db, access, phase)?;
         if differs(db, edition, &results, version)? {
             let message = "Runs, marks or gold have changed since these results were finalised. Finalise them again.";
             return Err(Error::refused("results-outdated", message));
         }
-        let mut settings = PhaseSettings { disclosure, ..phase.settings.clone() };
-// The rules page goes on stating the quota that the phase had.
-let quota = phase.settings.daily_limit(phase.settings.disclosure);
-if settings.daily_limit(disclosure) != quota {
-    settings.runs_per_day = Some(quota.map_or(DailyLimit::Unlimited, DailyLimit::Runs));
-}
+        let mut settings = PhaseSettings {
+            disclosure,
+            ..phase.settings.clone()
+        };
+        // The rules page goes on stating the quota that the phase had.
+        let quota = phase.settings.daily_limit(phase.settings.disclosure);
+        if settings.daily_limit(disclosure) != quota {
+            settings.runs_per_day = Some(quota.map_or(DailyLimit::Unlimited, DailyLimit::Runs));
+        }
         db.update_phase(phase.id, &settings, &phase.attachments)?;
         db.publish_edition(edition.id, cx.now)?;
         let after = Access::to(db, cx, &path.competition)?;
-tell_participants(db, cx, &after, after.phase(path)?, edition, &results)?;
-        Ok(((), format!("{}, edition {}, with disclosure {disclosure}", access.name_of(phase), edition.number)))
+        tell_participants(db, cx, &after, after.phase(path)?, edition, &results)?;
+        Ok((
+            (),
+            format!(
+                "{}, edition {}, with disclosure {disclosure}",
+                access.name_of(phase),
+                edition.number
+            ),
+        ))
     })
 }
 

@@ -294,26 +294,66 @@ pub fn confirm(
 ) -> Result<Vec<SubmissionId>> {
     cx.write(|db| {
         let (access, batch) = find(db, cx, id)?;
-        let valid = batch.contents.entries.iter().enumerate().filter(|(_, entry)| entry.valid);
-        let wanted = |path: &String| confirmation.entries.as_ref().is_none_or(|paths| paths.contains(path));
+        let valid = batch
+            .contents
+            .entries
+            .iter()
+            .enumerate()
+            .filter(|(_, entry)| entry.valid);
+        let wanted = |path: &String| {
+            confirmation
+                .entries
+                .as_ref()
+                .is_none_or(|paths| paths.contains(path))
+        };
         let chosen: Vec<_> = valid.filter(|(_, entry)| wanted(&entry.path)).collect();
-        if chosen.is_empty() || confirmation.entries.as_ref().is_some_and(|paths| paths.len() != chosen.len()) {
-            return Err(Error::invalid("entries", "Choose at least one run, and only valid ones"));
+        if chosen.is_empty()
+            || confirmation
+                .entries
+                .as_ref()
+                .is_some_and(|paths| paths.len() != chosen.len())
+        {
+            return Err(Error::invalid(
+                "entries",
+                "Choose at least one run, and only valid ones",
+            ));
         }
         let mut submitted = Vec::new();
         for (position, entry) in chosen {
-            let verdict = Validity { valid: true, read_as: entry.read_as.clone(), problems: entry.problems.clone() };
-            let slot = Slot { key: format!("batch {id} {position}"), phase: access.phase_by_id(entry.phase)?, file: &entry.file, parts: false };
-            submitted.push(fill(db, cx, &access, &batch, slot, &verdict).map_err(|error| match error {
-                Error::Refused { code: "quota-used", .. } | Error::Limited { .. } if !submitted.is_empty() => {
-                    Error::refused("quota-used", format!("Your team has no run left for {}. Nothing was submitted: choose fewer runs.", entry.path))
-                }
-                other => other,
-            })?);
+            let verdict = Validity {
+                valid: true,
+                read_as: entry.read_as.clone(),
+                problems: entry.problems.clone(),
+            };
+            let slot = Slot {
+                key: format!("batch {id} {position}"),
+                phase: access.phase_by_id(entry.phase)?,
+                file: &entry.file,
+                parts: false,
+            };
+            submitted.push(
+                fill(db, cx, &access, &batch, slot, &verdict).map_err(|error| match error {
+                    Error::Refused {
+                        code: "quota-used", ..
+                    }
+                    | Error::Limited { .. }
+                        if !submitted.is_empty() =>
+                    {
+                        Error::refused(
+                            "quota-used",
+                            format!(
+                                "Your team has no run left for {}. Nothing was submitted: choose fewer runs.",
+                                entry.path
+                            ),
+                        )
+                    }
+                    other => other,
+                })?,
+            );
         }
         use_up(db, &access, &batch)?;
-Ok(submitted)
-})
+        Ok(submitted)
+    })
 }
 
 /// Submits the whole archive as one run in parts.

@@ -58,7 +58,8 @@ fn upgrade(cx: &Context, id: CompetitionId) -> Result<()> {
                 let checked = checking::check(&cx.app, &spec, Judges::Later(None))?;
                 changes.push(format!(
                     "The released texts of the gold set “{}” hold the answers of {}, so its live boards are rescored without that. A phase that was ranked by it now ranks by the primary measure.",
-                    set.slug, released.given_measures().join(", ")
+                    set.slug,
+                    released.given_measures().join(", ")
                 ));
                 corrected.push((set.slug.clone(), checked.material));
             }
@@ -131,7 +132,8 @@ fn renew(
     for (role, copy) in &material.copies {
         changes.push(format!(
             "Participants now get {} of the gold set “{set}” without the files that the task does not read: {}.",
-            material.files[role].name, copy.without.join(", ")
+            material.files[role].name,
+            copy.without.join(", ")
         ));
     }
     for staged in made.staged {
@@ -242,7 +244,10 @@ fn stop_ranking_by_unresolved(db: &mut Db, id: CompetitionId) -> Result<Vec<Stri
             .is_some()
         {
             db.update_phase(phase.id, &settings, &phase.attachments)?;
-            changes.push(format!("“{}” is now ranked by its task’s primary measure, and not by unresolved judgements.", competition.name_of(phase)));
+            changes.push(format!(
+                "“{}” is now ranked by its task’s primary measure, and not by unresolved judgements.",
+                competition.name_of(phase)
+            ));
         }
     }
     Ok(changes)
@@ -254,7 +259,10 @@ fn unlimited_phases(competition: &Competition) -> impl Iterator<Item = String> {
         it.published().is_none() && it.settings.runs_per_day == Some(DailyLimit::Unlimited)
     });
     unlimited.map(|phase| {
-        format!("“{}” still takes any number of runs, which lets teams probe its gold. A new phase like it takes 5 a day.", competition.name_of(phase))
+        format!(
+            "“{}” still takes any number of runs, which lets teams probe its gold. A new phase like it takes 5 a day.",
+            competition.name_of(phase)
+        )
     })
 }
 

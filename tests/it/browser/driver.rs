@@ -127,7 +127,10 @@ impl Browser {
             self.find("//main/*"),
             self.find(&format!("//button[normalize-space() = \"{words}\"]")),
         );
-        self.script("const [button] = arguments; setTimeout(() => button.click()); setTimeout(() => button.click(), 300)", vec![json!(button)]);
+        self.script(
+            "const [button] = arguments; setTimeout(() => button.click()); setTimeout(() => button.click(), 300)",
+            vec![json!(button)],
+        );
         eventually("the next page", || {
             self.runtime.block_on(before.tag_name()).err()
         });

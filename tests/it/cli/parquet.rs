@@ -69,12 +69,13 @@ fn a_dash_reads_standard_input() {
 
 #[test]
 #[ignore = "needs Python with pyarrow"]
-fn pyarrows_nested_and_categorical_columns_are_read() {
+fn pyarrows_nested_and_categorical_columns_and_a_range_of_ids_are_read() {
     let folder = Folder::new().with("task.toml", "preset = 'bsc-spans'\n[files]\ngold = 'gold'");
     let script = "import pyarrow as a, pyarrow.parquet as p
+index = '{\"index_columns\": [{\"kind\": \"range\", \"name\": \"id\", \"start\": 11, \"stop\": 13, \"step\": 1}]}'
 span = lambda start, label: {'start': start, 'end': start + 4, 'label': label}
-p.write_table(a.Table.from_pylist([{'id': 'd1', 'entities': [span(0, 'A'), span(5, 'B')]}, {'id': 'd2', 'entities': []}]), 'gold', row_group_size=1)
-p.write_table(a.table({'id': ['d1', 'd2'], 'label': a.array(['A', 'A']).dictionary_encode(), 'start': a.array([0, 0], a.int16()), 'end': [4.0, 4.0]}), 'run', compression='zstd')";
+p.write_table(a.Table.from_pylist([{'id': 11, 'entities': [span(0, 'A'), span(5, 'B')]}, {'id': 12, 'entities': []}]), 'gold', row_group_size=1)
+p.write_table(a.table({'label': a.array(['A', 'A']).dictionary_encode(), 'start': a.array([0, 0], a.int16()), 'end': [4.0, 4.0]}, metadata={'pandas': index}), 'run', compression='zstd')";
     assert!(
         Command::new("python3")
             .args(["-c", script])

@@ -180,7 +180,9 @@ fn aggregate_keeps_the_originals_edge_cases_and_reports_what_has_no_verdict() {
     ]);
     desk.write("r.citations.score", &json!({"full": {"a": records}}));
     for (rules, expected) in [("official", [2.0 / 3.0, 0.5]), ("exact", [0.75, 0.8])] {
-        let output = desk.run(&format!("doclens aggregate --result_file r.json --eval_citations --eval_model GPT --rules {rules}"));
+        let output = desk.run(&format!(
+            "doclens aggregate --result_file r.json --eval_citations --eval_model GPT --rules {rules}"
+        ));
         assert_eq!(
             [SCORES[2], SCORES[3]].map(|name| output.json()[name]["total"].as_f64().unwrap()),
             expected

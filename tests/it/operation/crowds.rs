@@ -109,7 +109,8 @@ fn slow_clients_lose_their_connections_and_hold_nobody_up() {
 #[test]
 fn one_address_holds_only_so_many_connections() {
     let site = Site::start(&["--connections-per-address", "3"]);
-    let held = [(); 3].map(|()| Wire::to(&site).send("POST /signin HTTP/1.1\r\nHost: site\r\nExpect: 100-continue\r\nContent-Length: 99\r\n\r\n"));
+    let held = [(); 3]
+        .map(|()| Wire::to(&site).send("POST /signin HTTP/1.1\r\nHost: site\r\nExpect: 100-continue\r\nContent-Length: 99\r\n\r\n"));
     for wire in &held {
         wire.0.peek(&mut [0]).unwrap();
     }

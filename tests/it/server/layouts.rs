@@ -30,7 +30,7 @@ fn pages_and_the_api_follow_the_layout_and_say_what_was_read() {
     let read_as = "TSV: id = \"key\", label = \"<b>Mine\"";
     let team = site.team("a").signed_in();
     assert!(
-        team.get("/c/c/t/t/p/submit")
+        team.get("/c/c/data")
             .select("pre")
             .iter()
             .any(|it| it.contains("<b>Mine"))
@@ -51,14 +51,14 @@ fn an_organizer_picks_the_golds_columns_and_accepts_a_flawed_row() {
     let (_site, admin) = site_of("preset = 'bsc-spans'", "id,label,start,end\nd1,A,0,4\n");
     let (admin, gold) = (
         admin.signed_in(),
-        "note,sort,first,last\nd1,A,0,4\nd1,B,9,5\n",
+        "first,sort,last,note\n0,A,4,d1\n9,B,5,d1\n",
     );
     let load =
         |fields: &[(&str, &str)]| admin.upload("/c/c/manage/gold/test", "gold", gold, fields);
     let refused = load(&[]).expect(422);
     assert_eq!(
         refused.select("#columns th"),
-        ["note", "sort", "first", "last"]
+        ["first", "sort", "last", "note"]
     );
 
     let mut fields = vec![
@@ -160,12 +160,8 @@ fn a_stored_gold_that_no_longer_reads_keeps_its_board_and_can_be_replaced() {
         )
         .expect(204);
     assert_eq!(team.score(TAGGED)["value"], 1.0);
-    assert!(
-        !admin
-            .get("/c/c/manage")
-            .text()
-            .contains("could both be the tags")
-    );
+    let dashboard = admin.get("/c/c/manage").text();
+    assert!(!dashboard.contains("could both be the tags"), "{dashboard}");
 }
 
 #[test]

@@ -428,9 +428,11 @@ fn where_lower_is_better_the_lowest_score_leads() {
     publish(&admin, "total");
     assert_eq!(a.board(), board);
     let pack = unzip(&admin.get(&format!("{P}/overview.zip")).expect(200).bytes);
+    // That table is only there if some team's counted run is not its best.
+    assert!(!pack.keys().any(|name| name.ends_with("best-per-team.csv")));
     let (_, teams) = pack
         .iter()
-        .find(|(name, _)| name.ends_with("best-per-team.csv"))
+        .find(|(name, _)| name.ends_with("ranking.csv"))
         .unwrap();
     assert!(
         teams

@@ -86,6 +86,7 @@ impl<K: Kind> Corpus<K> {
             accepted: accepted.iter().filter(is_accepted).cloned().collect(),
             filtered_out: self.filtered_out.clone(),
             takes_doubtful_files: options.takes_doubtful_files,
+            has_own_name_for_labels: gold.roles.get("label") != run.roles.get("label"),
             ..Placement::default()
         })
     }

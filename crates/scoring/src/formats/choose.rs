@@ -89,7 +89,11 @@ impl Reader for Rows<'_> {
         };
         if self.placement.purpose.is_some() {
             let records = Records::new(text.head(), schema, self.placement);
-            if records.applies(text.head()) {
+            records.check_unread_columns(text.head(), &|_| false)?;
+            // The lines of a wrapped text could each pass for an id and a lone answer.
+            if records.applies(text.head())
+                || (!schema.lists_items && records.has_wrapped_cell(text.head()))
+            {
                 records.read(text, limits, log, &mut |item, log| {
                     let Some(cells) = item.cells(schema, true, log) else {
                         return Ok(());
@@ -106,7 +110,6 @@ impl Reader for Rows<'_> {
                 })?;
                 return self.sink.flush(log);
             }
-            records.check_unread_columns(text.head(), &|_| false)?;
         }
         match json::start(text.head()) {
             Some(_) => json::read(text, schema, limits, self.sink, log),

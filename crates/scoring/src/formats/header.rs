@@ -143,7 +143,7 @@ pub(super) fn ambiguous(why: &str, header: &Sampled<'_>) -> Problem {
     Problem::error(
         Code::AmbiguousColumn,
         format!("In the header, {why}."),
-        "Remove the column that should not be read, or give it another name, such as gold.",
+        "Remove the column that should not be read, or give it another name. A copy of the gold can be named gold.",
     )
     .at(header.index as u64 + 1, &header.text)
 }

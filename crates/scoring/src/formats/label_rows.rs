@@ -129,12 +129,12 @@ impl Reader for LabelReader<'_, '_> {
             Records::new(text.head(), LISTED, self.placement),
         );
         let mut known = None;
+        records.check_unread_columns(text.head(), &|name| find(labels, name).is_some())?;
         if records.applies(text.head()) {
             return records.read(text, limits, log, &mut |item, log| {
                 self.item(&item, &mut known, log)
             });
         }
-        records.check_unread_columns(text.head(), &|name| find(labels, name).is_some())?;
         if records.is_table() {
             return self.table(text, limits, log);
         }

@@ -21,10 +21,10 @@ pub(crate) fn is_missing(field: &str) -> bool {
 
 /// Reads 0 and 1, and the words for them.
 pub(crate) fn flag(field: &str) -> Option<bool> {
-    let is_any = |words: [&str; 4]| words.iter().any(|word| field.eq_ignore_ascii_case(word));
+    let is_any = |words: [&str; 5]| words.iter().any(|word| field.eq_ignore_ascii_case(word));
     [
-        (["1", "1.0", "true", "yes"], true),
-        (["0", "0.0", "false", "no"], false),
+        (["1", "1.0", "true", "yes", "y"], true),
+        (["0", "0.0", "false", "no", "n"], false),
     ]
     .into_iter()
     .find_map(|(words, value)| is_any(words).then_some(value))

@@ -4,17 +4,17 @@ use std::io;
 
 use serde_json::{Map, Value};
 
-use super::json::JsonRows;
+use super::json::{Flaw, JsonRows};
 use super::json_row::without_nan;
 use super::names::Name;
 use super::numbers::decimal;
 use super::records::{Item, Placer, Record, Records};
-use super::schema::Schema;
+use super::schema::{Schema, Unnamed, compete};
 use crate::formats::choose::{Reader, read_source};
 use crate::formats::json::start;
 use crate::formats::json_value::Json;
 use crate::input::{Leaf, Limits, Peeked, ReadOptions, Source, Stop, composed, decode_line};
-use crate::layout::Placement;
+use crate::layout::{Placement, Purpose};
 use crate::problems::catalogue::json::{BAD_OBJECT, REPEATED_KEY};
 use crate::problems::log::{Line, ProblemLog};
 use crate::problems::wording::{excerpt, quoted};
@@ -32,6 +32,14 @@ pub struct Objects {
 }
 
 type Take<'a> = dyn FnMut(Map<String, Value>, Line<'_>, &mut ProblemLog) + 'a;
+
+/// What a file's start says about where its ratings can be.
+#[derive(Clone, Copy)]
+struct Ratings {
+    is_table: bool,
+    is_run: bool,
+    may_have_columns: bool,
+}
 
 struct ObjectReader<'a, 'b> {
     objects: Objects,
@@ -105,24 +113,56 @@ impl Objects {
                 None => {}
             }
         }
-        // A table of ratings has a column for each aspect.
-        if is_table
-            && self.schema.columns.iter().any(|it| it.role == "score")
-            && !fields.contains_key("score")
-        {
-            let is_aspect = |name: &str| {
-                !item.names.iter().any(|it| it == name) && Name::new(name).could_be_an_aspect()
-            };
-            let numbers = fields
-                .iter()
-                .filter(|(name, _)| is_aspect(name))
-                .filter_map(|(name, cell)| {
-                    Some((name.clone(), decimal(cell.as_str()?.trim())?.into()))
-                });
-            let scores = Map::from_iter(numbers);
-            fields.extend((!scores.is_empty()).then(|| ("score".to_owned(), scores.into())));
-        }
         fields
+    }
+
+    /// Gathers ratings that have a column for each aspect. The error says which columns compete.
+    fn gather_scores(
+        self,
+        item: &Item<'_>,
+        fields: &mut Map<String, Value>,
+        shape: Ratings,
+    ) -> Result<(), String> {
+        let Some(at) = self.schema.columns.iter().position(|it| it.role == "score") else {
+            return Ok(());
+        };
+        let number = |cell: &Value| {
+            cell.as_f64()
+                .or_else(|| decimal(cell.as_str().filter(|_| shape.is_table)?.trim()))
+        };
+        let is_aspect = |name: &str| {
+            !item.names.iter().any(|it| it == name)
+                && !self.schema.columns.iter().any(|it| it.title == name)
+                && Name::new(name).could_be_an_aspect()
+        };
+        let numbers = fields.iter().filter(|(name, _)| is_aspect(name));
+        let scores = Map::from_iter(
+            numbers.filter_map(|(name, cell)| Some((name.clone(), number(cell)?.into()))),
+        );
+        // Beside `bertscore` or `pred_fluency`, a run's `fluency` may be the human rating.
+        let predicts = |name: &&str| {
+            let name = Name::new(name);
+            name.side() == Some(Purpose::Run)
+                || (name.key.ends_with("score") && name.key != "score")
+        };
+        let own = item
+            .names
+            .get(at)
+            .filter(|_| fields.get("score").and_then(number).is_some());
+        let names = own.into_iter().chain(
+            scores
+                .keys()
+                .filter(|_| own.is_some() || !fields.contains_key("score")),
+        );
+        let (predicted, plain): (Vec<_>, Vec<_>) = names.map(String::as_str).partition(predicts);
+        let is_own_predicted = own.is_some_and(|own| predicts(&own.as_str()));
+        if shape.is_run && !is_own_predicted && !predicted.is_empty() && !plain.is_empty() {
+            return Err(compete(plain.into_iter().chain(predicted), "the scores"));
+        }
+        if shape.may_have_columns && !scores.is_empty() && !fields.contains_key("score") {
+            fields.insert("score".to_owned(), scores.into());
+        }
+        Ok(())
     }
 
     fn has_marker_key(self, head: &[u8]) -> bool {
@@ -178,9 +218,22 @@ impl Reader for ObjectReader<'_, '_> {
             "Send {}, one such object a line, or a table with those columns.",
             self.shape()
         );
+        // Where some records of JSON have ratings under a key, the numbers of the others are none.
+        let has_their_key = placement.layout.roles.contains_key("score")
+            || ["\"score", "scores\"", "\"rating"]
+                .iter()
+                .any(|key| memchr::memmem::find(text.head(), key.as_bytes()).is_some());
+        let ratings = Ratings {
+            is_table,
+            is_run: placement.purpose == Some(Purpose::Run),
+            may_have_columns: is_table || (placement.purpose.is_some() && !has_their_key),
+        };
         let mut take = |item: Item<'_>, log: &mut ProblemLog| {
-            if !item.is_bare {
-                (self.take)(objects.fields(&item, is_table), item.line, log);
+            let mut fields = objects.fields(&item, is_table);
+            match objects.gather_scores(&item, &mut fields, ratings) {
+                _ if item.is_bare => {}
+                Ok(()) => (self.take)(fields, item.line, log),
+                Err(why) => Flaw::Unnamed(Unnamed::Ambiguous(why)).log(item.line, log),
             }
             Ok(())
         };

@@ -46,6 +46,7 @@ impl Labels {
         self.spellings
             .get(written)
             .or_else(|| self.spellings.get(&label_key(written)))
+            .or_else(|| self.spellings.get(as_whole_number(written)?))
             .copied()
     }
 
@@ -76,6 +77,17 @@ impl Labels {
         self.spellings
             .iter()
             .map(|(spelling, &label)| (spelling.as_str(), label))
+    }
+}
+
+/// Data frames write a class 1 as `1.0` or as `True`.
+fn as_whole_number(written: &str) -> Option<&str> {
+    match written {
+        "True" | "TRUE" | "true" => Some("1"),
+        "False" | "FALSE" | "false" => Some("0"),
+        _ => written
+            .strip_suffix(".0")
+            .filter(|whole| whole.parse::<i64>().is_ok()),
     }
 }
 

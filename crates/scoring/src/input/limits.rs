@@ -66,7 +66,10 @@ impl Limits {
         (unpacked > read.saturating_mul(self.expansion).max(ALWAYS_ALLOWED)).then(|| {
             Problem::error(
                 Code::UnpackedTooLarge,
-                format!("The file unpacks to more than the limit of {} times its size.", self.expansion),
+                format!(
+                    "The file unpacks to more than the limit of {} times its size.",
+                    self.expansion
+                ),
                 "Leave out padding and repeated rows, send it unpacked, or have --max-expansion raised.",
             )
         })

@@ -34,7 +34,11 @@ fn convert(mut file: File, budget: &Budget<'_>) -> Result<File, Stop> {
     let metadata = read_metadata(&mut file).map_err(damaged)?;
     let schema = parquet_to_arrow_schema(metadata.schema().fields());
     let mut out = BufWriter::new(tempfile::tempfile().map_err(Stop::Failed)?);
-    let mut line = Vec::new();
+    let mut notes = metadata.key_value_metadata().iter().flatten();
+    let pandas = notes
+        .find(|note| note.key == "pandas")
+        .and_then(|note| note.value.as_deref());
+    let (mut index, mut line) = (pandas.and_then(RangeIndex::in_note), Vec::new());
     for group in &metadata.row_groups {
         let (mut columns, mut left) = (Vec::new(), MAX_GROUP_BYTES);
         for field in schema.iter_values() {
@@ -68,6 +72,9 @@ fn convert(mut file: File, budget: &Budget<'_>) -> Result<File, Stop> {
                 &mut line,
                 budget,
             )?;
+            if let Some(index) = &mut index {
+                index.write_next(&mut line);
+            }
             line.push(b'\n');
             budget.unpacked.spend(line.len() as u64)?;
             out.write_all(&line).map_err(Stop::Failed)?;
@@ -78,6 +85,31 @@ fn convert(mut file: File, budget: &Budget<'_>) -> Result<File, Stop> {
         .map_err(|error| Stop::Failed(error.into_error()))?;
     out.rewind().map_err(Stop::Failed)?;
     Ok(out)
+}
+
+/// pandas stores an index of evenly spaced ids as a note, and not as a column.
+#[derive(serde::Deserialize)]
+struct RangeIndex {
+    name: String,
+    start: i64,
+    step: i64,
+}
+
+impl RangeIndex {
+    /// None for an index with no name, which only numbers the rows.
+    fn in_note(note: &str) -> Option<Self> {
+        let mut note: serde_json::Value = serde_json::from_str(note).ok()?;
+        serde_json::from_value(note.pointer_mut("/index_columns/0")?.take()).ok()
+    }
+
+    /// Adds the next id to a whole object.
+    fn write_next(&mut self, object: &mut Vec<u8>) {
+        object.pop();
+        object.extend((object.len() > 1).then_some(b','));
+        write_json(&self.name, object);
+        object.extend(format!(":{}}}", self.start).bytes());
+        self.start = self.start.wrapping_add(self.step);
+    }
 }
 
 /// One field of a row group. Its pages say how large it is, and that comes off `left`.

@@ -76,7 +76,9 @@ fn own_settings(spec: &TaskSpec) -> String {
 #[test]
 fn an_aspect_keeps_its_meaning_when_a_metric_has_its_name() {
     let ratings = |name: &str| {
-        String::from_iter((0..4).map(|id| format!("{{\"id\": {id}, \"inputs\": {{\"A\": \"a{id}\"}}, \"outputs\": {{\"B\": \"b\"}}, \"score\": {{\"{name}\": {id}}}}}\n")))
+        String::from_iter(
+            (0..4).map(|id| format!("{{\"id\": {id}, \"inputs\": {{\"A\": \"a{id}\"}}, \"outputs\": {{\"B\": \"b\"}}, \"score\": {{\"{name}\": {id}}}}}\n")),
+        )
     };
     for name in ["accuracy", "hamming_loss"] {
         let folder = Folder::new()

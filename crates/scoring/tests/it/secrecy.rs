@@ -9,9 +9,11 @@ use super::pack::{tar, zip};
 
 #[test]
 fn problems_are_those_of_the_validator_whatever_is_hidden() {
-    let probes: String = ["12488248", "23000001", "30000004", "40000005", "77777777", "88888888"]
-        .map(|id| format!("{id}\tAGONIST\tT1\tT2\n{id}\tAGONIST\tT2\tT1\n{id}\tAGONIST\tT1\tT9\n{id}\tNONE\tT1\tT2\n{id}\tOOPS\tT1\tT2\n"))
-        .concat();
+    let probes: String = [
+        "12488248", "23000001", "30000004", "40000005", "77777777", "88888888",
+    ]
+    .map(|id| format!("{id}\tAGONIST\tT1\tT2\n{id}\tAGONIST\tT2\tT1\n{id}\tAGONIST\tT1\tT9\n{id}\tNONE\tT1\tT2\n{id}\tOOPS\tT1\tT2\n"))
+    .concat();
     let runs = [
         RUN,
         &probes,

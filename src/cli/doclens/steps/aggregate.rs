@@ -163,7 +163,10 @@ impl Aggregation<'_> {
             .chain(&elsewhere)
             .find(|path: &&PathBuf| path.exists());
         read_scores(found.with_context(|| {
-            format!("there is no {}: run the step that judges it, or check --eval_model and --dataset_name", beside.display())
+            format!(
+                "there is no {}: run the step that judges it, or check --eval_model and --dataset_name",
+                beside.display()
+            )
         })?)
     }
 }

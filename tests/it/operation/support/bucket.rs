@@ -33,12 +33,11 @@ impl Bucket {
             .map(|_| [(); 2].map(|()| TcpListener::bind("127.0.0.1:0").unwrap()))
             .map(|held| held.map(|listener| listener.local_addr().unwrap().port()));
         let mut command = Command::new("weed");
-        command.current_dir(folder.path()).args(
-            "server -dir=. -ip=127.0.0.1 -ip.bind=127.0.0.1 -master.telemetry=false -master.peers=none \
+        command
+            .current_dir(folder.path())
+            .args("server -dir=. -ip=127.0.0.1 -ip.bind=127.0.0.1 -master.telemetry=false -master.peers=none \
              -master.volumeSizeLimitMB=200 -volume.max=20 -volume.minFreeSpace=0 -filer.localSocket=filer.sock \
-             -s3 -s3.config=s3.json -s3.port.iceberg=0 -s3.localSocket=s3.sock"
-                .split(' '),
-        );
+             -s3 -s3.config=s3.json -s3.port.iceberg=0 -s3.localSocket=s3.sock".split(' '));
         for (service, [http, grpc]) in SERVICES.iter().zip(ports) {
             command.args([
                 format!("-{service}.port={http}"),

@@ -248,7 +248,8 @@ fn malformed(why: &str) -> Box<Problem> {
         Code::BadXml,
         format!("The XML cannot be read: {}.", excerpt(why)),
         "Write it with an XML or BioC library, which closes every element and writes & as &amp; and < as &lt;.",
-    ).into()
+    )
+    .into()
 }
 
 fn cut_off() -> Box<Problem> {

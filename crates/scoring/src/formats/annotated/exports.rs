@@ -1,6 +1,8 @@
 //! What doccano, Prodigy, spaCy and Label Studio export, as plain records: perhaps an `id`, the
 //! `text`, and a list of objects with `start`, `end` and `label`.
 
+use std::borrow::Cow;
+
 use crate::formats::Json;
 use crate::formats::names::Name;
 use crate::layout::Purpose;
@@ -88,13 +90,13 @@ pub(super) fn as_plain_record(record: Json<'_>, purpose: Purpose) -> Result<Json
     Ok(Json::Object(plain))
 }
 
-fn has_own_data(members: &[(std::borrow::Cow<'_, str>, Json<'_>)]) -> bool {
+fn has_own_data(members: &[(Cow<'_, str>, Json<'_>)]) -> bool {
     members
         .iter()
         .any(|(key, _)| key == "annotations" || key == "drafts")
 }
 
-/// Names the parts of each `[0, 7, "Drug"]` in a list, and calls Label Studio's `labels` a label.
+/// Names the parts of each `[0, 7, "Drug"]` in a list, and gives each object the usual keys.
 fn with_named_spans(value: Json<'_>) -> Json<'_> {
     let Json::List(spans) = value else {
         return value;
@@ -115,12 +117,28 @@ fn named_span(span: Json<'_>) -> Json<'_> {
                     .collect(),
             )
         }
-        Json::Object(parts) => Json::Object(
-            parts
-                .into_iter()
-                .map(|(key, value)| (if key == "labels" { "label".into() } else { key }, value))
-                .collect(),
-        ),
+        Json::Object(parts) => Json::Object(parts.into_iter().flat_map(with_usual_keys).collect()),
         other => other,
+    }
+}
+
+/// Respells Label Studio's `labels`, and BigBio's `offsets` and `normalized`.
+fn with_usual_keys<'j>((key, value): (Cow<'j, str>, Json<'j>)) -> Vec<(Cow<'j, str>, Json<'j>)> {
+    match (&*key, &value) {
+        ("labels", _) => vec![("label".into(), value)],
+        ("offsets", Json::List(fragments)) => match &fragments[..] {
+            [Json::List(ends)] if ends.len() == 2 => ["start".into(), "end".into()]
+                .into_iter()
+                .zip(ends.clone())
+                .collect(),
+            _ => vec![(key, value)],
+        },
+        ("normalized", Json::List(concepts)) => {
+            let ids = concepts
+                .iter()
+                .map(|concept| concept.at("db_id").unwrap_or(concept).clone());
+            vec![("code".into(), Json::List(ids.collect()))]
+        }
+        _ => vec![(key, value)],
     }
 }

@@ -143,9 +143,9 @@ fn recognise(name: &str, head: &[u8], usual: Format, placement: &Placement) -> O
         false => table::is_laid_out(head, placement).then_some(Shape::Mentions),
     };
     // A bracket can be the first token.
-    let has_key = lines
-        .first()
-        .is_some_and(|line| line.contains("\":") || line.contains("\","));
+    let has_key = lines.first().is_some_and(|line| {
+        line.contains("\":") || line.contains("\",") || line.starts_with("[[") && line.contains(',')
+    });
     if json::start(head).is_some() && (has_key || tagged.is_none()) {
         return if bioc_json::is_bioc(head) {
             Some(Shape::BiocJson)

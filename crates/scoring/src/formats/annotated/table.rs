@@ -296,6 +296,8 @@ pub(super) fn read_mentions(
     }
     let mut document = None;
     let records = Records::new(text.head(), PLACED_MENTIONS, placement).adapted(as_plain_record);
+    let records = records.scoring_codes(sink.scores_ids());
+    records.check_unread_columns(text.head(), &|_| false)?;
     records.read(text, limits, log, &mut |item, log| {
         placed_mention(item, &mut document, &placement.layout, sink, log);
         sink.check(log)

@@ -5,7 +5,7 @@ use super::{Role, Sink};
 use crate::formats::Json;
 use crate::formats::json::{Flaw, reason};
 use crate::formats::json_records::{Records, wrapped_list};
-use crate::formats::names::on_side;
+use crate::formats::names::{Name, on_side};
 use crate::formats::records::{find, first_value};
 use crate::formats::schema::{Unnamed, compete};
 use crate::input::{Limits, Peeked, Stop, decode_line};
@@ -94,6 +94,18 @@ fn parts<'j>(record: &'j Json<'j>, layout: &'j Layout, role: Role) -> Result<Par
         tags.extend(members().filter(|(name, value)| {
             Some(*name) != tokens.map(|it| it.0)
                 && matches!(value, Json::List(values) if are_tags(values, layout))
+        }));
+    }
+    // A list that is named after a model may be the run, and the one named as tags the gold.
+    if let (Role::Run, &[(own, Json::List(known))]) = (role, &tags[..]) {
+        let is_chunk = |tag: &Json<'_>| tag.text().is_some_and(|it| it != "O" && it != "0");
+        tags.extend(members().filter(|&(name, value)| {
+            ![Some(own), tokens.map(|it| it.0)].contains(&Some(name))
+                && !Name::new(name)
+                    .has_word(&["pos", "upos", "xpos", "chunk", "ids", "mask", "head"])
+                && matches!(value, Json::List(values) if values.len() == known.len()
+                    && are_tags(values, layout)
+                    && values.iter().zip(known).any(|(tag, other)| tag == other && is_chunk(tag)))
         }));
     }
     // Hugging Face's data sets often have the same tags as numbers too.

@@ -184,7 +184,9 @@ pub(crate) fn describe_layout(description: &str, columns: &[Column], layout: &La
         }
         let place = selector.describe(code_span);
         points.push(match (role.as_str(), selector) {
-            (_, Selector::Constant { .. }) => format!("The {role} is {place}, and needs no column."),
+            (_, Selector::Constant { .. }) => {
+                format!("The {role} is {place}, and needs no column.")
+            }
             ("spans", _) => format!("The offsets are in {place}, as in `14-32`, or `14-32,40-50` for a mention in two parts."),
             ("passage", _) => format!("Offsets count from the start of the passage that {place} names, such as `title` or `abstract`."),
             ("tokens" | "tags", _) => format!("The {role} are in {place}."),

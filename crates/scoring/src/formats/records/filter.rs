@@ -27,6 +27,8 @@ pub(super) struct Filter<'a> {
     /// For each id: its first line, and whether a record of it has failed and one has passed.
     seen: IndexMap<String, (u64, [bool; 2])>,
     chooses_items: bool,
+    /// Whether any record has failed, and whether any has passed.
+    outcomes: [bool; 2],
 }
 
 impl<'a> Filter<'a> {
@@ -35,6 +37,7 @@ impl<'a> Filter<'a> {
         Self {
             placement,
             seen: IndexMap::new(),
+            outcomes: [false; 2],
             chooses_items: placement.layout.filter.values().any(is_flag),
         }
     }
@@ -70,6 +73,7 @@ impl<'a> Filter<'a> {
             counts &= passes;
             fails_alone &= passes || in_item.is_some();
         }
+        self.outcomes[usize::from(counts)] = true;
         if !is_nested && self.seen.len() < MAX_TRACKED {
             let (_, outcomes) = self
                 .seen
@@ -79,6 +83,17 @@ impl<'a> Filter<'a> {
             self.chooses_items |= *outcomes == [true; 2];
         }
         fails_alone.then_some(counts)
+    }
+
+    /// What was asked for, if every record failed it.
+    pub fn never_met(&self) -> Option<String> {
+        let wanted = self
+            .placement
+            .layout
+            .filter
+            .iter()
+            .map(|(key, value)| format!("{key} = {value}"));
+        (self.outcomes == [true, false]).then(|| Vec::from_iter(wanted).join(" and "))
     }
 
     /// The documents that have lost all their items, each with its first line.

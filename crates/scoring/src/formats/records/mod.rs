@@ -9,6 +9,7 @@ mod json;
 mod place;
 mod sample;
 mod table;
+mod unread;
 
 pub(crate) use example::{describe_layout, laid_out};
 pub(crate) use filter::filtered_out;
@@ -40,6 +41,7 @@ pub(super) struct Records<'a> {
     schema: Schema,
     placement: &'a Placement,
     adapt: Option<Adapt>,
+    scores_codes: bool,
 }
 
 impl Shape {
@@ -101,6 +103,15 @@ impl<'a> Records<'a> {
             schema,
             placement,
             adapt: None,
+            scores_codes: true,
+        }
+    }
+
+    /// Codes that a task does not score may stay unread.
+    pub fn scoring_codes(self, scores_codes: bool) -> Self {
+        Self {
+            scores_codes,
+            ..self
         }
     }
 
@@ -144,6 +155,16 @@ impl<'a> Records<'a> {
         matches!(&self.shape, Shape::Table(table) if !self.schema.candidates(&table.names)[0].is_empty())
     }
 
+    pub fn has_wrapped_cell(&self, head: &[u8]) -> bool {
+        let mut found = false;
+        if self.is_named_table() {
+            self.shape.each_in_head(head, &mut |record| {
+                found |= record.line.text.contains(&b'\n')
+            });
+        }
+        found
+    }
+
     pub fn is_table(&self) -> bool {
         matches!(self.shape, Shape::Table(_))
     }
@@ -151,18 +172,20 @@ impl<'a> Records<'a> {
     fn first_items(&self, head: &[u8], test: impl Fn(&Item<'_>) -> bool) -> bool {
         let (mut placer, mut found, mut log) = (self.placer(), false, ProblemLog::default());
         self.shape.each_in_head(head, &mut |record| {
-            let is_nested = record
-                .value
-                .members()
-                .iter()
-                .any(|(_, value)| matches!(value, Json::List(_)));
+            let is_keyed = record.key.is_some();
+            let is_nested = is_keyed
+                || record
+                    .value
+                    .members()
+                    .iter()
+                    .any(|(_, value)| matches!(value, Json::List(_)));
             let mut take = |item: Item<'_>, _: &mut ProblemLog| {
                 found |= item.is_whole(self.schema) && test(&item);
                 Ok(())
             };
             let _logged = self.place(&mut placer, record, &mut log, &mut take);
-            // Lists of items that compete are this reader's to refuse.
-            found |= is_nested && placer.has_rival_lists;
+            // Lists of items that compete are this reader's to refuse, as are the keys under an id.
+            found |= is_nested && placer.has_rivals(is_keyed);
         });
         found
     }

@@ -11,7 +11,7 @@ use crate::formats::schema::{Unnamed, compete};
 use crate::formats::{Json, Schema};
 use crate::index::whole_number;
 use crate::input::Stop;
-use crate::layout::{Layout, Placement, Purpose, Selector};
+use crate::layout::{Ends, Layout, Placement, Purpose, Selector};
 use crate::problems::log::{Line, ProblemLog};
 use crate::problems::wording::{listed, quoted};
 use crate::problems::{Code, Problem};
@@ -52,7 +52,10 @@ pub(in crate::formats) struct Placer<'a> {
     /// What the layout names and no record has had yet.
     unseen: Vec<Selector>,
     first_keys: Option<Vec<String>>,
-    pub(super) has_rival_lists: bool,
+    /// The key of the list that the items were last found in, where the layout names none.
+    list: Option<String>,
+    has_rival_lists: bool,
+    has_rival_keys: bool,
 }
 
 /// The keys of the last object, and those among them that could be each column.
@@ -206,8 +209,27 @@ impl<'a> Placer<'a> {
                 .filter(|it| !matches!(it, Selector::Constant { .. }))
                 .collect(),
             first_keys: None,
+            list: None,
             has_rival_lists: false,
+            has_rival_keys: false,
         }
+    }
+
+    pub(super) fn has_rivals(&self, among_keys_too: bool) -> bool {
+        self.has_rival_lists || (among_keys_too && self.has_rival_keys)
+    }
+
+    /// What decides the items, beside their roles.
+    fn choices(&self) -> impl Iterator<Item = (&'static str, String)> {
+        let layout = &self.placement.layout;
+        let list = layout.items.as_ref().or(self.list.as_ref());
+        let wanted = layout
+            .filter
+            .iter()
+            .map(|(key, value)| ("where", format!("{} is {value}", quoted(key))));
+        (list.map(|key| ("items", quoted(key))).into_iter())
+            .chain((layout.ends == Ends::Inclusive).then(|| ("ends", "inclusive".to_owned())))
+            .chain(wanted)
     }
 
     pub fn record(
@@ -256,6 +278,20 @@ impl<'a> Placer<'a> {
                 Code::BadSettings,
                 message,
                 "Spell it in the layout as the file does.",
+            )
+            .into());
+        }
+        if let Some(wanted) = self
+            .filter
+            .never_met()
+            .filter(|_| self.schema.purpose == Purpose::Gold)
+        {
+            let message =
+                format!("The layout's where leaves out every record, since none has {wanted}.");
+            return Err(Problem::error(
+                Code::BadSettings,
+                message,
+                "Spell each value in the layout as the file does.",
             )
             .into());
         }
@@ -336,7 +372,10 @@ impl<'a> Placer<'a> {
         }
         match candidates[..] {
             [] => Ok(None),
-            [(_, items), ..] if candidates.len() == 1 || fitting.is_empty() => Ok(Some(items)),
+            [(name, items), ..] if candidates.len() == 1 || fitting.is_empty() => {
+                self.list = Some(name.to_owned());
+                Ok(Some(items))
+            }
             _ => Err(compete(
                 candidates.iter().map(|it| it.0),
                 "the list of items",
@@ -383,6 +422,7 @@ impl<'a> Placer<'a> {
             let found = match self.value(record, own, place.is_some(), at) {
                 Ok(found) => found,
                 Err(why) => {
+                    self.has_rival_keys = true;
                     Flaw::Unnamed(Unnamed::Ambiguous(why)).log(line, log);
                     return Ok(());
                 }
@@ -422,7 +462,9 @@ impl<'a> Placer<'a> {
         if is_bare {
             values[1..].fill(None);
         } else {
-            log.describe(&self.format, || sources);
+            log.describe(&self.format, || {
+                sources.into_iter().chain(self.choices()).collect()
+            });
         }
         take(
             Item {
@@ -575,7 +617,8 @@ fn id_part(value: &Json<'_>) -> Option<String> {
         .text()
         .unwrap_or_else(|| value.to_value().to_string().into());
     let text = Some(trim(&text)).filter(|text| !text.is_empty())?;
-    let number = text.strip_suffix(".0").and_then(whole_number);
+    let digits = text.strip_suffix(".0").unwrap_or(text);
+    let number = whole_number(digits).filter(|_| digits.bytes().all(|byte| byte.is_ascii_digit()));
     Some(number.map_or_else(
         || text.replace(|c: char| c.is_whitespace() || ",;\"".contains(c), "_"),
         |it| it.to_string(),

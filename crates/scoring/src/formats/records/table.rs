@@ -4,7 +4,7 @@ use std::borrow::Cow;
 
 use super::TakeRecord;
 use super::place::Record;
-use crate::formats::fields::{SEPARATORS, Separator, filled, is_blank, is_comment, split, trim};
+use crate::formats::fields::{SEPARATORS, Separator, filled, is_blank, is_comment, trim};
 use crate::formats::names::key;
 use crate::formats::survey::{Sampled, likeliest_separator, sample};
 use crate::formats::table_rows::{Cells, Joining, Quotes, TableRows};

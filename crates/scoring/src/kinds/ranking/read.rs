@@ -123,12 +123,15 @@ impl Seconds {
     }
 
     fn doubt(&self) -> Option<Problem> {
-        (self.rows > 0 && self.numbers == self.rows && self.highest <= self.rows as f64).then(|| {
-            Problem::error(Code::MisplacedColumns,
-                "The column that was read as the second identifier looks like a rank or a confidence.",
-                "A row holds a document, two identifiers, and then numbers. If it has other columns, name them all in a header.",
-            )
-        })
+        (self.rows > 0 && self.numbers == self.rows && self.highest <= self.rows as f64).then(
+            || {
+                Problem::error(
+                    Code::MisplacedColumns,
+                    "The column that was read as the second identifier looks like a rank or a confidence.",
+                    "A row holds a document, two identifiers, and then numbers. If it has other columns, name them all in a header.",
+                )
+            },
+        )
     }
 }
 

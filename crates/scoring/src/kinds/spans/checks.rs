@@ -262,9 +262,16 @@ impl Collected {
         if let Some(&first) = unanswered.first() {
             let names: Vec<_> = unanswered.iter().map(|level| level.name()).collect();
             problems.push(Problem::new(
-                if first == scheme.levels[0] { Warning } else { Note },
+                if first == scheme.levels[0] {
+                    Warning
+                } else {
+                    Note
+                },
                 Code::UnansweredMeasures,
-                format!("The run predicts nothing for: {}. It scores 0 there.", listed(&names)),
+                format!(
+                    "The run predicts nothing for: {}. It scores 0 there.",
+                    listed(&names)
+                ),
                 "Nothing to do if you take part in the other measures only. If not, compare your file with the task's example run.",
             ));
         }

@@ -60,10 +60,16 @@ fn unfit_as_texts(texts: &Collection, kind: &Spans) -> Option<Problem> {
         let fix = "Give PubTator or BioC documents, or a .txt file for each document.";
         return Some(Problem::error(Code::NoRows, "The file has no texts.", fix));
     }
-    kind.levels.iter().any(|&level| gives_away(texts, level)).then(|| {
-        let count = texts.mentions.len() + texts.relations.len();
-        let message = format!("The texts, which participants can download, hold {} that a measure scores.", counted(count as u64, "annotation"));
-        let fix = "If they are given on purpose, leave that measure out of measures in the task's settings. A site does so itself.";
-        Problem::new(Severity::Warning, Code::AnnotatedTexts, message, fix).times(count)
-    })
+    kind.levels
+        .iter()
+        .any(|&level| gives_away(texts, level))
+        .then(|| {
+            let count = texts.mentions.len() + texts.relations.len();
+            let message = format!(
+                "The texts, which participants can download, hold {} that a measure scores.",
+                counted(count as u64, "annotation")
+            );
+            let fix = "If they are given on purpose, leave that measure out of measures in the task's settings. A site does so itself.";
+            Problem::new(Severity::Warning, Code::AnnotatedTexts, message, fix).times(count)
+        })
 }

@@ -5,7 +5,16 @@ use foldhash::HashMap;
 use super::records::{Argument, Collection};
 
 /// In capitals, as ids are kept. MeSH's prefix is dropped when an id is read.
-const VOCABULARIES: [&str; 24] = [
+const VOCABULARIES: &[&str] = &[
+    "ICD10",
+    "ICD10CM",
+    "ICD10PCS",
+    "ICD9",
+    "ICD9CM",
+    "ICDO",
+    "LOINC",
+    "DECS",
+    "ATC",
     "OMIM",
     "MIM",
     "CHEBI",

@@ -103,13 +103,15 @@ fn description(scheme: &Spans, layout: &Layout) -> String {
             false => format!("The {what} types are {}.", names.join(", ")),
         }
     };
-    let mut paragraphs = vec![match scheme.format {
-        Format::Conll => "A run has a line for each released token, in their order: the token, then its tag in BIO, IOB1 or BIOES. A blank line ends a sentence.",
-        Format::Table => "A run is a table with a row for each mention that you predict: the document (`filename`), `label`, `start_span`, `end_span`, `text` and, if you have one, `code`. Send TSV, CSV, xlsx, JSON or JSON Lines.",
-        Format::Brat => "A run is a zip with an `.ann` file for each document, named after it, in brat's standoff format.",
-        _ => "A run is the released documents with your annotations added, as PubTator, BioC XML or BioC JSON. The texts may be left out.",
-    }
-    .to_owned()];
+    let mut paragraphs = vec![
+        match scheme.format {
+            Format::Conll => "A run has a line for each released token, in their order: the token, then its tag in BIO, IOB1 or BIOES. A blank line ends a sentence.",
+            Format::Table => "A run is a table with a row for each mention that you predict: the document (`filename`), `label`, `start_span`, `end_span`, `text` and, if you have one, `code`. Send TSV, CSV, xlsx, JSON or JSON Lines.",
+            Format::Brat => "A run is a zip with an `.ann` file for each document, named after it, in brat's standoff format.",
+            _ => "A run is the released documents with your annotations added, as PubTator, BioC XML or BioC JSON. The texts may be left out.",
+        }
+        .to_owned(),
+    ];
     if layout.ends == Ends::Inclusive || layout.roles.contains_key("passage") {
         paragraphs.push("Offsets count characters from 0.".to_owned());
     } else if scheme.format != Format::Conll {

@@ -48,10 +48,22 @@ fn tagged_tokens() {
         "{\"id\": \"b\", \"tokens\": [\"renal\", \"failure\"], \"pred_tags\": [\"O\", \"B-Side effect\"]}\n{\"id\": \"a\", \"tokens\": [\"Velorin\", \"can\", \"start\"], \"pred_tags\": [\"B-Drug\", \"O\", \"O\"], \"pos_tags\": [1, 2, 3]}".to_owned(),
         "tag,token,sentence_id\nB-Drug,Velorin,1\nO,can,1\nO,start,1\nO,renal,2\nB-Side effect,failure,2\n".to_owned(),
         "Velorin NE I-NC B-Drug\ncan V I-VC O\nstart V I-VC O\n\nrenal A I-NC O\nfailure N I-NC B-Side effect\n".to_owned(),
-        ["# sent_id = 1\n".to_owned(), conllu(1, "Velorin", "NER=B-Drug"), conllu(2, "can", "_").replacen('2', "2-3", 1), conllu(2, "can", "NER=O"), conllu(3, "start", "SpaceAfter=No"), "\n".to_owned(), conllu(1, "renal", "_"), conllu(2, "failure", "SpaceAfter=No|NER=B-Side effect")].concat(),
+        [
+            "# sent_id = 1\n".to_owned(),
+            conllu(1, "Velorin", "NER=B-Drug"),
+            conllu(2, "can", "_").replacen('2', "2-3", 1),
+            conllu(2, "can", "NER=O"),
+            conllu(3, "start", "SpaceAfter=No"),
+            "\n".to_owned(),
+            conllu(1, "renal", "_"),
+            conllu(2, "failure", "SpaceAfter=No|NER=B-Side effect"),
+        ]
+        .concat(),
     ] {
         let scoring = task(CONLL, gold, &run).score();
-        let goldboard_scoring::Scoring::Scored(report) = &scoring else { panic!("{run}: {scoring:?}") };
+        let goldboard_scoring::Scoring::Scored(report) = &scoring else {
+            panic!("{run}: {scoring:?}")
+        };
         assert_eq!(counts(report, "mentions"), [1, 1, 1], "{run}");
     }
 }

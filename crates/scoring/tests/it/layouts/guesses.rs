@@ -255,3 +255,84 @@ fn messages_use_the_files_own_words() {
             .contains("did you mean")
     );
 }
+
+#[test]
+fn a_column_that_is_named_after_a_model_is_not_passed_over() {
+    let topics = "preset = 'litcovid'\nlabels = ['A', 'B']";
+    let declared = format!("{CLASSES}\nlayout = {{ id = 'id' }}");
+    let classes = "id,label\n1,yes\n2,no\n";
+    let tagged = "a B-X\nb O\nc B-Y\n";
+    let coded = "filename,label,start,end,code\nd1,A,0,7,D000001\n";
+    let rated = "id,fluency\n1,2\n2,3\n3,1\n";
+    for (settings, gold, run) in [
+        (CLASSES, classes, "id,label,bert\n1,yes,No.\n2,no,No.\n"),
+        (CLASSES, classes, "id,label,bert\n1,yes,0.0\n2,no,0.0\n"),
+        (
+            CLASSES,
+            classes,
+            r#"[{"id": 1, "label": "yes", "bert": {"prediction": "yes"}}]"#,
+        ),
+        (
+            CLASSES,
+            classes,
+            r#"{"d1": {"label": "yes", "bert_pred": "no"}, "d2": {"label": "no", "bert_pred": "no"}}"#,
+        ),
+        (CLASSES, classes, "id,bert,gpt\n1,yes,no\n2,no,no\n"),
+        (&declared, classes, "id,label,bert\n1,yes,no\n2,no,no\n"),
+        (
+            topics,
+            "pmid,labels\n11,A;B\n",
+            "pmid,labels,bert\n11,A;B,A\n",
+        ),
+        (
+            topics,
+            "pmid,labels\n11,A\n",
+            "pmid,label,bert\n11,A,0.9\n11,B,0.1\n",
+        ),
+        (
+            CONLL,
+            tagged,
+            r#"{"tokens": ["a", "b", "c"], "ner_tags": ["B-X", "O", "B-Y"], "bert": ["B-X", "O", "O"]}"#,
+        ),
+        (
+            SPANS,
+            coded,
+            "filename,label,start,end,code,bert\nd1,A,0,7,D000001,D000002\n",
+        ),
+        (
+            SPANS,
+            coded,
+            "filename,label,start,end,code,bert\nd1,A,0,7,D000001,Y\nd1,A,8,9,D000001,N\n",
+        ),
+        (
+            SPANS,
+            coded,
+            r#"{"id": "d1", "entities": [{"start": 0, "end": 7, "label": "A", "bert": "D000001"}]}"#,
+        ),
+        (
+            SPANS,
+            coded,
+            r#"{"id": "d1", "entities": [{"start": 0, "end": 7, "label": "A", "bert": false}]}"#,
+        ),
+        (
+            "preset = 'meta-eval'",
+            rated,
+            "id,fluency,bertscore\n1,2,0.1\n2,3,0.2\n3,1,0.3\n",
+        ),
+        (
+            "preset = 'meta-eval'",
+            rated,
+            r#"{"id": 1, "score": 2, "bertscore": 0.1}"#,
+        ),
+    ] {
+        println!("{run}");
+        refused(&task(settings, gold, run), "ambiguous-column", &["bert"]);
+    }
+}
+
+#[test]
+fn a_filter_that_nothing_passes_is_named() {
+    let settings = format!("{CLASSES}\nlayout = {{ where = {{ split = 'tset' }} }}");
+    let error = task(&settings, "id,label,split\n1,yes,test\n", "").task_error();
+    expect(error, "bad-settings", &["none has split = \"tset\""]);
+}

@@ -154,3 +154,83 @@ fn stray_quotes_do_not_join_two_rows() {
     let run = "id,label,text\n1,yes,\"Never again\n2,no,\"Fine so far\n";
     assert_eq!(value(&task(CLASSES, "1,yes\n2,no\n", run)), 1.0);
 }
+
+#[test]
+fn a_class_number_is_read_as_frames_and_models_write_it() {
+    let numbered = "preset = 'classification'\nlabels = ['0', '1']";
+    for run in ["id,label\na,1.0\nb,0.0\n", "id,label\na,True\nb,False\n"] {
+        assert_eq!(value(&task(numbered, "id,label\na,1\nb,0\n", run)), 1.0);
+    }
+    let named = format!("{CLASSES}\nlayout = {{ classes = ['no', 'yes'] }}");
+    assert_eq!(
+        value(&task(
+            &named,
+            "id,label\na,yes\nb,no\n",
+            "id,label\na,LABEL_1\nb,LABEL_0\n"
+        )),
+        1.0
+    );
+}
+
+#[test]
+fn the_parts_of_an_id_are_numbers_as_a_whole_id_is() {
+    let settings = format!("{CLASSES}\nlayout = {{ id = ['a', 'b'] }}");
+    assert_eq!(
+        value(&task(
+            &settings,
+            "a,b,label\n1,2,yes\n",
+            "a,b,label\n01,2.0,yes\n"
+        )),
+        1.0
+    );
+}
+
+#[test]
+fn flat_json_has_a_key_for_each_aspect_as_a_table_has_a_column() {
+    let table = "id,fluency\n1,2\n2,3\n3,1\n";
+    let json = r#"[{"id": 1, "fluency": 2}, {"id": 2, "fluency": 3}, {"id": 3, "fluency": 1}]"#;
+    for (gold, run) in [(table, json), (json, table)] {
+        assert_eq!(value(&task("preset = 'meta-eval'", gold, run)), 1.0);
+    }
+}
+
+#[test]
+fn bigbios_entities_keep_their_codes() {
+    let run = r#"{"id": "d1", "entities": [{"id": "e1", "type": "A", "offsets": [[0, 7]], "text": ["Velorin"], "normalized": [{"db_name": "ICD10CM", "db_id": "G43.9"}]}]}"#;
+    let gold = "filename,label,start,end,code\nd1,A,0,7,ICD10CM:G43.9\n";
+    assert_eq!(
+        counts(&task(SPANS, gold, run).report(), "linked"),
+        [1, 0, 0]
+    );
+}
+
+#[test]
+fn lists_of_class_numbers_need_no_tokens() {
+    let settings = format!("{CONLL}\nlayout = {{ classes = ['O', 'B-X'] }}");
+    let gold = "a B-X\nb O\n\n".repeat(20);
+    let run = format!("[{}]", ["[1, 0]"; 20].join(", "));
+    assert_eq!(value(&task(&settings, &gold, &run)), 1.0);
+}
+
+#[test]
+fn released_records_under_a_key_say_which_of_a_runs_count() {
+    let settings = format!(
+        "{CLASSES}\nlayout = {{ records = 'questions', label = 'exact_answer', where = {{ type = 'yesno' }} }}"
+    );
+    let questions = |first: &str, second: &str| {
+        format!(r#"{{"questions": [{{"id": "5c1a", {first}}}, {{"id": "5c1b", {second}}}]}}"#)
+    };
+    let gold = questions(
+        r#""type": "yesno", "exact_answer": "yes""#,
+        r#""type": "list", "exact_answer": [["x"]]"#,
+    );
+    let texts = questions(
+        r#""type": "yesno", "body": "Is it?""#,
+        r#""type": "list", "body": "Which?""#,
+    );
+    let run = questions(r#""exact_answer": "yes""#, r#""exact_answer": [["x"]]"#);
+    assert_eq!(
+        value(&task_with(&settings, "texts = 'texts'", &gold, &run).with("texts", texts)),
+        1.0
+    );
+}

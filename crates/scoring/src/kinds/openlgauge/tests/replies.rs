@@ -51,11 +51,9 @@ fn a_reply_is_read_however_it_is_dressed() {
         format!("Here it is:\n```text\n{}\n```", plain.replace('\n', "\r\n")),
         format!("<think>\nOverall score: Good\n</think>{plain}"),
         "### Error 1\n- **Location:** \"on Tuesday\"\n- **Explanation**: It was Monday.\n\
-         - **Severity (1-5):** 3/5 (moderate)\n\n**OVERALL SCORE: fair**.\n**Explanation:** One date is wrong."
-            .to_owned(),
+         - **Severity (1-5):** 3/5 (moderate)\n\n**OVERALL SCORE: fair**.\n**Explanation:** One date is wrong.".to_owned(),
         "1. location: “on Tuesday”\nseverity: 3\nexplanation:\nIt was Monday.\nOverall score: Good\n\
-         ## Overall Score\n3 - Fair\nExplanation of score: One date is wrong."
-            .to_owned(),
+         ## Overall Score\n3 - Fair\nExplanation of score: One date is wrong.".to_owned(),
     ];
     for reply in replies {
         assert_eq!(read(&reply, Method::Ensemble, ""), expected, "{reply}");
