@@ -119,7 +119,11 @@ pub fn run(app: &App, job: &Job, id: PhaseId) -> anyhow::Result<()> {
         return jobs::complete(app, job);
     };
     let measure = phase.and_then(|(_, phase)| phase.settings.measure.as_deref());
-    let (task, start, mut done) = (app.task(version)?, Instant::now(), Vec::new());
+    // The dashboard already says why a gold cannot be read.
+    let Ok(task) = app.readable_task(version)? else {
+        return jobs::complete(app, job);
+    };
+    let (start, mut done) = (Instant::now(), Vec::new());
     for run in waiting.iter().take_while(|_| start.elapsed() < TURN) {
         let options = ReadOptions::new(app.config.limits).parts(run.parts);
         let print = Fingerprint::of(&task, measure, &app.files.source(&run.file())?, &options)?;

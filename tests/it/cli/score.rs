@@ -165,7 +165,7 @@ fn validate_works_without_the_hidden_files() {
     }
     assert_eq!(
         goldboard(folder.path(), "validate . run --json").json(),
-        json!({"valid": true, "problems": []})
+        json!({"valid": true, "read_as": READ_AS.strip_prefix("read as: "), "problems": []})
     );
 }
 

@@ -17,7 +17,7 @@ use crate::input::{Leaf, Limits, Peeked, ReadOptions, Source, Stop, composed, de
 use crate::layout::{Placement, Purpose};
 use crate::problems::catalogue::json::{BAD_OBJECT, REPEATED_KEY};
 use crate::problems::log::{Line, ProblemLog};
-use crate::problems::wording::{excerpt, quoted};
+use crate::problems::wording::{excerpt, listed, quoted};
 use crate::problems::{Code, Problem};
 
 /// What a kind of file holds.
@@ -122,6 +122,7 @@ impl Objects {
         item: &Item<'_>,
         fields: &mut Map<String, Value>,
         shape: Ratings,
+        log: &mut ProblemLog,
     ) -> Result<(), String> {
         let Some(at) = self.schema.columns.iter().position(|it| it.role == "score") else {
             return Ok(());
@@ -160,6 +161,9 @@ impl Objects {
             return Err(compete(plain.into_iter().chain(predicted), "the scores"));
         }
         if shape.may_have_columns && !scores.is_empty() && !fields.contains_key("score") {
+            log.describe_role("score", || {
+                listed(&Vec::from_iter(scores.keys().map(|it| quoted(it))))
+            });
             fields.insert("score".to_owned(), scores.into());
         }
         Ok(())
@@ -230,7 +234,7 @@ impl Reader for ObjectReader<'_, '_> {
         };
         let mut take = |item: Item<'_>, log: &mut ProblemLog| {
             let mut fields = objects.fields(&item, is_table);
-            match objects.gather_scores(&item, &mut fields, ratings) {
+            match objects.gather_scores(&item, &mut fields, ratings, log) {
                 _ if item.is_bare => {}
                 Ok(()) => (self.take)(fields, item.line, log),
                 Err(why) => Flaw::Unnamed(Unnamed::Ambiguous(why)).log(item.line, log),

@@ -112,6 +112,14 @@ impl ProblemLog {
             .get_or_insert_with(|| (format.to_owned(), sources()));
     }
 
+    /// Adds a role that is found after the others, unless it is there.
+    pub(crate) fn describe_role(&mut self, role: &'static str, source: impl FnOnce() -> String) {
+        let sources = self.read_as.as_mut().map(|(_, sources)| sources);
+        if let Some(sources) = sources.filter(|all| all.iter().all(|it| it.0 != role)) {
+            sources.push((role, source()));
+        }
+    }
+
     pub(crate) fn is_described(&self) -> bool {
         self.read_as.is_some()
     }
