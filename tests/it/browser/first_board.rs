@@ -113,7 +113,7 @@ fn from_set_up_through_gold_and_uploads_to_the_ranked_board() {
 fn an_organizer_picks_the_columns_of_a_gold_that_cannot_be_placed() {
     let gold = crate::server::presets::folder(&[(
         "gold.csv",
-        "note,sort,first,last\nd1,Drug,0,7\nd1,Harm,19,15\n",
+        "first,sort,last,note\n0,Drug,7,d1\n19,Harm,15,d1\n",
     )]);
     let site = Site::start(&[]);
     let organizer = Browser::open(&site, true);
