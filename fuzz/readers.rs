@@ -12,8 +12,7 @@ use goldboard::scoring::{Limits, ReadOptions, Released, Scoring, Source, Task, T
 
 static TASKS: LazyLock<HashMap<String, (TaskSpec, Released, Task)>> = LazyLock::new(|| {
     let here = Path::new(env!("CARGO_MANIFEST_DIR"));
-    let folders =
-        ["tasks", "../gold/demo"].map(|parent| fs::read_dir(here.join(parent)).unwrap());
+    let folders = ["tasks", "../gold/demo"].map(|parent| fs::read_dir(here.join(parent)).unwrap());
     let folders = folders
         .into_iter()
         .flatten()
