@@ -12,7 +12,7 @@ pub static REVERSED: ProblemKind = error(
 
 pub static REVERSED_ANYWAY: ProblemKind = ProblemKind {
     severity: Warning,
-    fix: "Write the start first, then the end. Exact rules reject such a file.",
+    fix: "Write the start first, then the end. This task takes such a span as it is.",
     ..REVERSED
 };
 
