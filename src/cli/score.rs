@@ -87,5 +87,7 @@ pub(super) fn run(args: Args) -> anyhow::Result<ExitCode> {
         terminal::print_measures(&report.measures)?;
         terminal::print(&render::footer(&report))?;
     }
+    // The process ends here, and freeing a large gold piece by piece would only delay that.
+    std::mem::forget(task);
     Ok(ExitCode::SUCCESS)
 }

@@ -183,7 +183,11 @@ impl<'a> Reading<'a> {
         content: T,
         ids: impl FnOnce(&T) -> Vec<String>,
     ) -> Parsed<T> {
-        for id in ids(&content) {
+        let ids = ids(&content);
+        if self.released.is_empty() {
+            self.others.reserve_names(ids.len());
+        }
+        for id in ids {
             let document = self.number(DocumentId::Name(id.into()));
             self.cover(document);
         }

@@ -157,8 +157,12 @@ impl Scope {
         for (row, &document) in (0..).zip(&scored) {
             rows[document as usize] = row;
         }
+        let tallied: Vec<_> = scored
+            .par_iter()
+            .map(|&known| id(known).to_string())
+            .collect();
         Self {
-            tallied: scored.iter().map(|&known| id(known).to_string()).collect(),
+            tallied: tallied.into(),
             scored,
             rows,
             others,

@@ -16,6 +16,12 @@ pub(crate) struct Documents {
 }
 
 impl Documents {
+    /// Growing would hash every name again, and some are whole queries.
+    pub fn reserve_names(&mut self, count: usize) {
+        self.ids.reserve(count);
+        self.by_name.reserve(count);
+    }
+
     /// The document's index, new if need be.
     pub fn insert(&mut self, id: DocumentId<'_>) -> u32 {
         if self.ids.last() == Some(&id) {

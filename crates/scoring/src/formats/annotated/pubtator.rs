@@ -138,13 +138,15 @@ fn passage(line: &str) -> Option<(&str, &str, &str)> {
         "methods",
     ];
     let (id, rest) = line.trim_start().split_once('|')?;
-    let is_id = !id.is_empty() && !id.contains(|c: char| c.is_whitespace() || ",;\"".contains(c));
+    let is_id =
+        !id.is_empty() && !id.contains(|c: char| c.is_whitespace() || matches!(c, ',' | ';' | '"'));
     let (section, text) = rest.split_once('|')?;
     let is_letter = matches!(section.as_bytes(), [letter] if letter.is_ascii_alphabetic());
     let is_named = !section.contains(char::is_whitespace)
-        && SECTIONS
-            .iter()
-            .any(|name| section.split('_').next() == Some(name));
+        && section
+            .split('_')
+            .next()
+            .is_some_and(|name| SECTIONS.contains(&name));
     (is_id && (is_letter || is_named)).then_some((id, section, text))
 }
 

@@ -2,6 +2,8 @@
 
 use std::io;
 
+use rayon::prelude::*;
+
 use super::answer::Answer;
 use super::check;
 use super::check::Reply;
@@ -105,6 +107,7 @@ pub(super) fn gold(
             released
         };
         (0..gold.answers.len())
+            .into_par_iter()
             .filter(|&index| gold.answers[index].is_some())
             .map(|index| queries.id(index))
             .collect()

@@ -228,11 +228,13 @@ impl Sink for Collector<'_> {
         let (line, quirks) = (record.line, &self.scheme.rules.quirks);
         let reversed = record.spans.iter().find(|span| span.start > span.end);
         let types = &self.collection.entity_types;
-        let is_scored = types.is_open()
-            || types
-                .known(record.label)
-                .is_some_and(|known| types.is_scored(known));
-        if let Some(span) = reversed.filter(|_| is_scored) {
+        let is_scored = || {
+            types.is_open()
+                || types
+                    .known(record.label)
+                    .is_some_and(|known| types.is_scored(known))
+        };
+        if let Some(span) = reversed.filter(|_| is_scored()) {
             let kind = if quirks.accepts_reversed || log.accepts(&REVERSED) {
                 &REVERSED_ANYWAY
             } else {
@@ -387,8 +389,14 @@ impl Collector<'_> {
             return Box::default();
         }
         let mut ids = Vec::with_capacity(1);
-        let cells = record.ids.iter();
-        for field in cells.flat_map(|cell| list_in(cell).unwrap_or_else(|| vec![cell])) {
+        let fields = record.ids.iter().flat_map(|&cell| {
+            let list = list_in(cell);
+            list.is_none()
+                .then_some(cell)
+                .into_iter()
+                .chain(list.into_iter().flatten())
+        });
+        for field in fields {
             if identifiers::is_rounded(field) && self.scores_ids() {
                 log.add_with(&ROUNDED_ID, record.line, || quoted(field));
             }

@@ -20,7 +20,10 @@ pub(super) fn split<'a>(
 }
 
 pub(super) fn is_rounded(field: &str) -> bool {
-    let (mantissa, exponent) = field.split_once("E+").or(field.split_once("e+")).unzip();
+    let parts = field
+        .split_once('+')
+        .and_then(|(before, exponent)| Some((before.strip_suffix(['E', 'e'])?, exponent)));
+    let (mantissa, exponent) = parts.unzip();
     [mantissa, exponent]
         .into_iter()
         .all(|digits| digits.is_some_and(|digits| digits.replace(',', ".").parse::<f32>().is_ok()))
