@@ -49,6 +49,10 @@ pub(super) struct RunArgs {
     #[arg(long, value_name = "FILE", help_heading = TASK_FLAGS)]
     texts: Option<PathBuf>,
 
+    /// The released list of valid codes
+    #[arg(long, value_name = "FILE", help_heading = TASK_FLAGS)]
+    codes: Option<PathBuf>,
+
     #[command(flatten)]
     limits: LimitArgs,
 }
@@ -109,6 +113,7 @@ impl RunArgs {
             ),
             (FileRole::Entities, self.entities.as_ref()),
             (FileRole::Texts, self.texts.as_ref()),
+            (FileRole::Codes, self.codes.as_ref()),
         ];
         spec.files.extend(
             flags

@@ -1,6 +1,7 @@
 //! Layouts: where a task's gold and runs keep each part of an item, as the task declares it.
 
 use std::collections::{BTreeMap, HashSet};
+use std::num::NonZero;
 use std::sync::{Arc, OnceLock};
 
 use serde::{Deserialize, Serialize};
@@ -38,6 +39,12 @@ pub(crate) enum Purpose {
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
 #[serde(default)]
 pub(crate) struct Layout {
+    /// The name of the file to read, where an archive has several.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub file: Option<String>,
+    /// How many records a file has, where they have no ids and are numbered from 1.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub lines: Option<NonZero<u64>>,
     /// The key that holds the records.
     pub records: Option<String>,
     /// The key, in a record, that holds its list of items.
@@ -87,6 +94,9 @@ pub(crate) struct Layouts {
     pub run: Layout,
     /// The codes of errors that the organizer has accepted, sorted.
     pub accepted: Vec<String>,
+    /// Whether the files also hold other subtasks' answers, so that unread columns are no surprise.
+    #[serde(skip)]
+    pub are_shared: bool,
 }
 
 /// How one file is to be read, and afterwards how it was.
@@ -119,7 +129,7 @@ impl Layouts {
     pub fn new(settings: &Map<String, Value>, roles: &[&str]) -> Result<Self, TaskError> {
         let unreadable = |error: serde_json::Error| {
             let fix = format!(
-                "A layout can give: {}, records, items, where, ends, none and classes.",
+                "A layout can give: {}, records, items, where, ends, none, classes, file and lines.",
                 roles.join(", ")
             );
             bad_settings(format!("The layout cannot be read: {error}."), fix)
@@ -141,12 +151,13 @@ impl Layouts {
             gold: side(gold)?,
             run: side(run)?,
             accepted: accepted(settings.get("accept"))?,
+            are_shared: false,
         })
     }
 
     /// Empty if nothing is declared, so that such a task's signature does not mention layouts.
     pub fn fingerprint(&self) -> String {
-        match *self == Self::default() {
+        match [&self.gold, &self.run] == [&Layout::default(); 2] && self.accepted.is_empty() {
             true => String::new(),
             false => format!("\tlayout={}", serde_json::json!(self)),
         }
@@ -208,13 +219,33 @@ impl Layout {
         }
     }
 
+    /// Whether it says anything about what is inside a file.
     pub fn is_declared(&self) -> bool {
-        *self != Self::default()
+        *self
+            != Self {
+                file: self.file.clone(),
+                ..Self::default()
+            }
+    }
+
+    /// Whether a path in an archive is that of the file to read.
+    pub fn is_for(&self, path: &str) -> bool {
+        self.file.as_ref().is_none_or(|file| {
+            let (path, file) = (
+                format!("/{path}").to_lowercase(),
+                format!("/{file}").to_lowercase(),
+            );
+            path.ends_with(&file)
+                || path
+                    .strip_suffix(".gz")
+                    .is_some_and(|path| path.ends_with(&file))
+        })
     }
 
     /// Whether it only gives names. A run in the preset's usual form then means the same.
     pub fn only_renames(&self) -> bool {
         let renamed = Self {
+            file: self.file.clone(),
             records: self.records.clone(),
             items: self.items.clone(),
             roles: self.roles.clone(),

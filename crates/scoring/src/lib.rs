@@ -23,6 +23,7 @@ mod rules;
 pub mod stats;
 mod tallies;
 mod task;
+mod text;
 
 pub use engine::{
     Difference, FileRole, Item, Mark, Outcome, OutcomeKind, Outcomes, Prediction, RunFormat,

@@ -36,6 +36,7 @@ impl OutcomeName {
             OutcomeKind::WrongBoundary => Self::new("wrong-boundary", "↔", "Wrong boundary"),
             OutcomeKind::WrongIdentifier => Self::new("wrong-identifier", "#", "Wrong identifier"),
             OutcomeKind::WrongFields => Self::new("wrong-fields", "≠", "Wrong fields"),
+            OutcomeKind::WrongAnswer => Self::new("wrong-answer", "≠", "Other answer"),
             OutcomeKind::Missed => Self::new("missed", "−", "Missed"),
             OutcomeKind::Spurious => Self::new("spurious", "+", "Spurious"),
         }

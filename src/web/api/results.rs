@@ -20,6 +20,7 @@ const GOLD_FILES: &[Described] = &[
     ("documents", "Hidden: the scored documents."),
     ("entities", "Released."),
     ("texts", "Released."),
+    ("codes", "Released: the valid codes."),
 ];
 const GOLD_SETTINGS: &[Described] = &[
     ("preset", "As in task.toml."),

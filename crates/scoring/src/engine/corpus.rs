@@ -41,6 +41,7 @@ impl<K: Kind> Corpus<K> {
             let ids = filtered_out(&texts, &scheme.layouts.run, &loader.options);
             loader.filtered_out = ids.map_err(TaskError::reading(&texts))?;
         }
+        loader.layouts = scheme.layouts.clone();
         let (documents, inputs) = scheme.kind.read_inputs(loader)?;
         Ok(Self {
             layouts: scheme.layouts.clone(),
@@ -74,6 +75,7 @@ impl<K: Kind> Corpus<K> {
             gold,
             run,
             accepted,
+            are_shared,
         } = &self.layouts;
         let layout = Some(if purpose == Purpose::Gold { gold } else { run })
             .filter(|_| !options.ignores_layout);
@@ -85,7 +87,7 @@ impl<K: Kind> Corpus<K> {
             layout: layout.cloned().unwrap_or_default(),
             accepted: accepted.iter().filter(is_accepted).cloned().collect(),
             filtered_out: self.filtered_out.clone(),
-            takes_doubtful_files: options.takes_doubtful_files,
+            takes_doubtful_files: options.takes_doubtful_files || *are_shared,
             has_own_name_for_labels: gold.roles.get("label") != run.roles.get("label"),
             ..Placement::default()
         })

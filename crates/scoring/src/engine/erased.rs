@@ -1,6 +1,6 @@
 //! The engine without its type parameter, so that a preset's name can choose the kind.
 //!
-//! Each trait has one implementation, which serves every kind.
+//! Each trait has one implementation that serves every kind, and one that joins subtasks.
 
 use std::collections::BTreeSet;
 use std::fmt::Debug;
@@ -16,7 +16,8 @@ use super::measures::MeasureChoice;
 use super::options::{Configuration, Keys, Layers, typed};
 use super::outcome::{Outcomes, Prediction};
 use super::run_format::RunFormat;
-use super::scope::Scope;
+use crate::tallies::ranked_names;
+
 use super::scorer::{Scorer, Tallied};
 use crate::formats::Schema;
 use crate::index::Documents;
@@ -30,6 +31,8 @@ use crate::problems::{Problem, TaskError};
 pub(crate) struct Registration {
     pub name: &'static str,
     pub schema: Schema,
+    /// Whether the gold decides which of the preset's measures a task has.
+    pub picks_measures: bool,
     /// The keys of its options.
     pub keys: fn() -> Vec<String>,
     pub metrics: fn() -> Vec<&'static MetricInfo>,
@@ -43,6 +46,7 @@ impl Registration {
         Self {
             name: K::NAME,
             schema: K::SCHEMA,
+            picks_measures: K::SIGNS_MEASURES,
             keys: || {
                 let defaults = serde_json::json!(K::Options::default());
                 defaults
@@ -82,6 +86,8 @@ impl<K: Kind> Scheme<K> {
 pub(crate) trait AnyScheme {
     fn version(&self) -> u32;
     fn fingerprint(&self) -> String;
+    /// As far as the settings alone tell.
+    fn usual_measures(&self) -> Vec<String>;
 
     fn judge_names(&self) -> Vec<String>;
     fn judges_signature(&self, judging: &Judging) -> Result<String, JudgeError>;
@@ -110,6 +116,20 @@ impl<K: Kind> AnyScheme for Scheme<K> {
         self.kind.fingerprint()
             + &listed.map_or(String::new(), |it| format!("\tmeasures={}", it.join("\n")))
             + &self.layouts.fingerprint()
+            + &String::from_iter(
+                self.measures
+                    .rank_by
+                    .iter()
+                    .map(|it| format!("\trank_by={it}")),
+            )
+    }
+
+    fn usual_measures(&self) -> Vec<String> {
+        let usual = || self.kind.measures(&self.measures.preset);
+        ranked_names(
+            self.measures.listed.clone().unwrap_or_else(usual),
+            &self.measures.rank_by,
+        )
     }
 
     fn judge_names(&self) -> Vec<String> {
@@ -143,7 +163,10 @@ impl<K: Kind> AnyScheme for Scheme<K> {
 }
 
 pub(crate) trait AnyCorpus: Debug + Send + Sync {
-    fn documents(&self) -> &Documents;
+    /// How many are released.
+    fn document_count(&self) -> usize;
+    /// Their ids, if files name documents by ids.
+    fn released_ids(&self) -> Vec<String>;
     /// Those that are known before the gold is loaded, the primary one first.
     fn measures(&self) -> Vec<String>;
     fn given_measures(&self) -> &[String];
@@ -170,13 +193,23 @@ pub type RunWriter<'a> =
     Box<dyn Fn(&[(Prediction, u32)], &mut dyn Write) -> io::Result<&'static str> + 'a>;
 
 impl<K: Kind> AnyCorpus for Corpus<K> {
-    fn documents(&self) -> &Documents {
-        &self.documents
+    fn document_count(&self) -> usize {
+        self.documents.len() as usize
     }
 
     fn measures(&self) -> Vec<String> {
-        self.measures
-            .resolve(K::METRICS, K::usual_measures(self, None))
+        ranked_names(
+            self.measures
+                .resolve(K::METRICS, K::usual_measures(self, None)),
+            &self.measures.rank_by,
+        )
+    }
+
+    fn released_ids(&self) -> Vec<String> {
+        match self.kind.document_rules().ids {
+            IdPolicy::FromText => Vec::new(),
+            _ => self.documents.names(),
+        }
     }
 
     fn given_measures(&self) -> &[String] {
@@ -225,10 +258,11 @@ impl<K: Kind> AnyCorpus for Corpus<K> {
 pub(crate) trait AnyScorer: Debug + Send + Sync {
     /// Where the texts are made from the gold, it has those.
     fn corpus(&self) -> &dyn AnyCorpus;
-    fn scope(&self) -> &Scope;
+    /// The ids of the scored documents, sorted.
+    fn scored(&self) -> &[String];
     /// How the gold was read.
     fn read_as(&self) -> Option<&str>;
-    fn measures(&self) -> &[String];
+    fn measures(&self) -> Vec<String>;
     /// The ids of the released documents, if files name the scored ones by such ids.
     fn released_ids(&self) -> Vec<String>;
     fn score(
@@ -248,9 +282,14 @@ pub(crate) trait AnyScorer: Debug + Send + Sync {
     fn gold_lines(&self) -> BTreeSet<String>;
     /// What participants must not learn: each answer, after the document that it is about.
     fn answers(&self) -> BTreeSet<(String, String)>;
-    /// The answers that are prose, and so give the gold away wherever they stand.
-    fn passages(&self) -> Vec<&str>;
+    /// The answers that are prose, and so give the gold away wherever they stand, by subtask.
+    fn passages(&self) -> Vec<Vec<&str>>;
     fn derived_texts(&self) -> Option<(&'static str, Vec<u8>)>;
+    /// None for a task that cannot have judges.
+    fn judged(&self) -> Option<&dyn AnyJudged>;
+}
+
+pub(crate) trait AnyJudged {
     fn estimated_calls(&self, judging: &Judging) -> Option<u64>;
     fn extraction_calls(&self, judging: &Judging) -> Option<u64>;
     fn completed_gold(&self, judging: Option<&Judging>) -> Result<Option<Vec<u8>>, JudgeError>;
@@ -262,22 +301,22 @@ impl<K: Kind> AnyScorer for Scorer<K> {
         &*self.corpus
     }
 
-    fn scope(&self) -> &Scope {
-        &self.scope
+    fn scored(&self) -> &[String] {
+        self.scope.scored()
     }
 
     fn read_as(&self) -> Option<&str> {
         self.read_as.as_deref()
     }
 
-    fn measures(&self) -> &[String] {
-        &self.measures
+    fn measures(&self) -> Vec<String> {
+        ranked_names(self.measures.clone(), &self.corpus.measures.rank_by)
     }
 
     fn released_ids(&self) -> Vec<String> {
-        match self.kind().document_rules().ids == IdPolicy::FromText || self.scope.is_grouped {
+        match self.scope.is_grouped {
             true => Vec::new(),
-            false => self.corpus.documents.names(),
+            false => self.corpus.released_ids(),
         }
     }
 
@@ -337,9 +376,9 @@ impl<K: Kind> AnyScorer for Scorer<K> {
         })
     }
 
-    fn passages(&self) -> Vec<&str> {
+    fn passages(&self) -> Vec<Vec<&str>> {
         match K::SECRET {
-            Secret::Passages(passages) => passages(self),
+            Secret::Passages(passages) => vec![passages(self)],
             _ => Vec::new(),
         }
     }
@@ -350,6 +389,12 @@ impl<K: Kind> AnyScorer for Scorer<K> {
             .map(|it| (it.write)(self))
     }
 
+    fn judged(&self) -> Option<&dyn AnyJudged> {
+        judged::<K>().map(|_| self as &dyn AnyJudged)
+    }
+}
+
+impl<K: Kind> AnyJudged for Scorer<K> {
     fn estimated_calls(&self, judging: &Judging) -> Option<u64> {
         (judged::<K>()?.estimated_calls)(self, judging).ok()
     }

@@ -1,41 +1,42 @@
-//! The short way to write a kind: each document has a list of items, and equal items match.
+//! The short way to write a kind: each document has a list of items, which match by their keys.
 
-use std::collections::{BTreeMap, BTreeSet};
 use std::fmt::Debug;
 use std::io;
 use std::io::Write;
-use std::sync::Arc;
 
+use indexmap::IndexSet;
 use serde::Serialize;
 use serde::de::DeserializeOwned;
 
+use super::aligned::{Aligned, LabelOf, LabelTable};
+use super::code_list::CodeList;
 use super::corpus::Corpus;
 use super::coverage::Coverage;
 use super::documents::DocumentRules;
 use super::kind::{Comparer, Derivation, Explain, GoldCounts, Kind, Secret, WriteRun};
+use super::listing::Listing;
+use super::lists::Lists;
 use super::loader::{FileRole, Loader};
 use super::options::{Configuration, Counting, NoTraits};
-use super::outcome::{Item, Outcome, Prediction};
+use super::outcome::{Outcome, Prediction};
+use super::pairing::{Keyed, Matching};
 use super::reading::{Parsed, Reading};
 use super::run_format::RunFormat;
 use super::scorer::Scorer;
 use super::text_table::{TextTable, role_by_content};
-use crate::formats::{Fallible, Row, Schema, holds_any, read_rows};
+use crate::formats::{Schema, holds_any, names_answers};
 use crate::index::Documents;
-use crate::input::{Leaf, ReadOptions, Source, Stop};
-use crate::metrics::{MatchedDocument, Matches, Metric};
-use crate::problems::catalogue::repeats::{REPEATED_ITEM, SECOND_ANSWER};
-use crate::problems::log::{Line, ProblemLog};
-use crate::problems::wording::{counted, quoted};
-use crate::problems::{Code, Problem, TaskError};
+use crate::input::{Leaf, ReadOptions, Source};
+use crate::layout::Layout;
+use crate::metrics::{Metric, MetricInfo, Request};
+use crate::problems::TaskError;
+use crate::problems::catalogue::documents::INCOMPLETE_RUN;
 use crate::rules::Rules;
-use crate::tallies::{MICRO_F1, MatchResult, NO_LABEL};
 
-/// Every row of such a file is held in memory.
-const MAX_ROWS: u64 = 5_000_000;
-
-/// The items of each document that has a row, by the document's number.
-pub(crate) type Lists<Item> = BTreeMap<u32, Vec<Item>>;
+/// Writes predictions, sorted by document and each with its votes, as a valid run, and gives its
+/// file extension. A document that has a row and no item is a prediction with an empty key.
+pub(crate) type WriteVotes<K> =
+    fn(&K, &[(Prediction, u32)], &mut dyn Write) -> io::Result<&'static str>;
 
 /// A kind whose files are tables of items. [`Items`] makes a [`Kind`] of it.
 pub(crate) trait ItemKind: Debug + Send + Sync + Sized + 'static {
@@ -45,12 +46,20 @@ pub(crate) trait ItemKind: Debug + Send + Sync + Sized + 'static {
     const VERSION: u32;
     /// The columns of a row, the document first. Their roles are those that a layout can give.
     const SCHEMA: Schema;
-    const METRICS: &'static [Metric<Matches>];
+    const METRICS: &'static [Metric<Self::Compared>];
+    /// None if a vote among runs makes no sense.
+    const VOTES: Option<WriteVotes<Self>>;
+    /// The text of an item that is prose, and so gives the gold away wherever it stands.
+    const PROSE: Option<fn(&Self::Item) -> &str> = None;
+    /// Whether the released texts are titles and abstracts, and not any records with the task's ids.
+    const HAS_ABSTRACTS: bool = false;
 
     /// Its own keys of `task.toml`.
     type Options: Default + Serialize + DeserializeOwned;
     /// One gold or predicted thing.
-    type Item: Debug + Ord + Clone + Send + Sync;
+    type Item: Keyed + Debug + Clone + Send + Sync;
+    /// What its group of metrics takes.
+    type Compared: 'static;
 
     fn new(configuration: Configuration<Self::Options>) -> Result<Self, TaskError>;
 
@@ -60,13 +69,19 @@ pub(crate) trait ItemKind: Debug + Send + Sync + Sized + 'static {
 
     fn rules(&self) -> ItemRules;
 
-    /// The rows of the per-label table. There may be none.
-    fn labels(&self) -> Arc<[String]>;
+    /// The measures of a task that lists none, given its preset's.
+    fn measures(&self, preset: &[String]) -> Vec<String> {
+        preset.to_vec()
+    }
 
-    /// The item's place among [`Self::labels`].
-    fn label(&self, item: &Self::Item) -> Option<u32>;
+    /// The rows of the per-label table. With none, they are the labels that the items have.
+    fn labels(&self) -> &[String] {
+        &[]
+    }
 
-    /// The item's cells with tabs between them, as [`Self::write_run`] gets them back.
+    fn label<'a>(&'a self, item: &'a Self::Item) -> Option<LabelOf<'a>>;
+
+    /// The item's cells with tabs between them, as [`Self::VOTES`] gets them back.
     fn key(&self, item: &Self::Item) -> String;
 
     /// The item as people are shown it.
@@ -74,28 +89,59 @@ pub(crate) trait ItemKind: Debug + Send + Sync + Sized + 'static {
         self.key(item).replace('\t', " ")
     }
 
-    /// Whether a file starts like one of items. Such a file is refused as the texts, which
-    /// participants download, so a table of texts must not pass.
-    fn holds_items(&self, leaf: &Leaf<'_>) -> bool;
+    /// A gold item in a list of corrections. It changes whenever the item does.
+    fn line(&self, item: &Self::Item) -> String {
+        self.text(item)
+    }
+
+    /// Whether a run should find a gold item. Judgments also list what is not relevant.
+    fn is_wanted(&self, _gold: &Self::Item) -> bool {
+        true
+    }
+
+    /// Whether a file starts like one of items, whatever its columns are called. Such a file is
+    /// refused as the texts, which participants download.
+    fn holds_items(&self, _leaf: &Leaf<'_>) -> bool {
+        false
+    }
 
     /// Whether a file in an archive starts like a run.
     fn looks_like_run(&self, leaf: &Leaf<'_>) -> bool {
-        self.holds_items(leaf)
+        self.holds_items(leaf) || (!Self::HAS_ABSTRACTS && names_answers(leaf, Self::SCHEMA))
     }
 
-    /// Reads the gold or a run. [`Reading::items`] does that for a plain table.
-    fn read(&self, reading: Reading<'_>) -> io::Result<Parsed<Lists<Self::Item>>>;
+    /// Reads the gold or a run, with [`Reading::lists`].
+    fn read(&self, reading: Reading<'_>, inputs: &Inputs) -> io::Result<Parsed<Lists<Self::Item>>>;
+
+    fn compare(&self, aligned: &Aligned<'_, Self>) -> Self::Compared;
+
+    /// None if the measure has no items to list.
+    fn listing(
+        &self,
+        measure: &MetricInfo,
+        request: Request<'_>,
+        aligned: &Aligned<'_, Self>,
+    ) -> Option<Listing>;
 
     /// `ids` are those of a few documents, for the examples.
-    fn run_format(&self, ids: &[String]) -> RunFormat;
+    fn run_format(&self, ids: &[String], inputs: &Inputs) -> RunFormat;
+}
 
-    /// Writes predictions, sorted by document and each with its votes, as a valid run, and gives
-    /// its file extension. A document that has a row and no item is a prediction with an empty key.
-    fn write_run(
-        &self,
-        votes: &[(Prediction, u32)],
-        out: &mut dyn Write,
-    ) -> io::Result<&'static str>;
+/// What is released, beside the documents' ids.
+#[derive(Debug)]
+pub(crate) struct Inputs {
+    texts: TextTable,
+    pub codes: Option<CodeList>,
+    pub run_layout: Layout,
+}
+
+impl Inputs {
+    /// A few valid codes, for the example runs.
+    pub fn example_codes(&self) -> Vec<&str> {
+        self.codes
+            .as_ref()
+            .map_or(vec!["C0001", "C0002"], CodeList::examples)
+    }
 }
 
 #[derive(Clone, Copy)]
@@ -107,6 +153,9 @@ pub(crate) struct ItemRules {
     pub coverage: Coverage,
     /// Whether the order of a document's predictions matters.
     pub is_ranked: bool,
+    pub matching: Matching,
+    /// How many of a list's first items count as a run's claims, in votes and in the search for copies.
+    pub claims: usize,
     /// Scored documents with no gold item.
     pub empty_documents: Counting,
     /// Scored documents with no row in the run.
@@ -121,167 +170,61 @@ impl ItemRules {
             row,
             coverage: Coverage::Sparse,
             is_ranked: false,
+            matching: Matching::OneToOne,
+            claims: usize::MAX,
             empty_documents: Counting::Count,
             unanswered_documents: Counting::Count,
         }
     }
-}
 
-impl Reading<'_> {
-    /// Reads a table whose first column is the document. `parse` gives a row's item, or logs why
-    /// there is none. A repeated item counts once. Unless the schema lists items, a document has only one.
-    pub fn items<Item: Ord + Clone>(
-        mut self,
-        schema: Schema,
-        mut parse: impl FnMut(&Row<'_>, &mut ProblemLog) -> Option<Item>,
-    ) -> io::Result<Parsed<Lists<Item>>> {
-        let (file, options) = (self.file, self.options);
-        let (mut lists, mut seen) = (Lists::new(), BTreeSet::new());
-        let mut take = |row: &Row<'_>, log: &mut ProblemLog| {
-            let Some(document) = self.visit_row(row.values[0], row.line, log)? else {
-                return Ok(());
-            };
-            let list: &mut Vec<Item> = lists.entry(document).or_default();
-            match (!row.is_bare()).then(|| parse(row, log)).flatten() {
-                Some(item)
-                    if !schema.lists_items && list.first().is_some_and(|first| *first != item) =>
-                {
-                    log.add_with(&SECOND_ANSWER, row.line, || quoted(row.values[0]))
-                }
-                Some(item) if seen.insert((document, item.clone())) => list.push(item),
-                Some(_) if self.released.admits(document) => log.add(&REPEATED_ITEM, row.line),
-                _ => {}
-            }
-            Ok(())
-        };
-        let log = read_rows(file, schema, options, &mut Fallible(&mut take))?;
-        Ok(self.finish(lists, log, |_, _| None))
-    }
-
-    /// The number of a row's document, for a reader that keeps every row. None if it has no id.
-    pub fn visit_row(
-        &mut self,
-        field: &str,
-        line: Line<'_>,
-        log: &mut ProblemLog,
-    ) -> Result<Option<u32>, Stop> {
-        if self.rows() == MAX_ROWS {
-            let message = format!(
-                "The file is longer than the limit of {}.",
-                counted(MAX_ROWS, "row")
-            );
-            let fix = "Leave out the least likely predictions, and documents outside the task.";
-            return Err(Problem::error(Code::TooManyRows, message, fix).into());
+    /// For a task in which every document has an answer.
+    pub const fn of_answers(noun: &'static str, row: &'static str) -> Self {
+        Self {
+            coverage: Coverage::Complete(&INCOMPLETE_RUN),
+            // Otherwise a run would be right to leave out a document that has no gold row.
+            empty_documents: Counting::Ignore,
+            ..Self::new(noun, row)
         }
-        Ok(self
-            .read_id(field, line, log)
-            .map(|id| self.visit(id, line, log)))
     }
 }
 
 #[derive(Debug)]
 pub(crate) struct Items<K> {
-    kind: K,
-    rules: Rules,
+    pub(super) kind: K,
+    pub(super) rules: Rules,
 }
 
-/// A document that counts, and what became of its items.
-type Matched<'a, K> = (u32, Vec<(&'a <K as ItemKind>::Item, MatchResult)>);
-
 impl<K: ItemKind> Items<K> {
-    /// Ranked predictions come first, in their order. Otherwise the gold does.
-    fn matched<'a>(
-        scorer: &'a Scorer<Self>,
-        run: &'a Lists<K::Item>,
-    ) -> impl Iterator<Item = Matched<'a, K>> {
-        let rules = scorer.kind().kind.rules();
-        (0..)
-            .zip(scorer.scope.documents())
-            .filter_map(move |(row, document)| {
-                let [gold, predicted] = [&scorer.gold, run]
-                    .map(|lists| lists.get(document).map_or(&[][..], Vec::as_slice));
-                let [in_gold, in_run] = [gold, predicted].map(BTreeSet::from_iter);
-                let counts = (rules.empty_documents.counts() || !gold.is_empty())
-                    && (rules.unanswered_documents.counts() || run.contains_key(document));
-                let result = |item| match (in_gold.contains(item), in_run.contains(item)) {
-                    (true, true) => (item, MatchResult::Found),
-                    (true, false) => (item, MatchResult::Missed),
-                    (false, _) => (item, MatchResult::Spurious),
-                };
-                let [first, second] = if rules.is_ranked {
-                    [predicted, gold]
-                } else {
-                    [gold, predicted]
-                };
-                let unmatched = second
-                    .iter()
-                    .map(result)
-                    .filter(|(_, result)| *result != MatchResult::Found);
-                counts.then(|| (row, first.iter().map(result).chain(unmatched).collect()))
-            })
-    }
-
-    fn compare(scorer: &Scorer<Self>, run: Parsed<Lists<K::Item>>) -> Matches {
-        let Self { kind, rules } = scorer.kind();
-        let documents = Self::matched(scorer, &run.content).map(|(row, items)| MatchedDocument {
-            row,
-            items: items
-                .into_iter()
-                .map(|(item, result)| (kind.label(item).unwrap_or(NO_LABEL), result))
-                .collect(),
-        });
-        Matches {
-            labels: kind.labels(),
-            rules: *rules,
-            documents: documents.collect(),
-        }
-    }
-
     fn outcomes(
         scorer: &Scorer<Self>,
         run: Parsed<Lists<K::Item>>,
         measure: &str,
     ) -> io::Result<Option<Vec<Outcome>>> {
-        let kind = &scorer.kind().kind;
-        let (labels, is_ranked) = (kind.labels(), kind.rules().is_ranked);
-        // Only these measures count the items one by one.
-        if !is_ranked
-            && Metric::find(K::METRICS, measure)
-                .is_none_or(|(it, _)| it.info.value_title != MICRO_F1)
-        {
-            return Ok(None);
-        }
-        let mut outcomes = Vec::new();
-        for (row, items) in Self::matched(scorer, &run.content) {
-            for (rank, (item, result)) in (1..).zip(items) {
-                let label = kind.label(item).map(|label| labels[label as usize].clone());
-                let item = Item {
-                    key: kind.key(item),
-                    label: label.unwrap_or_default(),
-                    text: kind.text(item),
-                    marks: Vec::new(),
-                };
-                outcomes.push(Outcome {
-                    reason: (is_ranked && result != MatchResult::Missed)
-                        .then(|| format!("Rank {rank}.")),
-                    ..Outcome::of_match(&scorer.scope.tallied()[row as usize], item, result)
-                });
-            }
-        }
-        Ok(Some(outcomes))
+        let aligned = Aligned {
+            scorer,
+            run: &run.content,
+        };
+        let listing = Metric::find(K::METRICS, measure).and_then(|(metric, request)| {
+            scorer.kind().kind.listing(metric.info, request, &aligned)
+        });
+        Ok(listing.map(|listing| aligned.outcomes(&listing)))
     }
 
     /// Each scored gold item, after its document's id.
-    fn scored_gold(scorer: &Scorer<Self>) -> impl Iterator<Item = (&String, &K::Item)> {
+    fn scored_gold(scorer: &Scorer<Self>) -> impl Iterator<Item = (&str, &K::Item)> {
         let documents = scorer.scope.scored().iter().zip(scorer.scope.documents());
-        documents.flat_map(|(id, document)| {
+        documents.flat_map(|(id, &document)| {
             scorer
                 .gold
                 .get(document)
                 .into_iter()
                 .flatten()
-                .map(move |item| (id, item))
+                .map(move |item| (id.as_ref(), item))
         })
+    }
+
+    fn wanted_gold(scorer: &Scorer<Self>) -> impl Iterator<Item = (&str, &K::Item)> {
+        Self::scored_gold(scorer).filter(|(_, item)| scorer.kind().kind.is_wanted(item))
     }
 }
 
@@ -289,20 +232,41 @@ impl<K: ItemKind> Kind for Items<K> {
     const NAME: &'static str = K::NAME;
     const VERSION: u32 = K::VERSION;
     const SCHEMA: Schema = K::SCHEMA;
-    const METRICS: &'static [Metric<Matches>] = K::METRICS;
-    const COMPARER: Comparer<Self> = Comparer::Direct(Self::compare);
+    const METRICS: &'static [Metric<K::Compared>] = K::METRICS;
+    const COMPARER: Comparer<Self> = Comparer::Direct(|scorer, run| {
+        scorer.kind().kind.compare(&Aligned {
+            scorer,
+            run: &run.content,
+        })
+    });
     const OUTCOMES: Option<Explain<Self>> = Some(Self::outcomes);
-    const VOTES: Option<WriteRun<Self>> =
-        Some(|corpus, votes, out| corpus.kind.kind.write_run(votes, out));
+    const VOTES: Option<WriteRun<Self>> = match K::VOTES {
+        Some(_) => Some(|corpus, votes, out| {
+            K::VOTES.expect("it was matched")(&corpus.kind.kind, votes, out)
+        }),
+        None => None,
+    };
     const DERIVATION: Option<Derivation<Self>> = None;
-    const SECRET: Secret<Self> = Secret::GoldLines;
+    const SECRET: Secret<Self> = match K::PROSE {
+        Some(_) => Secret::Passages(|scorer| {
+            Self::scored_gold(scorer)
+                .filter_map(|(_, item)| Some(K::PROSE?(item)))
+                .collect()
+        }),
+        None => Secret::Answers(|scorer| {
+            let key = |item| scorer.kind().kind.key(item).replace('\t', " ");
+            Self::wanted_gold(scorer)
+                .map(|(id, item)| (id.to_owned(), key(item)))
+                .collect()
+        }),
+    };
 
     type Options = K::Options;
     type Traits = NoTraits;
-    type Inputs = TextTable;
+    type Inputs = Inputs;
     type Run = Lists<K::Item>;
     type Gold = Lists<K::Item>;
-    type Compared = Matches;
+    type Compared = K::Compared;
 
     fn new(configuration: Configuration<K::Options>) -> Result<Self, TaskError> {
         Ok(Self {
@@ -326,6 +290,10 @@ impl<K: ItemKind> Kind for Items<K> {
         by_name: Option<FileRole>,
         options: &ReadOptions,
     ) -> io::Result<Option<FileRole>> {
+        // Loading refuses either if it holds answers.
+        if !K::HAS_ABSTRACTS && matches!(by_name, Some(FileRole::Texts | FileRole::Codes)) {
+            return Ok(by_name);
+        }
         match holds_any(member, options, &|leaf| self.looks_like_run(leaf))? {
             true => Ok(Some(FileRole::Gold)),
             false => role_by_content(member, by_name, options),
@@ -336,16 +304,29 @@ impl<K: ItemKind> Kind for Items<K> {
         self.kind.looks_like_run(leaf)
     }
 
-    fn read_inputs(&self, loader: &mut Loader) -> Result<(Documents, TextTable), TaskError> {
-        TextTable::load(loader, &|leaf| self.kind.holds_items(leaf))
+    fn read_inputs(&self, loader: &mut Loader) -> Result<(Documents, Inputs), TaskError> {
+        let schema = (!K::HAS_ABSTRACTS).then_some(K::SCHEMA);
+        let (documents, texts) =
+            TextTable::load_as(schema, loader, &|leaf| self.kind.holds_items(leaf))?;
+        Ok((
+            documents,
+            Inputs {
+                texts,
+                codes: CodeList::load(loader)?,
+                run_layout: loader.layouts.run.clone(),
+            },
+        ))
     }
 
     fn run_format(corpus: &Corpus<Self>) -> RunFormat {
-        corpus.kind.kind.run_format(&corpus.documents.example_ids())
+        corpus
+            .kind
+            .kind
+            .run_format(&corpus.documents.example_ids(), &corpus.inputs)
     }
 
     fn read_run(corpus: &Corpus<Self>, reading: Reading<'_>) -> io::Result<Parsed<Self::Run>> {
-        corpus.kind.kind.read(reading)
+        corpus.kind.kind.read(reading, &corpus.inputs)
     }
 
     fn predictions(
@@ -354,10 +335,15 @@ impl<K: ItemKind> Kind for Items<K> {
         _: Option<&str>,
         sink: &mut dyn FnMut(Prediction),
     ) {
-        for (&document, items) in &run.content {
-            let keys = items.iter().map(|item| corpus.kind.kind.key(item));
-            let keys = keys.chain(items.is_empty().then(String::new));
-            keys.filter_map(|key| corpus.prediction(&run.others, document, key))
+        for (document, items) in run.content.iter() {
+            let keys = items
+                .iter()
+                .take(corpus.kind.kind.rules().claims)
+                .map(|item| corpus.kind.kind.key(item));
+            let keys =
+                IndexSet::<String>::from_iter(keys.chain(items.is_empty().then(String::new)));
+            keys.into_iter()
+                .filter_map(|key| corpus.prediction(&run.others, document, key))
                 .for_each(&mut *sink);
         }
     }
@@ -368,31 +354,27 @@ impl<K: ItemKind> Kind for Items<K> {
         _: &mut Loader,
     ) -> Result<Parsed<Self::Gold>, TaskError> {
         let file = reading.file;
-        let mut gold = corpus
-            .kind
-            .kind
-            .read(reading)
-            .map_err(TaskError::reading(file))?;
-        gold.content
-            .values_mut()
-            .for_each(|items| items.sort_unstable());
-        Ok(gold)
+        Self::read_run(corpus, reading).map_err(TaskError::reading(file))
+    }
+
+    fn measures(&self, preset: &[String]) -> Vec<String> {
+        self.kind.measures(preset)
     }
 
     fn settle_gold(scorer: &mut Scorer<Self>, loader: &mut Loader) -> Result<(), TaskError> {
         let (scope, gold, rules) = (&scorer.scope, &scorer.gold, scorer.kind().kind.rules());
 
         if !loader.has_errors(FileRole::Gold) {
-            let all = gold.values().map(Vec::len).sum::<usize>();
+            let all = gold.items().count();
             let unscored =
                 scope.unscored_gold([all - Self::scored_gold(scorer).count(), all], rules.noun);
             let (counts, has_row) = (
                 rules.empty_documents.counts(),
-                scope.documents().iter().map(|it| gold.contains_key(it)),
+                scope.documents().iter().map(|&it| gold.get(it).is_some()),
             );
             let lacking = match rules.coverage {
                 Coverage::Sparse => scope
-                    .mostly_without_gold(loader, gold.keys().copied())
+                    .mostly_without_gold(loader, gold.iter().map(|(document, _)| document))
                     .filter(|_| counts),
                 _ if counts => scope.without_row(
                     has_row,
@@ -407,15 +389,17 @@ impl<K: ItemKind> Kind for Items<K> {
 
     fn gold_counts(scorer: &Scorer<Self>) -> GoldCounts {
         let kind = &scorer.kind().kind;
+        let items = || Self::wanted_gold(scorer).map(|(_, item)| item);
+        let table = LabelTable::new(kind, items());
         GoldCounts::of(
-            &kind.labels(),
-            Self::scored_gold(scorer).map(|(_, item)| kind.label(item).unwrap_or(NO_LABEL)),
+            &table.names,
+            items().map(|item| table.place(kind.label(item))),
         )
     }
 
     fn gold_lines(scorer: &Scorer<Self>) -> Vec<(String, String)> {
         Self::scored_gold(scorer)
-            .map(|(id, item)| (id.clone(), scorer.kind().kind.key(item).replace('\t', " ")))
+            .map(|(id, item)| (id.to_owned(), scorer.kind().kind.line(item)))
             .collect()
     }
 
@@ -423,6 +407,7 @@ impl<K: ItemKind> Kind for Items<K> {
         scorer
             .corpus
             .inputs
+            .texts
             .text(&scorer.corpus.documents, &scorer.scope, document)
     }
 }

@@ -104,10 +104,16 @@ pub(crate) trait Kind: Debug + Send + Sync + Sized + 'static {
     /// Arranges and checks the gold, once the scored documents are known.
     fn settle_gold(scorer: &mut Scorer<Self>, loader: &mut Loader) -> Result<(), TaskError>;
 
+    /// The measures of a task that lists none, as far as its settings tell, given its preset's.
+    fn measures(&self, preset: &[String]) -> Vec<String> {
+        preset.to_vec()
+    }
+
     /// The measures of a task that lists none, the primary one first. `gold` is None until it is
     /// loaded.
     fn usual_measures(corpus: &Corpus<Self>, _gold: Option<&Self::Gold>) -> Vec<String> {
-        corpus.measures.names().to_vec()
+        let listed = corpus.measures.listed.clone();
+        listed.unwrap_or_else(|| corpus.kind.measures(&corpus.measures.preset))
     }
 
     fn gold_counts(scorer: &Scorer<Self>) -> GoldCounts;

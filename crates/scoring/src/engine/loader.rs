@@ -7,6 +7,7 @@ use serde::{Deserialize, Serialize};
 
 use crate::formats::{Row, Schema, read_rows};
 use crate::input::{ReadOptions, Source};
+use crate::layout::Layouts;
 use crate::problems::log::ProblemLog;
 use crate::problems::wording::{printable, quoted};
 use crate::problems::{Code, Problem, TaskError, bad_settings};
@@ -24,12 +25,19 @@ pub enum FileRole {
     Entities,
     /// The documents' texts. Released.
     Texts,
+    /// The list of valid codes. Released.
+    Codes,
 }
 
 impl FileRole {
     /// Every role, the hidden ones first.
-    pub const ALL: &'static [FileRole] =
-        &[Self::Gold, Self::Documents, Self::Entities, Self::Texts];
+    pub const ALL: &'static [FileRole] = &[
+        Self::Gold,
+        Self::Documents,
+        Self::Entities,
+        Self::Texts,
+        Self::Codes,
+    ];
 
     /// Its key under `[files]` in a `task.toml`.
     pub fn as_str(self) -> &'static str {
@@ -38,6 +46,7 @@ impl FileRole {
             Self::Documents => "documents",
             Self::Entities => "entities",
             Self::Texts => "texts",
+            Self::Codes => "codes",
         }
     }
 
@@ -68,7 +77,7 @@ impl FromStr for FileRole {
         found.ok_or_else(|| {
             bad_settings(
                 format!("A task has no file called {}.", quoted(name)),
-                "Choose gold, documents, entities or texts.",
+                "Choose gold, documents, entities, texts or codes.",
             )
         })
     }
@@ -83,6 +92,8 @@ pub(crate) struct Loader {
     pub given_measures: Vec<String>,
     /// Released documents that the layout's filter leaves out of the task.
     pub filtered_out: HashSet<String>,
+    /// Those of the gold and the runs, whose ids the released files share.
+    pub layouts: Layouts,
 }
 
 impl Loader {
@@ -93,6 +104,7 @@ impl Loader {
             problems: Vec::new(),
             given_measures: Vec::new(),
             filtered_out: HashSet::new(),
+            layouts: Layouts::default(),
         }
     }
 

@@ -14,6 +14,25 @@ pub(crate) struct MeasureChoice {
     pub listed: Option<Vec<String>>,
     /// Whether the task also says which measures rank, under `rank_by`.
     pub has_rank_by: bool,
+    /// Those measures, unless the kind reads that key itself. They are among the listed ones.
+    pub rank_by: Vec<String>,
+}
+
+/// A mean is better when it is higher.
+pub(crate) fn check_mean(
+    rank_by: &[String],
+    lower_is_better: impl Fn(&String) -> bool,
+) -> Result<(), TaskError> {
+    match rank_by
+        .iter()
+        .find(|name| rank_by.len() > 1 && lower_is_better(name))
+    {
+        Some(name) => Err(bad_settings(
+            format!("{name} cannot be part of a mean, since it is better when it is lower."),
+            "Rank by it alone, or leave it out of rank_by.",
+        )),
+        None => Ok(()),
+    }
 }
 
 impl MeasureChoice {
@@ -48,6 +67,10 @@ impl MeasureChoice {
                 Some(_) => {}
             }
         }
+        let is_reversed = |name: &String| {
+            Metric::find(metrics, name).is_some_and(|(it, _)| it.info.lower_is_better)
+        };
+        check_mean(&self.rank_by, is_reversed)?;
         match listed.is_empty() {
             true => refuse("A task needs a measure.".to_owned()),
             false => Ok(()),
@@ -77,7 +100,7 @@ impl MeasureChoice {
                 format!("Choose among: {}.", listed(usual)),
             ));
         }
-        match self.has_rank_by && names.first() != usual.first() {
+        match self.has_rank_by && self.rank_by.is_empty() && names.first() != usual.first() {
             true => Err(bad_settings(
                 "measures and rank_by disagree on the primary measure.",
                 format!("List {} first, or leave rank_by out.", listed(&usual[..1])),

@@ -25,6 +25,8 @@ pub(crate) struct Layers {
     /// The preset's measures, and those that the task lists in their place.
     pub measures: MeasureChoice,
     pub layouts: Layouts,
+    /// The keys that those were read from.
+    pub layout_keys: Keys,
     pub gold_holds_texts: bool,
 }
 

@@ -40,6 +40,7 @@ pub enum OutcomeKind {
     WrongBoundary,
     WrongIdentifier,
     WrongFields,
+    WrongAnswer,
     Missed,
     Spurious,
 }
@@ -102,6 +103,21 @@ impl Outcome {
 }
 
 impl Prediction {
+    /// The keys of each document's claims, the one with the most votes first.
+    pub(crate) fn by_votes(votes: &[(Self, u32)]) -> impl Iterator<Item = (&str, Vec<&str>)> {
+        votes
+            .chunk_by(|a, b| a.0.document == b.0.document)
+            .map(|claims| {
+                let mut ranked =
+                    Vec::from_iter(claims.iter().filter(|(claim, _)| !claim.key.is_empty()));
+                ranked.sort_by_key(|(_, votes)| std::cmp::Reverse(*votes));
+                (
+                    claims[0].0.document.as_str(),
+                    ranked.iter().map(|(claim, _)| claim.key.as_str()).collect(),
+                )
+            })
+    }
+
     /// Generated text as one claim, in which white space does not matter. None if it is blank.
     pub(crate) fn of_texts<'a>(
         document: &str,

@@ -13,7 +13,7 @@ use crate::problems::catalogue::documents::{NO_GOLD_ITEMS, NO_PREDICTIONS, NOT_I
 use crate::problems::catalogue::repeats::REPEATED_RECORD;
 use crate::problems::log::{Line, ProblemLog};
 use crate::problems::wording::{listed, quoted};
-use crate::problems::{Problem, ProblemKind};
+use crate::problems::{Code, Problem, ProblemKind};
 
 /// How many of a file's first ids are kept to explain why none is a released one.
 pub(crate) const FIRST_IDS: usize = 4;
@@ -133,6 +133,10 @@ impl<'a> Reading<'a> {
         let first = first_ids.into_iter().take(FIRST_IDS - self.first_ids.len());
         self.first_ids
             .extend(first.map(|id| id.clone().into_owned()));
+    }
+
+    pub fn id(&self, document: u32) -> DocumentId<'_> {
+        self.released.id_among(&self.others, document).borrowed()
     }
 
     pub fn rows(&self) -> u64 {
@@ -275,6 +279,16 @@ impl<T> Parsed<T> {
             problems: self.problems,
             read_as: self.read_as,
         }
+    }
+
+    /// Replaces the advice on one of the engine's problems, if the kind has better.
+    pub fn advising(mut self, code: Code, fix: Option<&str>) -> Self {
+        let problem = self.problems.iter_mut().find(|it| it.code == code.as_str());
+        problem
+            .into_iter()
+            .zip(fix)
+            .for_each(|(problem, fix)| fix.clone_into(&mut problem.fix));
+        self
     }
 
     /// The file unless it is rejected, and its problems.

@@ -146,7 +146,7 @@ impl<K: Kind> Scorer<K> {
         };
         Ok((
             Some(Tallied {
-                tallies,
+                tallies: tallies.ranked_by(&self.corpus.measures.rank_by),
                 verdicts,
                 read_as,
             }),

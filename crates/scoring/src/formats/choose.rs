@@ -13,7 +13,7 @@ use crate::input::{
 };
 use crate::layout::Placement;
 use crate::problems::log::ProblemLog;
-use crate::problems::wording::{counted, listed};
+use crate::problems::wording::{counted, listed, quoted};
 use crate::problems::{Code, Problem};
 
 /// Recognises and reads one kind of file.
@@ -213,8 +213,12 @@ impl Reading<'_> {
     fn visit(&mut self, leaf: Leaf<'_>) -> Result<(), Stop> {
         let name = &leaf.place.name;
         let inner_name = leaf.place.path_in(self.source).to_owned();
+        let layout = &self.options.placement.layout;
+        if leaf.place.is_packed && !layout.is_for(&inner_name) {
+            return Ok(());
+        }
         let share = self.reader.share_of(&leaf);
-        if !leaf.place.is_packed || self.reader.is_plausible(&leaf) {
+        if !leaf.place.is_packed || layout.file.is_some() || self.reader.is_plausible(&leaf) {
             if share == Share::Whole || (share == Share::Piece && self.pieces == 0) {
                 self.chosen.push(inner_name);
             }
@@ -276,7 +280,21 @@ impl Reading<'_> {
                     .and_then(|file| self.read(&name, Peeked::new(file)?));
                 read.map_err(|stop| stop.in_file(&name))
             }
-            (0, 0, _) => Ok(()),
+            (0, 0, _) => self
+                .options
+                .placement
+                .layout
+                .file
+                .as_ref()
+                .map_or(Ok(()), |file| {
+                    let message = format!("The archive has no file named {}.", quoted(file));
+                    Err(Problem::error(
+                        Code::NoUsableFile,
+                        message,
+                        "Add it, or give it that name.",
+                    )
+                    .into())
+                }),
             (0, ..) => {
                 let message = format!(
                     "None of these files holds {noun}: {}.",

@@ -114,7 +114,7 @@ impl<'a> LineReader<'a> {
         let values = shape.pick(&fields.values);
         if schema.is_header(&values)
             || fields.values == shape.names
-            || (schema.required > 1 && is_numbering(&fields.values))
+            || (schema.required > 2 && is_numbering(&fields.values))
         {
             log.add(&SKIPPED, line);
         } else if fields

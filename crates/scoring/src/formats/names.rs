@@ -161,6 +161,11 @@ impl Column {
         }
     }
 
+    /// Whether a header's or a key's name is one of its own.
+    pub fn is_named(&self, name: &str) -> bool {
+        self.is_called(&key(name))
+    }
+
     pub(super) fn is_called(&self, key: &str) -> bool {
         self.names.contains(&key)
     }

@@ -84,6 +84,23 @@ impl Schema {
         }
     }
 
+    /// For a reader that finds the other values by names of its own.
+    pub fn ids_alone(self) -> Self {
+        Self {
+            columns: &self.columns[..1],
+            required: 1,
+            main: None,
+            other_orders: &[],
+            fits: |[id, ..]| !id.is_empty(),
+            ..self
+        }
+    }
+
+    /// Whether a word is a name for the column of ids.
+    pub fn names_id(&self, word: &str) -> bool {
+        !word.contains(char::is_numeric) && !self.candidates(&[word])[0].is_empty()
+    }
+
     /// Where each column stands among the names of a header or the keys of an object.
     pub(super) fn positions<S: AsRef<str>>(&self, names: &[S]) -> Result<Vec<usize>, Unnamed> {
         let candidates = self.candidates(names);

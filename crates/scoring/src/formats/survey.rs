@@ -202,7 +202,16 @@ pub(super) fn survey(head: &[u8], schema: Schema) -> Result<Survey, Stop> {
                 || shape.resembles_a_row(&line.text)
                 || shape.lacks_only_an_id(&line.text))
     };
+    // Where ids and classes are small numbers, `0,1` is a row and not pandas' names for the columns.
+    let is_small = |line: &Sampled<'_>| {
+        split(&line.text, shape.separator)
+            .values
+            .iter()
+            .all(|it| whole_number(it).is_some_and(|it| it < 100))
+    };
+    let starts_small = schema.required == 2 && lines.iter().take(2).all(is_small);
     let preamble = match (header, lines.iter().position(is_row)) {
+        (None, _) if starts_small => 0,
         (Some(header), Some(row)) if row < header => lines[row].index,
         (Some(header), _) => lines[header].index + 1,
         (None, Some(row)) if fitting > 0 => lines[row].index,

@@ -224,7 +224,10 @@ pub(crate) const DOCUMENTS: Schema = Schema {
     other_orders: &[],
 };
 
-pub(super) const CONFIDENCE: &[&str] = &[
+pub(crate) const RANK: Column =
+    Column::new("rank", "rank", &["rank", "ranking", "position", "order"]);
+
+pub(crate) const CONFIDENCE: &[&str] = &[
     "confidence",
     "conf",
     "score",
@@ -234,6 +237,20 @@ pub(super) const CONFIDENCE: &[&str] = &[
     "weight",
     "logit",
 ];
+
+/// Further columns, such as each code's name, are not read.
+pub(crate) const CODES: Schema = Schema {
+    fits: |[code, ..]| !code.is_empty() && !code.contains(['\t', ' ', ',', ';', '|']),
+    hides_a_row: |_| false,
+    ..Schema::new(
+        "codes",
+        &[Column::new(
+            "code",
+            "code",
+            &["code", "codes", "cui", "conceptid", "docid", "id"],
+        )],
+    )
+};
 
 pub(crate) const PAIRS: Schema = Schema {
     noun: "pairs",
@@ -286,7 +303,7 @@ pub(crate) const PAIRS: Schema = Schema {
                 "object",
             ],
         ),
-        Column::new("rank", "rank", &["rank", "ranking", "position", "order"]),
+        RANK,
         Column::new("score", "confidence", CONFIDENCE),
     ],
     required: 3,

@@ -2,6 +2,7 @@
 
 use std::sync::Arc;
 
+use compact_str::CompactString;
 use foldhash::HashMap;
 
 use crate::input::composed;
@@ -124,4 +125,26 @@ pub(crate) fn label_key(label: &str) -> String {
         .map(move |c| if is_joiner(c) { '-' } else { c })
         .flat_map(char::to_lowercase)
         .collect()
+}
+
+/// What is left of a code when its case, and what programs add to it, are set aside.
+pub(crate) fn code_key(code: &str) -> CompactString {
+    let key = CompactString::from_str_to_uppercase(&composed(code));
+    let bare = ["MESH:", "UMLS:"]
+        .iter()
+        .find_map(|prefix| key.strip_prefix(prefix));
+    without_float(bare.unwrap_or(&key)).into()
+}
+
+/// A data frame writes 7157 as `7157.0` once a code is missing. ICD-9's `428.0` is a code of its own.
+pub(crate) fn without_float(code: &str) -> &str {
+    let whole = code.strip_suffix(".0");
+    whole
+        .filter(|it| it.len() > 3 && it.bytes().all(|byte| byte.is_ascii_digit()))
+        .unwrap_or(code)
+}
+
+/// The same for a class that no list of the task's spells out.
+pub(crate) fn class_key(class: &str) -> String {
+    label_key(as_whole_number(class).unwrap_or(class))
 }

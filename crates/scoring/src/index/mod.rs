@@ -10,7 +10,7 @@ mod labels;
 pub(crate) use documents::Documents;
 pub(crate) use entities::{Entities, EntitiesBuilder, Side};
 pub(crate) use ids::{DocumentId, EntityId, whole_number};
-pub(crate) use labels::{Label, Labels, label_key, same_label};
+pub(crate) use labels::{Label, Labels, class_key, code_key, label_key, same_label, without_float};
 
 /// For what is made from the gold and released. The gold's own order can show which documents
 /// are scored.

@@ -1,8 +1,10 @@
 //! The share of documents that are wholly right.
 
-use super::compared::Matches;
+use super::matches::Matches;
 use super::metric::{Metric, MetricInfo};
-use crate::tallies::MatchResult;
+use super::rankings::Rankings;
+use crate::tallies::{MatchResult, MeasureTallies, NO_LABEL};
+use std::sync::Arc;
 
 pub(crate) const INFO: MetricInfo = MetricInfo {
     name: "accuracy",
@@ -15,17 +17,27 @@ pub(crate) const INFO: MetricInfo = MetricInfo {
 pub(crate) const METRIC: Metric<Matches> = Metric {
     info: &INFO,
     tally: |matches, _| {
-        matches.mean(|document| {
+        let cells = matches.documents().map(|document| {
             let mut results = document.items.iter().map(|(_, result)| result);
-            f64::from(results.all(|result| *result == MatchResult::Found))
-        })
+            let is_right = results.all(|result| *result == MatchResult::Found);
+            (document.row, NO_LABEL, u64::from(is_right), 1)
+        });
+        MeasureTallies::shares(Arc::default(), cells)
     },
+};
+
+pub(super) const OF_FIRST: Metric<Rankings> = Metric {
+    info: &MetricInfo {
+        help: "The share of mentions whose first code is right.",
+        ..INFO
+    },
+    tally: |rankings, _| rankings.hit_by(1),
 };
 
 #[cfg(test)]
 mod tests {
     use super::METRIC;
-    use crate::metrics::compared::score;
+    use crate::metrics::matches::score;
     use crate::rules::Rules;
 
     #[test]

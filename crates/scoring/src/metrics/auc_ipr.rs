@@ -1,6 +1,6 @@
 //! BioCreative II.5's measure of a ranking.
 
-use super::compared::Matches;
+use super::matches::Matches;
 use super::metric::{Metric, MetricInfo};
 use crate::tallies::Curve;
 
@@ -20,7 +20,7 @@ pub(crate) const METRIC: Metric<Matches> = Metric {
 #[cfg(test)]
 mod tests {
     use super::METRIC;
-    use crate::metrics::compared::score;
+    use crate::metrics::matches::score;
     use crate::rules::Rules;
 
     #[test]

@@ -1,6 +1,6 @@
 //! The share of wrong yes-or-no decisions.
 
-use super::compared::Matches;
+use super::matches::Matches;
 use super::metric::{Metric, MetricInfo};
 use crate::tallies::MatchResult;
 
@@ -28,7 +28,7 @@ pub(crate) const METRIC: Metric<Matches> = Metric {
 #[cfg(test)]
 mod tests {
     use super::METRIC;
-    use crate::metrics::compared::score;
+    use crate::metrics::matches::score;
     use crate::rules::Rules;
 
     #[test]

@@ -1,6 +1,6 @@
 //! Each document's own precision, averaged.
 
-use super::compared::Matches;
+use super::matches::Matches;
 use super::metric::{Metric, MetricInfo};
 
 pub(crate) const INFO: MetricInfo = MetricInfo {
@@ -19,7 +19,7 @@ pub(crate) const METRIC: Metric<Matches> = Metric {
 #[cfg(test)]
 mod tests {
     use super::METRIC;
-    use crate::metrics::compared::score;
+    use crate::metrics::matches::score;
     use crate::rules::Rules;
 
     #[test]

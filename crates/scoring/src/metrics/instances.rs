@@ -1,6 +1,6 @@
 //! LitCovid's instance-based F1.
 
-use super::compared::Matches;
+use super::matches::Matches;
 use super::metric::{MadeOf, Metric, MetricInfo};
 use super::{instance_precision, instance_recall};
 use crate::rules::Rules;
@@ -33,7 +33,7 @@ pub(crate) const METRIC: Metric<Matches> = Metric {
 #[cfg(test)]
 mod tests {
     use super::METRIC;
-    use crate::metrics::compared::score;
+    use crate::metrics::matches::score;
     use crate::rules::Rules;
 
     #[test]

@@ -1,6 +1,6 @@
 //! Precision, recall and F1 over the labels of all documents.
 
-use super::compared::Matches;
+use super::matches::Matches;
 use super::metric::{Metric, MetricInfo};
 use crate::rules::Rules;
 use crate::tallies::MICRO_F1;
@@ -22,10 +22,29 @@ pub(crate) const METRIC: Metric<Matches> = Metric {
     },
 };
 
+pub(super) const OF_CLASSES: Metric<Matches> = Metric {
+    info: &MetricInfo {
+        title: "Classes",
+        label_noun: "class",
+        ..INFO
+    },
+    tally: |matches, _| matches.counted(),
+};
+
+pub(super) const OF_CODES: Metric<Matches> = Metric {
+    info: &MetricInfo {
+        title: "Codes",
+        help: "A code is right if the gold gives it to the same document.",
+        label_noun: "code",
+        ..INFO
+    },
+    ..OF_CLASSES
+};
+
 #[cfg(test)]
 mod tests {
     use super::METRIC;
-    use crate::metrics::compared::score;
+    use crate::metrics::matches::score;
     use crate::rules::Rules;
 
     #[test]

@@ -20,6 +20,8 @@ pub(crate) struct MetricInfo {
     /// What a row of its per-label table is.
     pub label_noun: &'static str,
     pub lower_is_better: bool,
+    /// Whether it has precision and recall although its figure is not called micro F1.
+    pub is_counted: bool,
     pub parameter: Parameter,
     pub made_of: MadeOf,
     /// False for a figure that describes the judge, and not the run.
@@ -60,6 +62,7 @@ impl MetricInfo {
         value_title: "Mean",
         label_noun: "label",
         lower_is_better: false,
+        is_counted: false,
         parameter: Parameter::None,
         made_of: MadeOf::Measures(&[]),
         can_rank: true,
@@ -94,6 +97,7 @@ impl MetricInfo {
             help: fill(self.help),
             label_noun: self.label_noun.to_owned(),
             lower_is_better: self.lower_is_better,
+            is_counted: self.is_counted,
         }
     }
 

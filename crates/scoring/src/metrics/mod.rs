@@ -4,14 +4,19 @@
 
 mod compared;
 mod descriptions;
+mod matches;
 mod metric;
+mod rankings;
+mod texts;
 
 pub(crate) use compared::{
-    Annotations, Answers, Aspects, JudgedAspects, JudgedClaims, MatchLevel, MatchedDocument,
-    Matches, RatedAspects,
+    Annotations, Answers, Aspects, JudgedAspects, JudgedClaims, MatchLevel, RatedAspects,
 };
 pub use descriptions::implied_by;
+pub(crate) use matches::Matches;
 pub(crate) use metric::{MadeOf, Metric, MetricInfo, Parameter, Request};
+pub(crate) use rankings::{RankedList, Rankings};
+pub(crate) use texts::{Example, Texts};
 
 /// Declares each metric's module and lists it. After `+` come metrics that another group declares.
 macro_rules! metrics {
@@ -33,7 +38,45 @@ metrics! {
         document_f1,
         hamming_loss,
         accuracy,
+        macro_f1,
     ]
+}
+
+metrics! {
+    /// For one class in each document.
+    OF_CLASSES: Matches = [positive_f1]
+        + accuracy::METRIC + labels::OF_CLASSES + macro_f1::METRIC + weighted_f1::BY_NAME
+}
+
+metrics! {
+    /// For any number of codes in each document, from an open set.
+    OF_CODES: Matches = []
+        + labels::OF_CODES + instances::METRIC + instance_precision::METRIC + instance_recall::METRIC
+        + document_f1::METRIC + macro_f1::METRIC + weighted_f1::BY_NAME + accuracy::METRIC
+}
+
+metrics! {
+    OF_TUPLES: Matches = [tuples] + macro_f1::OF_TUPLES + document_f1::METRIC + accuracy::METRIC
+}
+
+metrics! {
+    /// For the results of a search.
+    OF_RESULTS: Rankings = [ndcg, map, recall_at_k, mrr, rprec]
+        + ndcg::AT_K + map::AT_K + precision_at_k::OF_RESULTS + mrr::AT_K + accuracy_at_k::METRIC
+}
+
+metrics! {
+    /// For candidates, of which one can be right.
+    OF_CANDIDATES: Rankings = [accuracy_at_k] + accuracy::OF_FIRST + mrr::METRIC + mrr::AT_K
+}
+
+metrics! {
+    OF_SHORT_ANSWERS: Rankings = [exact_match, list_f1, token_f1]
+        + accuracy_at_k::METRIC + mrr::METRIC + mrr::AT_K
+}
+
+metrics! {
+    OF_TEXTS: Texts = [rouge1, rouge2, rouge_l, rouge_lsum, bleu]
 }
 
 metrics! {

@@ -1,7 +1,8 @@
 //! Related pairs, whatever their type.
 
 use super::MatchLevel;
-use super::compared::{Annotations, Matches};
+use super::compared::Annotations;
+use super::matches::Matches;
 use super::metric::{Metric, MetricInfo};
 use crate::tallies::MICRO_F1;
 

@@ -1,11 +1,12 @@
 //! Precision among the first places of each list.
 
-use super::compared::Matches;
+use super::matches::Matches;
 use super::metric::{Metric, MetricInfo, Parameter};
+use super::rankings::Rankings;
 
 pub(crate) const INFO: MetricInfo = MetricInfo {
     name: "p",
-    title: "Precision at {k}",
+    title: "P@{k}",
     help: "The share of a document's first {k} places that hold a right prediction, as a mean over documents with gold.",
     parameter: Parameter::Cutoff,
     ..MetricInfo::USUAL
@@ -24,10 +25,20 @@ pub(crate) const METRIC: Metric<Matches> = Metric {
     },
 };
 
+pub(super) const OF_RESULTS: Metric<Rankings> = Metric {
+    info: &MetricInfo {
+        help: "The share of a query's first {k} places that hold a relevant result, as a mean over queries.",
+        ..INFO
+    },
+    tally: |rankings, request| {
+        rankings.mean(|list| list.hits_by(request.cutoff) as f64 / request.cutoff as f64)
+    },
+};
+
 #[cfg(test)]
 mod tests {
     use super::METRIC;
-    use crate::metrics::compared::score;
+    use crate::metrics::matches::score;
     use crate::rules::Rules;
 
     #[test]

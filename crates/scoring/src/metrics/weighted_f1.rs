@@ -1,7 +1,7 @@
 //! scikit-learn's weighted F1.
 
-use super::compared::Matches;
 use super::labels;
+use super::matches::Matches;
 use super::metric::{MadeOf, Metric, MetricInfo};
 use crate::tallies::MeasureTallies;
 
@@ -20,10 +20,19 @@ pub(crate) const METRIC: Metric<Matches> = Metric {
     tally: |_, _| MeasureTallies::weighted_f1(labels::INFO.name),
 };
 
+/// Under the title that classification knows it by. Stored reports imply the other.
+pub(super) const BY_NAME: Metric<Matches> = Metric {
+    info: &MetricInfo {
+        title: "Weighted F1",
+        ..INFO
+    },
+    ..METRIC
+};
+
 #[cfg(test)]
 mod tests {
     use super::METRIC;
-    use crate::metrics::compared::score;
+    use crate::metrics::matches::score;
     use crate::rules::Rules;
 
     #[test]

@@ -1,5 +1,7 @@
 //! Whether two runs differ.
 
+use indexmap::IndexSet;
+
 use super::comparison::{Comparison, Contrast};
 use crate::metrics::implied_by;
 use crate::stats::intervals::MAX_LABELS;
@@ -23,11 +25,18 @@ pub fn compare(
     let (mut labels, mut formulas) = (Vec::new(), vec![whole]);
     // The whole is one of a correlation's parts.
     let same = a.coefficient(&measure).map(Coefficient::name);
-    let others = model
-        .labels(&measure)
+    // Only those that a report on these documents names.
+    let reports = [a, b].map(|run| run.measures_where(&wanted));
+    let shown = reports
+        .iter()
+        .map(|it| &it[&measure])
+        .flat_map(|it| it.labels.keys().chain(it.parts.keys()));
+    let others = IndexSet::<&str>::from_iter(shown.map(String::as_str));
+    for label in others
         .into_iter()
-        .filter(|&it| Some(it) != same);
-    for label in others.take(MAX_LABELS) {
+        .filter(|&it| Some(it) != same)
+        .take(MAX_LABELS)
+    {
         if let Some(formula) = model.formula(&measure, Over::Label(label), target.rate()) {
             labels.push(label.to_owned());
             formulas.push(formula);

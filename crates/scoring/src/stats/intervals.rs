@@ -1,5 +1,6 @@
 //! An interval for every figure of a report.
 
+use foldhash::HashSet;
 use rayon::prelude::*;
 
 use crate::stats::resampling::{Sample, interval};
@@ -16,7 +17,15 @@ pub fn with_intervals(tallies: &Tallies, wanted: impl Fn(&str) -> bool) -> Measu
     let mut model = Model::new(&[tallies]);
     let (mut formulas, mut slots) = (Vec::new(), Vec::new());
     for (name, measure) in &mut measures {
-        let labels = model.labels(name).into_iter().take(MAX_LABELS);
+        let shown = HashSet::from_iter(
+            (measure.labels.keys().chain(measure.parts.keys()))
+                .take(MAX_LABELS)
+                .map(String::as_str),
+        );
+        let labels = model
+            .labels(name)
+            .into_iter()
+            .filter(|label| shown.contains(label));
         let overs = [Over::All, Over::Macro]
             .into_iter()
             .chain(labels.map(Over::Label));

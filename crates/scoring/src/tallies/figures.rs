@@ -32,12 +32,16 @@ pub struct Measure {
     /// Counts summed over all labels.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub micro: Option<Counted>,
-    /// The plain means over the labels that occur in the gold, whatever the run predicts.
+    /// The plain means over the labels that occur in the gold, unless the task asks for others.
     #[serde(rename = "macro", default, skip_serializing_if = "Option::is_none")]
     pub macro_average: Option<Rates>,
     /// Every label of the task, in the task's order.
     #[serde(default, skip_serializing_if = "IndexMap::is_empty")]
     pub labels: IndexMap<String, Counted>,
+    /// For one class in each document: how often each gold class was given each predicted one.
+    /// Pairs that never occur are left out, as are missing answers and those of no class.
+    #[serde(default, skip_serializing_if = "IndexMap::is_empty")]
+    pub confusion: IndexMap<String, IndexMap<String, u64>>,
     /// The value for each label, where a measure has no precision and recall.
     #[serde(default, skip_serializing_if = "IndexMap::is_empty")]
     pub parts: IndexMap<String, Part>,
@@ -223,6 +227,7 @@ impl Measure {
             micro: None,
             macro_average: None,
             labels: IndexMap::new(),
+            confusion: IndexMap::new(),
             parts: IndexMap::new(),
             about: None,
         }

@@ -17,6 +17,8 @@ pub enum Formula {
     F1(Box<[Formula; 2]>),
     Rounded(Box<Formula>, u8),
     Mean(Vec<(Weight, Formula)>),
+    /// Matched and all n-grams of each order, and then the outputs' and the references' length.
+    Bleu(Box<[[usize; 2]; 5]>),
     Area {
         curve: Curve,
         gold: usize,
@@ -82,12 +84,31 @@ impl Formula {
                 }
                 ratios(&total, &weights)
             }
+            Self::Bleu(pairs) => {
+                from_fn(|lane| bleu(pairs.map(|pair| pair.map(|at| sums[at][lane]))))
+            }
             Self::Area { curve, gold, steps } => from_fn(|lane| {
                 let steps = steps.iter().map(|step| step.map(|at| sums[at][lane]));
                 curve.area(sums[*gold][lane], steps)
             }),
         }
     }
+}
+
+/// With sacreBLEU's default smoothing: each order with no match counts as half the one before it.
+fn bleu([orders @ .., [length, reference]]: [[f64; 2]; 5]) -> f64 {
+    if orders[0][0] == 0.0 || orders[3][1] == 0.0 {
+        return 0.0;
+    }
+    let mut stand_in = 1.0;
+    let logarithms = orders.map(|[matched, all]| {
+        if matched == 0.0 {
+            stand_in /= 2.0;
+            return (stand_in / all).ln();
+        }
+        (matched / all).ln()
+    });
+    (logarithms.iter().sum::<f64>() / 4.0 + (1.0 - reference / length).min(0.0)).exp()
 }
 
 /// 0/0 is 0.

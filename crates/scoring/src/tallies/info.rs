@@ -18,6 +18,9 @@ pub struct MeasureInfo {
     /// What a row of its per-label table is, such as "relation type".
     pub label_noun: String,
     pub lower_is_better: bool,
+    /// Whether it has precision and recall although its figure is not called micro F1.
+    #[serde(default, skip_serializing_if = "std::ops::Not::not")]
+    pub is_counted: bool,
 }
 
 impl MeasureInfo {
@@ -40,7 +43,7 @@ impl MeasureInfo {
 
     /// Whether it has micro and macro precision, recall and F1.
     pub fn has_rates(&self) -> bool {
-        self.value_title == MICRO_F1
+        self.is_counted || self.value_title == MICRO_F1
     }
 
     /// A key for sorting scores, in which the better one is higher and an undefined one is lowest.

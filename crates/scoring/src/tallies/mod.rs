@@ -8,6 +8,7 @@ mod curve;
 mod figures;
 mod formula;
 mod info;
+mod joined;
 mod model;
 mod records;
 mod summed;
@@ -25,6 +26,7 @@ pub use figures::{
 pub use formula::Formula;
 use formula::Weight;
 pub use info::{MICRO_F1, MeasureInfo};
+pub(crate) use joined::{MEAN, ranked_names};
 pub use model::{Model, Over, Rate};
 pub use records::Record;
 use serde::{Deserialize, Serialize};
@@ -52,9 +54,58 @@ pub struct MeasureTallies {
     macro_over_all_labels: bool,
     #[serde(default, skip_serializing_if = "std::ops::Not::not")]
     undefined_if_empty: bool,
+    #[serde(default, skip_serializing_if = "Averaging::is_usual")]
+    averaging: Averaging,
     #[serde(flatten)]
     shape: Shape,
 }
+
+/// What is made of the labels of a counted measure.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Serialize, Deserialize)]
+#[serde(default)]
+pub(crate) struct Averaging {
+    pub macro_over: MacroOver,
+    pub shown: Shown,
+    /// Whether a document has one gold label and at most one predicted, as a confusion matrix needs.
+    pub is_single: bool,
+}
+
+/// The labels that a macro average is taken over.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Serialize, Deserialize)]
+#[serde(rename_all = "kebab-case")]
+pub(crate) enum MacroOver {
+    #[default]
+    Gold,
+    /// As in scikit-learn.
+    GoldOrRun,
+}
+
+/// The labels that get a row. Where they come from the gold, scores over some of the documents must
+/// not name those that only the others have.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Serialize, Deserialize)]
+#[serde(rename_all = "kebab-case")]
+pub(crate) enum Shown {
+    #[default]
+    All,
+    GoldOrRun,
+    /// The most frequent first.
+    Gold,
+}
+
+impl Averaging {
+    fn is_usual(&self) -> bool {
+        *self == Self::default()
+    }
+}
+
+/// The labels of BLEU's tallies.
+const BLEU_PARTS: [&str; 5] = [
+    "1-gram precision",
+    "2-gram precision",
+    "3-gram precision",
+    "4-gram precision",
+    "Length ratio",
+];
 
 /// Row, label and amount, sorted. Cells with nothing in them are left out.
 type Cells<T> = Vec<(u32, u32, T)>;
@@ -78,6 +129,9 @@ enum Shape {
     },
     MeanOf(Vec<String>),
     WeightedF1(String),
+    MacroF1(String),
+    /// Matched and all n-grams of each order, and then the output's and the reference's length.
+    Bleu(Cells<Fraction<u64>>),
     Correlation {
         level: Level,
         /// By subset and row.
@@ -170,6 +224,26 @@ impl MeasureTallies {
         }
     }
 
+    pub(crate) fn averaged(self, averaging: Averaging) -> Self {
+        Self { averaging, ..self }
+    }
+
+    /// BLEU of a whole corpus, from each row's five pairs of counts.
+    pub fn bleu(rows: impl Iterator<Item = (u32, [[u64; 2]; 5])>) -> Self {
+        let labels: Arc<[String]> = BLEU_PARTS.map(str::to_owned).into();
+        let cells = rows.flat_map(|(row, pairs)| {
+            (0..)
+                .zip(pairs)
+                .map(move |(label, [part, whole])| (row, label, Fraction(part, whole)))
+        });
+        Self::new(Shape::Bleu(merged(cells, &labels)), labels)
+    }
+
+    /// Another measure's macro F1, as a measure of its own.
+    pub fn macro_f1(measure: &str) -> Self {
+        Self::new(Shape::MacroF1(measure.to_owned()), Arc::default())
+    }
+
     /// Accuracy, from whether each document is right.
     pub fn share(right: impl Iterator<Item = bool>) -> Self {
         Self::shares(
@@ -253,6 +327,7 @@ impl MeasureTallies {
             labels,
             macro_over_all_labels: false,
             undefined_if_empty: false,
+            averaging: Averaging::default(),
             shape,
         }
     }

@@ -7,11 +7,12 @@ use indexmap::IndexSet;
 
 use crate::tallies::formula::{Formula, Weight};
 use crate::tallies::{
-    Cells, Coefficient, Curve, Fraction, MeasureTallies, RankedList, Shape, Tallies, Tally,
+    BLEU_PARTS, Cells, Coefficient, Curve, Fraction, MacroOver, MeasureTallies, RankedList, Shape,
+    Tallies, Tally,
 };
 
 /// Stops a measure that is made of itself.
-const DEEPEST: u8 = 4;
+const DEEPEST: u8 = 6;
 
 /// Columns that mean the same in each of some runs. Asking for a formula adds those it needs.
 pub struct Model<'a> {
@@ -103,7 +104,7 @@ impl<'a> Model<'a> {
             let columns = self.columns_of(measure);
             match &measure.shape {
                 Shape::Counts(cells) => columns.feed(cells, Tally::amount, &mut add),
-                Shape::Shares(cells) => {
+                Shape::Shares(cells) | Shape::Bleu(cells) => {
                     let amount = |cell: Fraction<u64>, quantity| {
                         Fraction(cell.0 as f64, cell.1).amount(quantity)
                     };
@@ -112,7 +113,10 @@ impl<'a> Model<'a> {
                 Shape::Means(cells) => columns.feed(cells, Fraction::amount, &mut add),
                 Shape::Ranking { lists, .. } => columns.feed_lists(lists, &mut add),
                 Shape::Correlation { .. } => self.feed_points(measure, &mut add),
-                Shape::F1Of { .. } | Shape::MeanOf(_) | Shape::WeightedF1(_) => {}
+                Shape::F1Of { .. }
+                | Shape::MeanOf(_)
+                | Shape::WeightedF1(_)
+                | Shape::MacroF1(_) => {}
             }
         }
     }
@@ -139,6 +143,7 @@ impl<'a> Model<'a> {
             .iter()
             .map(|name| self.labels_within(name, depth - 1));
         let shared = of_sources.reduce(|mut shared, labels| {
+            let labels = BTreeSet::from_iter(labels);
             shared.retain(|label| labels.contains(label));
             shared
         });
@@ -168,7 +173,11 @@ impl<'a> Model<'a> {
                     true => |_| Weight::One,
                     false => Weight::IfAny,
                 };
-                self.mean_of_labels(&measures, rate, weight)
+                let count = match measure.averaging.macro_over {
+                    MacroOver::Gold => Quantity::Gold,
+                    MacroOver::GoldOrRun => Quantity::GoldAndPredicted,
+                };
+                self.mean_of_labels(&measures, rate, weight, count)
             }
             Shape::Counts(_) => self.counted(name, label, rate, is_one_to_one(&measures)),
             _ if over == Over::Macro || rate != Rate::Value => return None,
@@ -177,7 +186,12 @@ impl<'a> Model<'a> {
                 self.column(name, label, Quantity::Part),
                 self.column(name, label, Quantity::Whole),
             ),
-            Shape::Shares(_) | Shape::Means(_) => {
+            Shape::Bleu(_) if over == Over::All => {
+                Formula::Bleu(Box::new(BLEU_PARTS.map(|part| {
+                    [Quantity::Part, Quantity::Whole].map(|it| self.column(name, Some(part), it))
+                })))
+            }
+            Shape::Shares(_) | Shape::Means(_) | Shape::Bleu(_) => {
                 self.ratio(name, label, [Quantity::Part, Quantity::Whole])
             }
             Shape::Ranking { curve, .. } => self.area(&measures, *curve),
@@ -192,9 +206,13 @@ impl<'a> Model<'a> {
                 let terms = names.iter().map(|name| Some((Weight::One, source(name)?)));
                 Formula::Mean(terms.collect::<Option<_>>()?)
             }
-            Shape::WeightedF1(of) => {
-                self.mean_of_labels(&self.in_each_run(of)?, Rate::Value, Weight::Sum)
-            }
+            Shape::WeightedF1(of) => self.mean_of_labels(
+                &self.in_each_run(of)?,
+                Rate::Value,
+                Weight::Sum,
+                Quantity::Gold,
+            ),
+            Shape::MacroF1(of) => self.formula_within(of, Over::Macro, Rate::Value, depth - 1)?,
         })
     }
 
@@ -216,18 +234,18 @@ impl<'a> Model<'a> {
         }
     }
 
-    /// `weight` is given the column of a label's gold items.
+    /// `weight` is given the column of a label's `count`.
     fn mean_of_labels(
         &mut self,
         measures: &[&'a MeasureTallies],
         rate: Rate,
         weight: fn(usize) -> Weight,
+        count: Quantity,
     ) -> Formula {
         let (name, one_to_one) = (measures[0].name.as_str(), is_one_to_one(measures));
         let terms = self.labels(name).into_iter().map(|label| {
-            let gold = self.column(name, Some(label), Quantity::Gold);
             (
-                weight(gold),
+                weight(self.column(name, Some(label), count)),
                 self.counted(name, Some(label), rate, one_to_one),
             )
         });

@@ -31,9 +31,11 @@ impl MeasureTallies {
     fn records(&self) -> Vec<Record<'_>> {
         match &self.shape {
             Shape::Counts(cells) => self.of_cells(cells, |it, counts| it.counts = Some(counts)),
-            Shape::Shares(cells) => self.of_cells(cells, |it, Fraction(right, total)| {
-                it.fraction = Some((right as f64, total));
-            }),
+            Shape::Shares(cells) | Shape::Bleu(cells) => {
+                self.of_cells(cells, |it, Fraction(right, total)| {
+                    it.fraction = Some((right as f64, total));
+                })
+            }
             Shape::Means(cells) => self.of_cells(cells, |it, Fraction(sum, count)| {
                 it.fraction = Some((sum, count));
             }),
@@ -48,7 +50,9 @@ impl MeasureTallies {
                 };
                 points.iter().map(record).collect()
             }
-            Shape::F1Of { .. } | Shape::MeanOf(_) | Shape::WeightedF1(_) => Vec::new(),
+            Shape::F1Of { .. } | Shape::MeanOf(_) | Shape::WeightedF1(_) | Shape::MacroF1(_) => {
+                Vec::new()
+            }
         }
     }
 

@@ -1,10 +1,16 @@
 //! From tallies to the figures of a report.
 
+use std::cmp::Reverse;
+use std::collections::BTreeMap;
 use std::ops::AddAssign;
+
+use indexmap::IndexMap;
 
 use super::figures::{Counted, Measure, Measures, Part, Rates, Share};
 use crate::tallies::formula::ratio;
-use crate::tallies::{Cells, Fraction, MeasureTallies, Model, Over, Rate, Shape, Tallies, Tally};
+use crate::tallies::{
+    Cells, Fraction, MacroOver, MeasureTallies, Model, Over, Rate, Shape, Shown, Tallies, Tally,
+};
 
 impl Tallies {
     pub fn measures(&self) -> Measures {
@@ -45,7 +51,18 @@ impl Tallies {
         let mut model = Model::new(&[self]);
         let whole = model.formula(name, Over::All, Rate::Value);
         debug_assert!(whole.is_some(), "{name} is made of a missing measure");
-        let labels = model.labels(name).into_iter();
+        // A mean's parts would name labels that its measures leave out.
+        let is_open = self
+            .measures
+            .iter()
+            .any(|it| it.averaging.shown != Shown::All);
+        let is_mean = self
+            .measure(name)
+            .is_some_and(|it| matches!(it.shape, Shape::MeanOf(_)));
+        let labels = model
+            .labels(name)
+            .into_iter()
+            .filter(|_| !(is_open && is_mean));
         let parts: Vec<_> = labels
             .filter_map(|label| {
                 Some((label, model.formula(name, Over::Label(label), Rate::Value)?))
@@ -92,7 +109,7 @@ impl MeasureTallies {
     }
 
     fn counted(&self, cells: &Cells<Tally>, included: impl Fn(u32) -> bool) -> Measure {
-        let (total, by_label) = self.sums(cells, included);
+        let (total, by_label) = self.sums(cells, &included);
         // With no labels, all items are one class.
         let classes = if by_label.is_empty() {
             &[total][..]
@@ -101,14 +118,25 @@ impl MeasureTallies {
         };
         let averaged: Vec<_> = classes
             .iter()
-            .filter(|sum| sum.gold > 0 || self.macro_over_all_labels)
+            .filter(|sum| {
+                let counts_runs = self.averaging.macro_over == MacroOver::GoldOrRun;
+                sum.gold > 0 || self.macro_over_all_labels || (counts_runs && sum.predicted > 0)
+            })
             .map(|sum| sum.counted())
             .collect();
         let mean = |rate: fn(&Counted) -> f64| {
             ratio(averaged.iter().map(rate).sum(), averaged.len() as f64)
         };
         let micro = total.counted();
-        let labels = self.labels.iter().cloned();
+        let mut labels = Vec::from_iter(self.labels.iter().zip(&by_label));
+        match self.averaging.shown {
+            Shown::All => {}
+            Shown::GoldOrRun => labels.retain(|(_, sum)| sum.gold + sum.predicted > 0),
+            Shown::Gold => {
+                labels.retain(|(_, sum)| sum.gold > 0);
+                labels.sort_by_key(|(_, sum)| Reverse(sum.gold));
+            }
+        }
         Measure {
             micro: Some(micro),
             macro_average: Some(Rates {
@@ -118,10 +146,37 @@ impl MeasureTallies {
                 intervals: None,
             }),
             labels: labels
-                .zip(by_label.iter().map(|sum| sum.counted()))
+                .into_iter()
+                .map(|(name, sum)| (name.clone(), sum.counted()))
                 .collect(),
+            confusion: self.confusion(cells, included),
             ..Measure::new(Part::new(micro.f1))
         }
+    }
+
+    fn confusion(
+        &self,
+        cells: &Cells<Tally>,
+        included: impl Fn(u32) -> bool,
+    ) -> IndexMap<String, IndexMap<String, u64>> {
+        let (mut counts, mut matrix) = (BTreeMap::new(), IndexMap::<_, IndexMap<_, _>>::new());
+        let rows = cells
+            .chunk_by(|a, b| a.0 == b.0)
+            .take_while(|_| self.averaging.is_single);
+        for cells in rows.filter(|cells| included(cells[0].0)) {
+            let label = |count: fn(Tally) -> u64| {
+                let (_, label, _) = cells.iter().find(|cell| count(cell.2) > 0)?;
+                Some(*label as usize).filter(|&label| label < self.labels.len())
+            };
+            if let Some(pair) = label(|it| it.gold).zip(label(|it| it.predicted)) {
+                *counts.entry(pair).or_insert(0) += 1;
+            }
+        }
+        for ((gold, predicted), count) in counts {
+            let row = matrix.entry(self.labels[gold].clone()).or_default();
+            row.insert(self.labels[predicted].clone(), count);
+        }
+        matrix
     }
 
     fn in_parts<T: AddAssign + Copy + Default>(

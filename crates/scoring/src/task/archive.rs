@@ -15,7 +15,17 @@ use crate::task::folder::{TASK_FILE, read_task_file};
 use crate::task::{Settings, TaskSpec};
 
 /// Words in the names of files of each role, the most telling first.
-const NAME_HINTS: [(FileRole, &[&str]); 4] = [
+const NAME_HINTS: [(FileRole, &[&str]); 5] = [
+    (
+        FileRole::Codes,
+        &[
+            "valid-codes",
+            "valid_codes",
+            "codelist",
+            "code-list",
+            "code_list",
+        ],
+    ),
     (FileRole::Entities, &["entit"]),
     (FileRole::Texts, &["abstrac", "text"]),
     (FileRole::Documents, &["pmid", "documents"]),

@@ -8,13 +8,14 @@ use std::path::{Component, Path, PathBuf};
 use serde::de::IntoDeserializer;
 use serde::{Deserialize, Serialize};
 use toml::Spanned;
-use toml::de::DeTable;
+use toml::de::{DeTable, DeValue};
 
 use crate::engine::FileRole;
 use crate::input::{Source, decode_file};
 use crate::kinds::openlgauge::inline_files;
 use crate::problems::wording::quoted;
 use crate::problems::{Code, Problem, TaskError, unreadable_settings};
+use crate::task::subtasks::SUBTASKS;
 use crate::task::{Settings, TaskSpec};
 
 pub(super) const TASK_FILE: &str = "task.toml";
@@ -133,6 +134,13 @@ fn take_in_files(
 
 fn parse(mut table: Spanned<DeTable<'_>>) -> Result<(Settings, Paths), toml::de::Error> {
     let files = table.get_mut().remove("files");
+    if table.get_ref().contains_key(SUBTASKS) && !table.get_ref().contains_key("preset") {
+        let preset = DeValue::String(SUBTASKS.into());
+        table.get_mut().insert(
+            Spanned::new(0..0, "preset".into()),
+            Spanned::new(0..0, preset),
+        );
+    }
     let settings = Settings::deserialize(table.into_deserializer())?;
     let files = files.map(|files| Paths::deserialize(files.into_deserializer()));
     Ok((settings, files.transpose()?.unwrap_or_default()))

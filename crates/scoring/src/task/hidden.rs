@@ -101,7 +101,7 @@ impl Task {
 
     /// Sorted as strings.
     pub fn scored_documents(&self) -> impl Iterator<Item = &str> {
-        self.scorer.scope().scored().iter().map(String::as_str)
+        self.scorer.scored().iter().map(String::as_str)
     }
 
     /// What became of each item under a measure. This shows the gold. None if the run is
@@ -140,26 +140,32 @@ impl Task {
 
     /// About how many calls a run takes. None if it takes no judge.
     pub fn estimated_calls(&self) -> Option<u64> {
-        self.scorer.estimated_calls(self.judging.as_ref()?)
+        self.scorer
+            .judged()?
+            .estimated_calls(self.judging.as_ref()?)
     }
 
     /// How many calls [`Self::completed_gold`] takes if every reply can be read.
     pub fn extraction_calls(&self) -> u64 {
         self.judging
             .as_ref()
-            .and_then(|judging| self.scorer.extraction_calls(judging))
+            .and_then(|judging| self.scorer.judged()?.extraction_calls(judging))
             .unwrap_or(0)
     }
 
     /// The gold file with what it lacks filled in, to be kept in its place: the references'
     /// claims, and the inputs' numbers. None if it lacks nothing.
     pub fn completed_gold(&self) -> Result<Option<Vec<u8>>, JudgeError> {
-        self.scorer.completed_gold(self.judging.as_ref())
+        self.scorer
+            .judged()
+            .map_or(Ok(None), |it| it.completed_gold(self.judging.as_ref()))
     }
 
     /// Where the gold supplies none, these are the references' sentences.
     pub fn reference_claims(&self) -> Vec<ReferenceClaims> {
-        self.scorer.reference_claims()
+        self.scorer
+            .judged()
+            .map_or(Vec::new(), |it| it.reference_claims())
     }
 }
 

@@ -14,6 +14,7 @@ mod scored_list;
 mod secrets;
 mod settings;
 mod spec;
+mod subtasks;
 mod summary;
 #[cfg(test)]
 pub(crate) mod tests;

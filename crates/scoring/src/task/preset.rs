@@ -4,6 +4,7 @@ use std::collections::BTreeMap;
 use std::io;
 use std::sync::LazyLock;
 
+use indexmap::IndexSet;
 use serde::Deserialize;
 
 use crate::engine::{FileRole, Keys, Registration};
@@ -17,6 +18,8 @@ use crate::problems::{TaskError, bad_settings};
 use crate::rules::Rules;
 use crate::tallies::MeasureInfo;
 
+pub(super) const RANK_BY: &str = "rank_by";
+
 macro_rules! presets {
     ($($name:literal),* $(,)?) => {
         &[$(($name, include_str!(concat!("../../presets/", $name, ".toml")))),*]
@@ -28,8 +31,15 @@ const FILES: &[(&str, &str)] = presets![
     "drugprot",
     "chemprot",
     "relations",
-    "litcovid",
     "classification",
+    "multilabel",
+    "linking",
+    "retrieval",
+    "short-answers",
+    "generation",
+    "tuples",
+    "subtasks",
+    "litcovid",
     "ranked-pairs",
     "posology",
     "json-extraction",
@@ -59,6 +69,8 @@ pub struct Preset {
     pub title: String,
     /// One sentence.
     pub summary: String,
+    /// What participants predict, in plain words. None for a preset of one corpus.
+    pub predicts: Option<String>,
     /// What a label is called here, such as "relation type".
     pub label_noun: String,
     /// What the primary measure counts, such as "relation".
@@ -112,6 +124,7 @@ struct About {
     kind: String,
     title: String,
     summary: String,
+    predicts: Option<String>,
     label_noun: String,
     item_noun: String,
     #[serde(default)]
@@ -155,6 +168,7 @@ impl Preset {
             name,
             title: about.title,
             summary: about.summary,
+            predicts: about.predicts,
             label_noun: about.label_noun,
             item_noun: about.item_noun,
             measures,
@@ -185,17 +199,27 @@ impl Preset {
     }
 
     pub(super) fn kind(&self) -> &'static Registration {
-        let kind = KINDS.iter().find(|kind| kind.name == self.kind);
+        let kind = KINDS
+            .iter()
+            .chain([&super::subtasks::KIND])
+            .find(|kind| kind.name == self.kind);
         kind.unwrap_or_else(|| panic!("presets/{}.toml names a kind that KINDS lacks", self.name))
     }
 
     /// The keys of `task.toml` that it reads, other than `preset` and `rules`.
     pub fn settings(&self) -> Vec<String> {
-        let shared = ["measures"].into_iter().chain(layout::KEYS);
-        (self.kind().keys)()
+        let shared = ["measures", RANK_BY]
             .into_iter()
-            .chain(shared.map(str::to_owned))
+            .chain(layout::KEYS)
+            .map(str::to_owned);
+        IndexSet::<String>::from_iter((self.kind().keys)().into_iter().chain(shared))
+            .into_iter()
             .collect()
+    }
+
+    /// Whether its kind reads `rank_by` itself, as those with aspects or judges do.
+    pub(super) fn ranks_itself(&self) -> bool {
+        (self.kind().keys)().iter().any(|key| key == RANK_BY)
     }
 
     /// The parts of an item that a layout can place.

@@ -38,16 +38,13 @@ enum Likeness<'a> {
 impl ScoredList {
     /// None if the task has no background.
     pub fn of(task: &Task) -> Option<Self> {
-        let (scored, released) = (
-            task.scorer.scope().scored(),
-            task.scorer.corpus().documents(),
-        );
+        let (scored, released) = (task.scorer.scored(), task.scorer.corpus().document_count());
         let mut numbers: HashMap<_, _> = scored.iter().cloned().zip(0..).collect();
         for id in task.scorer.released_ids() {
             let next = numbers.len();
             numbers.entry(id).or_insert(next);
         }
-        let released = numbers.len().max(released.len() as usize);
+        let released = numbers.len().max(released);
         (released > scored.len()).then_some(Self {
             numbers,
             scored: scored.len(),

@@ -19,6 +19,7 @@ use crate::problems::wording::printable;
 use crate::task::bundles::with_folders_packed;
 use crate::task::passages::Passages;
 use crate::task::scored_list::ScoredList;
+use crate::task::subtasks::MARK;
 
 /// Fewer right answers than this can be a lucky sample, unless they are the whole gold.
 const MIN_ANSWERS: usize = 10;
@@ -68,7 +69,7 @@ pub struct Secrets {
     answers: Answers,
     /// The same under each document's text, where the gold holds the texts and so needs no ids.
     answers_by_text: Answers,
-    passages: Option<Passages>,
+    passages: Vec<Passages>,
     list: Option<ScoredList>,
     hidden: Vec<(FileRole, Hash)>,
     earlier_gold: Vec<Hash>,
@@ -217,7 +218,11 @@ impl Secrets {
                 .map(by_text)
                 .transpose()?
                 .unwrap_or_default(),
-            passages: Passages::new(&half.map(AnyScorer::passages).unwrap_or_default())?,
+            passages: half
+                .into_iter()
+                .flat_map(AnyScorer::passages)
+                .filter_map(|it| Passages::new(&it).transpose())
+                .collect::<io::Result<_>>()?,
             list: task.as_deref().and_then(ScoredList::of),
             earlier_gold: earlier.collect::<io::Result<_>>()?,
             spec,
@@ -260,15 +265,12 @@ impl Secrets {
         for file in files.iter().take(MAX_FILES_READ) {
             let bytes = std::fs::read(file.path())?;
             let (text, alone) = (decode_line(&bytes), self.read_alone(file));
-            if self.passages.as_ref().is_some_and(|it| it.are_in(&text))
+            if self.passages.iter().any(|it| it.are_in(&text))
                 || self.holds_answers(file, alone.as_deref())?
             {
                 return Ok(Some(Finding::Gold(file.name().to_owned())));
             }
-            let documents = alone
-                .iter()
-                .flat_map(|it| it.scope().scored())
-                .map(String::as_str);
+            let documents = alone.iter().flat_map(|it| it.scored()).map(String::as_str);
             if let (None, Some(list)) = (&listing, list) {
                 let name = file.name().to_owned();
                 listing = match list.is_listed_by(documents) {
@@ -304,7 +306,7 @@ impl Secrets {
             return false;
         }
         let mut spec = self.spec.clone();
-        spec.settings.measures = Some([own, theirs].concat());
+        spec.settings.measures = Some([own, theirs.clone()].concat());
         Released::load(&spec, &self.limits).is_ok_and(|released| {
             theirs
                 .iter()
@@ -427,7 +429,25 @@ fn by_text(gold: &dyn AnyScorer) -> io::Result<Answers> {
 }
 
 /// Whether at least `precision` of what `candidate` says about the gold's documents is in the gold.
+/// One subtask's answers are enough.
 fn agrees(candidate: &Answers, gold: &Answers, precision: f64) -> bool {
+    let subtasks = BTreeSet::from_iter(
+        gold.iter()
+            .filter_map(|(_, answer)| Some(answer.split_once(MARK)?.0)),
+    );
+    let of = |answers: &Answers, subtask: &str| {
+        let own = answers
+            .iter()
+            .filter(|(_, answer)| answer.split_once(MARK).is_some_and(|it| it.0 == subtask));
+        Answers::from_iter(own.cloned())
+    };
+    agrees_as_a_whole(candidate, gold, precision)
+        || subtasks
+            .into_iter()
+            .any(|it| agrees_as_a_whole(&of(candidate, it), &of(gold, it), precision))
+}
+
+fn agrees_as_a_whole(candidate: &Answers, gold: &Answers, precision: f64) -> bool {
     let documents: HashSet<_> = gold.iter().map(|(document, _)| document).collect();
     let said = candidate
         .iter()

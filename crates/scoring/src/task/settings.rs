@@ -4,7 +4,10 @@ use serde::{Deserialize, Serialize};
 use serde_json::Value;
 use sha2::{Digest, Sha256};
 
-use super::preset::Preset;
+use indexmap::IndexSet;
+
+use super::preset::{Preset, RANK_BY};
+use super::subtasks;
 use crate::engine::{AnyScheme, Keys, Layers, MeasureChoice};
 use crate::judging::{JudgeError, Judging};
 use crate::layout::{KEYS, Layouts};
@@ -12,7 +15,7 @@ use crate::metrics::implied_by;
 use crate::problems::wording::printable;
 use crate::problems::{Code, Problem, Severity, TaskError, bad_settings};
 use crate::rules::Rules;
-use crate::tallies::MeasureInfo;
+use crate::tallies::{MEAN, MeasureInfo};
 
 /// A `task.toml` without its `[files]`.
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
@@ -110,6 +113,9 @@ impl Settings {
 
     /// The description of one of the task's measures.
     pub fn describe(&self, measure: &str) -> MeasureInfo {
+        if let Some(info) = subtasks::describe(self, measure) {
+            return info;
+        }
         Preset::named(&self.preset)
             .map_or_else(|_| implied_by(measure), |preset| preset.describe(measure))
     }
@@ -121,6 +127,7 @@ impl Settings {
         self.task_keys().into_iter().find_map(|(key, value)| {
             let error = match known.contains(&key) {
                 true if KEYS.contains(&key.as_str()) => self.layouts(preset, &[&key]).err()?,
+                true if key == RANK_BY && !preset.ranks_itself() => self.rank_by(preset).err()?,
                 true => {
                     (preset.kind().check_types)(&Keys::from_iter([(key.clone(), value)])).err()?
                 }
@@ -163,23 +170,60 @@ impl Settings {
             return Err(error);
         }
         let (options, traits) = preset.keys(self.rules);
+        let (layout_keys, mut task): (Keys, Keys) = self
+            .task_keys()
+            .into_iter()
+            .partition(|(key, _)| KEYS.contains(&key.as_str()));
+        let (rank_by, mut listed) = (self.rank_by(preset)?, self.measures.clone());
+        if !preset.ranks_itself() {
+            task.remove(RANK_BY);
+        }
+        if !rank_by.is_empty() {
+            let usual = preset
+                .measures
+                .iter()
+                .filter(|_| !preset.kind().picks_measures);
+            let others = listed.unwrap_or_else(|| usual.cloned().collect());
+            let others = others
+                .into_iter()
+                .filter(|it| it != MEAN || rank_by.len() == 1);
+            listed = Some(
+                IndexSet::<String>::from_iter(rank_by.iter().cloned().chain(others))
+                    .into_iter()
+                    .collect(),
+            );
+        }
         Ok(Layers {
             rules: self.rules,
             preset: options,
             traits,
-            task: self
-                .task_keys()
-                .into_iter()
-                .filter(|(key, _)| !KEYS.contains(&key.as_str()))
-                .collect(),
+            task,
             layouts: self.layouts(preset, &KEYS)?,
+            layout_keys,
             measures: MeasureChoice {
                 preset: preset.measures.clone(),
-                listed: self.measures.clone(),
-                has_rank_by: self.options.contains_key("rank_by"),
+                listed,
+                has_rank_by: self.options.contains_key(RANK_BY),
+                rank_by,
             },
             gold_holds_texts: preset.gold_holds_texts,
         })
+    }
+
+    /// Empty if the task names none, or its kind reads them itself.
+    fn rank_by(&self, preset: &Preset) -> Result<Vec<String>, TaskError> {
+        let names = match self.option(RANK_BY).filter(|_| !preset.ranks_itself()) {
+            None => Ok(IndexSet::new()),
+            Some(Value::String(only)) => Ok([only.clone()].into()),
+            Some(list) => IndexSet::<String>::deserialize(list),
+        };
+        let refusal = |_| {
+            bad_settings(
+                "rank_by must be a list of measures.",
+                "Write it as in rank_by = [\"accuracy\", \"macro_f1\"].",
+            )
+        };
+        Ok(names.map_err(refusal)?.into_iter().collect())
     }
 
     fn layouts(&self, preset: &Preset, keys: &[&str]) -> Result<Layouts, TaskError> {

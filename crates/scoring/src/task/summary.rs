@@ -42,7 +42,7 @@ pub struct GoldChanges {
 
 /// None if no list of documents is released.
 fn count(corpus: &dyn AnyCorpus) -> Option<u64> {
-    Some(corpus.documents().len().into()).filter(|&count| count > 0)
+    Some(corpus.document_count() as u64).filter(|&count| count > 0)
 }
 
 impl Released {
@@ -61,12 +61,12 @@ impl Task {
         let gold = self.scorer.gold_counts();
         Summary {
             released_documents: count(self.scorer.corpus()),
-            scored_documents: Some(self.scorer.scope().scored().len() as u64),
+            scored_documents: Some(self.scorer.scored().len() as u64),
             gold_items: Some(gold.total),
             items_by_measure: gold.by_measure,
             labels: gold.by_label,
             read_as: self.scorer.read_as().map(str::to_owned),
-            measures: self.scorer.measures().to_vec(),
+            measures: self.scorer.measures(),
             problems: self.problems.clone(),
         }
     }

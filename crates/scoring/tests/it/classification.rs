@@ -44,10 +44,90 @@ fn tables_and_json_give_the_figures_worked_out_on_paper() {
 }
 
 #[test]
-fn a_task_must_list_its_labels() {
-    let error = folder("", "").task_error();
-    assert_eq!(error.code, "bad-settings");
-    assert!(error.message.contains("lists none"), "{error}");
+fn with_no_list_the_labels_are_those_of_the_files() {
+    let report = folder("", "")
+        .with("run", format!("{RUN}15,Other\n"))
+        .report();
+    assert_eq!(figures(&report), (0.6, [3, 2, 2]));
+    let labels = &report.measures["labels"];
+    assert_eq!(
+        Vec::from_iter(labels.labels.keys()),
+        ["Exclude", "Include", "Other", "Unsure"]
+    );
+    let matrix = serde_json::json!({"Exclude": {"Exclude": 2}, "Include": {"Exclude": 1, "Include": 1}, "Unsure": {"Other": 1}});
+    assert_eq!(serde_json::json!(labels.confusion), matrix);
+    let sum = 2.0 / 3.0 + 0.8;
+    assert_eq!(labels.macro_average.unwrap().f1, sum / 3.0);
+    let official = folder("rules = 'official'\nmeasures = ['macro_f1']", "")
+        .with("run", format!("{RUN}15,Other\n"));
+    assert_eq!(official.value("macro_f1"), sum / 4.0);
+}
+
+#[test]
+fn scores_over_some_documents_name_no_label_of_the_others() {
+    let report = folder("", "").report();
+    let public = report.tallies().measures_where(|id| id != "15");
+    assert!(!serde_json::to_string(&public).unwrap().contains("Unsure"));
+}
+
+#[test]
+fn a_positive_class_ranks_by_its_f1_however_yes_is_written() {
+    let gold = "id,label\n0,1\n1,1\n2,0\n3,0\n";
+    for run in [
+        "0,1\n1,0\n2,1\n3,1\n",
+        "id,prediction\n0,True\n1,False\n2,yes\n3,1.0\n",
+    ] {
+        let folder = Folder::of("preset = 'classification'\npositive = 1", gold, run);
+        assert_eq!(folder.report().primary, "positive_f1");
+        assert_eq!(folder.counts("positive_f1"), [1, 2, 1], "{run}");
+        assert_eq!(folder.value("accuracy"), 0.25);
+    }
+    let with =
+        |settings, run| Folder::of(&format!("preset = 'classification'\n{settings}"), gold, run);
+    assert_eq!(
+        with("positive = 'ADE'", gold).task_error().code,
+        "no-labels"
+    );
+    assert_eq!(
+        with("measures = ['positive_f1']", gold).task_error().code,
+        "bad-settings"
+    );
+    assert_eq!(
+        rejected(with("positive = 1", "id,label\n0,0.93\n").score()).code,
+        "bad-label"
+    );
+}
+
+#[test]
+fn several_columns_pool_their_positives() {
+    let settings = "preset = 'classification'\npositive = 'yes'\ncolumns = ['Rule A', 'Rule B']";
+    let gold =
+        r#"{"7": {"Rule A": "yes", "Rule B": "no"}, "8": {"Rule A": "yes", "Rule B": "yes"}}"#;
+    let folder = Folder::of(settings, gold, "id,Rule B,Rule A\n7,No,Yes\n8,yes,no\n");
+    assert_eq!(folder.counts("positive_f1"), [2, 0, 1]);
+    assert_eq!(
+        folder.report().measures["positive_f1"].labels["Rule A"].recall,
+        0.5
+    );
+    assert_eq!(folder.value("accuracy"), 0.5);
+    let error = rejected(folder.with("run", "id,Rule A\n7,yes\n").score());
+    assert!(error.message.contains("Rule B"), "{error}");
+}
+
+#[test]
+fn a_file_of_lines_must_have_them_all() {
+    let with = |run| {
+        Folder::of(
+            "preset = 'classification'\nlayout = { lines = 3 }",
+            "a\nb\nb\n",
+            run,
+        )
+    };
+    assert_eq!(with("a\r\nb\r\na\r\n\r\n").value("accuracy"), 2.0 / 3.0);
+    assert_eq!(with(r#"["a", "b", "b"]"#).value("accuracy"), 1.0);
+    for run in ["a\nb\n", "label\na\nb\nb\n"] {
+        assert_eq!(rejected(with(run).score()).code, "wrong-length");
+    }
 }
 
 #[test]

@@ -85,6 +85,34 @@ impl Folder {
             .with("run", RUN)
     }
 
+    /// A task of only a gold. The settings may end in tables.
+    pub fn of(settings: &str, gold: &str, run: &str) -> Self {
+        let settings = format!("{settings}\n[files]\ngold = 'gold'\n");
+        Self(TempDir::new().unwrap())
+            .with("task.toml", settings)
+            .with("gold", gold)
+            .with("run", run)
+    }
+
+    /// Gives the task another file, which is named after its role.
+    pub fn with_role(self, role: &str, content: &str) -> Self {
+        let settings = fs::read_to_string(self.file("task.toml")).unwrap();
+        self.with("task.toml", format!("{settings}{role} = '{role}'\n"))
+            .with(role, content)
+    }
+
+    #[track_caller]
+    pub fn value(&self, measure: &str) -> f64 {
+        self.report().measures[measure].value
+    }
+
+    /// TP, FP and FN.
+    #[track_caller]
+    pub fn counts(&self, measure: &str) -> [u64; 3] {
+        let micro = self.report().measures[measure].micro.unwrap();
+        [micro.tp, micro.fp, micro.fn_]
+    }
+
     pub fn with(self, name: &str, content: impl AsRef<[u8]>) -> Self {
         fs::write(self.file(name), content).unwrap();
         self

@@ -1,8 +1,11 @@
 //! The scoring library, through its public interface.
 
 mod classification;
+mod codes;
+mod examples;
 pub mod fixture;
 mod forms;
+mod generation;
 mod headers;
 mod json;
 mod labels;
@@ -17,11 +20,15 @@ mod presets;
 mod properties;
 mod ranked_pairs;
 mod relation_tasks;
+mod retrieval;
 mod rows;
 mod rules;
 mod samples;
 mod secrecy;
+mod short_answers;
 mod snapshots;
 mod spans;
+mod subtasks;
 mod tabular;
 mod task_files;
+mod tuples;

@@ -80,6 +80,12 @@ pub fn sample(preset: &str, first_id: usize, other: bool) -> Sample {
             )
         })
     };
+    let answered = |header: &str, cells: &dyn Fn(usize) -> String| {
+        both(&|ids, pick| {
+            format!("id,{header}\n") + &lines(ids, &|id| format!("{id},{}", cells(pick(id))))
+        })
+    };
+    let summary = |pick: usize| format!("It is a case of {}.", WORDS[pick]);
     let mut listed = true;
     let (settings, (gold, run), released) = match preset {
         "drugprot" => (
@@ -110,6 +116,39 @@ pub fn sample(preset: &str, first_id: usize, other: bool) -> Sample {
                     + &lines(ids, &|id| {
                         format!("{id},{}", ["Include", "Exclude"][pick(id)])
                     })
+            }),
+            vec![texts],
+        ),
+        "multilabel" => (
+            "",
+            answered("codes", &|pick| format!("D{pick};D9")),
+            vec![texts],
+        ),
+        "linking" => (
+            "",
+            answered("code", &|pick| ["C0018099", "NIL"][pick].to_owned()),
+            vec![texts],
+        ),
+        "retrieval" => (
+            "",
+            both(&|ids, pick| lines(ids, &|id| format!("{id}\tdoc{}", pick(id)))),
+            vec![texts],
+        ),
+        "short-answers" => (
+            "",
+            answered("answer", &|pick| WORDS[pick].to_owned()),
+            vec![texts],
+        ),
+        "generation" => ("", answered("summary", &summary), vec![texts]),
+        "tuples" => (
+            "fields = ['drug']\nlayout.label = 'effect'",
+            answered("drug,effect", &|pick| format!("Velorin,{}", WORDS[pick])),
+            vec![texts],
+        ),
+        "subtasks" => (
+            "subtasks = { flag = { preset = 'classification' }, text = { preset = 'generation' } }",
+            answered("label,summary", &|pick| {
+                format!("{},{}", ["yes", "no"][pick], summary(pick))
             }),
             vec![texts],
         ),

@@ -16,6 +16,13 @@ pub(crate) fn laid_out(
     layout: &Layout,
 ) -> Vec<(String, String)> {
     let rows = Vec::from_iter(items.iter().map(|item| cells(item, columns, layout)));
+    if layout.lines.is_some() {
+        let answer = |[_, rest]: &[Vec<Cell>; 2]| Some(format!("{}\n", rest.first()?.1.as_str()?));
+        return vec![(
+            "The first lines".to_owned(),
+            rows.iter().filter_map(answer).collect(),
+        )];
+    }
     let flat = Vec::from_iter(
         rows.iter()
             .map(|[id, rest]| in_order([&id[..], rest].concat())),
@@ -164,6 +171,15 @@ fn table_of(rows: &[Vec<Cell>]) -> String {
 /// Markdown: the preset's own `description` under the layout's names, and what else the layout says.
 pub(crate) fn describe_layout(description: &str, columns: &[Column], layout: &Layout) -> String {
     let (mut description, mut points) = (description.to_owned(), Vec::new());
+    points.extend(
+        layout
+            .file
+            .iter()
+            .map(|name| format!("In an archive, the file is named {}.", code_span(name))),
+    );
+    points.extend(layout.lines.iter().map(|count| {
+        format!("Give no ids and no header. The file has {count} lines, each with the answer for one document, in the order in which they were released.")
+    }));
     points.extend(
         layout
             .records

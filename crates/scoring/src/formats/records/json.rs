@@ -140,7 +140,7 @@ impl Top {
     pub fn format(&self) -> String {
         match self {
             Self::Frame => "JSON data frame".to_owned(),
-            Self::Under { path, .. } => format!("JSON under {}", quoted(path)),
+            Self::Under { path, .. } if !path.is_empty() => format!("JSON under {}", quoted(path)),
             _ => "JSON".to_owned(),
         }
     }

@@ -6,6 +6,7 @@
 mod example;
 mod filter;
 mod json;
+mod lines;
 mod place;
 mod sample;
 mod table;
@@ -33,6 +34,8 @@ type TakeRecord<'a> = dyn FnMut(Record<'_>, &mut ProblemLog) -> Result<(), Stop>
 enum Shape {
     Table(table::Table),
     Json(json::Top),
+    /// So many records with no ids: those of JSON, or else each line's text.
+    Numbered(u64, Option<json::Top>),
 }
 
 /// A file whose first bytes have been looked at.
@@ -46,6 +49,9 @@ pub(super) struct Records<'a> {
 
 impl Shape {
     fn of(head: &[u8], schema: Schema, layout: &Layout) -> Self {
+        if let Some(count) = layout.lines {
+            return Self::Numbered(count.get(), lines::json_of(head, schema, layout));
+        }
         match super::json::start(head) {
             Some(_) => Self::Json(json::Top::of(head, schema, layout)),
             None => Self::Table(table::Table::of(head, schema, layout)),
@@ -62,14 +68,17 @@ impl Shape {
         match self {
             Self::Table(table) => table.each(text, limits, log, take),
             Self::Json(top) => top.each(text, limits, log, take),
+            Self::Numbered(count, top) => {
+                lines::each(*count, top.as_ref(), text, limits, log, take)
+            }
         }
     }
 
     /// Gives `take` the records at the start of a file, whatever is wrong with it.
     fn each_in_head(&self, head: &[u8], take: &mut dyn FnMut(Record<'_>)) {
         let whole = match self {
-            Self::Table(_) => table::whole_lines(head).to_vec(),
-            Self::Json(_) => json::completed(head),
+            Self::Table(_) | Self::Numbered(_, None) => table::whole_lines(head).to_vec(),
+            Self::Json(_) | Self::Numbered(_, Some(_)) => json::completed(head),
         };
         let mut left = SAMPLED_RECORDS;
         let mut take = |record: Record<'_>, _: &mut ProblemLog| {
@@ -129,6 +138,7 @@ impl<'a> Records<'a> {
         let layout = &self.placement.layout;
         match &self.shape {
             _ if head.trim_ascii().is_empty() => false,
+            Shape::Numbered(..) => true,
             Shape::Table(table) => {
                 layout.is_declared()
                     && (table.has_header()
@@ -153,6 +163,19 @@ impl<'a> Records<'a> {
     /// Whether it is a table whose header names its documents.
     pub fn is_named_table(&self) -> bool {
         matches!(&self.shape, Shape::Table(table) if !self.schema.candidates(&table.names)[0].is_empty())
+    }
+
+    /// Whether a header or the keys name both the document and its answer.
+    pub fn names_answers(&self, head: &[u8]) -> bool {
+        match &self.shape {
+            Shape::Table(table) => self
+                .schema
+                .candidates(&table.names)
+                .iter()
+                .take(2)
+                .all(|it| !it.is_empty()),
+            _ => self.first_items(head, |item| item.values.get(1).is_some_and(Option::is_some)),
+        }
     }
 
     pub fn has_wrapped_cell(&self, head: &[u8]) -> bool {
@@ -193,7 +216,8 @@ impl<'a> Records<'a> {
     fn placer(&self) -> Placer<'a> {
         let format = match &self.shape {
             Shape::Table(table) => table.format(),
-            Shape::Json(top) => top.format(),
+            Shape::Json(top) | Shape::Numbered(_, Some(top)) => top.format(),
+            Shape::Numbered(_, None) => "Plain text".to_owned(),
         };
         Placer::new(self.schema, self.placement, format)
     }

@@ -318,9 +318,21 @@ impl<'a> Placer<'a> {
     /// The record's list of items. None if the record is itself an item.
     fn items_of<'j>(&mut self, record: &'j Record<'j>) -> Result<Option<&'j [Json<'j>]>, String> {
         let (schema, layout) = (self.schema, &self.placement.layout);
+        // Ranked answers can also be listed as objects, each with its rank or score.
+        let is_ranked = schema.columns.iter().any(|column| column.role == "rank");
+        let has_objects = |list: &Json<'_>| {
+            let is_answer = |(key, _): &(Cow<'_, str>, _)| {
+                schema.candidates(&[key])[1].len() == 1 || layout.names().any(|it| it == key)
+            };
+            matches!(list, Json::List(items) if items.first().is_some_and(|it| it.members().iter().any(is_answer)))
+        };
+        let mut lists = [&record.value]
+            .into_iter()
+            .chain(record.value.members().iter().map(|it| &it.1));
         let takes_list = schema
             .main
             .is_some_and(|main| schema.columns[main].takes_list);
+        let lists_objects = takes_list && is_ranked && lists.any(has_objects);
         match (
             layout.items.as_ref().and_then(|path| record.value.at(path)),
             &record.value,
@@ -330,14 +342,14 @@ impl<'a> Placer<'a> {
             (Some(only), _) => return Ok(Some(std::slice::from_ref(only))),
             (None, Json::List(items))
                 if record.key.is_some()
-                    && !takes_list
+                    && (!takes_list || lists_objects)
                     && (!layout.has_positions() || items.iter().all(|it| it.text().is_none())) =>
             {
                 return Ok(Some(items));
             }
             _ if schema.required == 1
                 || record.value.members().is_empty()
-                || self.is_item(&record.value, 1) =>
+                || (!lists_objects && self.is_item(&record.value, 1)) =>
             {
                 return Ok(None);
             }

@@ -6,24 +6,25 @@ mod tests;
 
 use std::io;
 use std::io::Write;
-use std::sync::Arc;
 
 use serde::{Deserialize, Serialize};
 use serde_json::{Value, json};
 
 use crate::engine::{
-    Configuration, Coverage, ItemKind, ItemRules, Lists, Parsed, Prediction, Reading, RunFormat,
+    Aligned, Configuration, Coverage, Inputs, ItemKind, ItemRules, LabelOf, Listing, Lists, Parsed,
+    Prediction, Reading, RunFormat, WriteVotes,
 };
 use crate::formats::Schema;
 use crate::formats::label_rows::{LISTED, has_labels, write_label_rows};
 use crate::index::{Labels, whole_number};
 use crate::input::Leaf;
 use crate::metrics;
-use crate::metrics::{Matches, Metric};
+use crate::metrics::{Matches, Metric, MetricInfo, Request};
 use crate::problems::TaskError;
 use crate::problems::catalogue::documents::LOW_COVERAGE;
 use crate::problems::wording::code_span;
 use crate::rules::Rules;
+use crate::tallies::Averaging;
 
 const NEGATIVE_LABELS: &[&str] = &["NONE", "NO_LABEL"];
 
@@ -63,10 +64,13 @@ impl ItemKind for Labelling {
     const VERSION: u32 = 2;
     const SCHEMA: Schema = LISTED;
     const METRICS: &'static [Metric<Matches>] = metrics::OF_SETS;
+    const VOTES: Option<WriteVotes<Self>> = Some(Self::write_run);
+    const HAS_ABSTRACTS: bool = true;
 
     type Options = Options;
     /// A place among the task's labels.
     type Item = u32;
+    type Compared = Matches;
 
     fn new(
         Configuration { options, rules, .. }: Configuration<Options>,
@@ -93,12 +97,12 @@ impl ItemKind for Labelling {
         }
     }
 
-    fn labels(&self) -> Arc<[String]> {
-        self.labels.names().clone()
+    fn labels(&self) -> &[String] {
+        self.labels.names()
     }
 
-    fn label(&self, &label: &u32) -> Option<u32> {
-        Some(label)
+    fn label(&self, &label: &u32) -> Option<LabelOf<'_>> {
+        Some(self.labels.names()[label as usize].as_str().into())
     }
 
     fn key(&self, &label: &u32) -> String {
@@ -109,11 +113,24 @@ impl ItemKind for Labelling {
         has_labels(leaf, &self.labels)
     }
 
-    fn read(&self, reading: Reading<'_>) -> io::Result<Parsed<Lists<u32>>> {
-        read::labels(reading, &self.labels, self.threshold, self.rules)
+    fn read(&self, reading: Reading<'_>, _: &Inputs) -> io::Result<Parsed<Lists<u32>>> {
+        Ok(read::labels(reading, &self.labels, self.threshold, self.rules)?.map(Lists::from))
     }
 
-    fn run_format(&self, ids: &[String]) -> RunFormat {
+    fn compare(&self, aligned: &Aligned<'_, Self>) -> Matches {
+        aligned.matches(Averaging::default())
+    }
+
+    fn listing(
+        &self,
+        measure: &MetricInfo,
+        _: Request<'_>,
+        _: &Aligned<'_, Self>,
+    ) -> Option<Listing> {
+        Listing::of_sets(measure)
+    }
+
+    fn run_format(&self, ids: &[String], _: &Inputs) -> RunFormat {
         let names = self.labels.names();
         let description = format!(
             "A run has one row for each document: its id (`PMID`), and a column for each label with a \
@@ -155,7 +172,9 @@ impl ItemKind for Labelling {
             )
         }
     }
+}
 
+impl Labelling {
     fn write_run(
         &self,
         votes: &[(Prediction, u32)],

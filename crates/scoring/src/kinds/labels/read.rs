@@ -1,10 +1,10 @@
 //! Reads a file of labels, gold or run.
 
-use std::collections::BTreeSet;
 use std::collections::btree_map::Entry;
+use std::collections::{BTreeMap, BTreeSet};
 use std::io;
 
-use crate::engine::{Lists, Parsed, Purpose, Reading};
+use crate::engine::{Parsed, Purpose, Reading};
 use crate::formats::label_rows::{LabelRow, read_label_rows};
 use crate::index::Labels;
 use crate::problems::catalogue::labels::{CONFLICT, NOT_A_PROBABILITY, NOT_GOLD, UNKNOWN_LABEL};
@@ -18,9 +18,9 @@ pub(super) fn labels(
     labels: &Labels,
     threshold: f64,
     rules: Rules,
-) -> io::Result<Parsed<Lists<u32>>> {
+) -> io::Result<Parsed<BTreeMap<u32, Vec<u32>>>> {
     let (file, options, purpose) = (reading.file, reading.options, reading.purpose);
-    let mut lists = Lists::new();
+    let mut lists = BTreeMap::new();
     let log = read_label_rows(file, labels, options, &mut |row, log| {
         let Some(document) = reading.visit_row(row.document, row.line, log)? else {
             return Ok(());

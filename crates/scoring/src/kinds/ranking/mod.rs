@@ -8,22 +8,23 @@ mod tests;
 use std::cmp::Reverse;
 use std::io;
 use std::io::Write;
-use std::sync::Arc;
 
 use order::Pair;
 use serde::{Deserialize, Serialize};
 use serde_json::json;
 
 use crate::engine::{
-    Configuration, Counting, ItemKind, ItemRules, Lists, Parsed, Prediction, Reading, RunFormat,
+    Aligned, Configuration, Counting, Inputs, ItemKind, ItemRules, LabelOf, Listing, Lists, Parsed,
+    Prediction, Reading, RunFormat, WriteVotes,
 };
 use crate::formats::Schema;
 use crate::formats::{is_plausible, tables};
 use crate::input::Leaf;
 use crate::metrics;
-use crate::metrics::{Matches, Metric};
+use crate::metrics::{Matches, Metric, MetricInfo, Request};
 use crate::problems::TaskError;
 use crate::rules::Rules;
+use crate::tallies::Averaging;
 
 #[derive(Debug, Default, Serialize, Deserialize)]
 #[serde(default, deny_unknown_fields)]
@@ -45,9 +46,12 @@ impl ItemKind for Ranking {
     const VERSION: u32 = 2;
     const SCHEMA: Schema = tables::PAIRS;
     const METRICS: &'static [Metric<Matches>] = metrics::OF_RANKINGS;
+    const VOTES: Option<WriteVotes<Self>> = Some(Self::write_run);
+    const HAS_ABSTRACTS: bool = true;
 
     type Options = Options;
     type Item = Pair;
+    type Compared = Matches;
 
     fn new(
         Configuration { options, rules, .. }: Configuration<Options>,
@@ -77,11 +81,7 @@ impl ItemKind for Ranking {
         }
     }
 
-    fn labels(&self) -> Arc<[String]> {
-        Arc::default()
-    }
-
-    fn label(&self, _: &Pair) -> Option<u32> {
+    fn label(&self, _: &Pair) -> Option<LabelOf<'_>> {
         None
     }
 
@@ -100,6 +100,10 @@ impl ItemKind for Ranking {
         )
     }
 
+    fn line(&self, pair: &Pair) -> String {
+        pair.replace('\t', " ")
+    }
+
     fn holds_items(&self, leaf: &Leaf<'_>) -> bool {
         is_plausible(leaf, tables::PAIRS)
     }
@@ -109,11 +113,19 @@ impl ItemKind for Ranking {
         self.holds_items(leaf) && !is_plausible(leaf, tables::ENTITIES)
     }
 
-    fn read(&self, reading: Reading<'_>) -> io::Result<Parsed<Lists<Pair>>> {
+    fn read(&self, reading: Reading<'_>, _: &Inputs) -> io::Result<Parsed<Lists<Pair>>> {
         read::pairs(reading, self.options.directed, self.rules)
     }
 
-    fn run_format(&self, ids: &[String]) -> RunFormat {
+    fn compare(&self, aligned: &Aligned<'_, Self>) -> Matches {
+        aligned.matches(Averaging::default())
+    }
+
+    fn listing(&self, _: &MetricInfo, _: Request<'_>, _: &Aligned<'_, Self>) -> Option<Listing> {
+        Some(Listing::Ranks(usize::MAX))
+    }
+
+    fn run_format(&self, ids: &[String], _: &Inputs) -> RunFormat {
         let description = format!(
             "A run has one row for each pair that you predict: the document's id (`pmid`), the two \
              identifiers (`arg1`, `arg2`), and then the pair's `rank` within its document, from 1, or a \
@@ -135,7 +147,9 @@ impl ItemKind for Ranking {
         let objects = rows.map(|(id, b, rank, confidence)| json!({"pmid": id, "arg1": "ID1", "arg2": b, "rank": rank, "confidence": confidence}));
         RunFormat::of_table(description, ("TSV", table.collect()), objects)
     }
+}
 
+impl Ranking {
     /// The pairs with the most votes rank first.
     fn write_run(
         &self,

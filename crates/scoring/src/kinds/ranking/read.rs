@@ -1,5 +1,6 @@
 //! Reads a file of pairs, gold or run, and checks it against released material.
 
+use std::collections::BTreeMap;
 use std::io;
 
 use foldhash::HashSet;
@@ -60,7 +61,7 @@ pub(super) fn pairs(
             Problem::error(
                 Code::WrongFileType,
                 message,
-                "Give each row a document's id and two identifiers.",
+                "Use the retrieval preset, or give each row a document's id and two identifiers.",
             )
             .in_file(source.name()),
         );
@@ -76,7 +77,10 @@ pub(super) fn pairs(
     if purpose == Purpose::Run && ties > 0 && log.error_count() == 0 {
         log.push(tied(ties, &order, rules).in_file(source.name()));
     }
-    Ok(reading.finish(lists, log, |_, _| None))
+    if purpose == Purpose::Gold {
+        lists.values_mut().for_each(|pairs| pairs.sort_unstable());
+    }
+    Ok(reading.finish(lists.into(), log, |_, _| None))
 }
 
 struct Ranked {
@@ -216,7 +220,7 @@ fn identifier(field: &str) -> String {
 }
 
 /// Also counts the pairs that tie with the one before them.
-fn ranked(mut rows: Vec<Ranked>, order: &Order, rules: Rules) -> (Lists<Pair>, usize) {
+fn ranked(mut rows: Vec<Ranked>, order: &Order, rules: Rules) -> (BTreeMap<u32, Vec<Pair>>, usize) {
     rows.sort_by(|a, b| {
         let places = a
             .document

@@ -80,3 +80,9 @@ pub static LISTED_WITHOUT_GOLD: ProblemKind = error(
     "The list names examples that the gold lacks: {ids}.",
     EMPTY_LIST.fix,
 );
+
+pub static NO_TEXTS: ProblemKind = error(
+    Code::NoRows,
+    "The file has no texts for this task: it is empty, or the layout's where leaves them all out.",
+    "Check that it is the right file and was written in full.",
+);

@@ -56,3 +56,9 @@ pub static UNKNOWN_GOLD: ProblemKind = error(
     "Found {rows} of gold with a label that this task does not have: {details}.",
     "Spell each label as the task lists it, or add it to the labels in the task's settings.",
 );
+
+pub static PROBABILITY_AS_CLASS: ProblemKind = error(
+    Code::BadLabel,
+    "Found {rows} with what looks like a probability where a class belongs: {details}.",
+    "Give the class itself. A task whose classes are such numbers lists them under labels.",
+);

@@ -2,6 +2,7 @@
 
 pub mod annotated;
 pub mod aspects;
+pub mod codes;
 pub mod doclens;
 pub mod documents;
 pub mod json;

@@ -98,3 +98,9 @@ pub static SECOND_ANSWER: ProblemKind = error(
     "Found {rows} giving an earlier document another answer: {details}.",
     "Give each document exactly one.",
 );
+
+pub static COUNTED_TUPLE: ProblemKind = repeat(
+    Severity::Note,
+    "Found {rows} repeating an earlier tuple, in these documents: {details}. A tuple is right only as often as the gold has it.",
+    "Leave out the repeats that are not meant.",
+);
