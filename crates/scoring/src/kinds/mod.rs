@@ -1,6 +1,7 @@
 //! The kinds of task. Each says what its items are and how two sets of them compare.
 
 pub mod aspects;
+mod assignment;
 mod classes;
 mod classification;
 mod codes;

@@ -17,6 +17,14 @@ pub(crate) enum MatchLevel {
     Pairs,
     PairsNovelty,
     RelationsNovelty,
+    LinkedOverlap,
+    Attributes,
+    AttributesOverlap,
+    AllAttributes,
+    AllAttributesOverlap,
+    Events,
+    /// The items of [`Self::Mentions`], tallied as a mean over documents.
+    DocumentF1,
 }
 
 /// Annotations, matched at each level that the task scores.

@@ -100,6 +100,13 @@ metrics! {
         pairs,
         pairs_novelty,
         relations_novelty,
+        linked_overlap,
+        attributes,
+        attributes_overlap,
+        all_attributes,
+        all_attributes_overlap,
+        events,
+        document_f1_of_mentions,
     ]
 }
 

@@ -5,6 +5,7 @@ use std::io::Read;
 
 use indexmap::IndexMap;
 
+use super::brat_events::{Definition, EventLines, one_word};
 use super::draft::{Draft, one_line};
 use crate::formats::annotated::{
     End, MentionRecord, RelationRecord, Sink, Span, checked_span, each_line, narrowed, offset,
@@ -34,6 +35,8 @@ enum Annotation<'a> {
         label: &'a str,
         ends: [&'a str; 2],
     },
+    /// An event or an attribute, which is read only where the task scores it.
+    Deferred(&'a str),
     Unscored,
 }
 
@@ -42,6 +45,7 @@ enum Annotation<'a> {
 struct Target<'a> {
     /// The lines that define it. More than one, if it was reused.
     definitions: Vec<&'a str>,
+    label: &'a str,
     references: Vec<&'a str>,
     notes: Vec<&'a str>,
     mention: Option<u32>,
@@ -192,6 +196,7 @@ fn send(
                 continue;
             };
             let target = &mut targets[id];
+            target.label = label;
             let ids = match (&target.definitions[..], &target.references[..]) {
                 ([_], []) => &target.notes[..],
                 ([_], references) => references,
@@ -206,7 +211,8 @@ fn send(
         }
     }
     let definitions = |id: &str| targets.get(id).map_or(0, |target| target.definitions.len());
-    for &(file, line, _, ref annotation) in &annotations {
+    let mut event_lines = EventLines::default();
+    for &(file, line, id, ref annotation) in &annotations {
         enter(file, log);
         let named = match annotation {
             Annotation::Code { target, .. } if sink.scores_ids() => std::slice::from_ref(target),
@@ -238,16 +244,26 @@ fn send(
                 };
                 sink.relation(document, relation, log);
             }
-            Annotation::Unscored => log.add(&UNSCORED, line),
+            Annotation::Deferred(rest) if sink.scores_events() || sink.scores_attributes() => {
+                event_lines.add(file, line, id, rest, log);
+            }
+            Annotation::Deferred(_) | Annotation::Unscored => log.add(&UNSCORED, line),
             _ => {}
         }
         sink.check(log)?;
     }
-    Ok(())
+    let mention = |id: &str| match targets.get(id) {
+        Some(target) if target.definitions.len() == 1 => {
+            Definition::Once((target.label, target.mention))
+        }
+        Some(target) if target.definitions.len() > 1 => Definition::Reused,
+        _ => Definition::Missing,
+    };
+    event_lines.send(&mention, standoff.lacks_a1(), &enter, sink, log)
 }
 
 /// The first word, and what follows its spaces or tabs.
-fn word(text: &str) -> (&str, &str) {
+pub(super) fn word(text: &str) -> (&str, &str) {
     let (word, rest) = text.split_once([' ', '\t']).unwrap_or((text, ""));
     (word, rest.trim_start())
 }
@@ -256,6 +272,9 @@ fn parse(line: &str) -> Option<(&str, Annotation<'_>)> {
     let (id, rest) = word(line.trim());
     if id != "*" && !id.contains(|c: char| c.is_ascii_digit()) {
         return None;
+    }
+    if id.starts_with(['E', 'A', 'M']) {
+        return Some((id, Annotation::Deferred(rest)));
     }
     let (label, rest) = word(rest);
     let is_mention = |id: &str| id.starts_with('T');
@@ -291,7 +310,7 @@ fn parse(line: &str) -> Option<(&str, Annotation<'_>)> {
                 false => Annotation::Relation { label, ends },
             }
         }
-        b'E' | b'A' | b'M' | b'*' => Annotation::Unscored,
+        b'*' => Annotation::Unscored,
         _ => return None,
     };
     Some((id, annotation))
@@ -360,7 +379,8 @@ impl Draft<'_> {
                 spans.collect::<Vec<_>>().join(";"),
                 one_line(&self.words(entity)),
             );
-            let _ = writeln!(lines, "T{number}\t{} {spans}\t{words}", entity.label);
+            let label = one_word(&entity.label);
+            let _ = writeln!(lines, "T{number}\t{label} {spans}\t{words}");
             for id in &entity.ids {
                 references += 1;
                 let _ = writeln!(lines, "N{references}\tReference T{number} {id}\t{words}");
@@ -372,6 +392,6 @@ impl Draft<'_> {
                 .map(|end| mentions.partition_point(|&at| at <= end));
             let _ = writeln!(lines, "R{number}\t{label} Arg1:T{a} Arg2:T{b}");
         }
-        lines
+        lines + &self.brat_events(&mentions)
     }
 }

@@ -45,7 +45,7 @@ impl Draft<'_> {
                     ends,
                     novelty.filter(|&it| it != Novelty::NotGiven),
                 )),
-                Statement::Mention(_) => None,
+                _ => None,
             })
     }
 }

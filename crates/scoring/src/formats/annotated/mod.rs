@@ -5,6 +5,7 @@ mod bioc;
 mod bioc_json;
 mod bioc_xml;
 mod brat;
+mod brat_events;
 mod conll;
 mod draft;
 mod exports;
@@ -126,6 +127,29 @@ pub(crate) enum End<'a> {
     Missing(&'a str),
 }
 
+pub(crate) struct AttributeRecord<'a> {
+    pub line: Line<'a>,
+    pub name: &'a str,
+    /// Empty for a binary attribute, which is there or not.
+    pub value: &'a str,
+}
+
+/// What has attributes, or is an event's argument.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+pub(crate) struct Referent {
+    /// What [`Sink::mention`] returned. An event stands where its trigger does.
+    pub mention: u32,
+    pub is_event: bool,
+}
+
+pub(crate) struct EventRecord<'a> {
+    pub line: Line<'a>,
+    /// What [`Sink::mention`] returned.
+    pub trigger: u32,
+    /// Each with its role, less the number that a repeated role gets.
+    pub arguments: &'a [(&'a str, Referent)],
+}
+
 pub(crate) struct Token {
     pub line: u64,
     pub text: String,
@@ -161,6 +185,8 @@ pub(crate) trait Sink {
     /// What the task does not score must not reject a file.
     fn scores_ids(&self) -> bool;
     fn scores_relation(&self, label: &str) -> bool;
+    fn scores_attributes(&self) -> bool;
+    fn scores_events(&self) -> bool;
     fn relates_mentions(&self) -> bool;
     /// The `.a1` file that was released for a document.
     fn released_standoff(&self, document: u32) -> Option<String>;
@@ -174,6 +200,11 @@ pub(crate) trait Sink {
     ) -> Option<u32>;
 
     fn relation(&mut self, document: u32, relation: RelationRecord<'_>, log: &mut ProblemLog);
+
+    /// All the attributes of one mention or event. They come before the events that name it.
+    fn attributes(&mut self, of: Referent, records: &[AttributeRecord<'_>], log: &mut ProblemLog);
+
+    fn event(&mut self, event: EventRecord<'_>, log: &mut ProblemLog);
 
     /// Tagged tokens, which have neither a document nor offsets yet.
     fn sentence(&mut self, tokens: &[Token], log: &mut ProblemLog) -> Result<(), Stop>;

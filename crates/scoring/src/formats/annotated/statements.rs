@@ -1,5 +1,5 @@
-//! Mentions and relations in words of their own, so that they can be compared between files and
-//! written out again.
+//! Annotations in words of their own, so that they can be compared between files and written out
+//! again.
 
 use std::fmt;
 
@@ -12,6 +12,11 @@ use super::Span;
 pub(crate) enum Statement {
     Mention(Entity),
     Relation(String, [Entity; 2], Option<Novelty>),
+    /// A mention with one of its attributes, whatever others it has.
+    Attribute(Entity),
+    Trigger(Entity),
+    /// A role, the event's trigger, and the argument.
+    Argument(String, [Entity; 2]),
 }
 
 /// A mention, or with no spans a concept. With no id either, its label names something missing.
@@ -20,6 +25,16 @@ pub(crate) struct Entity {
     pub spans: Vec<Span>,
     pub label: String,
     pub ids: Vec<String>,
+    /// Sorted names, each with its value. That of a binary attribute is empty.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub attributes: Vec<(String, String)>,
+    /// How many equal ones come before it, where each of them counts.
+    #[serde(default, skip_serializing_if = "is_first")]
+    pub copy: u32,
+}
+
+fn is_first(copy: &u32) -> bool {
+    *copy == 0
 }
 
 impl Entity {
@@ -53,6 +68,10 @@ impl fmt::Display for Entity {
             offsets(&self.spans),
             self.ids.join(" + "),
         ];
+        parts.extend(self.attributes.iter().map(|(name, value)| match &**value {
+            "" => name.clone(),
+            value => format!("{name}={value}"),
+        }));
         parts.retain(|part| !part.is_empty());
         f.write_str(&parts.join(" "))
     }
@@ -61,7 +80,11 @@ impl fmt::Display for Entity {
 impl fmt::Display for Statement {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         match self {
-            Self::Mention(entity) => entity.fmt(f),
+            Self::Mention(entity) | Self::Attribute(entity) => entity.fmt(f),
+            Self::Trigger(trigger) => write!(f, "event {trigger}"),
+            Self::Argument(role, [trigger, argument]) => {
+                write!(f, "event {trigger}, {role}: {argument}")
+            }
             Self::Relation(label, [a, b], None) => write!(f, "{label} {a} {b}"),
             Self::Relation(label, [a, b], Some(novelty)) => {
                 write!(f, "{label} {a} {b} {}", novelty.name())
@@ -82,8 +105,10 @@ impl Statement {
 
     pub fn entities(&self) -> &[Entity] {
         match self {
-            Self::Mention(entity) => std::slice::from_ref(entity),
-            Self::Relation(_, ends, _) => ends,
+            Self::Mention(entity) | Self::Attribute(entity) | Self::Trigger(entity) => {
+                std::slice::from_ref(entity)
+            }
+            Self::Relation(_, ends, _) | Self::Argument(_, ends) => ends,
         }
     }
 }

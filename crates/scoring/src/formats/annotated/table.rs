@@ -173,9 +173,9 @@ const MENTIONS_WITHOUT_CODES: Schema = {
     }
 };
 
-/// Only a layout can give the last two.
+/// Only a layout can give the last three.
 const PLACED_MENTIONS: Schema = Schema {
-    columns: ROLES.columns.split_at(8).0,
+    columns: ROLES.columns.split_at(9).0,
     ..MENTIONS
 };
 
@@ -193,6 +193,7 @@ pub(crate) const ROLES: Schema = {
             ALL[5],
             Column::new("spans", "spans", &[]).list(),
             Column::new("passage", "passage", &[]),
+            Column::new("input", "input", &[]),
             ENDS[2],
             ENDS[3],
             ENDS[4],
@@ -329,7 +330,7 @@ fn placed_mention(
 ) {
     let is_only_a_text = item.values[2..4]
         .iter()
-        .chain(&item.values[6..])
+        .chain(&item.values[6..8])
         .all(Option::is_none)
         && item.own.at("text").is_some()
         && item.own.members().len() > 1
@@ -384,6 +385,15 @@ fn placed_mention(
                 },
             );
         }
+    }
+    // The cell is taken as it stands, since trimming it would move the offsets.
+    if let Some(input) = item.values[8].as_ref().and_then(Json::text) {
+        let passage = Passage {
+            position: Position::Offset(0),
+            kind: String::new(),
+            text: input.into_owned(),
+        };
+        sink.passage(document, passage);
     }
     let spans = match spans {
         _ if item.is_bare => None,

@@ -2,6 +2,7 @@
 
 use std::cmp::Ordering;
 
+use crate::kinds::assignment::assign;
 use crate::kinds::extraction::answer::{Answer, Part};
 
 /// The most parts of an answer. Pairing takes cubic time at worst, and this is its bound.
@@ -92,49 +93,4 @@ fn likenesses<'a>(rows: &[Part<'a>], columns: &[Part<'a>]) -> Vec<Vec<i64>> {
     rows.iter()
         .map(|row| columns.iter().map(|column| likeness(row, column)).collect())
         .collect()
-}
-
-/// The Hungarian method: gives each row a column of its own, for the greatest sum of weights.
-/// There must be no more rows than columns. Returns each column's row.
-pub(super) fn assign(weights: &[Vec<i64>], columns: usize) -> Vec<Option<usize>> {
-    // The extra column holds the row that is looking for one.
-    let spare = columns;
-    let mut row_of: Vec<Option<usize>> = vec![None; columns + 1];
-    let (mut row_prices, mut column_prices) = (vec![0; weights.len()], vec![0; columns + 1]);
-    for newcomer in 0..weights.len() {
-        row_of[spare] = Some(newcomer);
-        let mut slack = vec![i64::MAX; columns];
-        let mut reached_from = vec![spare; columns];
-        let mut visited = vec![false; columns + 1];
-        let mut current = spare;
-        while let Some(row) = row_of[current] {
-            visited[current] = true;
-            // Of equally near columns, a free one ends the search at once.
-            let mut nearest = (i64::MAX, true, spare);
-            for column in (0..columns).filter(|&column| !visited[column]) {
-                let cost = -weights[row][column] - row_prices[row] - column_prices[column];
-                if cost < slack[column] {
-                    (slack[column], reached_from[column]) = (cost, current);
-                }
-                nearest = nearest.min((slack[column], row_of[column].is_some(), column));
-            }
-            let step = nearest.0;
-            for column in 0..=columns {
-                match row_of[column].filter(|_| visited[column]) {
-                    Some(row) => {
-                        row_prices[row] += step;
-                        column_prices[column] -= step;
-                    }
-                    None => slack[column] -= step,
-                }
-            }
-            current = nearest.2;
-        }
-        while current != spare {
-            row_of[current] = row_of[reached_from[current]];
-            current = reached_from[current];
-        }
-    }
-    row_of.truncate(columns);
-    row_of
 }

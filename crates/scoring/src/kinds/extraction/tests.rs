@@ -1,11 +1,8 @@
 use std::fs;
 
-use proptest::prelude::*;
-use proptest::test_runner::RngSeed;
 use serde_json::{Value, json};
 use tempfile::TempDir;
 
-use crate::kinds::extraction::align::assign;
 use crate::{
     FileRole, Limits, OutcomeKind, Prediction, ReadOptions, Released, Report, Scoring, Settings,
     Source, Task, TaskSpec,
@@ -286,34 +283,5 @@ fn the_manual_lists_every_field() {
     assert_eq!(labels.len(), 26);
     for (path, _) in labels {
         assert!(page.contains(&format!("| `{path}` |")), "{path}");
-    }
-}
-
-fn best_by_trying_all(weights: &[Vec<i64>], free: &[usize]) -> i64 {
-    let Some((row, rest)) = weights.split_first() else {
-        return 0;
-    };
-    let with = |&column: &usize| {
-        let free: Vec<_> = free
-            .iter()
-            .copied()
-            .filter(|&other| other != column)
-            .collect();
-        row[column] + best_by_trying_all(rest, &free)
-    };
-    free.iter().map(with).max().unwrap()
-}
-
-proptest! {
-    #![proptest_config(ProptestConfig { rng_seed: RngSeed::Fixed(7), failure_persistence: None, ..ProptestConfig::default() })]
-
-    #[test]
-    fn no_assignment_is_better(weights in prop::collection::vec(prop::collection::vec(0..6_i64, 6), 0..=6)) {
-        let rows = assign(&weights, 6);
-        let mut assigned: Vec<_> = rows.iter().flatten().copied().collect();
-        assigned.sort_unstable();
-        prop_assert!(assigned.into_iter().eq(0..weights.len()));
-        let sum: i64 = rows.iter().enumerate().filter_map(|(column, row)| Some(weights[(*row)?][column])).sum();
-        prop_assert_eq!(sum, best_by_trying_all(&weights, &[0, 1, 2, 3, 4, 5]));
     }
 }

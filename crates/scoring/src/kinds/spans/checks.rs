@@ -190,12 +190,16 @@ impl Collected {
         let rules = &scheme.rules;
         let mut mentions =
             HashSet::with_capacity_and_hasher(collection.mentions.len(), Default::default());
+        // Mentions at one place may differ in their attributes or events, or may each count.
+        let may_repeat = (scheme.has(MatchLevel::needs_standoff) || !rules.multisets.is_empty())
+            && rules.duplicates == Duplicates::Merge;
         let mentions = collection.mentions.iter().filter(|mention| {
             // Another code for the same span is another claim, where repeats are free.
             let differs_by_ids =
                 !rules.quirks.keeps_first_row && rules.duplicates == Duplicates::Merge;
             let ids = differs_by_ids.then_some(&mention.ids);
-            !mention.is_concept_only
+            !may_repeat
+                && !mention.is_concept_only
                 && !mentions.insert((mention.document, mention.label, &mention.spans, ids))
         });
         let mut relations = HashSet::default();
@@ -252,6 +256,8 @@ impl Collected {
         }
         let has_nothing_for = |level: MatchLevel| match level {
             _ if level.is_of_relations() => collection.relations.is_empty(),
+            MatchLevel::Events => collection.event_count() == 0,
+            _ if level.is_of_attributes() => collection.attribute_sets.is_empty(),
             _ if level.has_ids() => collection.mentions.iter().all(|each| each.ids.is_empty()),
             _ => collection.mentions.iter().all(|each| each.is_concept_only),
         };

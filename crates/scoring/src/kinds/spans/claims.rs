@@ -4,11 +4,12 @@ use std::borrow::Cow;
 
 use foldhash::{HashMap, HashSet};
 
+use super::events::{self, Filler, TriggerKey};
 use super::options::MatchRules;
 use crate::formats::annotated::{Novelty, Span, narrowed};
 use crate::input::composed;
 use crate::kinds::spans::offsets::is_quote;
-use crate::kinds::spans::records::{Argument, Collection, Mention, Relation};
+use crate::kinds::spans::records::{Argument, Attribute, Collection, Mention, Relation};
 use crate::metrics::MatchLevel;
 
 /// The one row of a measure that has no types.
@@ -24,6 +25,8 @@ pub(super) struct Claim<'a> {
     pub origin: Origin<'a>,
     /// Its place among the document's claims, in the order of the file.
     pub order: u32,
+    /// How many equal claims come before it, where each of them counts.
+    pub copy: u32,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
@@ -31,6 +34,10 @@ pub(super) enum Subject<'a> {
     /// With its ids where they must match, and whether it is wrong whatever the gold says.
     Mention(&'a [Span], &'a [Box<str>], bool),
     Concept(&'a str),
+    /// A mention's offsets, its type where that must match, and one or all of its attributes.
+    Attributes(&'a [Span], Option<u32>, &'a [Attribute]),
+    /// With its role where that must match.
+    Argument(TriggerKey<'a>, Option<&'a str>, Filler<'a>),
     /// Each end with its entity type where that must match, and the novelty where that must.
     Pair([(Endpoint<'a>, Option<u32>); 2], Option<Novelty>),
 }
@@ -46,6 +53,8 @@ pub(super) enum Endpoint<'a> {
 pub(super) enum Origin<'a> {
     Mention(&'a Mention),
     Relation(&'a Relation),
+    /// The event's trigger, and the argument with the attributes that are its value.
+    Argument(&'a Mention, &'a Mention, &'a [Attribute]),
 }
 
 /// One document of a file.
@@ -56,14 +65,46 @@ pub(super) struct Side<'a> {
     pub document: Option<u32>,
 }
 
+impl<'a> Origin<'a> {
+    /// Those that are an argument's value.
+    pub fn attributes(self) -> &'a [Attribute] {
+        match self {
+            Self::Argument(.., attributes) => attributes,
+            _ => &[],
+        }
+    }
+}
+
+/// What two claims must agree on, wherever they stand.
+pub(super) type Class<'a> = (u32, Option<u32>, &'a [Box<str>], &'a [Attribute]);
+
 impl<'a> Claim<'a> {
+    pub fn new(label: u32, subject: Subject<'a>, origin: Origin<'a>) -> Self {
+        Self {
+            label,
+            subject,
+            text: None,
+            origin,
+            order: 0,
+            copy: 0,
+        }
+    }
+
+    pub fn class(&self) -> Class<'a> {
+        match self.subject {
+            Subject::Mention(_, ids, _) => (self.label, None, ids, &[]),
+            Subject::Attributes(_, of_type, attributes) => (self.label, of_type, &[], attributes),
+            _ => (self.label, None, &[], &[]),
+        }
+    }
+
     pub fn key(&self) -> (u32, Subject<'a>) {
         (self.label, self.subject)
     }
 
     pub fn spans(&self) -> &'a [Span] {
         match self.subject {
-            Subject::Mention(spans, ..) => spans,
+            Subject::Mention(spans, ..) | Subject::Attributes(spans, ..) => spans,
             _ => &[],
         }
     }
@@ -76,14 +117,37 @@ impl<'a> Side<'a> {
 
     /// Sorted, repeats included. `gold` gives the types of ids that have no mention here.
     pub fn claims(self, level: MatchLevel, rules: &MatchRules, gold: Side<'_>) -> Vec<Claim<'a>> {
-        let mut claims = match level.is_of_relations() {
-            true => self.of_relations(level, rules, gold),
-            false => self.of_mentions(level, rules),
+        let mut claims = match level {
+            MatchLevel::Events => return events::claims(self, rules),
+            _ if level.is_of_relations() => self.of_relations(level, rules, gold),
+            _ if level.is_of_attributes() => self.of_attributes(level, rules),
+            _ => self.of_mentions(level, rules),
         };
         for (claim, order) in claims.iter_mut().zip(0..) {
             claim.order = order;
         }
         claims.sort_by(|a, b| (a.key(), &a.text).cmp(&(b.key(), &b.text)));
+        if rules.multisets.contains(&level) {
+            number_copies(&mut claims);
+        }
+        claims
+    }
+
+    fn of_attributes(self, level: MatchLevel, rules: &MatchRules) -> Vec<Claim<'a>> {
+        let collection = self.collection;
+        let sets = (self.document.into_iter()).flat_map(|at| collection.attribute_sets_of(at));
+        let mut claims = Vec::new();
+        for (mention, all) in sets.filter(|(it, _)| collection.entity_types.is_scored(it.label)) {
+            let of_type = rules.match_type.then_some(mention.label);
+            let claim = |label, attributes| {
+                let subject = Subject::Attributes(&mention.spans, of_type, attributes);
+                Claim::new(label, subject, Origin::Mention(mention))
+            };
+            match level.is_of_single_attributes() {
+                true => claims.extend(all.chunks(1).map(|one| claim(one[0].name, one))),
+                false => claims.push(claim(of_type.unwrap_or(0), all)),
+            }
+        }
         claims
     }
 
@@ -95,12 +159,10 @@ impl<'a> Side<'a> {
             if is_repeat || !self.collection.entity_types.is_scored(mention.label) {
                 continue;
             }
+            let label = if rules.match_type { mention.label } else { 0 };
             let claim = |subject, text| Claim {
-                label: if rules.match_type { mention.label } else { 0 },
-                subject,
                 text,
-                origin: Origin::Mention(mention),
-                order: 0,
+                ..Claim::new(label, subject, Origin::Mention(mention))
             };
             let ids: &[_] = if level.has_ids() { &mention.ids } else { &[] };
             if level == MatchLevel::Concepts {
@@ -148,17 +210,13 @@ impl<'a> Side<'a> {
             if !rules.directed {
                 ends.sort();
             }
-            Some(Claim {
-                label: match level {
-                    MatchLevel::Pairs => 0,
-                    MatchLevel::PairsNovelty => relation.novelty as u32,
-                    _ => relation.label,
-                },
-                subject: Subject::Pair(ends, level.has_novelty().then_some(relation.novelty)),
-                text: None,
-                origin: Origin::Relation(relation),
-                order: 0,
-            })
+            let label = match level {
+                MatchLevel::Pairs => 0,
+                MatchLevel::PairsNovelty => relation.novelty as u32,
+                _ => relation.label,
+            };
+            let subject = Subject::Pair(ends, level.has_novelty().then_some(relation.novelty));
+            Some(Claim::new(label, subject, Origin::Relation(relation)))
         };
         relations.filter_map(claim).collect()
     }
@@ -179,11 +237,21 @@ pub(super) fn end_of<'a>(
     }
 }
 
+/// Tells equal claims apart, so that none of them is a repeat. They must be sorted.
+pub(super) fn number_copies(claims: &mut [Claim<'_>]) {
+    for equal in claims.chunk_by_mut(|a, b| a.key() == b.key() && a.text == b.text) {
+        for (claim, copy) in equal.iter_mut().zip(0..) {
+            claim.copy = copy;
+        }
+    }
+}
+
 /// Takes the repeats out of sorted claims, and gives them.
 pub(super) fn take_repeats<'a>(claims: &mut Vec<Claim<'a>>) -> Vec<Claim<'a>> {
     let mut repeats = Vec::new();
     claims.dedup_by(|later, first| {
-        let is_repeat = later.key() == first.key() && later.text == first.text;
+        let is_repeat =
+            later.key() == first.key() && later.text == first.text && later.copy == first.copy;
         repeats.extend(is_repeat.then(|| later.clone()));
         is_repeat
     });
@@ -201,6 +269,7 @@ pub(super) fn labels(
             collection.relation_types.scored().to_vec()
         }
         MatchLevel::PairsNovelty => Novelty::NAMES.map(str::to_owned).into(),
+        _ if level.is_of_single_attributes() => collection.attribute_names.scored().to_vec(),
         _ if level == MatchLevel::Pairs || !rules.match_type => vec![ANY_TYPE.to_owned()],
         _ => collection.entity_types.scored().to_vec(),
     }

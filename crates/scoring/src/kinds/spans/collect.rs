@@ -11,7 +11,8 @@ use super::texts::{TextIds, Texts};
 use crate::engine::{IdPolicy, Spellings};
 use crate::formats::annotated;
 use crate::formats::annotated::{
-    End, Found, MentionRecord, Novelty, Passage, RelationRecord, Role, Sink, Span, Text, Token,
+    AttributeRecord, End, EventRecord, Found, MentionRecord, Novelty, Passage, Referent,
+    RelationRecord, Role, Sink, Span, Text, Token,
 };
 use crate::formats::cells::list_in;
 use crate::human_bytes;
@@ -88,8 +89,10 @@ pub(super) fn collect(
             contents: Vec::new(),
             mentions: Vec::new(),
             relations: Vec::new(),
+            attribute_sets: Vec::new(),
             entity_types: scheme.entity_types.clone(),
             relation_types: scheme.relation_types.clone(),
+            attribute_names: scheme.attribute_names.clone(),
         },
         places: SavedLines::default(),
         passages: Vec::new(),
@@ -200,6 +203,14 @@ impl Sink for Collector<'_> {
                     .is_some_and(|known| types.is_scored(known)))
     }
 
+    fn scores_attributes(&self) -> bool {
+        self.scheme.has(MatchLevel::is_of_attributes)
+    }
+
+    fn scores_events(&self) -> bool {
+        self.scheme.has(MatchLevel::is_of_events)
+    }
+
     fn relates_mentions(&self) -> bool {
         self.scheme.relates_mentions
     }
@@ -269,6 +280,7 @@ impl Sink for Collector<'_> {
             spans: spans.into(),
             text: text.into(),
             ids: self.ids(&record, log),
+            attribute_set: None,
             place: self.places.keep(line, log),
         };
         let id_bytes: usize = mention.ids.iter().map(|id| id.len() + 48).sum();
@@ -330,6 +342,16 @@ impl Sink for Collector<'_> {
                 return;
             }
         }
+    }
+
+    fn attributes(&mut self, of: Referent, records: &[AttributeRecord<'_>], log: &mut ProblemLog) {
+        self.held_bytes += RECORD_BYTES * records.len() as u64;
+        self.held_bytes += self.collection.add_attributes(of, records, log);
+    }
+
+    fn event(&mut self, record: EventRecord<'_>, log: &mut ProblemLog) {
+        self.held_bytes += RECORD_BYTES * (1 + record.arguments.len() as u64);
+        self.held_bytes += self.collection.add_event(&record, log);
     }
 
     fn sentence(&mut self, tokens: &[Token], log: &mut ProblemLog) -> Result<(), Stop> {
@@ -444,7 +466,7 @@ impl Collector<'_> {
 }
 
 /// A type that is known but not scored is kept, since it says what a relation's end is.
-fn find_type(
+pub(super) fn find_type(
     types: &mut Types,
     written: &str,
     line: Line<'_>,

@@ -11,14 +11,15 @@ use super::outcomes::Scene;
 use super::prefixes::Prefixes;
 use super::records::Collection;
 use super::scheme::Spans;
+use super::statements::event_lines;
 use super::texts::{Inputs, TextIds};
 use crate::engine::{FileRole, GoldCounts, Loader, Outcome, Parsed, Scorer};
-use crate::formats::annotated::{Format, Found, Statement, Text};
+use crate::formats::annotated::{Format, Found, Statement, Text, offsets};
 use crate::index::{DocumentId, Documents};
 use crate::metrics::{Annotations, MatchLevel};
 use crate::problems::wording::listed;
 use crate::problems::{Code, Problem, Severity};
-use crate::tallies::{MeasureTallies, Tally};
+use crate::tallies::{MeasureTallies, NO_LABEL, Tally};
 
 /// The row of predictions for unknown documents, where they count. No id has a space.
 const OTHER_DOCUMENTS: &str = "other documents";
@@ -35,7 +36,11 @@ pub(crate) struct Gold {
 
 impl Gold {
     pub(super) fn new(kind: &Spans, mut collection: Collection, found: &Found) -> Self {
-        collection.adopt_types(&kind.entity_types, &kind.relation_types);
+        collection.adopt_types([
+            &kind.entity_types,
+            &kind.relation_types,
+            &kind.attribute_names,
+        ]);
         let rules = match kind.rules.quirks.has_distemist_variant && found.has_distemist_header {
             true => kind.rules.clone().for_distemist(),
             false => kind.rules.clone(),
@@ -99,10 +104,7 @@ impl Gold {
         {
             run.documents = self.found_by_text(&run.documents);
         }
-        run.adopt_types(
-            &self.collection.entity_types,
-            &self.collection.relation_types,
-        );
+        run.adopt_types(self.collection.types());
         run
     }
 }
@@ -149,6 +151,9 @@ pub(super) fn settle(scorer: &mut Scorer<Spans>, loader: &mut Loader) {
 pub(super) fn compare(scorer: &Scorer<Spans>, run: Parsed<Collection>) -> Annotations {
     let run = scorer.gold.adopt(run.content);
     let counted = |&level: &MatchLevel| {
+        if level == MatchLevel::DocumentF1 {
+            return (level, scorer.mean_f1(&run, level));
+        }
         let labels = labels(&run, level, &scorer.gold.rules).into();
         (
             level,
@@ -219,17 +224,28 @@ pub(super) fn lines(scorer: &Scorer<Spans>) -> Vec<(String, String)> {
         .scored()
         .filter_map(|id| Some((id, collection.documents.find(id)?)));
     let lines = documents.flat_map(|(id, document)| {
-        Statement::all_in(collection, document, rules.directed).map(move |(statement, text)| {
-            match rules.match_text {
-                true => (
-                    id.to_string(),
-                    format!("{statement} {text}").trim_end().to_owned(),
-                ),
-                false => (id.to_string(), statement.to_string()),
-            }
-        })
+        let statements = Statement::all_in(collection, document, rules.directed);
+        let statements = statements.map(|(statement, text)| match rules.match_text {
+            true => format!("{statement} {text}").trim_end().to_owned(),
+            false => statement.to_string(),
+        });
+        let mut lines = Vec::from_iter(statements.chain(event_lines(collection, document)));
+        if !rules.multisets.is_empty() {
+            number_repeats(&mut lines);
+        }
+        lines.into_iter().map(move |line| (id.to_string(), line))
     });
     lines.collect()
+}
+
+/// Lines are compared as sets, in which a repeat that counts would not show.
+fn number_repeats(lines: &mut [String]) {
+    lines.sort();
+    for equal in lines.chunk_by_mut(|a, b| a == b) {
+        for (line, count) in equal.iter_mut().zip(1..).skip(1) {
+            *line += &format!(" ({count})");
+        }
+    }
 }
 
 /// Each measure's apart, so that a file with mentions alone is held against the mentions.
@@ -257,6 +273,33 @@ pub(super) fn answers(scorer: &Scorer<Spans>) -> Vec<(String, String)> {
             };
             answers.extend(matched.gold.iter().map(answer));
         }
+        if level.is_of_events() {
+            answers.extend(trigger_answers(scorer));
+        }
+    }
+    answers
+}
+
+/// A file with no events gives their triggers away too, if it has them as mentions. Each type is
+/// apart, so that only the types of the gold's triggers are held against it.
+fn trigger_answers(scorer: &Scorer<Spans>) -> Vec<(String, String)> {
+    let collection = &scorer.gold.collection;
+    let has_events = collection.event_count() > 0;
+    let mut answers = Vec::new();
+    for id in scorer.scored() {
+        let Some(document) = collection.documents.find(id) else {
+            continue;
+        };
+        let content = &collection.contents[document as usize];
+        let triggers = match has_events {
+            true => content.events.iter().map(|event| event.trigger).collect(),
+            false => content.mentions.clone(),
+        };
+        answers.extend(triggers.into_iter().map(|index| {
+            let trigger = &collection.mentions[index as usize];
+            let label = collection.entity_types.common_name(trigger.label);
+            (format!("{id} triggers of {label}"), offsets(&trigger.spans))
+        }));
     }
     answers
 }
@@ -408,19 +451,29 @@ impl Scorer<Spans> {
 
     fn cells(&self, run: &Collection, level: MatchLevel) -> Vec<(u32, u32, Tally)> {
         let mut cells: Vec<(u32, u32, Tally)> = Vec::new();
-        let mut add = |row, label, counts: [u64; 4]| match cells.last_mut() {
-            Some(last) if (last.0, last.1) == (row, label) => last.2 += counts.into(),
-            _ => cells.push((row, label, counts.into())),
-        };
         for (row, sides) in self.sides(run, level) {
-            let matched = self.matched(row, sides, level);
-            for (claim, &is_found) in matched.gold.iter().zip(&matched.is_found) {
-                add(row, claim.label, [1, is_found.into(), 0, 0]);
-            }
-            for (claim, &is_right) in matched.predicted.iter().zip(&matched.is_right) {
-                add(row, claim.label, [0, 0, 1, is_right.into()]);
+            for (label, tally) in self.matched(row, sides, level).tallies() {
+                match cells.last_mut() {
+                    Some(last) if (last.0, last.1) == (row, label) => last.2 += tally,
+                    _ => cells.push((row, label, tally)),
+                }
             }
         }
         cells
+    }
+
+    /// A scored document with no gold and no prediction is right, unless empty ones are ignored.
+    fn mean_f1(&self, run: &Collection, level: MatchLevel) -> MeasureTallies {
+        let values = self.sides(run, level).filter_map(|(row, sides)| {
+            let matched = self.matched(row, sides, level);
+            let right = matched.partners.iter().flatten().count();
+            let is_scored = (row as usize) < self.scope.scored().len();
+            let f1 = match matched.gold.len() + matched.predicted.len() {
+                0 => (is_scored && self.gold.rules.empty_documents.counts()).then_some(1.0)?,
+                items => 2.0 * right as f64 / items as f64,
+            };
+            Some((row, NO_LABEL, f1))
+        });
+        MeasureTallies::mean(Default::default(), values)
     }
 }

@@ -1,14 +1,16 @@
 //! Decides which of a document's predicted claims find which gold ones.
 
+use foldhash::HashMap;
+
+use super::events;
 use super::options::{MatchRules, Overlap};
+use super::pairing::Overlaps;
 use crate::engine::Duplicates;
-use crate::formats::annotated::Span;
-use crate::kinds::spans::claims::{Claim, Origin, Side, take_repeats};
-use crate::kinds::spans::overlap::{Neighbours, maximum_matching};
+use crate::kinds::spans::claims::{Claim, Side, take_repeats};
 use crate::metrics::MatchLevel;
+use crate::tallies::Tally;
 
 /// The claims that count in one document under one measure, and what became of them.
-#[derive(Default)]
 pub(crate) struct Matched<'a> {
     pub gold: Vec<Claim<'a>>,
     pub predicted: Vec<Claim<'a>>,
@@ -18,10 +20,15 @@ pub(crate) struct Matched<'a> {
     pub is_found: Vec<bool>,
     /// For each prediction.
     pub is_right: Vec<bool>,
+    /// For each gold claim, how many predictions overlap it. Empty unless each pair counts.
+    pair_counts: Vec<u64>,
 }
 
 impl<'a> Matched<'a> {
     pub fn new(gold_side: Side<'a>, run: Side<'a>, level: MatchLevel, rules: &MatchRules) -> Self {
+        if level.is_of_events() {
+            return events::matched(gold_side, run, rules);
+        }
         let mut gold = gold_side.claims(level, rules, gold_side);
         let mut predicted = run.claims(level, rules, gold_side);
         take_repeats(&mut gold);
@@ -31,59 +38,111 @@ impl<'a> Matched<'a> {
                 false => !gold.is_empty(),
             });
         }
-        if rules.quirks.is_distemist && rules.match_type && !level.is_of_relations() {
+        let has_rows_of_types = !level.is_of_relations() && !level.is_of_single_attributes();
+        if rules.quirks.is_distemist && rules.match_type && has_rows_of_types {
             let in_gold = gold_side.collection.entity_types.scored().len();
             predicted.retain(|claim| (claim.label as usize) < in_gold);
         }
         let repeats = take_repeats(&mut predicted);
 
-        let mut matched = Self {
-            partners: same_claims(&gold, &predicted),
-            gold,
-            predicted,
-            ..Self::default()
-        };
-        if level == MatchLevel::MentionsOverlap {
-            matched.pair_overlapping(rules.overlap);
+        let mut partners = same_claims(&gold, &predicted);
+        let overlaps = (level.is_lenient()).then(|| Overlaps::new(&gold, &predicted, rules));
+        if let Some(overlaps) = &overlaps {
+            overlaps.pair(rules.overlap, &mut partners);
         }
-        matched.is_found = matched.partners.iter().map(Option::is_some).collect();
-        matched.is_right = vec![false; matched.predicted.len()];
-        for &partner in matched.partners.iter().flatten() {
-            matched.is_right[partner] = true;
-        }
-        if level == MatchLevel::MentionsOverlap && rules.overlap == Overlap::Any {
-            mark_touched(&matched.gold, &matched.predicted, &mut matched.is_found);
-            mark_touched(&matched.predicted, &matched.gold, &mut matched.is_right);
+        let mut matched = Self::paired(gold, predicted, partners);
+        if let Some(overlaps) = overlaps
+            && matches!(rules.overlap, Overlap::Any | Overlap::EachPair)
+        {
+            overlaps.mark(&mut matched.is_found, &mut matched.is_right);
+            if rules.overlap == Overlap::EachPair {
+                matched.pair_counts = overlaps.pair_counts();
+            }
         }
         // Many mentions of a concept are no repeat of anything.
-        if rules.duplicates == Duplicates::Count && level != MatchLevel::Concepts {
-            matched.predicted.extend(repeats);
-            matched.is_right.resize(matched.predicted.len(), false);
+        if level != MatchLevel::Concepts {
+            if level.has_ids() && !rules.misplaced_codes.counts() {
+                matched.drop_misplaced_codes();
+            }
+            matched.add_repeats(repeats, rules);
         }
         matched
     }
 
-    fn pair_overlapping(&mut self, overlap: Overlap) {
-        if overlap == Overlap::Greedy {
-            self.partners = greedy(&self.gold, &self.predicted);
-            return;
+    /// Where a claim is right only with a partner of its own.
+    pub fn paired(
+        gold: Vec<Claim<'a>>,
+        predicted: Vec<Claim<'a>>,
+        partners: Vec<Option<usize>>,
+    ) -> Self {
+        let mut is_right = vec![false; predicted.len()];
+        for &partner in partners.iter().flatten() {
+            is_right[partner] = true;
         }
-        let neighbours = neighbours(&self.predicted);
-        let edges: Vec<Vec<usize>> = (self.gold.iter())
-            // With as many choices as there are gold claims, one is always free.
-            .map(|gold| {
-                (neighbours
-                    .of(gold.label, gold.spans())
-                    .take(self.gold.len()))
-                .collect()
-            })
-            .collect();
-        maximum_matching(&edges, self.predicted.len(), &mut self.partners);
+        Self {
+            is_found: partners.iter().map(Option::is_some).collect(),
+            is_right,
+            gold,
+            predicted,
+            partners,
+            pair_counts: Vec::new(),
+        }
     }
-}
 
-pub(crate) fn neighbours<'a>(claims: &[Claim<'a>]) -> Neighbours<'a> {
-    Neighbours::new(claims.iter().map(|claim| (claim.label, claim.spans())))
+    /// Makes repeated predictions false positives, if the rules say so.
+    pub fn add_repeats(&mut self, repeats: Vec<Claim<'a>>, rules: &MatchRules) {
+        if rules.duplicates == Duplicates::Count {
+            self.predicted.extend(repeats);
+            self.is_right.resize(self.predicted.len(), false);
+        }
+    }
+
+    /// Each claim's row of the measure's table, and what it adds there.
+    pub fn tallies(&self) -> impl Iterator<Item = (u32, Tally)> {
+        let gold = self.gold.iter().zip(&self.is_found).enumerate();
+        let gold = gold.map(|(at, (claim, &is_found))| {
+            // Each pair after the first is one more true positive.
+            let more = self
+                .pair_counts
+                .get(at)
+                .map_or(0, |it| it.saturating_sub(1));
+            let pairs = u64::from(is_found) + more;
+            match self.pair_counts.is_empty() {
+                true => (claim.label, [1, pairs, 0, 0].into()),
+                false => (claim.label, [1 + more, pairs, pairs, pairs].into()),
+            }
+        });
+        let predicted = self.predicted.iter().zip(&self.is_right);
+        // Where pairs count, the right predictions came with the gold that they overlap.
+        let predicted = predicted.filter(|&(_, &right)| !right || self.pair_counts.is_empty());
+        gold.chain(predicted.map(|(claim, &right)| (claim.label, [0, 0, 1, right.into()].into())))
+    }
+
+    /// Each missed gold mention excuses one wrong prediction with its type and codes.
+    fn drop_misplaced_codes(&mut self) {
+        let mut missed = HashMap::<_, u32>::default();
+        for (claim, _) in self.gold.iter().zip(&self.is_found).filter(|it| !it.1) {
+            *missed.entry(claim.class()).or_default() += 1;
+        }
+        let predicted = std::mem::take(&mut self.predicted);
+        let mut places = Vec::with_capacity(predicted.len());
+        for (claim, is_right) in predicted
+            .into_iter()
+            .zip(std::mem::take(&mut self.is_right))
+        {
+            places.push(self.predicted.len());
+            match missed.get_mut(&claim.class()) {
+                Some(left @ 1..) if !is_right => *left -= 1,
+                _ => {
+                    self.predicted.push(claim);
+                    self.is_right.push(is_right);
+                }
+            }
+        }
+        for partner in self.partners.iter_mut().flatten() {
+            *partner = places[*partner];
+        }
+    }
 }
 
 /// Both are sorted. A claim with no text agrees with any.
@@ -112,43 +171,6 @@ fn same_claims(gold: &[Claim<'_>], predicted: &[Claim<'_>]) -> Vec<Option<usize>
             });
             partner.inspect(|&at| is_taken[at] = true);
         }
-    }
-    partners
-}
-
-fn mark_touched(claims: &[Claim<'_>], others: &[Claim<'_>], is_touched: &mut [bool]) {
-    let neighbours = neighbours(others);
-    for (claim, is_touched) in claims.iter().zip(is_touched) {
-        *is_touched |= neighbours.of(claim.label, claim.spans()).next().is_some();
-    }
-}
-
-/// SympTEMIST's matching: in the order of the files, each gold span takes the first prediction
-/// left that overlaps or merely touches it.
-fn greedy(gold: &[Claim<'_>], predicted: &[Claim<'_>]) -> Vec<Option<usize>> {
-    let widened = |claim: &Claim<'_>| -> Vec<Span> {
-        // Of a reversed span, only the offset that was written first can lie in another.
-        let is_reversed = matches!(claim.origin, Origin::Mention(mention) if mention.is_reversed);
-        let spans = claim.spans().iter().map(|span| Span {
-            start: if is_reversed { span.end } else { span.start },
-            end: span.end.saturating_add(1),
-        });
-        spans.collect()
-    };
-    let spans: Vec<_> = predicted.iter().map(widened).collect();
-    let labels = predicted.iter().map(|claim| claim.label);
-    let neighbours = Neighbours::new(labels.zip(spans.iter().map(Vec::as_slice)));
-    let mut order: Vec<_> = (0..gold.len()).collect();
-    order.sort_by_key(|&at| gold[at].order);
-    let mut partners = vec![None; gold.len()];
-    let mut is_taken = vec![false; predicted.len()];
-    for at in order {
-        let spans = widened(&gold[at]);
-        let free = neighbours
-            .of(gold[at].label, &spans)
-            .filter(|&other| !is_taken[other]);
-        partners[at] = free.min_by_key(|&other| predicted[other].order);
-        partners[at].inspect(|&other| is_taken[other] = true);
     }
     partners
 }

@@ -1,4 +1,4 @@
-//! Tasks whose items stand in a text: mentions, their concepts, and relations between either.
+//! Tasks whose items stand in a text: mentions, their concepts and attributes, relations and events.
 //!
 //! ```text
 //! formats::annotated -> collect -> checks -> claims (one set for each measure) -> matching
@@ -9,14 +9,19 @@ mod align;
 mod checks;
 mod claims;
 mod collect;
+mod collect_events;
+mod differences;
+mod events;
 mod gold;
 mod identifiers;
 mod inputs;
+mod levels;
 mod matching;
 mod offsets;
 mod options;
 mod outcomes;
 mod overlap;
+mod pairing;
 mod prefixes;
 mod records;
 mod run_format;

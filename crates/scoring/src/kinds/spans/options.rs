@@ -7,6 +7,7 @@ use serde::{Deserialize, Serialize};
 
 use crate::engine::{Configuration, Counting, Duplicates};
 use crate::formats::annotated::Format;
+use crate::metrics::MatchLevel;
 
 #[derive(Serialize, Deserialize)]
 #[serde(default, deny_unknown_fields)]
@@ -14,6 +15,8 @@ pub(crate) struct Options {
     /// Entity types, and perhaps relation types. None for any.
     pub(super) labels: Option<Vec<String>>,
     pub(super) relation_types: Option<Vec<String>>,
+    /// The names of the attributes that count. None for any.
+    pub(super) attributes: Option<Vec<String>>,
     /// Labels that say that there is no relation.
     pub(super) negative_labels: Vec<String>,
     /// The entity types that can stand at each end of a relation.
@@ -21,7 +24,12 @@ pub(crate) struct Options {
     directed: bool,
     match_type: bool,
     match_text: bool,
+    match_role: bool,
     overlap: Overlap,
+    /// None leaves it to `overlap`.
+    touching: Option<bool>,
+    pub(super) multisets: Vec<String>,
+    misplaced_codes: Counting,
     /// Each of these characters joins the ids of one mention.
     pub(super) id_separators: String,
     duplicates: Duplicates,
@@ -36,12 +44,17 @@ impl Default for Options {
         Self {
             labels: None,
             relation_types: None,
+            attributes: None,
             negative_labels: vec!["NO_RELATION".to_owned(), "NONE".to_owned()],
             arguments: None,
             directed: false,
             match_type: true,
             match_text: false,
+            match_role: false,
             overlap: Overlap::OneToOne,
+            touching: None,
+            multisets: Vec::new(),
+            misplaced_codes: Counting::Count,
             id_separators: "|+".to_owned(),
             duplicates: Duplicates::Merge,
             impossible_pairs: Counting::Count,
@@ -60,8 +73,20 @@ pub(super) enum Overlap {
     OneToOne,
     /// All of them, however many share a partner.
     Any,
-    /// Each gold span in turn takes the first free prediction that overlaps or touches it.
+    /// Each gold span in turn takes the first free prediction that overlaps it.
     Greedy,
+    /// Equal spans are paired. Each other gold span in turn then takes the free prediction that it
+    /// shares the least with, as the scorer of BioCreative VIII's phenotypes does.
+    ExactFirst,
+    /// Every pair that overlaps is a true positive of its own.
+    EachPair,
+}
+
+impl Overlap {
+    /// Whether spans that only touch overlap, unless the task says. In SympTEMIST's scorer they do.
+    pub fn lets_spans_touch(self) -> bool {
+        self == Self::Greedy
+    }
 }
 
 #[derive(Default, Deserialize)]
@@ -88,7 +113,15 @@ pub(super) struct MatchRules {
     pub directed: bool,
     pub match_type: bool,
     pub match_text: bool,
+    /// Whether an event's argument must have the gold's role.
+    pub match_role: bool,
     pub overlap: Overlap,
+    /// Whether a span overlaps one that starts where it ends.
+    pub touching: bool,
+    /// The measures under which equal items each count, in the gold and in a run.
+    pub multisets: Arc<[MatchLevel]>,
+    /// Predictions with the type and codes of a gold mention that was missed elsewhere.
+    pub misplaced_codes: Counting,
     pub duplicates: Duplicates,
     pub impossible_pairs: Counting,
     pub unknown_documents: Counting,
@@ -137,7 +170,14 @@ impl MatchRules {
             directed: options.directed,
             match_type: options.match_type,
             match_text: options.match_text,
+            match_role: options.match_role,
             overlap: options.overlap,
+            touching: (options.touching).unwrap_or(options.overlap.lets_spans_touch()),
+            multisets: (configuration.measures.names().iter())
+                .filter(|name| options.multisets.contains(name))
+                .filter_map(|name| MatchLevel::named(name))
+                .collect(),
+            misplaced_codes: options.misplaced_codes,
             duplicates: options.duplicates,
             impossible_pairs: options.impossible_pairs,
             unknown_documents: options.unknown_documents,

@@ -2,13 +2,16 @@
 
 use foldhash::HashMap;
 
+use super::differences::{differences, other_values};
+use super::events::Filler;
 use super::options::MatchRules;
-use crate::engine::{Difference, Item, Mark, Outcome, OutcomeKind};
+use super::types::Types;
+use crate::engine::{Item, Mark, Outcome, OutcomeKind};
 use crate::formats::annotated::{Statement, Text, offsets};
-use crate::kinds::spans::claims::{Claim, Endpoint, Origin, Side, Subject};
-use crate::kinds::spans::matching::{Matched, neighbours};
-use crate::kinds::spans::overlap::Neighbours;
-use crate::kinds::spans::records::{Argument, Mention};
+use crate::kinds::spans::claims::{Claim, Origin, Side, Subject};
+use crate::kinds::spans::matching::Matched;
+use crate::kinds::spans::overlap::{Neighbours, share_a_character};
+use crate::kinds::spans::records::{Argument, Attribute, Mention};
 use crate::metrics::MatchLevel;
 use crate::problems::wording::excerpt;
 
@@ -109,6 +112,16 @@ impl<'a> Scene<'a> {
                 (0..predicted.len()).filter(move |&other| is_meant(&gold[at], &predicted[other]))
             });
         };
+        if self.level.needs_standoff() {
+            for kind in [
+                OutcomeKind::WrongFields,
+                OutcomeKind::WrongType,
+                OutcomeKind::WrongBoundary,
+            ] {
+                explain_by(kind, &|a, b| self.near_miss(a, b) == Some(kind));
+            }
+            return pairing;
+        }
         explain_by(OutcomeKind::WrongFields, &|a, b| {
             !differences(a, b).is_empty()
                 && (a.label == b.label || self.level == MatchLevel::PairsNovelty)
@@ -136,24 +149,64 @@ impl<'a> Scene<'a> {
             }
             level if level.is_of_relations() => {}
             _ => {
-                let near = &neighbours(predicted);
+                let near = &Neighbours::new(predicted.iter().map(|it| (it.label, it.spans())));
                 pairing.explain(OutcomeKind::WrongIdentifier, |at| {
                     let others = near.of(gold[at].label, gold[at].spans());
-                    others.filter(move |&other| {
-                        self.level == MatchLevel::Linked
-                            && predicted[other].spans() == gold[at].spans()
+                    others.filter(move |&other| match self.level {
+                        MatchLevel::Linked => predicted[other].spans() == gold[at].spans(),
+                        level => level == MatchLevel::LinkedOverlap,
                     })
                 });
                 pairing.explain(OutcomeKind::WrongBoundary, |at| {
                     near.of(gold[at].label, gold[at].spans())
                 });
-                if self.level == MatchLevel::MentionsOverlap {
+                if self.level.is_lenient() {
                     let near = Neighbours::new(predicted.iter().map(|claim| (0, claim.spans())));
                     pairing.explain(OutcomeKind::WrongType, |at| near.of(0, gold[at].spans()));
                 }
             }
         }
         pairing
+    }
+
+    /// How a wrong attribute, trigger or argument falls short of a missed one, if it was meant for it.
+    fn near_miss(&self, gold: &Claim<'a>, predicted: &Claim<'a>) -> Option<OutcomeKind> {
+        let is_same_row = gold.label == predicted.label;
+        let has_other_values = || !other_values(gold, predicted, self.attribute_names()).is_empty();
+        match (gold.subject, predicted.subject) {
+            (Subject::Attributes(a, of_type, _), Subject::Attributes(b, claimed, _))
+                if share_a_character(a, b)
+                    && (is_same_row || !self.level.is_of_single_attributes()) =>
+            {
+                Some(if of_type != claimed {
+                    OutcomeKind::WrongType
+                } else if a != b && !self.level.is_lenient() {
+                    OutcomeKind::WrongBoundary
+                } else {
+                    OutcomeKind::WrongFields
+                })
+            }
+            (Subject::Mention(a, ..), Subject::Mention(b, ..)) => {
+                (!is_same_row && share_a_character(a, b)).then_some(OutcomeKind::WrongType)
+            }
+            (Subject::Argument(event, _, a), Subject::Argument(other, _, b))
+                if event.label == other.label && share_a_character(event.spans, other.spans) =>
+            {
+                match (a, b) {
+                    _ if !is_same_row => (a == b).then_some(OutcomeKind::WrongType),
+                    (Filler::Offsets(a), Filler::Offsets(b)) if a != b => {
+                        share_a_character(a, b).then_some(OutcomeKind::WrongBoundary)
+                    }
+                    _ => has_other_values().then_some(OutcomeKind::WrongFields),
+                }
+            }
+            _ => None,
+        }
+    }
+
+    /// The run's names are the gold's, and then its own.
+    fn attribute_names(&self) -> &'a Types {
+        &self.sides[RUN].collection.attribute_names
     }
 
     fn outcome(
@@ -170,7 +223,13 @@ impl<'a> Scene<'a> {
             kind,
             gold: gold.map(|claim| self.item(GOLD, claim, concepts)),
             predicted: predicted.map(|claim| self.item(RUN, claim, concepts)),
-            differences: both.map_or(Vec::new(), |(a, b)| differences(a, b)),
+            differences: both.map_or(Vec::new(), |(a, b)| {
+                [
+                    differences(a, b),
+                    other_values(a, b, self.attribute_names()),
+                ]
+                .concat()
+            }),
             reason: is_one_sided
                 .then(|| "It overlaps a span that is paired with another.".to_owned()),
         }
@@ -200,6 +259,14 @@ impl<'a> Scene<'a> {
                 let codes = ids.iter().map(|id| format!(", {id}"));
                 self.describe(mention, &(offsets(spans) + &codes.collect::<String>()))
             }
+            (Subject::Attributes(.., attributes), Origin::Mention(mention)) => {
+                self.describe_with(mention, attributes)
+            }
+            (_, Origin::Argument(trigger, argument, attributes)) => format!(
+                "{} → {}",
+                self.describe_with(trigger, &[]),
+                self.describe_with(argument, attributes)
+            ),
             (subject, Origin::Relation(relation)) => {
                 let ends = relation.ends.each_ref().map(|end| match end {
                     Argument::Concept(id) => concept(id),
@@ -221,7 +288,7 @@ impl<'a> Scene<'a> {
                     _ => pair,
                 }
             }
-            (Subject::Pair(..), Origin::Mention(_)) => String::new(),
+            (Subject::Pair(..) | Subject::Argument(..), Origin::Mention(_)) => String::new(),
         };
         let key = Statement::of(claim, collection, self.level, self.rules).key();
         Item {
@@ -244,6 +311,21 @@ impl<'a> Scene<'a> {
         }
     }
 
+    /// As in `Quit (21-25, Status: past)`.
+    fn describe_with(&self, mention: &Mention, attributes: &[Attribute]) -> String {
+        let values = attributes.iter().map(|attribute| {
+            let name = self.attribute_names().name(attribute.name);
+            match &*attribute.value {
+                "" => format!(", {name}"),
+                value => format!(", {name}: {}", excerpt(value)),
+            }
+        });
+        self.describe(
+            mention,
+            &(offsets(&mention.spans) + &values.collect::<String>()),
+        )
+    }
+
     /// Where a claim stands in the text.
     fn mentions(
         &self,
@@ -259,6 +341,7 @@ impl<'a> Scene<'a> {
                 mentions
             }
             (_, Origin::Mention(mention)) => vec![mention],
+            (_, Origin::Argument(trigger, argument, _)) => vec![trigger, argument],
             (_, Origin::Relation(relation)) => (relation.ends.iter())
                 .flat_map(|end| match end {
                     Argument::Concept(id) => of_concept(side, id, concepts).to_vec(),
@@ -274,40 +357,4 @@ impl<'a> Scene<'a> {
 fn of_concept<'a, 'b>(side: usize, id: &str, concepts: &'b Concepts<'a>) -> &'b [&'a Mention] {
     let found = concepts[side].get(id).or(concepts[GOLD].get(id));
     found.map_or(&[], Vec::as_slice)
-}
-
-/// What keeps two claims about the same span or the same pair apart, other than their labels.
-fn differences(gold: &Claim<'_>, predicted: &Claim<'_>) -> Vec<Difference> {
-    let difference = |path: &str, gold: &str, predicted: &str| Difference {
-        path: path.to_owned(),
-        gold: Some(excerpt(gold)),
-        predicted: Some(excerpt(predicted)),
-    };
-    let mut found = Vec::new();
-    match (gold.subject, predicted.subject) {
-        (Subject::Pair(a, novelty), Subject::Pair(b, claimed)) => {
-            let [ends, others]: [[Endpoint<'_>; 2]; 2] =
-                [a, b].map(|ends| ends.map(|(end, _)| end));
-            if ends != others && ends != [others[1], others[0]] {
-                return found;
-            } else if ends != others {
-                found.push(difference("direction", "as given", "reversed"));
-            } else if a != b {
-                found.push(difference("entity types", "as in the gold", "others"));
-            }
-            if let Some((novelty, claimed)) = novelty.zip(claimed).filter(|(a, b)| a != b) {
-                found.push(difference("novelty", novelty.name(), claimed.name()));
-            }
-        }
-        (a, b) if a == b => {
-            let texts = gold.text.as_ref().zip(predicted.text.as_ref());
-            found.extend(
-                texts
-                    .filter(|(a, b)| a != b)
-                    .map(|(a, b)| difference("text", a, b)),
-            );
-        }
-        _ => {}
-    }
-    found
 }

@@ -54,14 +54,14 @@ impl<'a> Neighbours<'a> {
     }
 }
 
-fn extent(spans: &[Span]) -> Span {
+pub(super) fn extent(spans: &[Span]) -> Span {
     Span {
         start: spans.iter().map(|span| span.start).min().unwrap_or(0),
         end: spans.iter().map(|span| span.end).max().unwrap_or(0),
     }
 }
 
-fn share_a_character(a: &[Span], b: &[Span]) -> bool {
+pub(super) fn share_a_character(a: &[Span], b: &[Span]) -> bool {
     let overlap = |a: &Span, b: &Span| a.start.max(b.start) < a.end.min(b.end);
     a.iter().any(|a| b.iter().any(|b| overlap(a, b)))
 }

@@ -2,7 +2,7 @@
 
 use std::ops::Range;
 
-use crate::formats::annotated::{Novelty, Span, Text};
+use crate::formats::annotated::{Novelty, Referent, Span, Text};
 use crate::index::Documents;
 use crate::kinds::spans::types::Types;
 use crate::problems::log::{Line, ProblemLog};
@@ -15,8 +15,10 @@ pub(crate) struct Collection {
     /// In the order of the file, repeats included.
     pub(super) mentions: Vec<Mention>,
     pub(super) relations: Vec<Relation>,
+    pub(super) attribute_sets: Vec<AttributeSet>,
     pub(super) entity_types: Types,
     pub(super) relation_types: Types,
+    pub(super) attribute_names: Types,
 }
 
 #[derive(Debug, Default)]
@@ -25,6 +27,8 @@ pub(super) struct Content {
     pub text: Text,
     pub mentions: Vec<u32>,
     pub relations: Vec<u32>,
+    pub attribute_sets: Vec<u32>,
+    pub events: Vec<Event>,
     /// Where the document is first named.
     pub place: SavedLine,
 }
@@ -39,6 +43,8 @@ pub(super) struct Mention {
     pub text: Box<str>,
     /// Sorted.
     pub ids: Box<[Box<str>]>,
+    /// Its place among the collection's sets of attributes, if it has any.
+    pub attribute_set: Option<u32>,
     /// Whether it counts for its concepts alone.
     pub is_concept_only: bool,
     /// Whether its start and end were written the other way round.
@@ -65,6 +71,28 @@ pub(super) enum Argument {
     Mention(u32),
     /// The name of something that is not there, or cannot stand at an end in this task.
     Missing(Box<str>),
+}
+
+/// The attributes of a mention, or of an event that it triggers.
+#[derive(Debug)]
+pub(super) struct AttributeSet {
+    pub mention: u32,
+    /// Sorted, with one value for each name.
+    pub attributes: Box<[Attribute]>,
+}
+
+#[derive(Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
+pub(super) struct Attribute {
+    pub name: u32,
+    /// Empty for a binary attribute.
+    pub value: Box<str>,
+}
+
+#[derive(Debug)]
+pub(super) struct Event {
+    pub trigger: u32,
+    /// Sorted, each with its role in its one spelling.
+    pub arguments: Box<[(Referent, Box<str>)]>,
 }
 
 /// A line of a file, kept in [`SavedLines`].
@@ -124,10 +152,48 @@ impl Collection {
         indexes.map(|&index| &self.relations[index as usize])
     }
 
-    /// Numbers its types as these do. Its other types follow them.
-    pub(super) fn adopt_types(&mut self, entity_types: &Types, relation_types: &Types) {
-        let [mut entity_types, mut relation_types] =
-            [entity_types, relation_types].map(Types::clone);
+    /// Each mention or event that has attributes: where it stands, and those.
+    pub(super) fn attribute_sets_of(
+        &self,
+        document: u32,
+    ) -> impl Iterator<Item = (&Mention, &[Attribute])> {
+        let indexes = self.contents[document as usize].attribute_sets.iter();
+        let sets = indexes.map(|&index| &self.attribute_sets[index as usize]);
+        sets.map(|set| (&self.mentions[set.mention as usize], &*set.attributes))
+    }
+
+    /// The mention of an event's argument, and the attributes that are its value.
+    pub(super) fn argument(&self, referent: Referent) -> (&Mention, &[Attribute]) {
+        let mention = &self.mentions[referent.mention as usize];
+        let set = mention.attribute_set.filter(|_| !referent.is_event);
+        let attributes = set.map(|index| &*self.attribute_sets[index as usize].attributes);
+        (mention, attributes.unwrap_or_default())
+    }
+
+    pub(super) fn event_count(&self) -> usize {
+        self.contents.iter().map(|it| it.events.len()).sum()
+    }
+
+    /// Those of entities, relations and attributes.
+    pub(super) fn types(&self) -> [&Types; 3] {
+        [
+            &self.entity_types,
+            &self.relation_types,
+            &self.attribute_names,
+        ]
+    }
+
+    /// Numbers its [types](Self::types) as these do. Its other types follow them.
+    pub(super) fn adopt_types(&mut self, types: [&Types; 3]) {
+        let [mut entity_types, mut relation_types, mut attribute_names] = types.map(Types::clone);
+        let names = attribute_names.merge(&self.attribute_names);
+        for set in &mut self.attribute_sets {
+            for attribute in &mut set.attributes {
+                attribute.name = names[attribute.name as usize];
+            }
+            set.attributes.sort_unstable();
+        }
+        self.attribute_names = attribute_names;
         let entities = entity_types.merge(&self.entity_types);
         let relations = relation_types.merge(&self.relation_types);
         for mention in &mut self.mentions {

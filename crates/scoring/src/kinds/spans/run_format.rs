@@ -16,6 +16,8 @@ use crate::problems::wording::code_span;
 /// A longer text is cut to this many characters in an example.
 const SHOWN_CHARACTERS: usize = 600;
 
+const STANDOFF: &str = "A run is a zip with an `.ann` file for each document, named after it, in brat's standoff format.";
+
 pub(super) fn describe(corpus: &Corpus<Spans>) -> RunFormat {
     let scheme = &corpus.kind;
     let (id, text) = example_document(corpus);
@@ -26,6 +28,7 @@ pub(super) fn describe(corpus: &Corpus<Spans>) -> RunFormat {
     };
     let drafts = std::slice::from_ref(&draft);
     let formats: &[Format] = match scheme.format {
+        _ if scheme.has(MatchLevel::needs_standoff) => &[Format::Brat],
         Format::Conll => &[Format::Conll],
         Format::Table => &[Format::Table, Format::BiocJson],
         Format::Brat => &[Format::Brat, Format::BiocJson],
@@ -35,7 +38,10 @@ pub(super) fn describe(corpus: &Corpus<Spans>) -> RunFormat {
     let mut formats = formats.to_vec();
     formats.retain(|&format| can_hold(format, drafts, scheme));
     if formats.is_empty() {
-        formats.push(Format::BiocJson);
+        formats.push(match scheme.has(MatchLevel::needs_standoff) {
+            true => Format::Brat,
+            false => Format::BiocJson,
+        });
     }
     let example = |format| {
         let name = match format {
@@ -63,7 +69,8 @@ pub(super) fn describe(corpus: &Corpus<Spans>) -> RunFormat {
 /// tagged tokens takes the usual example too.
 fn items(draft: &Draft<'_>, layout: &Layout, scheme: &Spans) -> Vec<Value> {
     let has = |role: &str| layout.roles.contains_key(role);
-    if has("tokens")
+    if scheme.has(MatchLevel::needs_standoff)
+        || has("tokens")
         || has("tags")
         || (scheme.format == Format::Conll && !has("start") && !has("spans"))
     {
@@ -105,9 +112,10 @@ fn description(scheme: &Spans, layout: &Layout) -> String {
     };
     let mut paragraphs = vec![
         match scheme.format {
+            _ if scheme.has(MatchLevel::needs_standoff) => STANDOFF,
             Format::Conll => "A run has a line for each released token, in their order: the token, then its tag in BIO, IOB1 or BIOES. A blank line ends a sentence.",
             Format::Table => "A run is a table with a row for each mention that you predict: the document (`filename`), `label`, `start_span`, `end_span`, `text` and, if you have one, `code`. Send TSV, CSV, xlsx, JSON or JSON Lines.",
-            Format::Brat => "A run is a zip with an `.ann` file for each document, named after it, in brat's standoff format.",
+            Format::Brat => STANDOFF,
             _ => "A run is the released documents with your annotations added, as PubTator, BioC XML or BioC JSON. The texts may be left out.",
         }
         .to_owned(),
@@ -144,6 +152,19 @@ fn description(scheme: &Spans, layout: &Layout) -> String {
         };
         paragraphs.push(format!("A relation joins {ends}. {order} {types}{novelty}"));
     }
+    if scheme.has(MatchLevel::is_of_attributes) {
+        paragraphs.push(format!(
+            "Give a mention or an event its attributes in `A` lines, each with one value or none. {}",
+            list("attribute", &scheme.attribute_names)
+        ));
+    }
+    if scheme.has(MatchLevel::is_of_events) {
+        let roles = match scheme.rules.match_role {
+            true => "Its role must be right too.",
+            false => "Roles are not compared.",
+        };
+        paragraphs.push(format!("Write each event as an `E` line, with its trigger and then its arguments. A trigger must overlap a gold trigger of its type. Under such a trigger, an argument with an attribute must have the right type and value, and any other the right type and offsets. {roles}"));
+    }
     paragraphs.push("Send the run as it is, or packed with gzip, zip or tar.".to_owned());
     paragraphs.join("\n\n") + "\n"
 }
@@ -173,7 +194,7 @@ fn example_document(corpus: &Corpus<Spans>) -> (String, Text) {
     (id.to_owned(), Text::join(vec![passage]).0)
 }
 
-/// The first two words as mentions, and a relation between them.
+/// The first two words as mentions, and a relation or an event that joins them.
 fn example_statements(text: &Text, scheme: &Spans) -> Vec<Statement> {
     let name = |types: &Types, place: usize, any: &str| {
         let name = types.scored().iter().cycle().nth(place);
@@ -193,6 +214,15 @@ fn example_statements(text: &Text, scheme: &Spans) -> Vec<Statement> {
                 None => name(&scheme.entity_types, place, "Entity"),
             },
             ids: Vec::from_iter(has_id.then(|| format!("D00000{}", place + 1))),
+            attributes: Vec::from_iter(
+                (place == 1 && scheme.has(MatchLevel::needs_standoff)).then(|| {
+                    (
+                        name(&scheme.attribute_names, 0, "Attribute"),
+                        "value".to_owned(),
+                    )
+                }),
+            ),
+            copy: 0,
         }
     });
     let entities: Vec<_> = entities.collect();
@@ -209,6 +239,14 @@ fn example_statements(text: &Text, scheme: &Spans) -> Vec<Statement> {
         )),
         _ => None,
     };
+    let event = match &entities[..] {
+        _ if !scheme.has(MatchLevel::is_of_events) => None,
+        [a, b] => Some(Statement::Argument(
+            "Role".to_owned(),
+            [a.clone(), b.clone()],
+        )),
+        only => only.first().cloned().map(Statement::Trigger),
+    };
     let mentions = entities.into_iter().map(Statement::Mention);
-    mentions.chain(relation).collect()
+    mentions.chain(relation).chain(event).collect()
 }

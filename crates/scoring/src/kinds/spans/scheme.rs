@@ -3,7 +3,7 @@
 use indexmap::IndexMap;
 use serde_json::json;
 
-use super::options::{MatchRules, Options, Traits};
+use super::options::{MatchRules, Options, Overlap, Traits};
 use crate::engine::{Configuration, check_labels};
 use crate::formats::annotated::Format;
 use crate::index::same_label;
@@ -12,44 +12,6 @@ use crate::metrics::MatchLevel;
 use crate::problems::wording::{listed, quoted};
 use crate::problems::{TaskError, bad_settings};
 use crate::rules::Rules;
-
-impl MatchLevel {
-    const ALL: [Self; 8] = [
-        Self::Mentions,
-        Self::MentionsOverlap,
-        Self::Concepts,
-        Self::Linked,
-        Self::Relations,
-        Self::Pairs,
-        Self::PairsNovelty,
-        Self::RelationsNovelty,
-    ];
-
-    pub fn name(self) -> &'static str {
-        match self {
-            Self::Mentions => "mentions",
-            Self::MentionsOverlap => "mentions_overlap",
-            Self::Concepts => "concepts",
-            Self::Linked => "linked",
-            Self::Relations => "relations",
-            Self::Pairs => "pairs",
-            Self::PairsNovelty => "pairs_novelty",
-            Self::RelationsNovelty => "relations_novelty",
-        }
-    }
-
-    pub fn is_of_relations(self) -> bool {
-        self.has_novelty() || matches!(self, Self::Relations | Self::Pairs)
-    }
-
-    pub fn has_novelty(self) -> bool {
-        matches!(self, Self::PairsNovelty | Self::RelationsNovelty)
-    }
-
-    pub fn has_ids(self) -> bool {
-        matches!(self, Self::Concepts | Self::Linked)
-    }
-}
 
 #[derive(Clone, Debug)]
 pub(crate) struct Spans {
@@ -60,6 +22,7 @@ pub(crate) struct Spans {
     pub(super) if_in_gold: Vec<MatchLevel>,
     pub(super) entity_types: Types,
     pub(super) relation_types: Types,
+    pub(super) attribute_names: Types,
     pub(super) negative_labels: Vec<String>,
     pub(super) arguments: Option<[Vec<String>; 2]>,
     pub(super) relates_mentions: bool,
@@ -85,12 +48,9 @@ impl Spans {
         if !options.negative_labels.is_empty() {
             check_labels(&options.negative_labels)?;
         }
+        options.attributes.as_deref().map_or(Ok(()), check_labels)?;
         let levels = |names: &[String]| {
-            Vec::from_iter(names.iter().filter_map(|name| {
-                MatchLevel::ALL
-                    .into_iter()
-                    .find(|level| level.name() == name)
-            }))
+            Vec::from_iter(names.iter().filter_map(|name| MatchLevel::named(name)))
         };
         let scheme = Self {
             format: traits.format,
@@ -102,6 +62,7 @@ impl Spans {
             arguments: arguments(&configuration, &entity_types)?,
             entity_types,
             relation_types,
+            attribute_names: Types::new(options.attributes.clone(), &[], &IndexMap::new()),
             negative_labels: options.negative_labels.clone(),
             relates_mentions: traits.relates_mentions,
             splits_relation_ids: traits.splits_relation_ids,
@@ -115,7 +76,30 @@ impl Spans {
                 "Write the marks that do, as in id_separators = \"|+\", or \"\" for none.",
             ));
         }
+        scheme.check_matching(&options.multisets)?;
         Ok(scheme)
+    }
+
+    fn check_matching(&self, multisets: &[String]) -> Result<(), TaskError> {
+        let can_repeat = |level: &&MatchLevel| !level.is_of_relations();
+        let names = Vec::from_iter(self.levels.iter().filter(can_repeat).map(|it| it.name()));
+        if let Some(other) = multisets
+            .iter()
+            .find(|name| !names.contains(&name.as_str()))
+        {
+            return Err(bad_settings(
+                format!("multisets cannot name {}.", quoted(other)),
+                "Name only measures that the task has, and none of relations.",
+            ));
+        }
+        let is_many_to_many = matches!(self.rules.overlap, Overlap::Any | Overlap::EachPair);
+        if is_many_to_many && self.has(MatchLevel::is_of_events) {
+            return Err(bad_settings(
+                "The measure events pairs each trigger with one other, which this overlap does not.",
+                "Set overlap to \"one-to-one\", \"greedy\" or \"exact-first\".",
+            ));
+        }
+        Ok(())
     }
 
     pub fn has(&self, wanted: fn(MatchLevel) -> bool) -> bool {
@@ -138,7 +122,7 @@ impl Spans {
         let mut separators: Vec<_> = self.id_separators.chars().collect();
         separators.sort_unstable();
         let rules = &self.rules;
-        json!([
+        let settings = json!([
             self.levels
                 .iter()
                 .map(|level| level.name())
@@ -158,8 +142,19 @@ impl Spans {
                 rules.empty_documents,
                 rules.unanswered_documents,
             ],
-        ])
-        .to_string()
+        ]);
+        // These appear only where they are used, so that other tasks keep their signatures.
+        let multisets = Vec::from_iter(rules.multisets.iter().map(|it| it.name().to_owned()));
+        let optional = [
+            listed(&self.attribute_names).map(|names| json!({"attributes": names})),
+            (!multisets.is_empty()).then(|| json!({"multisets": sorted(&multisets)})),
+            (rules.touching != rules.overlap.lets_spans_touch())
+                .then(|| json!({"touching": rules.touching})),
+            (!rules.misplaced_codes.counts()).then(|| json!({"misplaced_codes": "ignore"})),
+            rules.match_role.then(|| json!({"match_role": true})),
+        ];
+        let parts = [settings].into_iter().chain(optional.into_iter().flatten());
+        parts.map(|part| part.to_string()).collect()
     }
 }
 

@@ -1,9 +1,10 @@
 //! Turns claims into statements.
 
+use super::events::Filler;
 use super::options::MatchRules;
 use crate::formats::annotated::{Entity, Novelty, Span, Statement};
 use crate::kinds::spans::claims::{Claim, Endpoint, Origin, Subject};
-use crate::kinds::spans::records::{Argument, Collection, Mention};
+use crate::kinds::spans::records::{Argument, Attribute, Collection, Mention};
 use crate::metrics::MatchLevel;
 
 impl Statement {
@@ -18,16 +19,51 @@ impl Statement {
                 collection.entity_types.common_name(label)
             })
         };
-        let mention = |spans: &[Span], ids| {
-            Self::Mention(Entity {
-                spans: spans.to_vec(),
-                label: name(rules.match_type.then_some(claim.label)),
-                ids,
-            })
+        let mention = |spans: &[Span], ids| Entity {
+            spans: spans.to_vec(),
+            label: name(rules.match_type.then_some(claim.label)),
+            ids,
+            attributes: Vec::new(),
+            copy: claim.copy,
         };
+        let named =
+            |attributes| spelled(attributes, |it| collection.attribute_names.common_name(it));
         let (ends, novelty) = match claim.subject {
-            Subject::Mention(spans, ids, _) => return mention(spans, owned(ids)),
-            Subject::Concept(id) => return mention(&[], vec![id.to_owned()]),
+            Subject::Mention(spans, ..) if level.is_of_events() => {
+                return Self::Trigger(mention(spans, Vec::new()));
+            }
+            Subject::Mention(spans, ids, _) => return Self::Mention(mention(spans, owned(ids))),
+            Subject::Concept(id) => return Self::Mention(mention(&[], vec![id.to_owned()])),
+            Subject::Attributes(spans, of_type, attributes) => {
+                let entity = Entity {
+                    spans: spans.to_vec(),
+                    label: name(of_type),
+                    ids: Vec::new(),
+                    attributes: named(attributes),
+                    copy: claim.copy,
+                };
+                return match level.is_of_single_attributes() {
+                    true => Self::Attribute(entity),
+                    false => Self::Mention(entity),
+                };
+            }
+            Subject::Argument(event, role, filler) => {
+                let trigger = Entity {
+                    spans: event.spans.to_vec(),
+                    label: name(rules.match_type.then_some(event.label)),
+                    copy: event.copy,
+                    ..Entity::default()
+                };
+                // A value is right wherever it stands, so it is said to stand at the trigger.
+                let argument = match (filler, claim.origin) {
+                    (Filler::Offsets(spans), _) => mention(spans, Vec::new()),
+                    (_, origin) => Entity {
+                        attributes: named(origin.attributes()),
+                        ..mention(event.spans, Vec::new())
+                    },
+                };
+                return Self::Argument(role.unwrap_or("").to_owned(), [trigger, argument]);
+            }
             Subject::Pair(ends, novelty) => (ends, novelty),
         };
         let mut ends = ends.map(|(end, concept_type)| match end {
@@ -38,7 +74,7 @@ impl Statement {
             Endpoint::Mention(spans, label) => Entity {
                 spans: spans.to_vec(),
                 label: name(label),
-                ids: Vec::new(),
+                ..Entity::default()
             },
             Endpoint::Missing(name) => Entity::missing(name),
         });
@@ -60,11 +96,7 @@ impl Statement {
         document: u32,
         directed: bool,
     ) -> impl Iterator<Item = (Self, &str)> {
-        let entity = |mention: &Mention| Entity {
-            spans: mention.spans.to_vec(),
-            label: collection.entity_types.name(mention.label).to_owned(),
-            ids: owned(&mention.ids),
-        };
+        let entity = |mention: &Mention| as_written(collection, mention, &[]);
         let mentions = collection.mentions_of(document);
         let mentions = mentions.filter(|mention| collection.entity_types.is_scored(mention.label));
         let relations = collection.relations_of(document);
@@ -84,8 +116,55 @@ impl Statement {
         });
         let mentions =
             mentions.map(move |mention| (Self::Mention(entity(mention)), &*mention.text));
-        mentions.chain(relations)
+        let sets = collection.attribute_sets_of(document);
+        let sets = sets.filter(|(mention, _)| collection.entity_types.is_scored(mention.label));
+        let sets = sets.map(|(mention, attributes)| {
+            (
+                Self::Mention(as_written(collection, mention, attributes)),
+                "",
+            )
+        });
+        mentions.chain(relations).chain(sets)
     }
+}
+
+/// A line for each of a document's events. It has all the arguments, since the same ones may be
+/// shared out in another way among events with one trigger.
+pub(super) fn event_lines(collection: &Collection, document: u32) -> impl Iterator<Item = String> {
+    let is_scored = |mention: &Mention| collection.entity_types.is_scored(mention.label);
+    let events = collection.contents[document as usize].events.iter();
+    events.filter_map(move |event| {
+        let trigger =
+            Some(&collection.mentions[event.trigger as usize]).filter(|it| is_scored(it))?;
+        let mut parts = Vec::from_iter(event.arguments.iter().filter_map(|(referent, role)| {
+            let (mention, attributes) = collection.argument(*referent);
+            is_scored(mention)
+                .then(|| format!(", {role}: {}", as_written(collection, mention, attributes)))
+        }));
+        parts.sort();
+        let trigger = Statement::Trigger(as_written(collection, trigger, &[]));
+        Some(trigger.to_string() + &parts.concat())
+    })
+}
+
+fn as_written(collection: &Collection, mention: &Mention, attributes: &[Attribute]) -> Entity {
+    Entity {
+        spans: mention.spans.to_vec(),
+        label: collection.entity_types.name(mention.label).to_owned(),
+        ids: owned(&mention.ids),
+        attributes: spelled(attributes, |it| {
+            collection.attribute_names.name(it).to_owned()
+        }),
+        copy: 0,
+    }
+}
+
+/// Sorted by name, since each file numbers the names in its own way.
+fn spelled(attributes: &[Attribute], name: impl Fn(u32) -> String) -> Vec<(String, String)> {
+    let each = attributes.iter();
+    let mut spelled = Vec::from_iter(each.map(|it| (name(it.name), it.value.to_string())));
+    spelled.sort();
+    spelled
 }
 
 fn owned(ids: &[Box<str>]) -> Vec<String> {

@@ -53,11 +53,15 @@ pub(super) fn run(
         text: None,
         statements,
     }));
+    for draft in &mut drafts {
+        draft.statements = with_attributes_joined(std::mem::take(&mut draft.statements));
+    }
     let is_tokenised = corpus.inputs.format == Some(Format::Conll);
     let format = Some(scheme.format)
         .filter(|&format| format != Format::Conll || is_tokenised)
         .filter(|&format| can_hold(format, &drafts, scheme))
-        .unwrap_or(Format::BiocJson);
+        .or(Some(Format::BiocJson).filter(|&format| can_hold(format, &drafts, scheme)))
+        .unwrap_or(Format::Brat);
     if format != Format::Conll {
         drafts.iter_mut().for_each(|draft| draft.statements.sort());
     }
@@ -81,6 +85,37 @@ fn released(corpus: &Corpus<Spans>) -> impl Iterator<Item = Draft<'_>> {
     })
 }
 
+/// Gives each place one mention with all its attributes. Those come with the most votes first, and a
+/// further value of one goes on a further mention.
+fn with_attributes_joined(statements: Vec<Statement>) -> Vec<Statement> {
+    let (mut others, mut joined) = (Vec::new(), BTreeMap::<Entity, Vec<_>>::new());
+    let mut counts = BTreeMap::<_, u32>::new();
+    for statement in statements {
+        let Statement::Attribute(mut mention) = statement else {
+            others.push(statement);
+            continue;
+        };
+        mention.copy = 0;
+        for (name, value) in std::mem::take(&mut mention.attributes) {
+            let count = counts.entry((mention.clone(), name.clone())).or_default();
+            let holder = Entity {
+                copy: *count,
+                ..mention.clone()
+            };
+            *count += 1;
+            joined.entry(holder).or_default().push((name, value));
+        }
+    }
+    others.extend(joined.into_iter().map(|(mention, mut attributes)| {
+        attributes.sort();
+        Statement::Mention(Entity {
+            attributes,
+            ..mention
+        })
+    }));
+    others
+}
+
 /// A file needs a type even where the measure does not look at it.
 fn with_types(mut statement: Statement, scheme: &Spans) -> Statement {
     let fill = |label: &mut String, names: &[String], any: &str| {
@@ -89,7 +124,10 @@ fn with_types(mut statement: Statement, scheme: &Spans) -> Statement {
         }
     };
     let entities = match &mut statement {
-        Statement::Mention(entity) => std::slice::from_mut(entity),
+        Statement::Mention(entity) | Statement::Attribute(entity) | Statement::Trigger(entity) => {
+            std::slice::from_mut(entity)
+        }
+        Statement::Argument(_, ends) => ends,
         Statement::Relation(label, ends, _) => {
             fill(label, scheme.relation_types.scored(), "Relation");
             if scheme.relates_mentions {
@@ -113,6 +151,10 @@ pub(super) fn can_hold(format: Format, drafts: &[Draft<'_>], scheme: &Spans) -> 
     let is_placed = |entity: &Entity| !entity.spans.is_empty() && is_word(&entity.label);
     let mut statements = drafts.iter().flat_map(|draft| &draft.statements);
     statements.all(|statement| match (format, statement) {
+        (_, Statement::Attribute(_) | Statement::Trigger(_) | Statement::Argument(..)) => {
+            format == Format::Brat
+        }
+        (_, Statement::Mention(entity)) if !entity.attributes.is_empty() => format == Format::Brat,
         (Format::BiocXml | Format::BiocJson, _) => true,
         (Format::PubTator | Format::Table, Statement::Mention(entity)) => is_plain(entity),
         (Format::PubTator, Statement::Relation(..)) => !scheme.relates_mentions,

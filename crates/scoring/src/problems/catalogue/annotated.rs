@@ -92,3 +92,33 @@ pub static ONLY_IN_A1: ProblemKind = error(
     "Found {lines} of an .a2 file naming a mention that it lacks: {details}.",
     "Pack each document's .a1 file beside its .a2 file.",
 );
+
+pub static BAD_EVENT: ProblemKind = error(
+    Code::MissingColumn,
+    "Found {lines} that cannot be read as an event.",
+    "Write the type and trigger, then each role and argument, as in E1<TAB>Tobacco:T1 Status:T2. A trigger is a mention, and an argument a mention or an event.",
+);
+
+pub static BAD_ATTRIBUTE: ProblemKind = error(
+    Code::MissingColumn,
+    "Found {lines} that cannot be read as an attribute.",
+    "Write the name, the id of a mention or an event, and any value, as in A1<TAB>Certainty T1 Low.",
+);
+
+pub static DANGLING_ID: ProblemKind = error(
+    Code::UnknownEntity,
+    "Found {values} in events or attributes naming a mention or an event that the file lacks: {details}.",
+    "Give each id that an event or an attribute names a line of its own in the same file.",
+);
+
+pub static REUSED_EVENT_ID: ProblemKind = error(
+    Code::ConflictingEntities,
+    "Found {lines} naming an id that stands for several events: {details}.",
+    "Give each event of a document its own id.",
+);
+
+pub static OTHER_TRIGGER_TYPE: ProblemKind = warning(
+    Code::WrongType,
+    "Found {annotations} whose type as an event is not that of the trigger: {details}.",
+    "Give an event and its trigger the same type. The trigger's is the one that is scored.",
+);

@@ -105,3 +105,15 @@ pub static OTHER_TOKEN: ProblemKind = warning(
     "Found {tokens} spelled otherwise than in the released text: {details}.",
     "Tags are scored by their place in the sentence. Check that no token was split, joined or moved.",
 );
+
+pub static TWO_VALUES: ProblemKind = error(
+    Code::RepeatedField,
+    "Found {lines} giving a second value to an attribute of one mention or event: {details}.",
+    "Give each attribute one value.",
+);
+
+pub static TOO_MANY_EVENTS: ProblemKind = error(
+    Code::TooManyAnnotations,
+    "Found {annotations} past the limit of 10,000 events in one document.",
+    "Write only the events that your system predicts, and not every candidate.",
+);
