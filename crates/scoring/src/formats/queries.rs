@@ -4,10 +4,12 @@ use std::borrow::Cow;
 use std::io;
 use std::ops::Range;
 
+use serde::{Deserialize, Serialize};
+
 use super::query_table::NextRecord;
 use crate::formats::Schema;
 use crate::formats::choose::{Reader, read_source};
-use crate::formats::fields::is_comment;
+use crate::formats::fields::{is_comment, trim};
 use crate::formats::json::reason;
 use crate::formats::json_frames::Frame;
 use crate::formats::json_records::{Records, wrapped_list};
@@ -18,7 +20,9 @@ use crate::formats::records;
 use crate::formats::{Json, json, map_blocks, query_table};
 use crate::input::{Leaf, Limits, Peeked, ReadOptions, Source, Stop, decode_line, spool};
 use crate::layout::{Placement, Purpose};
-use crate::problems::catalogue::queries::{AMBIGUOUS_KEY, BAD_JSON, NO_QUERY, SECOND_ANSWER};
+use crate::problems::catalogue::queries::{
+    AMBIGUOUS_KEY, BAD_JSON, NO_ID, NO_QUERY, SECOND_ANSWER,
+};
 use crate::problems::catalogue::tables::SKIPPED;
 use crate::problems::log::{Line, ProblemLog};
 use crate::problems::wording::quoted;
@@ -35,35 +39,69 @@ pub(super) const ENTITIES: &[&str] = &[
     "answer",
 ];
 
-/// A record is known by its query.
-pub(crate) const SCHEMA: Schema = Schema {
+/// Every role that a layout can give.
+pub(crate) const ROLES: Schema = Schema {
     required: 1,
     ..Schema::new(
         "queries",
         &[
             Column::new("text", "query", QUERY),
             Column::new("answer", "entities", ENTITIES).list(),
+            Column::new("id", "id", &[]),
         ],
     )
 };
+
+/// A record is known by its query.
+const SCHEMA: Schema = Schema {
+    columns: ROLES.columns.split_at(2).0,
+    ..ROLES
+};
+
+/// A record is known by its id, and needs no query.
+const WITH_IDS: Schema = Schema {
+    columns: &[ROLES.columns[2], ROLES.columns[1], ROLES.columns[0]],
+    ..ROLES
+};
 const BATCH_BYTES: usize = if cfg!(fuzzing) { 512 } else { 64 * 1024 };
+
+/// What tells which query a record is about.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Serialize, Deserialize)]
+#[serde(rename_all = "lowercase")]
+pub(crate) enum Join {
+    #[default]
+    Text,
+    Id,
+}
+
+impl Join {
+    /// The key under which a record says it.
+    pub fn key(self) -> &'static str {
+        match self {
+            Self::Text => "query",
+            Self::Id => "id",
+        }
+    }
+}
 
 pub(crate) struct Record<'a> {
     /// Its place in its file, from 1.
     pub number: u64,
     pub line: u64,
+    /// None unless records are joined by id. The query may then be empty.
+    pub id: Option<&'a str>,
     pub query: &'a str,
     pub entities: Option<&'a Json<'a>>,
-    /// The keys other than those two, and their values.
+    /// Keys other than the query's, and their values.
     pub others: &'a [(Cow<'a, str>, Json<'a>)],
 }
 
 impl Record<'_> {
-    /// The query stands for the record, whose own first line may be a lone bracket.
+    /// The id or the query stands for the record, whose own first line may be a lone bracket.
     pub fn place(&self) -> Line<'_> {
         Line {
             number: self.line,
-            text: self.query.as_bytes(),
+            text: self.id.unwrap_or(self.query).as_bytes(),
         }
     }
 }
@@ -71,6 +109,7 @@ impl Record<'_> {
 /// Calls `work` with each record, on any core, and `take` with its results in file order.
 pub(crate) fn read<T: Send>(
     source: &Source,
+    join: Join,
     options: &ReadOptions,
     work: impl Fn(&Record<'_>, &mut ProblemLog) -> T + Sync,
     take: impl FnMut(T, &mut ProblemLog),
@@ -81,6 +120,7 @@ pub(crate) fn read<T: Send>(
         &mut QueryReader {
             work,
             take,
+            join,
             placement: &options.placement,
         },
     )
@@ -124,10 +164,15 @@ fn first_sources(head: &[u8]) -> Vec<(&'static str, String)> {
 }
 
 /// Whether the file starts like one of queries.
-pub(crate) fn is_plausible(leaf: &Leaf<'_>) -> bool {
+pub(crate) fn is_plausible(leaf: &Leaf<'_>, join: Join, placement: &Placement) -> bool {
     leaf.content.as_ref().is_ok_and(|text| {
         let head = text.head();
         match json::start(head) {
+            start if join == Join::Id => {
+                let records = records::Records::new(head, WITH_IDS, placement);
+                start.is_some() || records.is_named_table() || records.is_plausible(head)
+            }
+            _ if laid_out(head, placement).is_some_and(|it| it.is_plausible(head)) => true,
             Some(start) => has_query(&head[start..]) || wrapped_list(head, &has_query).is_some(),
             None => query_table::is_plausible(head),
         }
@@ -200,6 +245,7 @@ struct Batch {
 
 struct QueryReader<'a, W, K> {
     placement: &'a Placement,
+    join: Join,
     work: W,
     take: K,
 }
@@ -214,14 +260,14 @@ where
     }
 
     fn shape(&self) -> String {
-        "a JSON list of objects with query and entities".to_owned()
+        format!(
+            "a JSON list of objects with {} and entities",
+            self.join.key()
+        )
     }
 
     fn is_plausible(&self, leaf: &Leaf<'_>) -> bool {
-        is_plausible(leaf)
-            || leaf.content.as_ref().is_ok_and(|text| {
-                laid_out(text.head(), self.placement).is_some_and(|it| it.is_plausible(text.head()))
-            })
+        is_plausible(leaf, self.join, self.placement)
     }
 
     fn read(
@@ -230,6 +276,9 @@ where
         limits: Limits,
         log: &mut ProblemLog,
     ) -> Result<(), Stop> {
+        if self.join == Join::Id {
+            return self.records_with_ids(text, limits, log);
+        }
         if let Some(records) = laid_out(text.head(), self.placement) {
             let mut count = 0;
             return records.read(text, limits, log, &mut |item, log| {
@@ -279,6 +328,39 @@ where
     W: Fn(&Record<'_>, &mut ProblemLog) -> T + Sync,
     K: FnMut(T, &mut ProblemLog),
 {
+    fn records_with_ids(
+        &mut self,
+        text: &mut Peeked<'_>,
+        limits: Limits,
+        log: &mut ProblemLog,
+    ) -> Result<(), Stop> {
+        let (records, mut number) = (
+            records::Records::new(text.head(), WITH_IDS, self.placement),
+            0,
+        );
+        records.read(text, limits, log, &mut |item, log| {
+            number += 1;
+            let [id, query] = [0, 2].map(|at| item.values[at].as_ref().and_then(Json::text));
+            let Some(id) = id.as_deref().map(trim).filter(|id| !id.is_empty()) else {
+                log.add_with(&NO_ID, item.line, || format!("record {number}"));
+                return Ok(());
+            };
+            let is_query = |value: &Json<'_>| item.values[2].as_ref() == Some(value);
+            let others = item.record.members().iter().filter(|(_, it)| !is_query(it));
+            let nothing = Json::List(Vec::new());
+            let record = Record {
+                number,
+                line: item.line.number,
+                id: Some(id),
+                query: query.as_deref().unwrap_or_default(),
+                entities: item.values[1].as_ref().or(item.is_bare.then_some(&nothing)),
+                others: &Vec::from_iter(others.cloned()),
+            };
+            (self.take)((self.work)(&record, log), log);
+            Ok(())
+        })
+    }
+
     fn records(
         &mut self,
         text: &mut Peeked<'_>,
@@ -380,6 +462,7 @@ fn parse<T>(
             let record = Record {
                 number,
                 line: line.number,
+                id: None,
                 query: &query,
                 entities: entities.as_ref(),
                 others: &others,

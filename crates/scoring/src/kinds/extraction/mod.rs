@@ -28,19 +28,22 @@ use pairing::QueryList;
 pub(crate) use schema::Extraction;
 use schema::Schema;
 use serde::{Deserialize, Serialize};
-use serde_json::json;
 
 use crate::engine::{
     Comparer, Configuration, Corpus, Coverage, Derivation, DocumentRules, Explain, FileRole,
     GoldCounts, IdPolicy, Kind, Loader, Parsed, Prediction, Reading, RunFormat, Scorer, Secret,
     WriteRun,
 };
+use crate::formats::queries::Join;
 use crate::formats::{json_array, queries};
 use crate::index::Documents;
 use crate::input::{Leaf, ReadOptions, Source};
+use crate::layout::Placement;
 use crate::metrics;
 use crate::metrics::{Answers, Metric};
-use crate::problems::catalogue::queries::{MISSING_QUERIES, OTHER_QUERIES, UNKNOWN_QUERY};
+use crate::problems::catalogue::queries::{
+    MISSING_QUERIES, OTHER_IDS, OTHER_QUERIES, UNKNOWN_ID, UNKNOWN_QUERY,
+};
 use crate::problems::log::ProblemLog;
 use crate::problems::{TaskError, bad_settings};
 
@@ -51,6 +54,7 @@ pub(crate) struct Options {
     schema: Option<Vec<Field>>,
     /// The paths of those fields that are neither checked nor compared.
     ignore_fields: Vec<String>,
+    join: Join,
 }
 
 #[derive(Deserialize)]
@@ -63,7 +67,7 @@ pub(crate) struct Traits {
 impl Kind for Extraction {
     const NAME: &'static str = "extraction";
     const VERSION: u32 = 1;
-    const SCHEMA: crate::formats::Schema = queries::SCHEMA;
+    const SCHEMA: crate::formats::Schema = queries::ROLES;
     const METRICS: &'static [Metric<Answers>] = metrics::OF_ANSWERS;
     const COMPARER: Comparer<Self> = Comparer::Direct(compare_answers);
     const OUTCOMES: Option<Explain<Self>> = Some(gold::outcomes);
@@ -76,7 +80,7 @@ impl Kind for Extraction {
             let records = queries
                 .sorted()
                 .into_iter()
-                .map(|index| json!({ "query": queries.texts()[index] }));
+                .map(|index| queries.record(index));
             (
                 "queries.json",
                 json_array(&Vec::from_iter(records)).into_bytes(),
@@ -104,23 +108,27 @@ impl Kind for Extraction {
             )
         })?;
         Ok(Self {
+            join: options.join,
             schema: Schema::new(&fields, &options.ignore_fields, traits.part_noun)?,
         })
     }
 
     fn fingerprint(&self) -> String {
-        self.schema.fingerprint()
+        match self.join {
+            Join::Text => self.schema.fingerprint(),
+            Join::Id => self.schema.fingerprint() + "\tjoin=id",
+        }
     }
 
     fn document_rules(&self) -> DocumentRules {
+        let (ids, unknown, wrong_split) = match self.join {
+            Join::Text => (IdPolicy::FromText, &UNKNOWN_QUERY, &OTHER_QUERIES),
+            Join::Id => (IdPolicy::Verbatim, &UNKNOWN_ID, &OTHER_IDS),
+        };
         DocumentRules {
-            ids: IdPolicy::FromText,
+            ids,
             keeps_warnings: false,
-            ..DocumentRules::of_records(
-                &UNKNOWN_QUERY,
-                &OTHER_QUERIES,
-                Coverage::Named(&MISSING_QUERIES),
-            )
+            ..DocumentRules::of_records(unknown, wrong_split, Coverage::Named(&MISSING_QUERIES))
         }
     }
 
@@ -135,7 +143,13 @@ impl Kind for Extraction {
         let take = |answered, _: &mut ProblemLog| {
             (has_queries, has_answers) = (true, has_answers || answered)
         };
-        let log = queries::read(member, options, |record, _| read::has_answer(record), take)?;
+        let log = queries::read(
+            member,
+            self.join,
+            options,
+            |record, _| read::has_answer(record),
+            take,
+        )?;
         Ok(match has_answers {
             true => Some(FileRole::Gold),
             false => (has_queries && log.error_count() == 0).then_some(FileRole::Texts),
@@ -143,19 +157,19 @@ impl Kind for Extraction {
     }
 
     fn looks_like_run(&self, leaf: &Leaf<'_>) -> bool {
-        queries::is_plausible(leaf)
+        queries::is_plausible(leaf, self.join, &Placement::default())
     }
 
     fn read_inputs(&self, loader: &mut Loader) -> Result<(Documents, QueryList), TaskError> {
-        read::queries(loader).map(|queries| (queries.documents(), queries))
+        read::queries(self.join, loader).map(|queries| (queries.documents(), queries))
     }
 
     fn run_format(corpus: &Corpus<Self>) -> RunFormat {
-        run_format::describe(&corpus.kind.schema, &corpus.inputs)
+        run_format::describe(&corpus.kind, &corpus.inputs)
     }
 
     fn read_run(corpus: &Corpus<Self>, reading: Reading<'_>) -> io::Result<Parsed<Self::Run>> {
-        read::run(&corpus.kind.schema, &corpus.inputs, reading)
+        read::run(&corpus.kind, &corpus.inputs, reading)
     }
 
     /// A prediction is a whole answer.
@@ -184,7 +198,14 @@ impl Kind for Extraction {
         reading: Reading<'_>,
         loader: &mut Loader,
     ) -> Result<Parsed<Self::Gold>, TaskError> {
-        read::gold(&corpus.kind.schema, &corpus.inputs, reading, loader)
+        let layouts = [&corpus.layouts.gold, &corpus.layouts.run];
+        if corpus.kind.join == Join::Text && layouts.iter().any(|it| it.roles.contains_key("id")) {
+            return Err(bad_settings(
+                "The layout names an id, but records are joined by the text of their query.",
+                "Add join = \"id\" to the task's settings, above the layout.",
+            ));
+        }
+        read::gold(&corpus.kind, &corpus.inputs, reading, loader)
     }
 
     /// Every query of the gold is scored as it was read.

@@ -2,7 +2,8 @@
 
 use indexmap::IndexSet;
 
-use crate::index::Documents;
+use crate::formats::queries::Record;
+use crate::index::{DocumentId, Documents};
 use crate::kinds::extraction::values::query_key;
 
 /// An id keeps this much of a long query.
@@ -16,25 +17,37 @@ pub(crate) struct QueryList {
     texts: Vec<Box<str>>,
     /// For the first query with a text, how many have it.
     copies: Vec<u32>,
+    /// Whether the keys are ids, which never repeat, and not texts.
+    has_ids: bool,
 }
 
 /// A query as it was written, and what it is paired by.
 pub(super) struct Query {
     text: Box<str>,
     key: Box<str>,
+    has_id: bool,
 }
 
 impl Query {
-    pub fn new(text: &str) -> Self {
+    pub fn of(record: &Record<'_>) -> Self {
         Self {
-            key: query_key(text).into(),
-            text: text.into(),
+            key: record
+                .id
+                .map_or_else(|| query_key(record.query).into(), Into::into),
+            text: record.query.into(),
+            has_id: record.id.is_some(),
         }
+    }
+
+    /// Its id, or else its text.
+    pub fn name(&self) -> &str {
+        if self.has_id { &self.key } else { &self.text }
     }
 }
 
 impl QueryList {
     pub(super) fn push(&mut self, query: Query) {
+        self.has_ids = query.has_id;
         let (first, is_new) = self.keys.insert_full(query.key);
         if !is_new {
             self.copies[first] += 1;
@@ -43,6 +56,10 @@ impl QueryList {
         }
         self.texts.push(query.text);
         self.copies.push(1);
+    }
+
+    pub(super) fn repeats_id(&self, query: &Query) -> bool {
+        query.has_id && self.keys.contains(&query.key)
     }
 
     pub fn texts(&self) -> &[Box<str>] {
@@ -56,20 +73,55 @@ impl QueryList {
     /// The queries' places in an order that does not show the gold's. Repeats keep theirs.
     pub fn sorted(&self) -> Vec<usize> {
         let mut places = Vec::from_iter(0..self.texts.len());
-        places.sort_by_cached_key(|&index| query_key(&self.texts[index]));
+        match self.has_ids {
+            true => places.sort_by_key(|&index| &self.keys[index]),
+            false => places.sort_by_cached_key(|&index| query_key(&self.texts[index])),
+        }
         places
     }
 
-    /// The first query with this text.
-    pub fn find(&self, text: &str) -> Option<usize> {
-        self.keys.get_index_of(&*query_key(text))
+    /// The query with a record's id, or the first with its text. `documents` are this list's.
+    pub fn find(&self, record: &Record<'_>, documents: &Documents) -> Option<usize> {
+        let Some(id) = record.id.map(DocumentId::name) else {
+            return self.keys.get_index_of(&*query_key(record.query));
+        };
+        let found = documents
+            .find(&id)
+            .or_else(|| documents.find_respelled(&id));
+        found.map(|index| index as usize)
     }
 
-    /// Its name in tallies. It follows from the text, so that it survives a correction that adds
-    /// or moves queries, and with it the query's side of a public and private split.
+    /// Whether a record that was found by its id gives another text than the query's.
+    pub fn contradicts(&self, index: usize, record: &Record<'_>) -> bool {
+        let texts = [&*self.texts[index], record.query];
+        self.has_ids
+            && texts.iter().all(|text| !text.trim().is_empty())
+            && query_key(texts[0]) != query_key(texts[1])
+    }
+
+    /// A query's id, or else its text.
+    pub fn name(&self, index: usize) -> &str {
+        if self.has_ids {
+            &self.keys[index]
+        } else {
+            &self.texts[index]
+        }
+    }
+
+    /// A query as participants get it.
+    pub fn record(&self, index: usize) -> serde_json::Value {
+        let (id, query) = (&self.keys[index], &self.texts[index]);
+        match self.has_ids {
+            true => serde_json::json!({ "id": id, "query": query }),
+            false => serde_json::json!({ "query": query }),
+        }
+    }
+
+    /// Its name in tallies. Without an id it follows from the text, so that it survives a correction
+    /// that adds or moves queries, and with it the query's side of a public and private split.
     pub fn id(&self, index: usize) -> String {
         let key = &self.keys[index];
-        let Some((end, _)) = key.char_indices().nth(ID_CHARS) else {
+        let Some((end, _)) = key.char_indices().nth(ID_CHARS).filter(|_| !self.has_ids) else {
             return key.to_string();
         };
         let fnv = key.bytes().fold(0xcbf2_9ce4_8422_2325_u64, |hash, byte| {

@@ -8,16 +8,19 @@ use super::answer::Answer;
 use super::check;
 use super::check::Reply;
 use super::pairing::{Query, QueryList, Turns};
-use super::schema::Schema;
+use super::schema::Extraction;
 use crate::engine::{FileRole, Loader, Parsed, Reading};
-use crate::formats::queries::Record;
+use crate::formats::queries::{Join, Record};
 use crate::formats::{Json, queries};
+use crate::index::Documents;
 use crate::input::Source;
 use crate::problems::catalogue::queries::{
-    GOLD_AS_TEXTS, IN_GOLD, IN_RUN, REPEATED_QUERY, UNKNOWN_QUERY, UNRELEASED_QUERY,
+    GOLD_AS_TEXTS, IN_GOLD, IN_RUN, OTHER_TEXT, REPEATED_ID, REPEATED_QUERY, UNKNOWN_ID,
+    UNKNOWN_QUERY, UNRELEASED_QUERY,
 };
 use crate::problems::catalogue::repeats::REPEATED_ANSWER;
 use crate::problems::log::{Line, ProblemLog};
+use crate::problems::wording::quoted;
 use crate::problems::{Code, Problem, TaskError};
 
 /// For each released query, its reply if the run has a record of it.
@@ -31,22 +34,49 @@ pub(crate) struct Gold {
     pub(super) queries: QueryList,
 }
 
-pub(super) fn queries(loader: &mut Loader) -> Result<QueryList, TaskError> {
+pub(super) fn queries(join: Join, loader: &mut Loader) -> Result<QueryList, TaskError> {
     let mut list = QueryList::default();
     if let Some(file) = loader.file(FileRole::Texts) {
         let work = |record: &Record<'_>, log: &mut ProblemLog| {
             if has_answer(record) {
                 log.add(&GOLD_AS_TEXTS, record.place());
             }
-            Query::new(record.query)
+            (Query::of(record), record.line)
         };
-        read_task_file(&file, loader, work, |query, _| list.push(query))?;
+        read_task_file(&file, join, loader, work, |(query, line), log| {
+            push(&mut list, query, line, log);
+        })?;
     }
     Ok(list)
 }
 
+/// False, and an error in the log, if the query has the id of an earlier one.
+fn push(list: &mut QueryList, query: Query, number: u64, log: &mut ProblemLog) -> bool {
+    if list.repeats_id(&query) {
+        let text = query.name().as_bytes();
+        log.add_with(&REPEATED_ID, Line { number, text }, || quoted(query.name()));
+        return false;
+    }
+    list.push(query);
+    true
+}
+
+/// The released query that a record is about.
+fn find(
+    released: &QueryList,
+    documents: &Documents,
+    record: &Record<'_>,
+    log: &mut ProblemLog,
+) -> Option<usize> {
+    let first = released.find(record, documents)?;
+    if released.contradicts(first, record) {
+        log.add_with(&OTHER_TEXT, record.place(), || quoted(released.name(first)));
+    }
+    Some(first)
+}
+
 pub(super) fn gold(
-    schema: &Schema,
+    &Extraction { ref schema, join }: &Extraction,
     released: &QueryList,
     reading: Reading<'_>,
     loader: &mut Loader,
@@ -64,41 +94,45 @@ pub(super) fn gold(
     };
     if reading.released.is_empty() {
         let work = |record: &Record<'_>, log: &mut ProblemLog| {
-            (Query::new(record.query), answer_of(record, log))
+            (Query::of(record), record.line, answer_of(record, log))
         };
-        read_task_file(reading.file, loader, work, |(query, answer), _| {
-            gold.queries.push(query);
-            gold.answers.push(answer);
-        })?;
+        read_task_file(
+            reading.file,
+            join,
+            loader,
+            work,
+            |(query, line, answer), log| {
+                if push(&mut gold.queries, query, line, log) {
+                    gold.answers.push(answer);
+                }
+            },
+        )?;
     } else {
         let work = |record: &Record<'_>, log: &mut ProblemLog| {
+            let name = record.id.unwrap_or(record.query).to_owned();
+            let first = find(released, reading.released, record, log);
             (
-                record.query.to_owned(),
-                record.number,
-                record.line,
+                first,
+                (name, record.number, record.line),
                 answer_of(record, log),
             )
         };
         let mut turns = Turns::new(released);
-        read_task_file(
-            reading.file,
-            loader,
-            work,
-            |(query, record, number, answer), log| match released
-                .find(&query)
-                .and_then(|first| turns.next(first))
-            {
+        let take = |(first, place, answer): (Option<usize>, (String, u64, u64), _),
+                    log: &mut ProblemLog| {
+            let (name, record, number) = place;
+            let text = name.as_bytes();
+            match first.and_then(|first| turns.next(first)) {
                 Some(index) => gold.answers[index] = answer,
-                None => log.add_with(
-                    &UNRELEASED_QUERY,
-                    Line {
-                        number,
-                        text: query.as_bytes(),
-                    },
-                    || format!("record {record}"),
-                ),
-            },
-        )?;
+                None if first.is_some() && join == Join::Id => {
+                    log.add_with(&REPEATED_ID, Line { number, text }, || quoted(&name));
+                }
+                None => log.add_with(&UNRELEASED_QUERY, Line { number, text }, || {
+                    format!("record {record}")
+                }),
+            }
+        };
+        read_task_file(reading.file, join, loader, work, take)?;
     }
     Ok(reading.finish_records(gold, |gold| {
         let queries = if released.texts().is_empty() {
@@ -116,16 +150,20 @@ pub(super) fn gold(
 
 /// With no queries released, only the records' form is checked.
 pub(super) fn run(
-    schema: &Schema,
+    &Extraction { ref schema, join }: &Extraction,
     released: &QueryList,
     mut reading: Reading<'_>,
 ) -> io::Result<Parsed<Replies>> {
+    let documents = reading.released;
     let work = |record: &Record<'_>, log: &mut ProblemLog| {
-        let first = released.find(record.query);
+        let first = find(released, documents, record, log);
         if first.is_none() && !released.texts().is_empty() {
-            log.add_with(&UNKNOWN_QUERY, record.place(), || {
-                format!("record {}", record.number)
-            });
+            match record.id {
+                Some(id) => log.add_with(&UNKNOWN_ID, record.place(), || quoted(id)),
+                None => log.add_with(&UNKNOWN_QUERY, record.place(), || {
+                    format!("record {}", record.number)
+                }),
+            }
         }
         let reply = check::read(record, schema, &IN_RUN, log);
         (
@@ -139,7 +177,7 @@ pub(super) fn run(
         false,
     );
     let (file, options) = (reading.file, reading.options);
-    let mut log = queries::read(file, options, work, |(has_answer, known), log| {
+    let mut log = queries::read(file, join, options, work, |(has_answer, known), log| {
         has_answers |= has_answer;
         reading.count_rows(1, []);
         let Some((first, (record, number), reply)) = known else {
@@ -147,7 +185,7 @@ pub(super) fn run(
         };
         let place = Line {
             number,
-            text: released.texts()[first].as_bytes(),
+            text: released.name(first).as_bytes(),
         };
         match turns.next(first) {
             Some(index) => {
@@ -159,7 +197,10 @@ pub(super) fn run(
         }
     })?;
     if log.error_count() == 0 && !has_answers {
-        let fix = "Give a list of records, each with its query and its answer under \"entities\".";
+        let fix = format!(
+            "Give a list of records, each with its {} and its answer under \"entities\".",
+            join.key()
+        );
         log.abort(
             Problem::error(Code::NoPredictions, "The file holds no predictions.", fix)
                 .in_file(file.name()),
@@ -171,12 +212,13 @@ pub(super) fn run(
 /// Reads the gold or the released queries, neither of which may be empty.
 fn read_task_file<T: Send>(
     file: &Source,
+    join: Join,
     loader: &mut Loader,
     work: impl Fn(&Record<'_>, &mut ProblemLog) -> T + Sync,
     mut take: impl FnMut(T, &mut ProblemLog),
 ) -> Result<(), TaskError> {
     let mut is_empty = true;
-    let read = queries::read(file, &loader.options, work, |result, log| {
+    let read = queries::read(file, join, &loader.options, work, |result, log| {
         is_empty = false;
         take(result, log);
     });

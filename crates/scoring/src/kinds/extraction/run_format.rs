@@ -13,12 +13,20 @@ use super::schema::Extraction;
 use super::schema::{Holds, Key, Schema};
 use super::values;
 use crate::engine::{Corpus, Prediction, RunFormat};
+use crate::formats::queries::Join;
 use crate::problems::wording::code_span;
 
-pub(super) fn describe(schema: &Schema, queries: &QueryList) -> RunFormat {
+pub(super) fn describe(
+    &Extraction { ref schema, join }: &Extraction,
+    queries: &QueryList,
+) -> RunFormat {
+    let (repeated, invented) = match join {
+        Join::Text => ("text", "The text of a query"),
+        Join::Id => ("id", "q1"),
+    };
     let rows: String = schema.fields.iter().map(row).collect();
     let description = format!(
-        "A run has one record for each query. `query` repeats the query's text, and `entities` is a \
+        "A run has one record for each query. `{key}` repeats the query's {repeated}, and `entities` is a \
          list with one object for each {noun} in it. `entities` may also be a language model's raw reply \
          as a string, from which the JSON is recovered. A reply that cannot be read is a wrong answer, \
          and does not reject the run.\n\n\
@@ -27,16 +35,17 @@ pub(super) fn describe(schema: &Schema, queries: &QueryList) -> RunFormat {
          field that is left out, `null`, `\"\"` and `[]` all mean the same.\n\n\
          These fields are compared. A dot leads into a nested object.\n\n\
          | Field | Holds | Meaning |\n|---|---|---|\n{rows}",
+        key = join.key(),
         noun = schema.part_noun,
     );
 
     let answer = json!([example_object(&schema.root, schema)]);
-    let query = queries
+    let name = queries
         .texts()
         .first()
-        .map_or("The text of a query", |text| &**text);
+        .map_or(invented, |_| queries.name(0));
     let reply = format!("Here it is:\n```json\n{answer}\n```");
-    let record = |entities: Value| json!({"query": query, "entities": entities});
+    let record = |entities: Value| json!({join.key(): name, "entities": entities});
     let items = vec![record(answer.clone())];
     let examples = vec![
         (
@@ -71,12 +80,8 @@ pub(super) fn write_run(
         }
     }
     for index in queries.sorted() {
-        let (text, answer) = (&queries.texts()[index], answers[index]);
-        writeln!(
-            out,
-            "{{\"query\":{},\"entities\":{answer}}}",
-            Value::from(&**text)
-        )?;
+        let (key, name) = (corpus.kind.join.key(), Value::from(queries.name(index)));
+        writeln!(out, "{{\"{key}\":{name},\"entities\":{}}}", answers[index])?;
     }
     Ok("jsonl")
 }

@@ -4,6 +4,7 @@ use serde_json::json;
 
 use super::field::{Field, Type};
 use super::values;
+use crate::formats::queries::Join;
 use crate::problems::wording::quoted;
 use crate::problems::{TaskError, bad_settings};
 
@@ -289,5 +290,6 @@ fn check(field: &Field, position: usize, entries: &[Field]) -> Result<(), TaskEr
 /// The kind of task, which is no more than its schema.
 #[derive(Debug)]
 pub(crate) struct Extraction {
+    pub(super) join: Join,
     pub(super) schema: Schema,
 }

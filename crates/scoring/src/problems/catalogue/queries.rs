@@ -148,3 +148,33 @@ pub static MISSING_QUERIES: ProblemKind = warning(
     "The run covers only {covered} of the {total} released queries. It lacks: {first}.",
     "Check that your system ran to the end. A query with no record counts as wrong.",
 );
+
+pub static NO_ID: ProblemKind = error(
+    Code::MissingColumn,
+    "Found {records} with no id: {details}.",
+    "Write each record as {\"id\": \"q1\", \"entities\": [...]}.",
+);
+
+pub static REPEATED_ID: ProblemKind = error(
+    Code::DuplicateExample,
+    "Found {records} with the id of an earlier one: {details}.",
+    "Give each query an id of its own.",
+);
+
+pub static UNKNOWN_ID: ProblemKind = warning(
+    Code::UnknownQuery,
+    "Ignored {records} whose id is not among the released ones: {details}.",
+    "Repeat each id as it was released.",
+);
+
+pub static OTHER_IDS: ProblemKind = error(
+    Code::WrongSplit,
+    "None of the run's ids is among the released ones, which are: {first}.",
+    "Check that the run is for this task's queries, and repeats their ids.",
+);
+
+pub static OTHER_TEXT: ProblemKind = warning(
+    Code::DifferentText,
+    "Found {records} whose query is not the one that was released under that id: {details}.",
+    "Records are joined by their ids. Check that those have not been shifted or numbered anew.",
+);
