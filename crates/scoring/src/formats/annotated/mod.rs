@@ -185,6 +185,8 @@ pub(crate) trait Sink {
     /// What the task does not score must not reject a file.
     fn scores_ids(&self) -> bool;
     fn scores_relation(&self, label: &str) -> bool;
+    /// Whether codes with no offsets answer the primary measure.
+    fn ranks_by_concepts(&self) -> bool;
     fn scores_attributes(&self) -> bool;
     fn scores_events(&self) -> bool;
     fn relates_mentions(&self) -> bool;

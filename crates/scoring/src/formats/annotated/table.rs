@@ -179,6 +179,12 @@ const PLACED_MENTIONS: Schema = Schema {
     ..MENTIONS
 };
 
+/// For a run that gives a document's codes and no offsets.
+const CODES: Schema = Schema {
+    required: 2,
+    ..PLACED_MENTIONS
+};
+
 /// Every role that a layout can give for annotated text.
 pub(crate) const ROLES: Schema = {
     const ALL: &[Column] = MENTIONS.columns;
@@ -339,8 +345,16 @@ fn placed_mention(
     item.is_bare |= is_only_a_text;
     let record = Some(item.record).filter(|_| item.is_nested || is_only_a_text);
     let text = record.and_then(|record| record.at("text")?.text());
+    let is_only_a_code = !item.is_bare
+        && layout.roles.contains_key("code")
+        && sink.ranks_by_concepts()
+        && [2, 3, 6].iter().all(|&at| item.values[at].is_none());
     let Some(cells) = item.cells(
-        PLACED_MENTIONS,
+        if is_only_a_code {
+            CODES
+        } else {
+            PLACED_MENTIONS
+        },
         text.is_none() || item.values[0].is_some(),
         log,
     ) else {
@@ -397,6 +411,7 @@ fn placed_mention(
     }
     let spans = match spans {
         _ if item.is_bare => None,
+        _ if is_only_a_code => Some(Vec::new()),
         "" => checked_span(start, end, line, log).map(|span| vec![span]),
         cell => spans_in(cell).or_else(|| {
             log.add_with(&BAD_SPANS, line, || quoted(cell));

@@ -198,8 +198,7 @@ impl Kind for Extraction {
         reading: Reading<'_>,
         loader: &mut Loader,
     ) -> Result<Parsed<Self::Gold>, TaskError> {
-        let layouts = [&corpus.layouts.gold, &corpus.layouts.run];
-        if corpus.kind.join == Join::Text && layouts.iter().any(|it| it.roles.contains_key("id")) {
+        if corpus.kind.join == Join::Text && corpus.layouts.gold.roles.contains_key("id") {
             return Err(bad_settings(
                 "The layout names an id, but records are joined by the text of their query.",
                 "Add join = \"id\" to the task's settings, above the layout.",

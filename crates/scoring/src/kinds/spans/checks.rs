@@ -258,7 +258,10 @@ impl Collected {
             _ if level.is_of_relations() => collection.relations.is_empty(),
             MatchLevel::Events => collection.event_count() == 0,
             _ if level.is_of_attributes() => collection.attribute_sets.is_empty(),
-            _ if level.has_ids() => collection.mentions.iter().all(|each| each.ids.is_empty()),
+            MatchLevel::Concepts => collection.mentions.iter().all(|each| each.ids.is_empty()),
+            _ if level.has_ids() => {
+                (collection.mentions.iter()).all(|each| each.ids.is_empty() || each.is_concept_only)
+            }
             _ => collection.mentions.iter().all(|each| each.is_concept_only),
         };
         let unanswered: Vec<_> = scheme

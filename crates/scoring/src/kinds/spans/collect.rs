@@ -203,6 +203,10 @@ impl Sink for Collector<'_> {
                     .is_some_and(|known| types.is_scored(known)))
     }
 
+    fn ranks_by_concepts(&self) -> bool {
+        self.scheme.levels[0] == MatchLevel::Concepts
+    }
+
     fn scores_attributes(&self) -> bool {
         self.scheme.has(MatchLevel::is_of_attributes)
     }

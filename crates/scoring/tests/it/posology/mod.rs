@@ -3,6 +3,7 @@
 mod answers;
 mod custom;
 mod files;
+mod ids;
 mod measures;
 mod properties;
 mod replies;

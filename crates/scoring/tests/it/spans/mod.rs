@@ -1,15 +1,19 @@
 //! Tasks of annotated text, on a small invented corpus whose counts can be worked out on paper.
 
+mod attributes;
 mod broken;
 mod conll;
 mod corpora;
+mod events;
 mod files;
 mod measures;
 mod offsets;
+mod overlaps;
 mod properties;
 mod render;
 mod rules;
 mod settings;
+mod standoff;
 
 use goldboard_scoring::{Problem, Report};
 
