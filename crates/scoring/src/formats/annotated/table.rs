@@ -334,10 +334,15 @@ fn placed_mention(
     sink: &mut dyn Sink,
     log: &mut ProblemLog,
 ) {
+    let is_only_a_code = !item.is_bare
+        && layout.roles.contains_key("code")
+        && sink.ranks_by_concepts()
+        && [2, 3, 6].iter().all(|&at| item.values[at].is_none());
     let is_only_a_text = item.values[2..4]
         .iter()
         .chain(&item.values[6..8])
         .all(Option::is_none)
+        && !(is_only_a_code && item.values[5].is_some())
         && item.own.at("text").is_some()
         && item.own.members().len() > 1
         && !item.is_nested
@@ -345,10 +350,6 @@ fn placed_mention(
     item.is_bare |= is_only_a_text;
     let record = Some(item.record).filter(|_| item.is_nested || is_only_a_text);
     let text = record.and_then(|record| record.at("text")?.text());
-    let is_only_a_code = !item.is_bare
-        && layout.roles.contains_key("code")
-        && sink.ranks_by_concepts()
-        && [2, 3, 6].iter().all(|&at| item.values[at].is_none());
     let Some(cells) = item.cells(
         if is_only_a_code {
             CODES
