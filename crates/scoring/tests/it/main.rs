@@ -15,6 +15,7 @@ pub mod meta_eval;
 mod near_misses;
 mod pack;
 mod packaging;
+mod peers;
 pub mod posology;
 mod presets;
 mod properties;
