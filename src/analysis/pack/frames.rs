@@ -140,14 +140,14 @@ pub(super) fn per_document(input: &PackInput) -> PolarsResult<Vec<u8>> {
     let ids: BTreeSet<_> = input
         .runs
         .iter()
-        .flat_map(|run| run.tallies.documents())
+        .flat_map(|run| run.tallies.documents().iter())
         .collect();
     let mut ids = Vec::from_iter(ids);
     ids.sort_by_cached_key(|id| Sha256::digest(format!("pack\n{}\n{id}", input.secret)).to_vec());
     let numbers: HashMap<_, u32> = ids.into_iter().zip(1..).collect();
     let frame = |run: &PackRun| {
         let documents = run.tallies.documents();
-        let number = |record: &Record| numbers.get(documents.get(record.row as usize)?).copied();
+        let number = |record: &Record| numbers.get(&documents[record.row as usize]).copied();
         // The order of the rows would give the order of the ids away.
         let mut records = run.tallies.records();
         records.sort_by_cached_key(number);

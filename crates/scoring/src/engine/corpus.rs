@@ -4,6 +4,7 @@ use std::collections::HashSet;
 use std::io;
 use std::sync::Arc;
 
+use super::code_list::CodeList;
 use super::erased::Scheme;
 use super::kind::Kind;
 use super::loader::{FileRole, Loader};
@@ -22,6 +23,7 @@ pub(crate) struct Corpus<K: Kind> {
     /// Empty if nothing is released. Any document may then be a scored one.
     pub documents: Documents,
     pub inputs: K::Inputs,
+    pub codes: Option<Arc<CodeList>>,
     pub measures: MeasureChoice,
     /// The measures whose answers the released files hold.
     pub given_measures: Vec<String>,
@@ -44,6 +46,7 @@ impl<K: Kind> Corpus<K> {
         loader.layouts = scheme.layouts.clone();
         let (documents, inputs) = scheme.kind.read_inputs(loader)?;
         Ok(Self {
+            codes: CodeList::load(loader)?.map(Arc::new),
             layouts: scheme.layouts.clone(),
             filtered_out: Arc::new(std::mem::take(&mut loader.filtered_out)),
             kind: scheme.kind.clone(),
@@ -62,6 +65,7 @@ impl<K: Kind> Corpus<K> {
             documents,
             inputs,
             measures: self.measures.clone(),
+            codes: self.codes.clone(),
             given_measures: Vec::new(),
             layouts: self.layouts.clone(),
             filtered_out: self.filtered_out.clone(),

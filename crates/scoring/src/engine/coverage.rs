@@ -86,13 +86,13 @@ fn stopped_early(
         gap * 20 >= all && (1.0 - rate).powf(gap as f64) < CHANCE
     };
     let as_number = |document| match documents.id(document) {
-        DocumentId::Number(number) => (*number, ""),
-        DocumentId::Name(name) => (0, name.as_ref()),
+        DocumentId::Number(number) => (number, "".into()),
+        DocumentId::Name(name) => (0, name),
     };
     count * 2 <= all
         || ends_early(&|a, b| a.cmp(&b))
         || ends_early(&|a, b| as_number(a).cmp(&as_number(b)))
-        || ends_early(&|a, b| documents.id(a).cmp_as_text(documents.id(b)))
+        || ends_early(&|a, b| documents.id(a).cmp_as_text(&documents.id(b)))
 }
 
 fn low_coverage(kind: &ProblemKind, covered: &[bool]) -> Problem {

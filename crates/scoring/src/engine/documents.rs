@@ -85,13 +85,24 @@ impl DocumentRules {
 
 /// The length with which a task's file first wrote each whole number.
 #[derive(Default)]
-pub(crate) struct Spellings(foldhash::HashMap<u64, usize>);
+pub(crate) struct Spellings {
+    lengths: foldhash::HashMap<u64, usize>,
+    /// The numbers so far, for as long as none has had a leading zero.
+    plain: Vec<u64>,
+}
 
 impl Spellings {
     /// Logs an id such as `01` beside `1`, since the two may be meant as different documents.
     pub fn add(&mut self, id: &str, line: Line<'_>, log: &mut ProblemLog) {
         let Ok(number) = id.parse() else { return };
-        let first = *self.0.entry(number).or_insert(id.len());
+        if self.lengths.is_empty() && (id == "0" || !id.starts_with(['0', '+'])) {
+            return self
+                .plain
+                .extend((self.plain.last() != Some(&number)).then_some(number));
+        }
+        self.lengths
+            .extend(self.plain.drain(..).map(|it| (it, it.to_string().len())));
+        let first = *self.lengths.entry(number).or_insert(id.len());
         if first != id.len() {
             log.add_with(&TWO_SPELLINGS, line, || {
                 format!("{} and \"{number:0first$}\"", quoted(id))

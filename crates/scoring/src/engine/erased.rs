@@ -16,7 +16,7 @@ use super::measures::MeasureChoice;
 use super::options::{Configuration, Keys, Layers, typed};
 use super::outcome::{Outcomes, Prediction};
 use super::run_format::RunFormat;
-use crate::tallies::ranked_names;
+use crate::tallies::{Ids, ranked_names};
 
 use super::scorer::{Scorer, Tallied};
 use crate::formats::Schema;
@@ -259,7 +259,7 @@ pub(crate) trait AnyScorer: Debug + Send + Sync {
     /// Where the texts are made from the gold, it has those.
     fn corpus(&self) -> &dyn AnyCorpus;
     /// The ids of the scored documents, sorted.
-    fn scored(&self) -> &[String];
+    fn scored(&self) -> &Ids;
     /// How the gold was read.
     fn read_as(&self) -> Option<&str>;
     fn measures(&self) -> Vec<String>;
@@ -301,7 +301,7 @@ impl<K: Kind> AnyScorer for Scorer<K> {
         &*self.corpus
     }
 
-    fn scored(&self) -> &[String] {
+    fn scored(&self) -> &Ids {
         self.scope.scored()
     }
 

@@ -128,18 +128,22 @@ pub(crate) trait ItemKind: Debug + Send + Sync + Sized + 'static {
 }
 
 /// What is released, beside the documents' ids.
-#[derive(Debug)]
-pub(crate) struct Inputs {
-    texts: TextTable,
-    pub codes: Option<CodeList>,
-    pub run_layout: Layout,
+pub(crate) struct Inputs<'a> {
+    pub codes: Option<&'a CodeList>,
+    pub run_layout: &'a Layout,
 }
 
-impl Inputs {
+impl<'a> Inputs<'a> {
+    fn of<K: ItemKind>(corpus: &'a Corpus<Items<K>>) -> Self {
+        Self {
+            codes: corpus.codes.as_deref(),
+            run_layout: &corpus.layouts.run,
+        }
+    }
+
     /// A few valid codes, for the example runs.
     pub fn example_codes(&self) -> Vec<&str> {
         self.codes
-            .as_ref()
             .map_or(vec!["C0001", "C0002"], CodeList::examples)
     }
 }
@@ -263,7 +267,7 @@ impl<K: ItemKind> Kind for Items<K> {
 
     type Options = K::Options;
     type Traits = NoTraits;
-    type Inputs = Inputs;
+    type Inputs = TextTable;
     type Run = Lists<K::Item>;
     type Gold = Lists<K::Item>;
     type Compared = K::Compared;
@@ -304,29 +308,20 @@ impl<K: ItemKind> Kind for Items<K> {
         self.kind.looks_like_run(leaf)
     }
 
-    fn read_inputs(&self, loader: &mut Loader) -> Result<(Documents, Inputs), TaskError> {
+    fn read_inputs(&self, loader: &mut Loader) -> Result<(Documents, TextTable), TaskError> {
         let schema = (!K::HAS_ABSTRACTS).then_some(K::SCHEMA);
-        let (documents, texts) =
-            TextTable::load_as(schema, loader, &|leaf| self.kind.holds_items(leaf))?;
-        Ok((
-            documents,
-            Inputs {
-                texts,
-                codes: CodeList::load(loader)?,
-                run_layout: loader.layouts.run.clone(),
-            },
-        ))
+        TextTable::load_as(schema, loader, &|leaf| self.kind.holds_items(leaf))
     }
 
     fn run_format(corpus: &Corpus<Self>) -> RunFormat {
         corpus
             .kind
             .kind
-            .run_format(&corpus.documents.example_ids(), &corpus.inputs)
+            .run_format(&corpus.documents.example_ids(), &Inputs::of(corpus))
     }
 
     fn read_run(corpus: &Corpus<Self>, reading: Reading<'_>) -> io::Result<Parsed<Self::Run>> {
-        corpus.kind.kind.read(reading, &corpus.inputs)
+        corpus.kind.kind.read(reading, &Inputs::of(corpus))
     }
 
     fn predictions(
@@ -407,7 +402,6 @@ impl<K: ItemKind> Kind for Items<K> {
         scorer
             .corpus
             .inputs
-            .texts
             .text(&scorer.corpus.documents, &scorer.scope, document)
     }
 }

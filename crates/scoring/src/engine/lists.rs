@@ -113,6 +113,7 @@ impl Reading<'_> {
         let (mut lists, mut row) = (Lists::from(BTreeMap::new()), Vec::new());
         // Items of documents whose rows do not stand together.
         let (mut strays, mut latest) = (Vec::new(), None);
+        let mut last = (String::new(), None);
         let log = read_fields(
             self.file,
             schema,
@@ -122,10 +123,22 @@ impl Reading<'_> {
                 let Some(written) = fields.required(0, log) else {
                     return Ok(());
                 };
-                let Some(id) = self.read_id(&written, fields.line, log) else {
-                    return Ok(());
+                // A query's thousand results all spell its id the same way.
+                let document = match last.1.filter(|_| last.0 == *written) {
+                    Some(document) => {
+                        self.count_rows(1, []);
+                        document
+                    }
+                    None => {
+                        let Some(id) = self.read_id(&written, fields.line, log) else {
+                            return Ok(());
+                        };
+                        let document = self.visit(id, fields.line, log);
+                        last.0.replace_range(.., &written);
+                        last.1 = Some(document).filter(|&it| self.released.admits(it));
+                        document
+                    }
                 };
-                let document = self.visit(id, fields.line, log);
                 row.clear();
                 if !fields.is_bare {
                     parse(fields, &mut row, log)?;

@@ -39,6 +39,8 @@ pub(crate) struct Configuration<Options, Traits = NoTraits> {
     pub defaults: Options,
     pub traits: Traits,
     pub measures: MeasureChoice,
+    /// Whether the layout says where the gold's ids are.
+    pub places_ids: bool,
     given: Vec<String>,
 }
 
@@ -60,6 +62,7 @@ impl<Options: DeserializeOwned, Traits: DeserializeOwned> Configuration<Options,
             defaults: typed(&layers.preset)?,
             traits: typed(&layers.traits)?,
             measures: layers.measures.clone(),
+            places_ids: layers.layouts.gold.roles.contains_key("id"),
             given: layers.task.keys().cloned().collect(),
         })
     }

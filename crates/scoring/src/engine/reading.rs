@@ -35,6 +35,9 @@ pub(crate) struct Reading<'a> {
     is_optional: Box<dyn Fn(u32) -> bool + 'a>,
     has_released: bool,
     spellings: Spellings,
+    /// The last document to be numbered, and whether it followed the one before.
+    latest: u32,
+    is_in_order: bool,
     rows: u64,
     first_ids: Vec<DocumentId<'static>>,
 }
@@ -71,6 +74,8 @@ impl<'a> Reading<'a> {
             is_optional: Box::new(|_| false),
             has_released: false,
             spellings: Spellings::default(),
+            latest: u32::MAX,
+            is_in_order: true,
             rows: 0,
             first_ids: Vec::new(),
         }
@@ -119,7 +124,17 @@ impl<'a> Reading<'a> {
     }
 
     pub fn number(&mut self, id: DocumentId<'_>) -> u32 {
-        self.released.number_among(&mut self.others, id)
+        // Most files keep the order of the released one, and a look-up among millions is slow.
+        let next = self.latest.wrapping_add(1);
+        self.latest = match self.is_in_order
+            && next < self.released.len() + self.others.len()
+            && self.id(next) == id
+        {
+            true => next,
+            false => self.released.number_among(&mut self.others, id),
+        };
+        self.is_in_order = self.latest == next;
+        self.latest
     }
 
     /// For a reader that looks up whole blocks of rows on other threads, in place of
@@ -136,7 +151,7 @@ impl<'a> Reading<'a> {
     }
 
     pub fn id(&self, document: u32) -> DocumentId<'_> {
-        self.released.id_among(&self.others, document).borrowed()
+        self.released.id_among(&self.others, document)
     }
 
     pub fn rows(&self) -> u64 {
@@ -189,7 +204,7 @@ impl<'a> Reading<'a> {
     ) -> Parsed<T> {
         let ids = ids(&content);
         if self.released.is_empty() {
-            self.others.reserve_names(ids.len());
+            self.others.reserve(ids.len());
         }
         for id in ids {
             let document = self.number(DocumentId::Name(id.into()));
@@ -244,7 +259,7 @@ impl<'a> Reading<'a> {
         let has_digit = |id: &DocumentId<'_>| id.to_string().contains(|c: char| c.is_ascii_digit());
         let found = if counts_from(0) || (first.len() == FIRST_IDS && counts_from(1)) {
             "row numbers"
-        } else if !first.iter().any(has_digit) && has_digit(self.released.id(0)) {
+        } else if !first.iter().any(has_digit) && has_digit(&self.released.id(0)) {
             "words"
         } else {
             return None;

@@ -1,7 +1,7 @@
 //! Which documents are scored, and their rows in the tallies. All of this is hidden.
 
 use indexmap::IndexSet;
-use std::sync::{Arc, OnceLock};
+use std::sync::OnceLock;
 
 use foldhash::{HashMap, HashSet};
 use rayon::prelude::*;
@@ -16,6 +16,7 @@ use crate::problems::catalogue::repeats::REPEATED_DOCUMENT;
 use crate::problems::log::ProblemLog;
 use crate::problems::wording::{counted, listed, thousands};
 use crate::problems::{Code, Problem, Severity, TaskError};
+use crate::tallies::Ids;
 
 const NO_ROW: u32 = u32::MAX;
 
@@ -62,13 +63,8 @@ impl ScoredList {
             }
             Scored::Released => {
                 loader.read_table(&file, tables::DOCUMENTS, take)?;
-                list.unreleased.extend(
-                    listed
-                        .ids()
-                        .iter()
-                        .filter(|id| released.find(id).is_none())
-                        .cloned(),
-                );
+                list.unreleased
+                    .extend(listed.ids().filter(|id| released.find(id).is_none()));
             }
         }
         Ok(list)
@@ -106,7 +102,7 @@ impl ScoredList {
                 false => all.filter(is_scorable).collect(),
             };
         };
-        let find = |id| {
+        let find = |id: &DocumentId<'_>| {
             let respelled = || {
                 released
                     .find_respelled(id)
@@ -119,14 +115,13 @@ impl ScoredList {
         };
         let lacking = Vec::from_iter(
             list.ids()
-                .iter()
                 .filter(|id| find(id).is_none())
-                .map(ToString::to_string),
+                .map(|id| id.to_string()),
         );
         let problem = (!lacking.is_empty())
             .then(|| LISTED_WITHOUT_GOLD.about_file(&[("{ids}", &listed(&lacking))]));
         loader.report(FileRole::Documents, problem);
-        IndexSet::<u32>::from_iter(list.ids().iter().filter_map(find))
+        IndexSet::<u32>::from_iter(list.ids().filter_map(|id| find(&id)))
             .into_iter()
             .collect()
     }
@@ -139,7 +134,8 @@ pub(crate) struct Scope {
     /// Whether a row stands for several documents.
     pub(super) is_grouped: bool,
     /// The ids of the scored documents, sorted, then of any others that have a tally.
-    tallied: Arc<[String]>,
+    tallied: Ids,
+    scored_ids: Ids,
     /// The numbers of the scored documents, by row.
     scored: Vec<u32>,
     /// Each document's place in `tallied`.
@@ -152,17 +148,15 @@ impl Scope {
     /// Rows go by id, so that tallies do not depend on the order of any file.
     pub(super) fn new(released: &Documents, others: Documents, mut scored: Vec<u32>) -> Self {
         let id = |document| released.id_among(&others, document);
-        scored.par_sort_unstable_by(|&a, &b| id(a).cmp_as_text(id(b)));
+        scored.par_sort_unstable_by(|&a, &b| id(a).cmp_as_text(&id(b)));
         let mut rows = vec![NO_ROW; (released.len() + others.len()) as usize];
         for (row, &document) in (0..).zip(&scored) {
             rows[document as usize] = row;
         }
-        let tallied: Vec<_> = scored
-            .par_iter()
-            .map(|&known| id(known).to_string())
-            .collect();
+        let tallied = Ids::from_iter(scored.iter().map(|&known| id(known)));
         Self {
-            tallied: tallied.into(),
+            scored_ids: tallied.clone(),
+            tallied,
             scored,
             rows,
             others,
@@ -187,7 +181,11 @@ impl Scope {
         }
         added.extend(rest.map(str::to_owned));
         if !added.is_empty() {
-            self.tallied = self.tallied.iter().cloned().chain(added).collect();
+            self.tallied = self
+                .tallied
+                .iter()
+                .chain(added.iter().map(String::as_str))
+                .collect();
         }
     }
 
@@ -216,13 +214,13 @@ impl Scope {
             .is_some_and(|row| (row as usize) < self.scored.len())
     }
 
-    pub fn tallied(&self) -> &Arc<[String]> {
+    pub fn tallied(&self) -> &Ids {
         &self.tallied
     }
 
     /// The ids of the scored documents, by row.
-    pub fn scored(&self) -> &[String] {
-        &self.tallied[..self.scored.len()]
+    pub fn scored(&self) -> &Ids {
+        &self.scored_ids
     }
 
     /// The numbers of the scored documents, by row.

@@ -89,6 +89,16 @@ impl<'a> LineReader<'a> {
         take: impl FnOnce(&Row<'_>, &mut ProblemLog) -> Result<(), Stop>,
     ) -> Result<(), Stop> {
         let (shape, schema) = (self.shape, &self.shape.schema);
+        if let Some(values) = shape.plain_row(line.text) {
+            return take(
+                &Row {
+                    line,
+                    values,
+                    named: !shape.names.is_empty(),
+                },
+                log,
+            );
+        }
         let text = plain_text(line.text);
         if self.in_prose && !shape.resembles_a_row(&text) && !self.fits(&text) {
             self.in_prose = text.matches('"').count().is_multiple_of(2);

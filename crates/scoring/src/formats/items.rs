@@ -17,7 +17,7 @@ use crate::problems::log::{Line, ProblemLog};
 /// What the cells of a kind's tables hold, which decides how fast they can be read.
 #[derive(Clone, Copy, PartialEq)]
 pub(crate) enum Cells {
-    /// One short value each, in JSON too.
+    /// One short value each, in JSON too, and no more than four to a row.
     Words,
     /// The same, but JSON may have a list.
     WordsOrLists,
@@ -214,9 +214,10 @@ impl Reader for FieldReader<'_, '_> {
         if is_plain {
             let names = Vec::from_iter(schema.columns.iter().map(|it| it.title.to_owned()));
             let mut sink = Fallible(|row: &Row<'_>, log: &mut ProblemLog| {
-                let values = row
-                    .values
-                    .map(|it| (!it.is_empty()).then_some(Json::Text(it.into())));
+                let cell = |at: usize| {
+                    (!row.values[at].is_empty()).then(|| Json::Text(row.values[at].into()))
+                };
+                let values = [cell(0), cell(1), cell(2), cell(3)];
                 let (own, record, is_bare) = (&Json::Null, &Json::Null, row.is_bare());
                 take(
                     &Fields {

@@ -26,6 +26,7 @@ mod names;
 pub(crate) mod numbers;
 mod objects;
 mod parallel;
+mod plain_row;
 mod prose;
 pub(crate) mod queries;
 mod query_table;

@@ -165,6 +165,12 @@ impl Cells {
     }
 
     pub fn of(&mut self, row: &str) -> io::Result<Vec<String>> {
+        if !row.contains(['"', '\n', '\u{feff}']) {
+            return Ok(row
+                .split(char::from(self.separator))
+                .map(str::to_owned)
+                .collect());
+        }
         let fields = split(row, Separator::Byte(self.separator));
         if fields.breaks_csv {
             // A CSV reader would drop the quotes of `"Doliprane" 500 mg`, which are part of the text.

@@ -240,7 +240,7 @@ pub(crate) const CONFIDENCE: &[&str] = &[
 
 /// Further columns, such as each code's name, are not read.
 pub(crate) const CODES: Schema = Schema {
-    fits: |[code, ..]| !code.is_empty() && !code.contains(['\t', ' ', ',', ';', '|']),
+    fits: |[code, ..]| !code.is_empty() && !code.contains(['\t', ' ', ',', ';']),
     hides_a_row: |_| false,
     ..Schema::new(
         "codes",

@@ -102,7 +102,7 @@ impl ItemKind for Multilabel {
         let reader = CodeReader {
             purpose: reading.purpose,
             ignores_case: self.ignore_case,
-            valid: inputs.codes.as_ref(),
+            valid: inputs.codes,
             separator: Some(&self.separator),
         };
         let (mut lists, mut log) = reading.lists(

@@ -95,7 +95,7 @@ impl ItemKind for Retrieval {
         let reader = CodeReader {
             purpose,
             ignores_case: self.ignore_case,
-            valid: inputs.codes.as_ref(),
+            valid: inputs.codes,
             separator: None,
         };
         let schema = if purpose == Purpose::Gold {

@@ -53,7 +53,7 @@ pub(super) fn score(metric: &super::Metric<Texts>, output: &str, references: &[&
     };
     let name = metric.info.name;
     let tallies = metric.calculate(&texts, metric.info.request(name).unwrap());
-    crate::tallies::Tallies::new(["1".to_owned()].into())
+    crate::tallies::Tallies::new([1].into_iter().collect())
         .with(name, tallies)
         .measures()[name]
         .value

@@ -1,7 +1,6 @@
 //! Puts the tallies of subtasks together, and the measures that rank at the front.
 
 use std::collections::BTreeSet;
-use std::sync::Arc;
 
 use super::{Cells, MeasureInfo, MeasureTallies, Shape, Tallies};
 
@@ -45,11 +44,11 @@ impl Tallies {
     /// Each subtask's measures, named `SUBTASK.MEASURE`, over the documents of them all.
     pub(crate) fn of_subtasks(subtasks: Vec<(&str, Self)>) -> Self {
         let ids = BTreeSet::from_iter(subtasks.iter().flat_map(|(_, it)| it.documents.iter()));
-        let documents: Arc<[String]> = ids.into_iter().cloned().collect();
+        let documents = Vec::from_iter(ids);
         let mut measures = Vec::new();
         for (subtask, tallies) in &subtasks {
             // A document keeps one row, so that it is resampled with all its subtasks' answers.
-            let row_of = |id| documents.partition_point(|it| it < id) as u32;
+            let row_of = |id| documents.partition_point(|it| *it < id) as u32;
             let rows = Vec::from_iter(tallies.documents.iter().map(row_of));
             measures.extend(tallies.measures.iter().map(|measure| {
                 let about = Some(tallies.info(&measure.name).of_subtask(subtask));
@@ -61,7 +60,7 @@ impl Tallies {
             }));
         }
         Self {
-            documents,
+            documents: documents.into_iter().collect(),
             measures,
         }
     }

@@ -7,6 +7,7 @@ mod correlated;
 mod curve;
 mod figures;
 mod formula;
+mod ids;
 mod info;
 mod joined;
 mod model;
@@ -25,6 +26,7 @@ pub use figures::{
 };
 pub use formula::Formula;
 use formula::Weight;
+pub use ids::Ids;
 pub use info::{MICRO_F1, MeasureInfo};
 pub(crate) use joined::{MEAN, ranked_names};
 pub use model::{Model, Over, Rate};
@@ -38,7 +40,7 @@ pub(crate) const NO_LABEL: u32 = u32::MAX;
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub struct Tallies {
     /// Every document that counts, with or without items. A *row* is a place among them.
-    documents: Arc<[String]>,
+    documents: Ids,
     measures: Vec<MeasureTallies>,
 }
 
@@ -161,14 +163,14 @@ struct RankedList(u32, u64, u32, Vec<u32>);
 
 impl Tallies {
     /// Measures are then added one by one, the primary one first.
-    pub fn new(documents: Arc<[String]>) -> Self {
+    pub fn new(documents: Ids) -> Self {
         Self {
             documents,
             measures: Vec::new(),
         }
     }
 
-    pub fn documents(&self) -> &[String] {
+    pub fn documents(&self) -> &Ids {
         &self.documents
     }
 
@@ -341,7 +343,13 @@ fn merged<T: AddAssign + Copy + Default + PartialEq>(
         .map(|(row, label, amount)| (row, label.min(labels.len() as u32), amount))
         .filter(|(.., amount)| *amount != T::default())
         .collect();
-    cells.sort_by_key(|&(row, label, _)| (row, label));
+    // Most come row by row, and sorting them all would take as much memory again.
+    if !cells.is_sorted_by_key(|cell| cell.0) {
+        cells.sort_by_key(|cell| cell.0);
+    }
+    cells
+        .chunk_by_mut(|a, b| a.0 == b.0)
+        .for_each(|row| row.sort_by_key(|cell| cell.1));
     cells.dedup_by(|later, kept| {
         let is_same_cell = (later.0, later.1) == (kept.0, kept.1);
         if is_same_cell {

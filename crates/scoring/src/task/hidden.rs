@@ -101,7 +101,7 @@ impl Task {
 
     /// Sorted as strings.
     pub fn scored_documents(&self) -> impl Iterator<Item = &str> {
-        self.scorer.scored().iter().map(String::as_str)
+        self.scorer.scored().iter()
     }
 
     /// What became of each item under a measure. This shows the gold. None if the run is

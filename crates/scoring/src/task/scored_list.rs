@@ -39,7 +39,7 @@ impl ScoredList {
     /// None if the task has no background.
     pub fn of(task: &Task) -> Option<Self> {
         let (scored, released) = (task.scorer.scored(), task.scorer.corpus().document_count());
-        let mut numbers: HashMap<_, _> = scored.iter().cloned().zip(0..).collect();
+        let mut numbers: HashMap<_, _> = scored.iter().map(str::to_owned).zip(0..).collect();
         for id in task.scorer.released_ids() {
             let next = numbers.len();
             numbers.entry(id).or_insert(next);

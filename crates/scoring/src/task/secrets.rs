@@ -270,7 +270,7 @@ impl Secrets {
             {
                 return Ok(Some(Finding::Gold(file.name().to_owned())));
             }
-            let documents = alone.iter().flat_map(|it| it.scored()).map(String::as_str);
+            let documents = alone.iter().flat_map(|it| it.scored().iter());
             if let (None, Some(list)) = (&listing, list) {
                 let name = file.name().to_owned();
                 listing = match list.is_listed_by(documents) {

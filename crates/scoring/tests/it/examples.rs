@@ -190,6 +190,29 @@ fn codes_and_rankings_have_their_official_figures() {
 }
 
 #[test]
+#[ignore = "needs ../shared/corpora"]
+fn a_list_of_valid_codes_gives_livingners_figures() {
+    let folder = root().join("../shared/corpora/tasks/livingner");
+    let gold = fs::read_to_string(folder.join("gold.tsv")).unwrap();
+    let run = fs::read_to_string(folder.join("run.tsv")).unwrap();
+    let cells = [&gold, &run]
+        .into_iter()
+        .flat_map(|it| it.split(['\t', '\n', '\r']));
+    let is_valid = |cell: &&str| cell.starts_with(char::is_numeric) && !cell.ends_with('|');
+    let codes = String::from_iter(cells.filter(is_valid).map(|it| format!("{it}\n")));
+    let settings = fs::read_to_string(root().join("examples/tasks/livingner/task.toml")).unwrap();
+    let task = Folder::of("", "", &run)
+        .with("task.toml", settings)
+        .with("gold.tsv", &gold)
+        .with("valid-codes.tsv", codes);
+    let micro = task.report().measures["linked"].micro.unwrap();
+    assert_eq!(
+        [micro.precision, micro.recall, micro.f1].map(|it| format!("{it:.4}")),
+        ["0.9854", "0.9712", "0.9783"]
+    );
+}
+
+#[test]
 fn invented_files_in_each_tasks_format_have_the_figures_worked_out_on_paper() {
     let brain = |label| {
         format!(

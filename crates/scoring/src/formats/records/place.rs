@@ -431,7 +431,12 @@ impl<'a> Placer<'a> {
         let mut values = Vec::with_capacity(schema.columns.len());
         let mut sources = Vec::new();
         for at in 0..schema.columns.len() {
-            let found = match self.value(record, own, place.is_some(), at) {
+            let spell = if log.is_described() {
+                |_: &str| String::new()
+            } else {
+                quoted
+            };
+            let found = match self.value(record, own, place.is_some(), at, spell) {
                 Ok(found) => found,
                 Err(why) => {
                     self.has_rival_keys = true;
@@ -493,13 +498,14 @@ impl<'a> Placer<'a> {
         )
     }
 
-    /// The error says which keys compete. Names are only worked out for the first item.
+    /// The error says which keys compete. `spell` words the name that the value was found under.
     fn value<'j>(
         &mut self,
         record: &'j Record<'j>,
         own: &'j Json<'j>,
         is_nested: bool,
         at: usize,
+        spell: fn(&str) -> String,
     ) -> Result<Found<'j>, String> {
         let (schema, layout) = (self.schema, &self.placement.layout);
         let column = &schema.columns[at];
@@ -532,7 +538,7 @@ impl<'a> Placer<'a> {
             };
             if let Some(value) = value {
                 self.check_rivals(own, selector, at)?;
-                return Ok(Some((value, selector.describe(quoted).into())));
+                return Ok(Some((value, selector.describe(spell).into())));
             }
         }
         if let Some(id) = record.key.filter(|_| at == 0) {
@@ -549,7 +555,7 @@ impl<'a> Placer<'a> {
                 [only] => {
                     return Ok(Some((
                         scope.members()[only].1.clone(),
-                        quoted(&scope.members()[only].0).into(),
+                        spell(&scope.members()[only].0).into(),
                     )));
                 }
                 ref several => {

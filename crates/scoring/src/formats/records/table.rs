@@ -133,9 +133,10 @@ impl Table {
         };
         let mut rows = TableRows::new(&mut blocks, joining);
         while let Some((line, quotes)) = rows.next()? {
-            let text = decode_line(line.text)
-                .replace("\r\n", "\n")
-                .replace('\r', "\n");
+            let mut text = decode_line(line.text);
+            if text.contains('\r') {
+                text = text.replace("\r\n", "\n").replace('\r', "\n").into();
+            }
             let mut cells = match &mut cells_of {
                 _ if quotes == Quotes::TooLong => {
                     return Err(limits.line_too_long().at(line.number, &text).into());

@@ -27,24 +27,41 @@ pub(crate) struct CodeReader<'a> {
     pub separator: Option<&'a str>,
 }
 
-/// A rank, a score or a grade. It is NaN if there is none.
+/// A rank, a score or a grade. It is NaN if there is none. trec_eval compares scores in single
+/// precision, which decides the ties.
 pub(crate) fn number(fields: &Fields<'_>, column: usize, log: &mut ProblemLog) -> f32 {
     let Some(value) = &fields.values[column] else {
         return f32::NAN;
     };
+    if let Json::Text(text) = value
+        && let Ok(number) = text.parse::<f64>()
+    {
+        return number as f32;
+    }
     let word = value.word().unwrap_or("a list".into());
-    // A re-ranker gives what it has not seen a score of minus infinity.
-    let number = decimal(&word).or_else(|| word.parse().ok());
+    let number = decimal(&word);
     if number.is_none() && !is_missing(&word) {
         log.add_with(&BAD_ORDER, fields.line, || quoted(&word));
     }
-    // trec_eval compares scores in single precision, which decides the ties.
+
     number.map_or(f32::NAN, |it| it as f32)
 }
 
 impl CodeReader<'_> {
     /// The codes of a list get their places in it as ranks.
     pub fn read(&self, fields: &Fields<'_>, entries: &mut Vec<Entry>, log: &mut ProblemLog) {
+        // Nearly every row of a large run is one plain id.
+        if let Some(Json::Text(id)) = &fields.values[CODES]
+            && !self.ignores_case
+            && self.valid.is_none()
+            && self.separator.is_none()
+            && (4..LONGEST_CODE).contains(&id.len())
+            && id
+                .bytes()
+                .all(|it| it.is_ascii_alphanumeric() || it == b'_' || it == b'-')
+        {
+            return entries.push(Entry::plain(id.as_ref().into()));
+        }
         let scores = fields.values[CODES].as_ref().unwrap_or(fields.own);
         if let Json::Object(members) = scores
             && members

@@ -40,10 +40,18 @@ impl Entry {
             })
         });
         Self {
+            detail,
+            ..Self::plain(key)
+        }
+    }
+
+    /// One that is written as its key.
+    fn plain(key: CompactString) -> Self {
+        Self {
             key,
             rank: f32::NAN,
             score: f32::NAN,
-            detail,
+            detail: None,
         }
     }
 

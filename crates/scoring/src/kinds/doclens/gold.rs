@@ -164,7 +164,7 @@ fn join_inputs(corpus: &Corpus<DocLens>, examples: &mut IndexMap<String, Example
     lacking.into_iter().chain(differing).collect()
 }
 
-fn lacking_references(ids: &[&String], others_have: bool, kind: &DocLens) -> Problem {
+fn lacking_references(ids: &[&str], others_have: bool, kind: &DocLens) -> Problem {
     let ranks_by_claims = kind.rank_by.iter().any(|name| name.starts_with("claim"));
     if !others_have && !ranks_by_claims {
         return Problem::new(

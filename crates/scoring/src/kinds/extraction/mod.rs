@@ -98,7 +98,10 @@ impl Kind for Extraction {
 
     fn new(
         Configuration {
-            options, traits, ..
+            options,
+            traits,
+            places_ids,
+            ..
         }: Configuration<Options, Traits>,
     ) -> Result<Self, TaskError> {
         let fields = options.schema.ok_or_else(|| {
@@ -108,7 +111,7 @@ impl Kind for Extraction {
             )
         })?;
         Ok(Self {
-            join: options.join,
+            join: if places_ids { Join::Id } else { options.join },
             schema: Schema::new(&fields, &options.ignore_fields, traits.part_noun)?,
         })
     }
@@ -198,12 +201,6 @@ impl Kind for Extraction {
         reading: Reading<'_>,
         loader: &mut Loader,
     ) -> Result<Parsed<Self::Gold>, TaskError> {
-        if corpus.kind.join == Join::Text && corpus.layouts.gold.roles.contains_key("id") {
-            return Err(bad_settings(
-                "The layout names an id, but records are joined by the text of their query.",
-                "Add join = \"id\" to the task's settings, above the layout.",
-            ));
-        }
         read::gold(&corpus.kind, &corpus.inputs, reading, loader)
     }
 
@@ -238,7 +235,13 @@ impl Kind for Extraction {
         let answers = scorer
             .answers()
             .map(|answer| answer.to_json(&scorer.kind().schema).to_string());
-        scorer.scope.scored().iter().cloned().zip(answers).collect()
+        scorer
+            .scope
+            .scored()
+            .iter()
+            .map(str::to_owned)
+            .zip(answers)
+            .collect()
     }
 
     fn text(scorer: &Scorer<Self>, document: &str) -> io::Result<Option<String>> {

@@ -49,7 +49,7 @@ pub(super) fn verdicts(
             aspects: assessments.by_ref().take(aspects.len()).collect(),
         });
         ExampleVerdicts {
-            id: id.clone(),
+            id: id.to_owned(),
             is_missing: !run.contains_key(id),
             inputs: inputs.clone(),
             outputs: outputs.collect(),

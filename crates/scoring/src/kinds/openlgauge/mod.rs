@@ -178,7 +178,7 @@ impl Kind for OpeNlGauge {
             ..
         } = scorer;
         let differs =
-            |id: &&String| corpus.find(id).map(|index| &corpus.inputs[index]) != gold.get(*id);
+            |id: &&str| corpus.find(id).map(|index| &corpus.inputs[index]) != gold.get(*id);
         let differing = Vec::from_iter(scope.scored().iter().filter(differs));
         if !differing.is_empty() {
             let message = format!(
@@ -220,9 +220,9 @@ impl Kind for OpeNlGauge {
 
     fn gold_lines(scorer: &Scorer<Self>) -> Vec<(String, String)> {
         let lines = scorer.scope.scored().iter().flat_map(|id| {
-            scorer.gold[id]
-                .iter()
-                .map(move |(heading, text)| (id.clone(), format!("{heading}: {}", one_line(text))))
+            scorer.gold[id].iter().map(move |(heading, text)| {
+                (id.to_owned(), format!("{heading}: {}", one_line(text)))
+            })
         });
         lines.collect()
     }

@@ -14,7 +14,7 @@ pub(crate) struct Slots(Vec<u64>);
 impl Slots {
     pub fn new(documents: &Documents, entities: &Entities) -> Self {
         let mut order: Vec<u32> = (0..documents.len()).collect();
-        order.sort_unstable_by(|&a, &b| documents.id(a).cmp_as_text(documents.id(b)));
+        order.sort_unstable_by(|&a, &b| documents.id(a).cmp_as_text(&documents.id(b)));
         let mut first_slots = vec![0; order.len()];
         let mut slot = 0;
         for document in order {

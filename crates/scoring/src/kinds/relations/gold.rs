@@ -159,7 +159,7 @@ pub(super) fn outcomes(
                     .documents
                     .id_among(&run.others, first.document)
             });
-            explainer.document(scorer.document_of(first), unscored, matched)
+            explainer.document(scorer.document_of(first), unscored.as_ref(), matched)
         });
     Ok(Some(documents.collect()))
 }
@@ -242,7 +242,7 @@ impl Scorer<Relations> {
     }
 
     /// The id that it is tallied under.
-    pub(super) fn document_of(&self, item: &Relation) -> &String {
+    pub(super) fn document_of(&self, item: &Relation) -> &str {
         &self.scope.tallied()[self.row(item) as usize]
     }
 

@@ -51,7 +51,7 @@ pub(super) fn read(
     };
     let with_entities = documents.len();
     let (of_texts, texts) = TextTable::load(loader, &|leaf| is_plausible(leaf, tables::RELATIONS))?;
-    let with_texts = Vec::from_iter(of_texts.ids().iter().map(|id| documents.insert(id.clone())));
+    let with_texts = Vec::from_iter(of_texts.ids().map(|id| documents.insert(id)));
     if with_entities > 0
         && with_texts
             .iter()

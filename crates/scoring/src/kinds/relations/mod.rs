@@ -145,7 +145,7 @@ impl Kind for Relations {
     fn gold_lines(scorer: &Scorer<Self>) -> Vec<(String, String)> {
         let line = |item| {
             (
-                scorer.document_of(item).clone(),
+                scorer.document_of(item).to_owned(),
                 scorer.corpus.key(item).replace('\t', " "),
             )
         };

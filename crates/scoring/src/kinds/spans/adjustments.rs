@@ -49,7 +49,7 @@ impl Adjustments {
         } = collection;
         let text_of = |mention: &Mention| {
             released
-                .of(documents.id(mention.document))
+                .of(&documents.id(mention.document))
                 .filter(|text| !text.is_empty())
                 .unwrap_or(&contents[mention.document as usize].text)
         };

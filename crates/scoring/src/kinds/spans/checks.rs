@@ -42,7 +42,6 @@ pub(super) fn read(
         .collection
         .documents
         .ids()
-        .iter()
         .zip(&read.collection.contents)
     {
         match is_sound {
@@ -94,9 +93,9 @@ impl Collected {
             collection, places, ..
         } = self;
         let mut texts = Vec::new();
-        for (id, content) in collection.documents.ids().iter().zip(&collection.contents) {
+        for (id, content) in collection.documents.ids().zip(&collection.contents) {
             let own = Some(&content.text).filter(|text| !text.is_empty());
-            let given = released.of(id);
+            let given = released.of(&id);
             if own
                 .zip(given)
                 .is_some_and(|(own, given)| !is_part_of(own, given))
@@ -239,7 +238,7 @@ impl Collected {
                 "Write each mention with its document and offsets.",
             ));
         }
-        let ids = collection.documents.ids().iter().map(ToString::to_string);
+        let ids = collection.documents.ids().map(|id| id.to_string());
         // A DOI has a slash too.
         let mut paths = ids.filter(|id| id.contains(['/', '\\']) && !id.starts_with("10."));
         if let Some(path) = paths.next().filter(|_| released.texts.is_empty()) {

@@ -8,6 +8,7 @@ use foldhash::HashMap;
 use super::adjustments::Adjustments;
 use super::scheme::Spans;
 use super::texts::{TextIds, Texts};
+use crate::engine::CodeList;
 use crate::engine::{IdPolicy, Spellings};
 use crate::formats::annotated;
 use crate::formats::annotated::{
@@ -23,6 +24,7 @@ use crate::kinds::spans::identifiers;
 use crate::kinds::spans::records::{Argument, Collection, Content, Mention, Relation, SavedLines};
 use crate::kinds::spans::types::Types;
 use crate::metrics::MatchLevel;
+use crate::problems::catalogue::codes::INVALID_CODE;
 use crate::problems::catalogue::spans::{
     BAD_LABEL, EMPTY_SPAN, MISFITTING_TEXT, MISPLACED, NEGATIVE, REVERSED, REVERSED_ANYWAY,
     ROUNDED_ID, TOO_MANY_IDS, UNKNOWN_LABEL, UNSCORED,
@@ -166,7 +168,7 @@ impl Sink for Collector<'_> {
         let released = self.released;
         let by_text = self.by_text.get_or_insert_with(|| {
             let mut by_text = HashMap::<_, VecDeque<_>>::default();
-            for (id, text) in released.documents.ids().iter().zip(released.texts) {
+            for (id, text) in released.documents.ids().zip(released.texts) {
                 by_text
                     .entry(text.as_str().trim_end().to_owned())
                     .or_default()
@@ -223,7 +225,7 @@ impl Sink for Collector<'_> {
         let released = self
             .released
             .documents
-            .find(self.collection.documents.id(document))?;
+            .find(&self.collection.documents.id(document))?;
         self.released.standoff?.get(&released).cloned()
     }
 
@@ -433,6 +435,15 @@ impl Collector<'_> {
                 record.namespace,
                 quirks.dash_is_id,
             ));
+        }
+        // A task's list may name a combination of codes as a whole.
+        let is_listed = |codes: &CodeList| {
+            record.ids.iter().any(|cell| codes.find(cell).is_some())
+                || ids.iter().all(|id| codes.find(id).is_some())
+        };
+        if self.released.codes.is_some_and(|codes| !is_listed(codes)) {
+            log.add_with(&INVALID_CODE, record.line, || quoted(&ids.join("+")));
+            ids.clear();
         }
         ids.sort_unstable();
         ids.dedup();

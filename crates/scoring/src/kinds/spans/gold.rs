@@ -79,7 +79,6 @@ impl Gold {
         ) = (TextIds::default(), &self.collection);
         let own = documents
             .ids()
-            .iter()
             .zip(contents)
             .filter(|(id, content)| !content.text.is_empty() && run.find(id).is_none());
         let by_text =
@@ -87,8 +86,7 @@ impl Gold {
         let mut found = Documents::default();
         found.extend(
             run.ids()
-                .iter()
-                .map(|id| by_text.get(&id.to_string()).map_or(id, |own| own).clone()),
+                .map(|id| by_text.get(&id.to_string()).cloned().unwrap_or(id)),
         );
         found
     }
@@ -99,7 +97,6 @@ impl Gold {
         if run
             .documents
             .ids()
-            .iter()
             .any(|id| matches!(id, DocumentId::Name(name) if name.starts_with(TextIds::PREFIX)))
         {
             run.documents = self.found_by_text(&run.documents);
@@ -119,8 +116,8 @@ pub(super) fn take_texts(
     let has_text = |&document: &u32| !collection.contents[document as usize].text.is_empty();
     let mut order = Vec::from_iter((0..collection.documents.len()).filter(has_text));
     order.sort_by_key(|&document| match collection.documents.id(document) {
-        DocumentId::Number(number) => ("", *number),
-        DocumentId::Name(name) => (name.as_ref(), 0),
+        DocumentId::Number(number) => ("".into(), number),
+        DocumentId::Name(name) => (name, 0),
     });
     Inputs::take(collection, order, *format)
 }
@@ -220,9 +217,12 @@ pub(super) fn lines(scorer: &Scorer<Spans>) -> Vec<(String, String)> {
     let Gold {
         collection, rules, ..
     } = &scorer.gold;
-    let documents = scorer
-        .scored()
-        .filter_map(|id| Some((id, collection.documents.find(id)?)));
+    let documents = scorer.scored().filter_map(|id| {
+        collection
+            .documents
+            .find(&id)
+            .map(|document| (id, document))
+    });
     let lines = documents.flat_map(|(id, document)| {
         let statements = Statement::all_in(collection, document, rules.directed);
         let statements = statements.map(|(statement, text)| match rules.match_text {
@@ -287,7 +287,7 @@ fn trigger_answers(scorer: &Scorer<Spans>) -> Vec<(String, String)> {
     let has_events = collection.event_count() > 0;
     let mut answers = Vec::new();
     for id in scorer.scored() {
-        let Some(document) = collection.documents.find(id) else {
+        let Some(document) = collection.documents.find(&id) else {
             continue;
         };
         let content = &collection.contents[document as usize];
@@ -310,7 +310,7 @@ impl Scorer<Spans> {
     }
 
     /// The ids of the scored documents, by row.
-    fn scored(&self) -> impl Iterator<Item = &DocumentId<'static>> {
+    fn scored(&self) -> impl Iterator<Item = DocumentId<'_>> {
         self.scope
             .documents()
             .iter()
@@ -318,12 +318,9 @@ impl Scorer<Spans> {
     }
 
     /// Each scored document against a run that predicts nothing.
-    fn unanswered(
-        &self,
-        level: MatchLevel,
-    ) -> impl Iterator<Item = (&DocumentId<'static>, Matched<'_>)> {
+    fn unanswered(&self, level: MatchLevel) -> impl Iterator<Item = (DocumentId<'_>, Matched<'_>)> {
         self.scored().map(move |id| {
-            let gold = self.gold.side(id);
+            let gold = self.gold.side(&id);
             (
                 id,
                 Matched::new(
@@ -352,7 +349,7 @@ impl Scorer<Spans> {
         let unknown = Vec::from_iter(
             self.scored()
                 .filter(|id| known.find(id).is_none())
-                .map(ToString::to_string),
+                .map(|id| id.to_string()),
         );
         let problem = self
             .scope
@@ -367,7 +364,6 @@ impl Scorer<Spans> {
             .collection
             .documents
             .ids()
-            .iter()
             .zip(&self.gold.collection.contents);
         let unscored =
             contents.filter(|(id, _)| self.scope.find(&self.corpus.documents, id).is_none());
@@ -411,7 +407,7 @@ impl Scorer<Spans> {
         let is_skipped = move |id: &DocumentId<'_>| {
             !is_plain && !rules.unanswered_documents.counts() && run.documents.find(id).is_none()
         };
-        let is_unknown = move |id: &&DocumentId<'_>| {
+        let is_unknown = move |id: &DocumentId<'_>| {
             !is_plain
                 && rules.unknown_documents.counts()
                 && self
@@ -424,16 +420,16 @@ impl Scorer<Spans> {
         let scored = (0..)
             .zip(self.scored())
             .filter(move |(_, id)| !is_skipped(id));
-        let unknown = run.documents.ids().iter().filter(is_unknown);
+        let unknown = run.documents.ids().filter(is_unknown);
         let rows = scored.chain(unknown.map(|id| (self.scope.scored().len() as u32, id)));
         rows.map(move |(row, id)| {
             (
                 row,
                 [
-                    self.gold.side(id),
+                    self.gold.side(&id),
                     Side {
                         collection: run,
-                        document: run.documents.find(id),
+                        document: run.documents.find(&id),
                     },
                 ],
             )

@@ -134,12 +134,8 @@ impl Kind for Spans {
     }
 
     fn read_run(corpus: &Corpus<Self>, reading: Reading<'_>) -> io::Result<Parsed<Collection>> {
-        Ok(checks::read(
-            reading,
-            &corpus.kind,
-            Texts::new(&corpus.documents, &corpus.inputs),
-        )?
-        .map(|(collection, _)| collection))
+        Ok(checks::read(reading, &corpus.kind, Texts::of_task(corpus))?
+            .map(|(collection, _)| collection))
     }
 
     fn predictions(
@@ -157,8 +153,8 @@ impl Kind for Spans {
         let mut rules = kind.rules.clone();
         // A vote is for a span or a pair, however the run spells or types it.
         (rules.match_text, rules.quirks.skipped_pairs) = (false, None);
-        for (id, document) in collection.documents.ids().iter().zip(0..) {
-            if !corpus.documents.is_empty() && corpus.documents.find(id).is_none() {
+        for (id, document) in collection.documents.ids().zip(0..) {
+            if !corpus.documents.is_empty() && corpus.documents.find(&id).is_none() {
                 continue;
             }
             let side = Side {
@@ -184,7 +180,7 @@ impl Kind for Spans {
         reading: Reading<'_>,
         _: &mut Loader,
     ) -> Result<Parsed<Self::Gold>, TaskError> {
-        let (file, released) = (reading.file, Texts::new(&corpus.documents, &corpus.inputs));
+        let (file, released) = (reading.file, Texts::of_task(corpus));
         let read =
             checks::read(reading, &corpus.kind, released).map_err(TaskError::reading(file))?;
         Ok(read.map(|(collection, found)| gold::Gold::new(&corpus.kind, collection, &found)))

@@ -171,7 +171,7 @@ fn description(scheme: &Spans, layout: &Layout) -> String {
 
 /// The start of the first released text, or an invented one.
 fn example_document(corpus: &Corpus<Spans>) -> (String, Text) {
-    let mut released = corpus.documents.ids().iter().zip(&corpus.inputs.texts);
+    let mut released = corpus.documents.ids().zip(&corpus.inputs.texts);
     let first = released.find_map(|(id, text)| Some((id.to_string(), text.sections().next()?)));
     let (id, offset, kind, words) = match &first {
         Some((id, (section, words))) => (&**id, section.offset, &*section.kind, *words),

@@ -6,6 +6,8 @@ use foldhash::HashMap;
 use sha2::{Digest, Sha256};
 
 use super::records::Collection;
+use super::scheme::Spans;
+use crate::engine::{CodeList, Corpus};
 use crate::formats::annotated::{Format, Text};
 use crate::index::{DocumentId, Documents};
 
@@ -25,6 +27,7 @@ pub(super) struct Texts<'a> {
     pub texts: &'a [Text],
     pub format: Option<Format>,
     pub standoff: Option<&'a HashMap<u32, String>>,
+    pub codes: Option<&'a CodeList>,
 }
 
 /// Makes ids for records that have only a text. They do not depend on the order of a file, except
@@ -60,7 +63,7 @@ impl Inputs {
         documents.extend(
             order
                 .iter()
-                .map(|&document| collection.documents.id(document).clone()),
+                .map(|&document| collection.documents.id(document)),
         );
         let texts = order
             .iter()
@@ -77,9 +80,17 @@ impl Inputs {
 }
 
 impl<'a> Texts<'a> {
-    pub fn new(documents: &'a Documents, inputs: &'a Inputs) -> Self {
+    pub fn of_task(
+        Corpus {
+            documents,
+            inputs,
+            codes,
+            ..
+        }: &'a Corpus<Spans>,
+    ) -> Self {
         Self {
             documents,
+            codes: codes.as_deref(),
             texts: &inputs.texts,
             format: inputs.format,
             standoff: Some(&inputs.standoff),
@@ -93,6 +104,7 @@ impl<'a> Texts<'a> {
             texts: &[],
             format: None,
             standoff: None,
+            codes: None,
         }
     }
 

@@ -77,7 +77,7 @@ pub(super) fn run(
 }
 
 fn released(corpus: &Corpus<Spans>) -> impl Iterator<Item = Draft<'_>> {
-    let documents = corpus.documents.ids().iter();
+    let documents = corpus.documents.ids();
     documents.zip(&corpus.inputs.texts).map(|(id, text)| Draft {
         id: id.to_string(),
         text: Some(text),

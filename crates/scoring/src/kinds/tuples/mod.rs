@@ -179,7 +179,7 @@ impl ItemKind for Tuples {
                     .then_some(("label", label));
                 let fields = names
                     .iter()
-                    .filter(|it| !fields::is_label(it, &inputs.run_layout));
+                    .filter(|it| !fields::is_label(it, inputs.run_layout));
                 Value::from_iter(
                     [("id", id.as_str())]
                         .into_iter()

@@ -42,7 +42,7 @@ pub static LOOSE_CODE: ProblemKind = warning(
 pub static UNSCORED: ProblemKind = note(
     Code::UnscoredAnnotations,
     "Ignored {lines} about events, attributes, equivalences or remarks, which no measure counts.",
-    "Nothing to do. Leaving such lines out gives the same scores.",
+    "Nothing to do.",
 );
 
 pub static BAD_TAG: ProblemKind = error(

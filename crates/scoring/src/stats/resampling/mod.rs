@@ -48,7 +48,7 @@ impl Sample {
             Random::new(Stream::Bundles, 0).shuffle(&mut units);
         }
         let unit_of_rows = |run: &Tallies| -> Vec<Option<u16>> {
-            let rows = run.documents().iter().map(String::as_str);
+            let rows = run.documents().iter();
             if rows.clone().eq(ids.iter().copied()) {
                 return units.iter().copied().map(Some).collect();
             }
@@ -80,9 +80,8 @@ impl Sample {
 /// Sorted. Under some rules a run adds documents of its own, or lacks some.
 fn all_documents<'a>(runs: &[&'a Tallies], wanted: impl Fn(&str) -> bool) -> Vec<&'a str> {
     let lists = runs.chunk_by(|a, b| a.documents() == b.documents());
-    let ids: BTreeSet<_> = lists.flat_map(|same| same[0].documents()).collect();
-    let ids = ids.into_iter().map(String::as_str);
-    ids.filter(|id| wanted(id)).collect()
+    let ids: BTreeSet<_> = lists.flat_map(|same| same[0].documents().iter()).collect();
+    ids.into_iter().filter(|id| wanted(id)).collect()
 }
 
 /// Runs `work` with the widest vector instructions at hand. Only what is inlined gets them.

@@ -194,7 +194,7 @@ fn documents_that_are_not_wanted_have_no_effect() {
 fn runs_are_paired_by_the_names_of_documents_and_labels() {
     let [x, y] = [[2, 1, 1, 1], [1, 0, 3, 0]].map(Tally::from);
     let run = |ids, labels, cells: &[(u32, u32, Tally)]| {
-        Tallies::new(names(ids)).with(
+        Tallies::new(names(ids).iter().collect()).with(
             "m",
             MeasureTallies::counts(names(labels), cells.iter().copied()),
         )

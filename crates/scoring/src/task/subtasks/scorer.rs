@@ -11,13 +11,13 @@ use crate::input::{ReadOptions, Source};
 use crate::judging::{JudgeError, Judging};
 use crate::problems::wording::{listed, quoted};
 use crate::problems::{Problem, TaskError, bad_settings};
-use crate::tallies::{Tallies, ranked_names};
+use crate::tallies::{Ids, Tallies, ranked_names};
 
 #[derive(Debug)]
 pub(super) struct Scorers {
     corpus: Arc<Corpora>,
     parts: Parts<Arc<dyn AnyScorer>>,
-    scored: Vec<String>,
+    scored: Ids,
     read_as: Option<String>,
 }
 
@@ -30,9 +30,9 @@ impl Scorers {
                 format!("Choose under rank_by among: {}.", listed(&measures)),
             ));
         }
-        let scored = BTreeSet::from_iter(parts.iter().flat_map(|(_, it)| it.scored()));
+        let scored = BTreeSet::from_iter(parts.iter().flat_map(|(_, it)| it.scored().iter()));
         Ok(Self {
-            scored: scored.into_iter().cloned().collect(),
+            scored: scored.into_iter().collect(),
             read_as: read_as(parts.iter().map(|(name, it)| (name.as_str(), it.read_as()))),
             corpus,
             parts,
@@ -45,7 +45,7 @@ impl AnyScorer for Scorers {
         &*self.corpus
     }
 
-    fn scored(&self) -> &[String] {
+    fn scored(&self) -> &Ids {
         &self.scored
     }
 

@@ -49,7 +49,7 @@ fn a_run_needs_only_ids_in_any_order_and_form() {
 }
 
 #[test]
-fn a_layout_names_the_id_only_where_records_are_joined_by_it() {
+fn a_layout_that_names_the_id_joins_records_by_it() {
     let renamed = |file: &str| {
         file.replace("\"id\"", "\"case\"")
             .replace("entities", "orders")
@@ -61,8 +61,10 @@ fn a_layout_names_the_id_only_where_records_are_joined_by_it() {
         &renamed(RUN),
     );
     assert_eq!(right(&folder.report()), 2);
-    let error = task(layout, &renamed(GOLD), "").task_error();
-    assert!(error.fix.contains("join = \"id\""), "{error}");
+    assert_eq!(
+        right(&task(layout, &renamed(GOLD), &renamed(RUN)).report()),
+        2
+    );
 }
 
 #[test]
