@@ -17,7 +17,9 @@ mod verdicts;
 pub(crate) use errors::{
     Disagreement, DocumentView, ErrorRow, ErrorSummary, Filter, GoldAudit, errors_table,
 };
-pub(crate) use pack::{PackInput, PackRun, PackTeam, RunMark, pack};
+pub(crate) use pack::{
+    PackInput, PackOverall, PackOverallRow, PackRun, PackTeam, PackTrack, RunMark, pack,
+};
 pub(crate) use pages::{ComparisonView, Heading, comparison_page, run_page};
 pub(crate) use scatter::scatter_plot;
 pub(crate) use spreadsheet::defused;

@@ -7,6 +7,8 @@ use super::agreement::JudgeAgreement;
 use super::check::{Checks, FieldError};
 use super::choice::choices;
 use super::fields::{self, FieldDefinition};
+use super::overall::{MissingTrack, OverallBy, OverallRules};
+use super::phase::PhaseKind;
 
 pub const MAX_MARKDOWN_CHARS: usize = 50_000;
 
@@ -53,6 +55,11 @@ pub struct CompetitionSettings {
     pub team_size: Option<u32>,
     /// Boards show aliases in place of the teams' names.
     pub aliases: bool,
+    /// What ranks the board across all tracks.
+    pub overall: OverallBy,
+    pub overall_missing: MissingTrack,
+    /// Each track's last phase of this kind counts for the overall board.
+    pub overall_phase: PhaseKind,
     /// Markdown.
     pub overview: String,
     /// Markdown.
@@ -65,6 +72,14 @@ pub struct CompetitionSettings {
 }
 
 impl CompetitionSettings {
+    /// None without an overall board.
+    pub fn overall_rules(&self) -> Option<OverallRules> {
+        (self.overall != OverallBy::Off).then_some(OverallRules {
+            by: self.overall,
+            missing: self.overall_missing,
+        })
+    }
+
     pub fn check(&self) -> Result<(), Vec<FieldError>> {
         let mut checks = Checks::default();
         checks.line("title", "title", &self.title, 120);
@@ -96,6 +111,8 @@ pub struct TrackSettings {
     pub slug: String,
     pub title: String,
     pub summary: String,
+    /// The track does not count for the overall board.
+    pub skip_overall: bool,
     /// How well the track's judge agrees with people.
     pub agreement: Option<JudgeAgreement>,
 }

@@ -9,6 +9,7 @@ pub mod consent;
 pub mod disclosure;
 pub mod fields;
 pub mod ids;
+pub mod overall;
 pub mod phase;
 pub mod quota;
 pub mod ranking;

@@ -11,7 +11,7 @@ use super::ranking::{Counted, RankingRules, Statistic, Ties};
 use super::timestamp::{Timestamp, Zone};
 
 /// More decimals than this would give a ratio's counts away.
-const MAX_DECIMALS: u8 = 6;
+pub(super) const MAX_DECIMALS: u8 = 6;
 /// Every score tells something about the gold, so a phase that shows scores and sets no quota has this one.
 pub const DEFAULT_RUNS_PER_DAY: u32 = 5;
 

@@ -121,6 +121,20 @@ impl Access {
         }))
     }
 
+    /// What somebody without an account is to the same competition.
+    pub fn as_visitor(&self) -> Self {
+        Self {
+            competition: Arc::clone(&self.competition),
+            user: None,
+            organizer: false,
+            previewing: false,
+            registration: None,
+            team: None,
+            grants: Vec::new(),
+            now: self.now,
+        }
+    }
+
     pub fn audit(&self, db: &mut Db, action: &str, detail: &str) -> Result<()> {
         Ok(db.audit(
             Some(self.competition.id),

@@ -321,6 +321,7 @@ fn add_gauge_track(cx: &Context) -> Result<()> {
         summary:
             "Summarise short reports. Models score them with OpeNLGauge, and mark their errors."
                 .into(),
+        skip_overall: true,
         agreement: None,
     };
     structure::add_track(cx, SLUG, &track)?;

@@ -3,6 +3,7 @@
 mod drawings;
 mod frames;
 mod latex;
+mod overall;
 mod results;
 mod table;
 mod taking_part;
@@ -10,6 +11,7 @@ mod taking_part;
 use anyhow::{Context, Result};
 use askama::Template;
 
+pub(crate) use self::overall::{PackOverall, PackOverallRow, PackTrack};
 use super::{BoardAnalysis, BoardLine, Target, Threshold, figure_title};
 use crate::scoring::{Measure, MeasureInfo, Measures, Summary, Tallies};
 
@@ -27,6 +29,8 @@ pub(crate) struct PackInput<'a> {
     pub gold: &'a Summary,
     /// Empty for no such table.
     pub ensemble: &'a [Threshold],
+    /// Present if the phase counts for an overall board. It has no rows while that is withheld.
+    pub overall: Option<&'a PackOverall>,
     /// Decides the numbers that stand for the documents. No reader may know it.
     pub secret: &'a str,
 }
@@ -92,6 +96,7 @@ struct Readme<'a> {
 pub(crate) fn pack(input: &PackInput) -> Result<Vec<(String, Vec<u8>)>> {
     let paper = Paper::new(input)?;
     let mut tables = results::tables(&paper)?;
+    tables.extend(input.overall.map(overall::table));
     tables.extend(taking_part::tables(input));
     tables.retain(|table| !table.rows.is_empty());
     let drawings = drawings::all(&paper)?;

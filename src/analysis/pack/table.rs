@@ -22,6 +22,8 @@ pub(super) enum Cell {
     Text(String),
     Count(u64),
     Score(f64),
+    /// A score with decimals of its own.
+    Rounded(f64, u8),
     /// The highest score of its column.
     Best(f64),
     Interval(Interval),
@@ -96,7 +98,10 @@ impl Table {
             Cell::Empty => vec![String::new(); 1 + usize::from(doubled)],
             Cell::Text(text) => vec![defused(text)],
             Cell::Count(count) => vec![count.to_string()],
-            Cell::Score(value) | Cell::Best(value) | Cell::PValue(value) => {
+            Cell::Score(value)
+            | Cell::Rounded(value, _)
+            | Cell::Best(value)
+            | Cell::PValue(value) => {
                 vec![figures::exact(*value)]
             }
             Cell::Interval(it) => vec![it.low.to_string(), it.high.to_string()],
@@ -126,6 +131,7 @@ impl Cell {
             Self::Text(text) => text.clone(),
             Self::Count(count) => thousands(*count),
             Self::Score(value) | Self::Best(value) => score(*value),
+            Self::Rounded(value, decimals) => figures::score(*value, *decimals),
             Self::Interval(it) if it.low < 0.0 => figures::range(Some(*it), score),
             Self::Interval(it) => format!("{}–{}", score(it.low), score(it.high)),
             Self::PValue(p) => figures::p_value(*p),

@@ -75,6 +75,7 @@ fn packed(
         board: &analyse_board(&entries.collect::<Vec<_>>(), target, |_| true).unwrap(),
         gold,
         ensemble,
+        overall: None,
         secret: "secret",
     };
     pack(&input).unwrap().into_iter().collect()

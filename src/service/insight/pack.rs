@@ -5,7 +5,11 @@ use std::collections::{HashMap, HashSet};
 use anyhow::Context as _;
 
 use super::{Vantage, ensemble, note_access, nothing_scored};
-use crate::analysis::{Entry, PackInput, PackRun, PackTeam, RunMark, analyse_board, pack};
+use crate::analysis::{
+    Entry, PackInput, PackOverall, PackOverallRow, PackRun, PackTeam, PackTrack, RunMark,
+    analyse_board, pack,
+};
+use crate::domain::choice::Choice;
 use crate::domain::fields::{Answers, FieldDefinition, FieldKind, Subject};
 use crate::domain::ids::SubmissionId;
 use crate::domain::ranking::Standing;
@@ -13,6 +17,7 @@ use crate::domain::results::{Results, ScoredRun};
 use crate::scoring::Tallies;
 use crate::service::access::Access;
 use crate::service::people::consent::is_own_baseline;
+use crate::service::results::overall::{self, OverallBoard};
 use crate::service::results::{analysing, boards};
 use crate::service::transfer::archive::Archive;
 use crate::service::{Context, Download, PhasePath, Result};
@@ -32,6 +37,7 @@ struct Gathered {
     /// The board's lines first.
     runs: Vec<Described>,
     tallies: HashMap<SubmissionId, Tallies>,
+    overall: Option<PackOverall>,
 }
 
 struct Described {
@@ -91,6 +97,7 @@ pub fn download(cx: &Context, path: &PhasePath, voters: &[SubmissionId]) -> Resu
                 .context("cannot analyse the board")?,
             gold: &found.vantage.version.material.summary,
             ensemble: &ensemble,
+            overall: found.overall.as_ref(),
             secret: &found.secret,
         })?)
     })?;
@@ -192,7 +199,12 @@ fn gather(db: &mut Db, cx: &Context, access: &Access, phase: &Phase) -> Result<G
         .competition
         .gold_set(&phase.settings.task)
         .context("the gold set is gone")?;
+    // Publishing one phase's pack must not give away what another phase withholds.
+    let url = access.path_of(phase).url();
+    let overall = overall::board(db, cx, &access.as_visitor())?
+        .filter(|board| board.tracks.iter().any(|track| track.url == url));
     Ok(Gathered {
+        overall: overall.map(overall_table),
         tallies: db.tallies(
             &runs.iter().map(|run| run.id).collect::<Vec<_>>(),
             vantage.version.id,
@@ -208,4 +220,29 @@ fn gather(db: &mut Db, cx: &Context, access: &Access, phase: &Phase) -> Result<G
         teams,
         runs,
     })
+}
+
+fn overall_table(board: OverallBoard) -> PackOverall {
+    let state = match (board.official, board.is_public_only()) {
+        (true, _) => "",
+        (false, false) => ", provisional",
+        (false, true) => ", provisional, with some scores on the public part of the gold",
+    };
+    let tracks = board.tracks.iter().map(|track| PackTrack {
+        title: track.title.clone(),
+        figure: track.figure.clone(),
+        decimals: track.decimals,
+    });
+    let rows = board.rows.iter().map(|row| PackOverallRow {
+        team: row.team.clone(),
+        place: row.rank.zip(row.value),
+        tracks: Vec::from_iter(row.tracks.iter().map(|it| it.rank.zip(it.value))),
+    });
+    PackOverall {
+        caption: format!("The overall board{state}. {}", board.statement),
+        mean_title: board.rules.by.title(),
+        mean_decimals: board.decimals(),
+        tracks: tracks.collect(),
+        rows: rows.collect(),
+    }
 }

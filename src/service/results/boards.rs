@@ -10,11 +10,12 @@ use super::analysing;
 use super::standings::{Basis, Line, Shown};
 use crate::domain::choice::choices;
 use crate::domain::disclosure::{Disclosed, IntervalView, MeasureView, Visibility};
-use crate::domain::ids::SubmissionId;
+use crate::domain::ids::{SubmissionId, TeamId};
 use crate::domain::phase::{PhaseKind, PhaseState};
 use crate::domain::ranking::{RankingRules, Standing};
 use crate::domain::results::Results;
 use crate::domain::timestamp::Timestamp;
+use crate::scoring::MeasureInfo;
 use crate::service::access::Access;
 use crate::service::{Context, Error, PhasePath, Result};
 use crate::store::Db;
@@ -62,6 +63,8 @@ pub struct Row {
     pub rank: Option<u32>,
     /// Its name, or its alias while names are hidden.
     pub team: String,
+    #[serde(skip)]
+    pub(super) team_id: TeamId,
     /// The number that ranks the board. Null, as the rank then is, where it is undefined.
     #[schema(value_type = Option<f64>, required)]
     pub value: f64,
@@ -91,12 +94,14 @@ impl Row {
     /// An insider's row with a run's scores, and nothing yet about its team.
     pub(super) fn new(
         id: SubmissionId,
+        team_id: TeamId,
         received_at: Timestamp,
         (value, interval, measures): Shown,
     ) -> Self {
         Self {
             rank: None,
             team: String::new(),
+            team_id,
             value,
             interval,
             ranks: None,
@@ -124,6 +129,17 @@ impl Board {
     /// A row's scores in the measure that ranks the board.
     pub fn measure<'a>(&self, row: &'a Row) -> Option<&'a MeasureView> {
         row.measures.get(self.measure_name())
+    }
+
+    /// What the measure that ranks is. None on a board without rows.
+    pub fn measure_info(&self) -> Option<MeasureInfo> {
+        Some(self.measure(self.rows.first()?)?.info(self.measure_name()))
+    }
+
+    /// What the number that ranks is called. Empty on a board without rows.
+    pub fn figure_title(&self) -> String {
+        let title = |info: MeasureInfo| self.rules.rank_by.title_in(&info).to_owned();
+        self.measure_info().map(title).unwrap_or_default()
     }
 
     /// The names of the task's other measures.
@@ -211,6 +227,10 @@ pub(in crate::service) fn live_results(
     ))
 }
 
+pub(super) fn is_withheld(access: &Access, phase: &Phase, visibility: Visibility) -> bool {
+    visibility.is_blind() || (!access.organizer && access.state(phase) == PhaseState::Upcoming)
+}
+
 /// The board of an edition, or else the live one.
 pub(in crate::service) fn board(
     db: &mut Db,
@@ -229,8 +249,7 @@ pub(in crate::service) fn board(
         edition: edition.cloned(),
         references: Vec::new(),
     };
-    let shows =
-        !visibility.is_blind() && (access.organizer || access.state(phase) != PhaseState::Upcoming);
+    let shows = !is_withheld(access, phase, visibility);
     let live = access.competition.active_version(phase).filter(|_| shows);
     let Some(basis) = edition.map(Basis::Frozen).or(live.map(Basis::Live)) else {
         return Ok(board);

@@ -4,6 +4,7 @@ pub mod analysing;
 pub mod boards;
 pub mod bundle;
 pub mod finals;
+pub mod overall;
 pub mod sheets;
 pub(super) mod standings;
 pub mod verify;

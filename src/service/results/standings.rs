@@ -74,7 +74,6 @@ impl Default for Boards {
 
 /// A line before its analysis is known.
 struct Placed {
-    team: TeamId,
     alias: String,
     row: Row,
 }
@@ -222,10 +221,9 @@ impl Kept {
                 run: run.name.clone(),
                 standing: team.standing_of(run.standing),
                 runs: in_play.get(&team.id).copied().unwrap_or(0),
-                ..Row::new(run.id, run.received_at, known.remove(&run.id)?)
+                ..Row::new(run.id, team.id, run.received_at, known.remove(&run.id)?)
             };
             Some(Placed {
-                team: team.id,
                 alias: team.alias(),
                 row,
             })
@@ -255,12 +253,12 @@ fn frozen(
             runs: in_play.get(&run.team).copied().unwrap_or(0),
             ..Row::new(
                 run.submission,
+                run.team,
                 run.received_at,
                 shown(&results.rules, &run.scores, visibility)?,
             )
         };
         Some(Placed {
-            team: run.team,
             alias: run.team_alias.clone(),
             row,
         })
@@ -304,11 +302,8 @@ fn lines(
         .iter()
         .map(|it| (it.submission, it))
         .collect();
-    let line = |Placed {
-                    team,
-                    alias,
-                    mut row,
-                }| {
+    let line = |Placed { alias, mut row }| {
+        let team = row.team_id;
         if let Some(firmness) = analysed.get(&row.counted) {
             (row.ranks, row.groups) = (firmness.ranks, firmness.groups.clone());
         }

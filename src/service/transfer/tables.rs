@@ -9,7 +9,7 @@ use crate::analysis::figures::exact;
 use crate::domain::disclosure::{MeasureView, RatesView};
 use crate::domain::fields::{FieldDefinition, Subject};
 use crate::service::people::roster;
-use crate::service::results::{boards, sheets};
+use crate::service::results::{boards, overall, sheets};
 use crate::service::runs::views::SubmissionView;
 use crate::service::{Contents, Context, Download, PhasePath, Result};
 
@@ -136,6 +136,29 @@ pub fn board(cx: &Context, path: &PhasePath, edition: Option<i32>) -> Result<Dow
             .value(row.groups.join(" "));
     }
     table.download(path.file_name("leaderboard.csv"))
+}
+
+pub fn overall(cx: &Context, competition: &str) -> Result<Download> {
+    let board = overall::show(cx, competition)?;
+    let mut table = Table::default();
+    table.row().texts(["rank", "team", "affiliation", "value"]);
+    for track in &board.tracks {
+        table.texts(["value", "rank", "counted"].map(|what| format!("{what}_{}", track.track)));
+    }
+    for row in &board.rows {
+        table
+            .row()
+            .maybe(row.rank)
+            .texts([&row.team, &row.affiliation])
+            .maybe(row.value);
+        for result in &row.tracks {
+            table
+                .maybe(result.value)
+                .maybe(result.rank)
+                .maybe(result.counted);
+        }
+    }
+    table.download(format!("{competition}-overall.csv"))
 }
 
 pub fn sheet(cx: &Context, path: &PhasePath) -> Result<Download> {

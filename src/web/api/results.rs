@@ -7,7 +7,7 @@ use super::{COMPETITION as C, PHASE as P};
 use crate::service::gold;
 use crate::service::gold::{loading, review, switching};
 use crate::service::judging::{self, completing};
-use crate::service::results::{boards, bundle, finals, sheets};
+use crate::service::results::{boards, bundle, finals, overall, sheets};
 use crate::service::transfer::tables;
 
 const EDITION: Described = ("edition", "An earlier edition of the official results.");
@@ -106,6 +106,14 @@ pub fn operations() -> Vec<Op> {
             tables::board(&r.cx, &r.phase(), r.query.number("edition")?)
         })
         .query(EDITION),
+        Op::get(
+            &format!("{C}/overall"),
+            "The board across all tracks",
+            |r| overall::show(&r.cx, r.competition()),
+        ),
+        Op::download(&format!("{C}/overall.csv"), "That board as CSV", |r| {
+            tables::overall(&r.cx, r.competition())
+        }),
         Op::get(
             &format!("{P}/sheet"),
             "The caller's team's official results",

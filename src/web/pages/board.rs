@@ -2,6 +2,7 @@
 
 use anyhow::Context as _;
 use askama::Template;
+use serde::Serialize;
 
 use super::PHASE;
 use crate::domain::phase::PhaseState;
@@ -107,11 +108,15 @@ fn show(r: &mut Request) -> Result<Reply> {
 
 fn json(r: &mut Request) -> Result<Reply> {
     let path = r.phase();
-    let board = serde_json::to_vec_pretty(&boards::show(&r.cx, &path, r.query.number("edition")?)?)
-        .context("cannot write JSON")?;
+    let board = boards::show(&r.cx, &path, r.query.number("edition")?)?;
+    json_file(path.file_name("leaderboard.json"), &board)
+}
+
+pub(super) fn json_file(name: String, board: &impl Serialize) -> Result<Reply> {
+    let bytes = serde_json::to_vec_pretty(board).context("cannot write JSON")?;
     Reply::download(Download {
-        name: path.file_name("leaderboard.json"),
-        contents: Contents::Bytes(board),
+        name,
+        contents: Contents::Bytes(bytes),
     })
 }
 

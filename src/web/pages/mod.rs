@@ -7,6 +7,7 @@ mod compare;
 mod competition;
 mod errors;
 mod manage;
+mod overall;
 mod sign_in;
 mod site;
 mod submission;
@@ -27,6 +28,7 @@ pub fn routes() -> Vec<Route> {
         competition::routes(),
         team::routes(),
         board::routes(),
+        overall::routes(),
         submit::routes(),
         submission::routes(),
         errors::routes(),

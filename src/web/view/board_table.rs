@@ -23,7 +23,6 @@ pub struct BoardTable<'a> {
     lines: Paged<Line<'a>>,
     has_intervals: bool,
     has_groups: bool,
-    /// A link to the page that has the viewer's team, if this one does not.
     own_page: Option<String>,
 }
 
@@ -54,6 +53,30 @@ struct Whisker {
 }
 
 const ROWS_PER_PAGE: u32 = 100;
+
+/// The rows that a page shows of a board.
+pub struct BoardPaging<T> {
+    pub rows: Paged<T>,
+    /// A link to the page that has the viewer's team, if this one does not.
+    pub own_page: Option<String>,
+}
+
+impl<T> BoardPaging<T> {
+    pub fn new(page: &Page, rows: Vec<T>, is_own: impl Fn(&T) -> bool) -> Self {
+        let pages = (rows.len() as u32).div_ceil(ROWS_PER_PAGE).max(1);
+        let paging = Paging {
+            page: page.query("page").parse().unwrap_or(1).clamp(1, pages),
+            per_page: ROWS_PER_PAGE,
+        };
+        let own_page = (rows.iter().position(is_own))
+            .map(|position| position as u32 / ROWS_PER_PAGE + 1)
+            .filter(|&own| own != paging.page);
+        Self {
+            rows: paging.cut(rows),
+            own_page: own_page.map(|number| page.query_with(&[("page", &number.to_string())])),
+        }
+    }
+}
 
 type Number = Box<dyn Fn(&MeasureView) -> Option<f64>>;
 
@@ -124,18 +147,7 @@ impl<'a> BoardTable<'a> {
             }
         });
 
-        let paging = Paging {
-            page: page
-                .query("page")
-                .parse()
-                .unwrap_or(1)
-                .clamp(1, (rows.len() as u32).div_ceil(ROWS_PER_PAGE).max(1)),
-            per_page: ROWS_PER_PAGE,
-        };
-        let own_page = (rows.iter().position(|(_, row)| row.own))
-            .map(|position| position as u32 / ROWS_PER_PAGE + 1)
-            .filter(|&own| own != paging.page);
-        let rows = paging.cut(rows);
+        let BoardPaging { rows, own_page } = BoardPaging::new(page, rows, |(_, row)| row.own);
 
         let intervals = || rows.items.iter().filter_map(|(_, row)| row.interval);
         let least = intervals().map(|it| it.low).fold(f64::INFINITY, f64::min);
@@ -198,7 +210,7 @@ impl<'a> BoardTable<'a> {
             headings: headings.collect(),
             has_intervals,
             has_groups: lines.items.iter().any(|line| !line.row.groups.is_empty()),
-            own_page: own_page.map(|number| page.query_with(&[("page", &number.to_string())])),
+            own_page,
             lines,
         }
     }

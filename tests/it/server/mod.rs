@@ -12,6 +12,7 @@ pub mod judged;
 mod layouts;
 mod leaks;
 mod mail;
+mod overall;
 pub mod presets;
 mod quotas;
 mod repeats;

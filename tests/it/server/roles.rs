@@ -35,7 +35,10 @@ impl Fixture {
         let mut site = Site::on(false, &[]);
         let organizer = site.person("organizer").signed_in();
         let open = "[[tracks.phases]]\nslug = 'open'\nkind = 'post-evaluation'\ndisclosure = 'full'\ntask = 'test'\ncounted_run = 'primary'\nfiles = ['practice/task.toml']";
-        let folder = site.write_competition("[[fields]]\nkey = 'q'\nlabel = 'Q'", open);
+        let folder = site.write_competition(
+            "overall = 'mean-rank'\n[[fields]]\nkey = 'q'\nlabel = 'Q'",
+            open,
+        );
         site.admin(&[
             "import",
             folder.to_str().unwrap(),

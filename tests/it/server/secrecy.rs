@@ -27,7 +27,7 @@ impl World {
         let workers = ["--workers", if other { "0" } else { "2" }];
         let site = Site::start(&[&workers[..], mail.as_ref().map_or(&[], |flags| flags)].concat());
         let folder = site.write_competition(
-            "",
+            "overall = 'mean-score'",
             &format!("closes = {FUTURE}\nruns = 6\nprivate_percent = 30\ncounted_run = 'primary'"),
         );
         if other {
@@ -59,7 +59,10 @@ impl World {
     /// A track for each preset. Each has a blind test, and a phase on its gold that is set to show everything.
     fn of_every_preset(other: bool, presets: &[String], judges: &str) -> Self {
         let mut site = Site::start(&[]);
-        let (folder, mut file) = (site.folder.path().to_owned(), "slug = 'c'\n".to_owned());
+        let (folder, mut file) = (
+            site.folder.path().to_owned(),
+            "slug = 'c'\noverall = 'mean-rank'\noverall_phase = 'post-evaluation'\n".to_owned(),
+        );
         for (place, preset) in presets.iter().enumerate() {
             std::fs::create_dir(folder.join(preset)).unwrap();
             for (name, text) in sample(preset, first_id(place), other).files {
@@ -156,7 +159,15 @@ impl World {
                 self.note(&path, team.get(&path));
             }
         }
-        for page in ["/c/c", "/c/c/data", "/c/c/rules", "/c/c/team"] {
+        for page in [
+            "/c/c",
+            "/c/c/data",
+            "/c/c/rules",
+            "/c/c/team",
+            "/c/c/overall",
+            "/c/c/overall.csv",
+            "/c/c/overall.json",
+        ] {
             self.note(page, team.get(page).expect(200));
         }
     }

@@ -84,6 +84,7 @@ fn track(form: &Fields) -> TrackSettings {
         slug: form.text("slug"),
         title: form.text("title"),
         summary: form.text("summary"),
+        skip_overall: form.flag("skip_overall"),
         agreement: None,
     }
 }
