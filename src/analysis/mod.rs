@@ -20,7 +20,7 @@ pub(crate) use errors::{
 pub(crate) use pack::{
     PackInput, PackOverall, PackOverallRow, PackRun, PackTeam, PackTrack, RunMark, pack,
 };
-pub(crate) use pages::{ComparisonView, Heading, comparison_page, run_page};
+pub(crate) use pages::{ComparisonView, Heading, compared_figure, comparison_page, run_page};
 pub(crate) use scatter::scatter_plot;
 pub(crate) use spreadsheet::defused;
 pub(crate) use verdicts::{VerdictsView, verdicts_page};

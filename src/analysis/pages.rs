@@ -7,6 +7,10 @@ use askama::Template;
 
 use super::charts::{IntervalBar, Scale, interval_bar};
 use super::{Comparison, Contrast, Disagreement, DocumentView, ErrorSummary, figures};
+use crate::domain::columns::{Column, columns, figure_title, full_title};
+use crate::domain::disclosure::disclose_all;
+use crate::domain::labels::{MAX_ROWS, Selection};
+use crate::domain::ranking::Statistic;
 use crate::scoring::{Interval, Measure, Measures, Outcomes, RateIntervals};
 
 const STYLE: &str = concat!(
@@ -18,7 +22,6 @@ const STYLE: &str = concat!(
 );
 const DECIMALS: u8 = 4;
 const MAX_DOCUMENTS: usize = 1000;
-const MAX_FILTER_LABELS: usize = 100;
 
 #[derive(Template)]
 #[template(path = "analysis/comparison.html")]
@@ -27,6 +30,7 @@ pub(crate) struct ComparisonView<'a> {
     /// Of A and B.
     names: [&'a str; 2],
     decimals: u8,
+    labels: Selection<(&'a String, &'a Contrast)>,
     disagreement: Option<&'a Disagreement<'a>>,
 }
 
@@ -36,6 +40,7 @@ impl<'a> ComparisonView<'a> {
             comparison,
             names,
             decimals,
+            labels: Selection::new(&comparison.labels, MAX_ROWS, |_| None),
             disagreement: None,
         }
     }
@@ -48,6 +53,10 @@ impl<'a> ComparisonView<'a> {
         }
     }
 
+    fn title(&self) -> String {
+        compared_figure(self.comparison)
+    }
+
     fn label_noun(&self) -> String {
         self.comparison.info().label_noun
     }
@@ -58,7 +67,7 @@ impl<'a> ComparisonView<'a> {
     }
 
     fn bar(&self, contrast: &Contrast) -> IntervalBar {
-        let all = self.comparison.labels.values();
+        let all = self.labels.shown.iter().map(|(_, contrast)| contrast);
         let ends = all.flat_map(|it| {
             it.interval
                 .map_or([it.difference; 2], |it| [it.low, it.high])
@@ -67,6 +76,12 @@ impl<'a> ComparisonView<'a> {
         let scale = Scale::around([(-reach, None), (reach, None)]);
         interval_bar(contrast.difference, contrast.interval, &scale)
     }
+}
+
+/// What the figure that two runs are compared by is called.
+pub(crate) fn compared_figure(comparison: &Comparison) -> String {
+    let statistic = comparison.statistic.into();
+    figure_title(&comparison.measure, &comparison.info(), statistic)
 }
 
 /// What a page is about.
@@ -80,6 +95,8 @@ pub(crate) struct Heading<'a> {
 struct Page<'a> {
     heading: &'a Heading<'a>,
     style: String,
+    /// Each one's title, value and interval.
+    headlines: Vec<(String, (String, String))>,
     measures: Vec<MeasureTable>,
     comparison: Option<ComparisonView<'a>>,
     summary: Option<&'a ErrorSummary>,
@@ -90,8 +107,8 @@ struct Page<'a> {
 
 struct MeasureTable {
     title: String,
-    value_title: String,
-    headline: (String, String),
+    /// Says which labels have no row.
+    note: Option<String>,
     columns: Vec<String>,
     /// The last figure of each is the main one.
     rows: Vec<MeasureRow>,
@@ -113,7 +130,7 @@ pub(crate) fn run_page(
 ) -> io::Result<String> {
     let summary = outcomes.map(ErrorSummary::new);
     let labels = summary.as_ref().map_or(&[][..], |summary| &summary.labels);
-    let labels = &labels[..labels.len().min(MAX_FILTER_LABELS)];
+    let labels = &labels[..labels.len().min(MAX_ROWS)];
     let documents = outcomes.map(|it| DocumentView::at_once(it, labels, MAX_DOCUMENTS, text));
     let page = Page {
         heading,
@@ -121,6 +138,7 @@ pub(crate) fn run_page(
             + &summary
                 .as_ref()
                 .map_or_else(String::new, |it| filters(it, labels.len())),
+        headlines: headlines(measures),
         measures: measures
             .iter()
             .map(|(name, it)| MeasureTable::new(name, it))
@@ -146,6 +164,7 @@ pub(crate) fn comparison_page(
     let page = Page {
         heading,
         style: STYLE.to_owned(),
+        headlines: Vec::new(),
         measures: Vec::new(),
         comparison: Some(view.with_counts(disagreement)),
         summary: None,
@@ -154,6 +173,24 @@ pub(crate) fn comparison_page(
         documents: documents.transpose()?,
     };
     page.render().map_err(io::Error::other)
+}
+
+fn headlines(measures: &Measures) -> Vec<(String, (String, String))> {
+    let primary = measures.keys().next().map_or("", String::as_str);
+    let all = columns(&disclose_all(measures), primary, Statistic::Value);
+    let headline = |(place, column): (usize, Column)| {
+        let (measure, statistic) = (&measures[&column.measure], column.statistic.into());
+        let figure = (
+            measure.statistic(statistic)?,
+            measure.interval_of(statistic),
+        );
+        let title = match place {
+            0 => full_title(primary, &measure.info(primary), column.statistic),
+            _ => column.title,
+        };
+        Some((title, texts(figure)))
+    };
+    all.into_iter().enumerate().filter_map(headline).collect()
 }
 
 /// Style rules that hide what the two menus do not choose.
@@ -202,7 +239,9 @@ impl MeasureTable {
             .labels
             .iter()
             .filter(|(_, it)| it.tp + it.fp + it.fn_ > 0);
-        let labels = labels.map(|(label, it)| (label.as_str(), false, it));
+        let labels = Selection::new(labels, MAX_ROWS, |(_, it)| Some(it.tp + it.fn_));
+        let note = labels.note();
+        let labels = (labels.shown.into_iter()).map(|(label, it)| (label.as_str(), false, it));
         let counted = labels.chain(measure.micro.iter().map(|it| ("Micro average", true, it)));
         let counted = counted.map(|(name, is_total, it)| {
             let counts = measure
@@ -218,7 +257,8 @@ impl MeasureTable {
             )
         });
         let mut rows: Vec<_> = counted.collect();
-        rows.extend(measure.macro_average.map(|it| {
+        let macro_average = measure.macro_average.filter(|_| !measure.labels.is_empty());
+        rows.extend(macro_average.map(|it| {
             let figures = rates([it.precision, it.recall, it.f1], it.intervals);
             row(
                 "Macro average",
@@ -247,8 +287,7 @@ impl MeasureTable {
         }
         Self {
             title: info.title,
-            value_title: info.value_title,
-            headline: texts((measure.value, measure.interval)),
+            note,
             columns,
             rows,
         }

@@ -2,7 +2,10 @@
 
 use anstyle::{AnsiColor, Style};
 
-use crate::analysis::{Comparison, Contrast, figures};
+use crate::analysis::{Comparison, Contrast, compared_figure, figures};
+use crate::domain::columns::{counts_classes, figure_title};
+use crate::domain::labels::{MAX_ROWS, Selection};
+use crate::domain::ranking::Statistic;
 use crate::scoring::{
     Counted, Interval, Measure, Measures, Problem, RateIntervals, Severity, Share, UNRESOLVED,
     printable, thousands,
@@ -109,15 +112,44 @@ pub(super) fn problem_counts(problems: &[Problem]) -> String {
 }
 
 pub(super) fn measures(measures: &Measures) -> String {
-    let tables: Vec<_> = measures
-        .iter()
-        .map(|(name, measure)| table(&printable(name), measure))
-        .collect();
+    let named = Vec::from_iter(
+        measures
+            .iter()
+            .map(|(name, it)| (heading(name, it), name, it)),
+    );
+    let widths = named.iter().filter(|(_, _, it)| is_one_line(it));
+    let width = widths.map(|(title, ..)| title.chars().count()).max();
+    let (mut text, mut follows_line) = (String::new(), false);
+    for (title, name, measure) in &named {
+        if !text.is_empty() && !(follows_line && is_one_line(measure)) {
+            text.push('\n');
+        }
+        follows_line = is_one_line(measure);
+        let width = width.filter(|_| follows_line).unwrap_or(0);
+        text += &table(&format!("{title:<width$}"), name, measure);
+    }
     let unresolved = measures.get(UNRESOLVED).filter(|it| it.value > 0.0);
     let note = unresolved.map(
         |_| "\nThe judge gave no usable verdict on part of this run, which affects its scores.\n",
     );
-    tables.join("\n") + note.unwrap_or_default()
+    text + note.unwrap_or_default()
+}
+
+fn is_one_line(measure: &Measure) -> bool {
+    measure.micro.is_none() && measure.parts.is_empty()
+}
+
+/// The field's name for a figure, with the one that `--measure` and the JSON use if that differs.
+fn heading(name: &str, measure: &Measure) -> String {
+    let info = measure.info(name);
+    let title = figure_title(name, &info, Statistic::Value);
+    printable(
+        &match is_one_line(measure) && title == info.title && !info.is_aspect() {
+            true if title.eq_ignore_ascii_case(name) => title,
+            true => format!("{title} ({name})"),
+            false => name.to_owned(),
+        },
+    )
 }
 
 pub(super) fn comparison(comparison: &Comparison, names: [&str; 2]) -> String {
@@ -126,14 +158,14 @@ pub(super) fn comparison(comparison: &Comparison, names: [&str; 2]) -> String {
         [&[printable(name)], &texts[..]].concat()
     };
     let header = [&comparison.measure, "A", "B", "A - B", "95% interval", "p"];
-    let labels = comparison.labels.iter();
+    let labels = Selection::new(&comparison.labels, MAX_ROWS, |_| None);
     let table = aligned(
         header.map(printable).into(),
-        labels
+        (labels.shown.iter())
             .map(|(label, contrast)| row(label, contrast))
             .collect(),
-        vec![row(&comparison.title(), &comparison.whole)],
-    );
+        vec![row(&compared_figure(comparison), &comparison.whole)],
+    ) + &left_out(&labels);
     let [a, b] = names.map(printable);
     let verdict = comparison.sentence();
     let note = match comparison.labels.len() {
@@ -143,7 +175,7 @@ pub(super) fn comparison(comparison: &Comparison, names: [&str; 2]) -> String {
     format!("A: {a}\nB: {b}\n\n{table}{note}\n{BOLD}{verdict}{BOLD:#}\n")
 }
 
-fn table(name: &str, measure: &Measure) -> String {
+fn table(heading: &str, name: &str, measure: &Measure) -> String {
     let Some(micro) = &measure.micro else {
         let whole = plain(measure.value, measure.share, measure.interval);
         let width = measure
@@ -159,31 +191,45 @@ fn table(name: &str, measure: &Measure) -> String {
             )
         });
         return format!(
-            "{BOLD}{name}{BOLD:#}  {whole}\n{}",
+            "{BOLD}{heading}{BOLD:#}  {whole}\n{}",
             parts.collect::<String>()
         );
     };
     let mut header = [
-        &[name],
+        &[heading],
         measure.count_titles(),
         &["Precision", "Recall", "F1"],
     ]
     .concat();
     header.extend(micro.intervals.map(|_| "95% interval"));
-    let labels = measure.labels.iter();
+    let selection = Selection::new(&measure.labels, MAX_ROWS, |(_, it)| Some(it.tp + it.fn_));
+    let labels = selection.shown.iter();
     let labels = labels.map(|(label, counted)| counted_row(&printable(label), measure, counted));
-    let mut averages = vec![counted_row("micro average", measure, micro)];
+    let info = measure.info(name);
+    let total = match info.value_title.starts_with("Micro") {
+        true => "micro average".to_owned(),
+        false => printable(&info.title.to_lowercase()),
+    };
+    let mut averages = vec![counted_row(&total, measure, micro)];
     let macro_average = measure.macro_average.filter(|_| !measure.labels.is_empty());
     averages.extend(macro_average.map(|mean| {
         let rates = [mean.precision, mean.recall, mean.f1];
         let no_counts = vec![String::new(); measure.count_titles().len()];
         row("macro average", no_counts, rates, mean.intervals)
     }));
+    // Of classes, the macro average says more: the micro average is about the accuracy.
+    if counts_classes(name, &info) {
+        averages.reverse();
+    }
     aligned(
         header.into_iter().map(str::to_owned).collect(),
         labels.collect(),
         averages,
-    )
+    ) + &left_out(&selection)
+}
+
+fn left_out<T>(labels: &Selection<T>) -> String {
+    (labels.note()).map_or_else(String::new, |note| format!("{note} --json has them all.\n"))
 }
 
 /// A value that has no precision and recall.

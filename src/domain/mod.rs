@@ -3,12 +3,14 @@
 pub mod agreement;
 pub mod check;
 pub mod choice;
+pub mod columns;
 pub mod commitment;
 pub mod competition;
 pub mod consent;
 pub mod disclosure;
 pub mod fields;
 pub mod ids;
+pub mod labels;
 pub mod overall;
 pub mod phase;
 pub mod quota;

@@ -6,6 +6,7 @@ use serde::{Deserialize, Serialize};
 use utoipa::ToSchema;
 
 use super::choice::{Choice, choices};
+use super::columns::full_title;
 use super::disclosure::{IntervalView, Scores, Visibility, rounded};
 use super::ids::{SubmissionId, TeamId};
 use super::results::ScoredRun;
@@ -58,12 +59,13 @@ choices! {
     }
 }
 
-impl Statistic {
-    /// What this number of `measure` is called.
-    pub fn title_in(self, measure: &MeasureInfo) -> &str {
-        match self {
-            Self::Value => &measure.value_title,
-            other => other.title(),
+impl From<scoring::Statistic> for Statistic {
+    fn from(statistic: scoring::Statistic) -> Self {
+        match statistic {
+            scoring::Statistic::Value => Self::Value,
+            scoring::Statistic::Precision => Self::Precision,
+            scoring::Statistic::Recall => Self::Recall,
+            scoring::Statistic::MacroF1 => Self::MacroF1,
         }
     }
 }
@@ -184,14 +186,16 @@ impl RankingRules {
 
     /// The number that ranks, in words. `primary` is the task's primary measure, if it is known.
     pub fn title(&self, primary: Option<&str>, describe: impl Fn(&str) -> MeasureInfo) -> String {
-        match self.measure.as_deref().or(primary).map(describe) {
-            Some(info) if info.is_aspect() => info.title,
-            Some(info) if info.lower_is_better => format!(
-                "{}: {}, lowest first",
-                info.title,
-                self.rank_by.title_in(&info)
-            ),
-            Some(info) => format!("{}: {}", info.title, self.rank_by.title_in(&info)),
+        match self.measure.as_deref().or(primary) {
+            Some(name) => {
+                let info = describe(name);
+                let direction = if info.lower_is_better {
+                    ", lowest first"
+                } else {
+                    ""
+                };
+                full_title(name, &info, self.rank_by) + direction
+            }
             None if self.rank_by == Statistic::Value => "The task’s main score".to_owned(),
             None => self.rank_by.title().to_owned(),
         }

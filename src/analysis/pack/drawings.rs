@@ -3,11 +3,10 @@
 use anyhow::Result;
 use askama::Template;
 
-use super::frames::pivot;
-use super::results::label_values;
 use super::table::one_line;
 use super::{Paper, Scored};
 use crate::analysis::charts::Scale;
+use crate::domain::labels::MAX_ACROSS;
 
 const ROW_HEIGHT: usize = 20;
 const LABEL_CHARS: usize = 34;
@@ -95,7 +94,8 @@ fn ranking(paper: &Paper) -> Rows {
 
 fn per_type(paper: &Paper) -> Result<Rows> {
     let ranked: Vec<_> = paper.counted().filter(|it| it.run.rank.is_some()).collect();
-    let mut labels = pivot(&ranked, &paper.measure, label_values)?;
+    let selection = paper.labels(MAX_ACROSS);
+    let mut labels = paper.label_values(&ranked, &selection.shown)?;
     labels.sort_by(|a, b| {
         b.spread
             .median
@@ -107,31 +107,34 @@ fn per_type(paper: &Paper) -> Result<Rows> {
         .flat_map(|label| label.scores.iter().flatten());
     let scale = Scale::around(scores.map(|&score| (score, None)));
     let at = |score| along(scale.place(score));
-    let rows = labels.iter().map(|label| {
-        let gold = ranked
+    let rows = labels.iter().map(|label| Row {
+        label: label.key.clone(),
+        dots: label
+            .scores
             .iter()
-            .find_map(|it| it.measure.labels.get(&label.key));
-        Row {
-            label: label.key.clone(),
-            dots: label
-                .scores
-                .iter()
-                .flatten()
-                .filter(|score| !score.is_nan())
-                .map(|&score| (at(score), false))
-                .collect(),
-            median: label.spread.median.map(at),
-            side: gold
-                .map(|it| (it.tp + it.fn_).to_string())
-                .unwrap_or_default(),
-            ..Row::default()
-        }
+            .flatten()
+            .filter(|score| !score.is_nan())
+            .map(|&score| (at(score), false))
+            .collect(),
+        median: label.spread.median.map(at),
+        side: (paper.gold_items(&label.key))
+            .map(|count| count.to_string())
+            .unwrap_or_default(),
+        ..Row::default()
     });
     let title = format!(
-        "{} of each team; the bar is the median",
-        paper.label_value_title()
+        "{} of each team; the bar is the median{}",
+        paper.label_value_title(),
+        selection
+            .note()
+            .map(|it| format!(". {it}"))
+            .unwrap_or_default()
     );
-    let side_title = if paper.has_rates { "Gold items" } else { "" };
+    let side_title = if paper.labelled.has_rates() {
+        "Gold items"
+    } else {
+        ""
+    };
     Ok(Rows::new(title, side_title, rows.collect(), &scale))
 }
 

@@ -10,9 +10,14 @@ mod taking_part;
 
 use anyhow::{Context, Result};
 use askama::Template;
+use indexmap::IndexSet;
 
+use self::frames::{Pivoted, pivot};
 pub(crate) use self::overall::{PackOverall, PackOverallRow, PackTrack};
-use super::{BoardAnalysis, BoardLine, Target, Threshold, figure_title};
+use super::{BoardAnalysis, BoardLine, Target, Threshold};
+use crate::domain::columns::{self, Column};
+use crate::domain::disclosure::disclose_all;
+use crate::domain::labels::Selection;
 use crate::scoring::{Measure, MeasureInfo, Measures, Summary, Tallies};
 
 pub(crate) struct PackInput<'a> {
@@ -69,7 +74,13 @@ struct Paper<'a> {
     measure_name: &'a str,
     /// Of the figure that ranks, such as "F1".
     figure: String,
+    /// Whether the ranking measure has a precision and a recall of its own.
     has_rates: bool,
+    /// The one that ranks is first.
+    columns: Vec<Column>,
+    /// The measure that has the scores per label.
+    labelled: MeasureInfo,
+    labelled_name: String,
 }
 
 struct Scored<'a> {
@@ -152,14 +163,61 @@ impl<'a> Paper<'a> {
         let runs: Option<Vec<_>> = input.runs.iter().map(score).collect();
         let runs = runs.with_context(|| format!("a run lacks the figure of {name} that ranks"))?;
         let measure = runs[0].measure.info(name);
+        let shown = disclose_all(&runs[0].measures);
+        let labelled = columns::labelled_measure(&shown, name);
         Ok(Self {
             input,
-            has_rates: runs[0].measure.micro.is_some(),
+            has_rates: runs[0].measure.micro.is_some() && !columns::counts_classes(name, &measure),
+            columns: columns::columns(&shown, name, statistic.into()),
+            labelled: runs[0].measures[labelled].info(labelled),
+            labelled_name: labelled.to_owned(),
             runs,
-            figure: figure_title(&measure, statistic).to_owned(),
+            figure: columns::figure_title(name, &measure, statistic.into()),
             measure,
             measure_name: name,
         })
+    }
+
+    /// A run's scores per label.
+    fn by_label<'b>(&self, run: &'b Scored) -> &'b Measure {
+        run.measures
+            .get(&self.labelled_name)
+            .unwrap_or(&run.measure)
+    }
+
+    fn gold_items(&self, label: &str) -> Option<u64> {
+        let counted = (self.counted()).find_map(|it| self.by_label(it).labels.get(label))?;
+        Some(counted.tp + counted.fn_)
+    }
+
+    /// The counted runs' labels, where there is room for only so many.
+    fn labels(&self, most: usize) -> Selection<&str> {
+        let measures = self.counted().map(|it| self.by_label(it));
+        let labels = measures.flat_map(|it| it.labels.keys().chain(it.parts.keys()));
+        let labels = IndexSet::<&str>::from_iter(labels.map(String::as_str));
+        Selection::new(labels, most, |label| self.gold_items(label))
+    }
+
+    /// A column for each of `labels`, with each run's F1 for it, or its value where there is none.
+    fn label_values(&self, runs: &[&Scored], labels: &[&str]) -> Result<Vec<Pivoted>> {
+        self.label_rates(runs, labels, |measure, label| {
+            let f1 = measure.labels.get(label).map(|it| it.f1);
+            f1.or_else(|| Some(measure.parts.get(label)?.value))
+        })
+    }
+
+    fn label_rates(
+        &self,
+        runs: &[&Scored],
+        labels: &[&str],
+        rate: impl Fn(&Measure, &str) -> Option<f64>,
+    ) -> Result<Vec<Pivoted>> {
+        Ok(pivot(runs, &self.labelled, |run| {
+            let rates = labels.iter();
+            rates
+                .filter_map(|&label| Some((label, rate(self.by_label(run), label)?)))
+                .collect()
+        })?)
     }
 
     /// Those with a line on the board.

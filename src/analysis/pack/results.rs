@@ -5,6 +5,7 @@ use anyhow::Result;
 use super::frames::{Pivoted, Spread, best_of_teams, pivot};
 use super::table::{Cell, Table};
 use super::{Paper, RunMark, Scored};
+use crate::domain::labels::MAX_ROWS;
 use crate::scoring::{Measure, Statistic};
 
 type Pick = fn(&Spread) -> Option<f64>;
@@ -17,61 +18,54 @@ const SUMMARIES: [(&str, Pick); 3] = [
 
 pub(super) fn tables(paper: &Paper) -> Result<Vec<Table>> {
     let counted: Vec<_> = paper.counted().collect();
-    let by_label = pivot(&counted, &paper.measure, label_values)?;
     let mut by_measure = pivot(&counted, &paper.measure, |run| {
-        let measures = run.measures.iter();
-        measures
-            .map(|(name, it)| (name.as_str(), it.value))
-            .collect()
+        let figures = paper.columns.iter().filter_map(|column| {
+            let figure = run
+                .measures
+                .get(&column.measure)?
+                .statistic(column.statistic.into());
+            Some((column.title.as_str(), figure?))
+        });
+        figures.collect()
     })?;
-    let (noun, value) = (&paper.measure.label_noun, paper.label_value_title());
     let mut tables = vec![paper.ranking(&counted)?];
     tables.extend(paper.best_per_team()?);
     tables.push(paper.all_runs()?);
-    if by_measure.len() > 1 {
+    if paper
+        .columns
+        .iter()
+        .any(|it| it.measure != paper.measure_name)
+    {
         // Nothing is bold, since for some measures lower is better.
         by_measure
             .iter_mut()
             .for_each(|it| it.spread.notable = None);
         let caption = "Every measure, for each team's counted run.".to_owned();
-        let title = |name: &str| counted[0].run.tallies.info(name).title;
-        tables.push(grid("measures", caption, &counted, &by_measure, title));
+        tables.push(grid("measures", caption, &counted, &by_measure));
     }
-    if !by_label.is_empty() {
-        let caption = format!("{value} for each {noun} and each team's counted run.");
-        tables.push(paper.label_summary(&counted, &by_label)?);
-        tables.push(grid(
-            "per-type",
-            caption,
-            &counted,
-            &by_label,
-            str::to_owned,
-        ));
+    let labels = paper.labels(MAX_ROWS);
+    if !labels.shown.is_empty() {
+        let by_label = paper.label_values(&counted, &labels.shown)?;
+        let note = labels
+            .note()
+            .map(|it| format!(" {it} The Parquet file has the counts of all."));
+        let note = note.unwrap_or_default();
+        let (noun, value) = (&paper.labelled.label_noun, paper.label_value_title());
+        let caption = format!("{value} for each {noun} and each team's counted run.{note}");
+        let mut summary = paper.label_summary(&counted, &by_label)?;
+        summary.caption += &note;
+        tables.extend([summary, grid("per-type", caption, &counted, &by_label)]);
     }
     tables.extend([paper.significance(), paper.ensemble()]);
     Ok(tables)
 }
 
-/// Each label's F1, or its value where there is none.
-pub(super) fn label_values<'a>(run: &'a Scored) -> Vec<(&'a str, f64)> {
-    let labels = run.measure.labels.iter().map(|(label, it)| (label, it.f1));
-    let parts = run
-        .measure
-        .parts
-        .iter()
-        .map(|(label, it)| (label, it.value));
-    labels
-        .chain(parts)
-        .map(|(label, value)| (label.as_str(), value))
-        .collect()
-}
-
 impl Paper<'_> {
     pub(super) fn label_value_title(&self) -> &str {
-        if self.has_rates {
+        if self.labelled.has_rates() {
             "F1"
         } else {
-            &self.measure.value_title
+            &self.labelled.value_title
         }
     }
 
@@ -219,12 +213,11 @@ impl Paper<'_> {
     }
 
     fn label_summary(&self, counted: &[&Scored], by_label: &[Pivoted]) -> Result<Table> {
+        let labels = Vec::from_iter(by_label.iter().map(|it| it.key.as_str()));
         let [precision, recall] = [0, 1].map(|rate| {
-            pivot(counted, &self.measure, |run| {
-                let labels = run.measure.labels.iter();
-                labels
-                    .map(|(label, it)| (label.as_str(), [it.precision, it.recall][rate]))
-                    .collect()
+            self.label_rates(counted, &labels, |measure, label| {
+                let it = measure.labels.get(label)?;
+                Some([it.precision, it.recall][rate])
             })
         });
         let rates = [precision?, recall?];
@@ -233,12 +226,9 @@ impl Paper<'_> {
             let best = label.spread.notable;
             let leader = scores
                 .find(|(it, score)| it.run.rank.is_some() && best.is_some() && **score == best);
-            let gold = counted
-                .iter()
-                .find_map(|it| it.measure.labels.get(&label.key));
             let mut row = vec![
                 Cell::of_text(&label.key),
-                gold.map_or(Cell::Empty, |it| Cell::Count(it.tp + it.fn_)),
+                self.gold_items(&label.key).map_or(Cell::Empty, Cell::Count),
             ];
             let means = rates
                 .iter()
@@ -253,11 +243,11 @@ impl Paper<'_> {
             row.push(leader.map_or(Cell::Empty, |(it, _)| Cell::of_text(&it.run.team)));
             row
         };
-        let (noun, value) = (&self.measure.label_noun, self.label_value_title());
+        let (noun, value) = (&self.labelled.label_noun, self.label_value_title());
         let caption = format!(
             "{value} for each {noun}, over the ranked teams' counted runs. SD is the standard \
              deviation{}.",
-            if self.has_rates {
+            if self.labelled.has_rates() {
                 ", P precision and R recall"
             } else {
                 ""
@@ -319,14 +309,8 @@ impl Paper<'_> {
 }
 
 /// A row for each run and a column for each key.
-fn grid(
-    name: &'static str,
-    caption: String,
-    runs: &[&Scored],
-    columns: &[Pivoted],
-    title: impl Fn(&str) -> String,
-) -> Table {
-    let titles = columns.iter().map(|column| title(&column.key));
+fn grid(name: &'static str, caption: String, runs: &[&Scored], columns: &[Pivoted]) -> Table {
+    let titles = columns.iter().map(|column| column.key.clone());
     let titles: Vec<_> = ["Team".to_owned()].into_iter().chain(titles).collect();
     let spreads: Vec<_> = columns.iter().map(|column| column.spread).collect();
     let row = |(place, it): (usize, &&Scored)| {

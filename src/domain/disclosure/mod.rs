@@ -165,13 +165,18 @@ pub(super) fn rounded(exact: f64, decimals: u8) -> f64 {
 
 /// What `visibility` lets through of `scores`: nothing at all in a blind phase.
 pub fn disclose(scores: &Scores, visibility: Visibility) -> Option<Disclosed> {
-    let measures = scores.through(visibility)?;
-    Some(
-        measures
-            .iter()
-            .map(|(name, measure)| (name.clone(), view(measure, visibility)))
-            .collect(),
-    )
+    Some(views(scores.through(visibility)?, visibility))
+}
+
+/// Everything, for those who have the gold: the command line and the pack.
+pub fn disclose_all(measures: &Measures) -> Disclosed {
+    views(measures, Visibility::organizer(0))
+}
+
+fn views(measures: &Measures, visibility: Visibility) -> Disclosed {
+    let each = measures.iter();
+    each.map(|(name, measure)| (name.clone(), view(measure, visibility)))
+        .collect()
 }
 
 fn view(measure: &Measure, visibility: Visibility) -> MeasureView {

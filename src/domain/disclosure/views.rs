@@ -4,6 +4,8 @@ use indexmap::IndexMap;
 use serde::{Deserialize, Serialize};
 use utoipa::ToSchema;
 
+use crate::domain::labels::Selection;
+use crate::domain::ranking::Statistic;
 use crate::scoring::{Coefficient, MeasureInfo, implied_by, number_or_undefined};
 
 /// Measures by name, the primary one first.
@@ -44,20 +46,42 @@ impl MeasureView {
             .correlated(self.coefficient.is_some())
     }
 
+    /// One of its figures, with its interval.
+    pub fn statistic(&self, statistic: Statistic) -> Option<(f64, Option<IntervalView>)> {
+        match statistic {
+            Statistic::Value => Some((self.main.value, self.main.interval)),
+            Statistic::Precision => self.micro.map(|it| (it.precision, it.precision_interval())),
+            Statistic::Recall => self.micro.map(|it| (it.recall, it.recall_interval())),
+            Statistic::MacroF1 => self.macro_average.map(|it| (it.f1, it.f1_interval())),
+        }
+    }
+
+    /// The labels to show where there is room for only so many.
+    pub fn main_labels(&self, most: usize) -> Selection<&String> {
+        Selection::new(self.label_names(), most, |label| self.gold_items(label))
+    }
+
+    /// Under `full` disclosure only.
+    pub fn gold_items(&self, label: &str) -> Option<u64> {
+        let counts = self.labels.get(label)?.counts?;
+        Some(counts.tp + counts.fn_)
+    }
+
     /// Each label's rates, and then the averages.
     pub fn lines(&self) -> Vec<(&str, RatesView)> {
+        let labels = self.labels.iter();
+        let labels = labels.map(|(label, rates)| (label.as_str(), *rates));
+        labels.chain(self.averages()).collect()
+    }
+
+    pub fn averages(&self) -> impl Iterator<Item = (&str, RatesView)> {
         let averages = [
             ("Micro average", self.micro),
             ("Macro average", self.macro_average),
         ];
-        let averages = averages
+        averages
             .into_iter()
-            .filter_map(|(name, rates)| Some((name, rates?)));
-        let labels = self
-            .labels
-            .iter()
-            .map(|(label, rates)| (label.as_str(), *rates));
-        labels.chain(averages).collect()
+            .filter_map(|(name, rates)| Some((name, rates?)))
     }
 
     pub fn label_names(&self) -> impl Iterator<Item = &String> {

@@ -9,8 +9,10 @@ use utoipa::ToSchema;
 use super::analysing;
 use super::standings::{Basis, Line, Shown};
 use crate::domain::choice::choices;
+use crate::domain::columns::{self, Column};
 use crate::domain::disclosure::{Disclosed, IntervalView, MeasureView, Visibility};
 use crate::domain::ids::{SubmissionId, TeamId};
+use crate::domain::labels::{MAX_ACROSS, Selection};
 use crate::domain::phase::{PhaseKind, PhaseState};
 use crate::domain::ranking::{RankingRules, Standing};
 use crate::domain::results::Results;
@@ -38,6 +40,9 @@ pub struct Board {
     pub edition: Option<Edition>,
     /// In a post-evaluation phase, the official results on the same gold.
     pub references: Vec<Reference>,
+    /// The measures that the task's `mean` is made of.
+    #[serde(skip)]
+    averaged: Vec<String>,
 }
 
 choices! {
@@ -136,10 +141,14 @@ impl Board {
         Some(self.measure(self.rows.first()?)?.info(self.measure_name()))
     }
 
-    /// What the number that ranks is called. Empty on a board without rows.
-    pub fn figure_title(&self) -> String {
-        let title = |info: MeasureInfo| self.rules.rank_by.title_in(&info).to_owned();
-        self.measure_info().map(title).unwrap_or_default()
+    /// The columns of scores, the one that ranks first. None on a board without rows.
+    pub fn columns(&self) -> Vec<Column> {
+        let Some(Row { measures, .. }) = self.rows.first().map(Arc::as_ref) else {
+            return Vec::new();
+        };
+        let mut all = columns::columns(measures, self.measure_name(), self.rules.rank_by);
+        columns::trim_subtasks(&mut all, measures, &self.averaged);
+        all
     }
 
     /// The names of the task's other measures.
@@ -148,10 +157,25 @@ impl Board {
         names.filter(|name| *name != self.measure_name()).collect()
     }
 
-    /// The labels of the ranking measure. Where a task takes any label, rows can differ in them.
+    /// The name of the measure that has the scores per label.
+    pub fn labelled_measure(&self) -> &str {
+        let first = self.rows.first();
+        first.map_or("", |row| {
+            columns::labelled_measure(&row.measures, self.measure_name())
+        })
+    }
+
+    /// That measure's labels. Where a task takes any label, rows can differ in them.
     pub fn labels(&self) -> IndexSet<&String> {
-        let measures = self.rows.iter().filter_map(|row| self.measure(row));
+        let name = self.labelled_measure();
+        let measures = self.rows.iter().filter_map(|row| row.measures.get(name));
         measures.flat_map(|measure| measure.label_names()).collect()
+    }
+
+    /// Those of them that a page has room for.
+    pub fn main_labels(&self) -> Selection<&String> {
+        let first = (self.rows.first()).and_then(|row| row.measures.get(self.labelled_measure()));
+        Selection::new(self.labels(), MAX_ACROSS, |label| first?.gold_items(label))
     }
 }
 
@@ -248,6 +272,10 @@ pub(in crate::service) fn board(
         signature: None,
         edition: edition.cloned(),
         references: Vec::new(),
+        averaged: (access.shown_version(phase))
+            .and_then(|it| it.material.settings.option("rank_by").cloned())
+            .and_then(|names| serde_json::from_value(names).ok())
+            .unwrap_or_default(),
     };
     let shows = !is_withheld(access, phase, visibility);
     let live = access.competition.active_version(phase).filter(|_| shows);

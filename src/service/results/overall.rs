@@ -144,7 +144,7 @@ fn describe(access: &Access, track: &Track, phase: &Phase, board: &Board) -> Ove
         phase_title: phase.settings.title.clone(),
         url: access.path_of(phase).url(),
         withheld: boards::is_withheld(access, phase, board.visibility),
-        figure: board.figure_title(),
+        figure: (board.columns().into_iter().next()).map_or_else(String::new, |it| it.title),
         lower_is_better: measure.is_some_and(|it| it.lower_is_better),
         decimals: board.visibility.decimals,
         public_only: board.visibility.public_only,

@@ -5,7 +5,7 @@ use utoipa::ToSchema;
 
 use crate::domain::disclosure::{Disclosed, MeasureView, Visibility, disclose};
 use crate::domain::ids::{SubmissionId, TeamId};
-use crate::domain::ranking::Standing;
+use crate::domain::ranking::{Standing, Statistic};
 use crate::domain::results::Results;
 use crate::domain::timestamp::Timestamp;
 use crate::scoring::implied_by;
@@ -21,6 +21,11 @@ pub struct Sheet {
     pub unranked: Option<&'static str>,
     /// The figure that ranks, in words.
     pub ranked_by: String,
+    /// The measure that it is from.
+    #[serde(skip)]
+    pub measure: String,
+    #[serde(skip)]
+    pub rank_by: Statistic,
     /// That figure of the counted run.
     pub value: Option<f64>,
     pub ranked_teams: usize,
@@ -97,22 +102,20 @@ pub fn own(cx: &Context, path: &PhasePath) -> Result<Sheet> {
                     measures: disclose(&run.scores, visibility)?,
                 })
             });
+        let version = access.shown_version(phase);
+        let primary = version.and_then(|it| it.material.summary.measures.first());
         Ok(Sheet {
+            measure: (results.rules.measure.as_ref().or(primary).cloned()).unwrap_or_default(),
+            rank_by: results.rules.rank_by,
             team: team.name.clone(),
             rank: line.and_then(|(rank, _)| *rank),
             unranked: line.is_none().then(|| why_unranked(&results, team.id)),
-            ranked_by: results.rules.title(
-                access
-                    .shown_version(phase)
-                    .and_then(|it| it.material.summary.measures.first())
-                    .map(String::as_str),
-                |name| {
-                    access.shown_version(phase).map_or_else(
-                        || implied_by(name),
-                        |it| it.material.settings.describe(name),
-                    )
-                },
-            ),
+            ranked_by: results.rules.title(primary.map(String::as_str), |name| {
+                version.map_or_else(
+                    || implied_by(name),
+                    |it| it.material.settings.describe(name),
+                )
+            }),
             value: line.and_then(|(_, run)| results.rules.value(&run.scores, visibility)),
             ranked_teams: ranked.len(),
             edition: edition.clone(),

@@ -13,6 +13,7 @@ use crate::domain::disclosure::{Disclosed, IntervalView, MeasureView, Visibility
 use crate::domain::fields::{Answers, FieldDefinition, Subject};
 use crate::domain::ids::{SubmissionId, TeamId};
 use crate::domain::phase::PhaseState;
+use crate::domain::ranking::Statistic;
 use crate::domain::ranking::{Counted, Standing};
 use crate::domain::revision::Revision;
 use crate::domain::timestamp::Timestamp;
@@ -83,6 +84,9 @@ pub struct SubmissionView {
     /// The measure that `value` is from.
     #[serde(skip)]
     pub ranking_measure: Option<String>,
+    /// Which of that measure's figures `value` is.
+    #[serde(skip)]
+    pub rank_by: Statistic,
     /// As far as disclosure allows; empty without a score to show.
     #[schema(value_type = HashMap<String, MeasureView>)]
     pub measures: Disclosed,
@@ -365,6 +369,7 @@ fn view(
             .map(|version| version.material.signature.clone()),
         value: scores.and_then(|scores| rules.value(scores, visibility)),
         interval: scores.and_then(|scores| rules.interval(scores, visibility)),
+        rank_by: rules.rank_by,
         ranking_measure: (measures.as_ref())
             .and_then(|measures| rules.measure.or(measures.keys().next().cloned())),
         measures: measures.unwrap_or_default(),

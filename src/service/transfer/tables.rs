@@ -6,11 +6,13 @@ use anyhow::Context as _;
 
 use crate::analysis::defused;
 use crate::analysis::figures::exact;
-use crate::domain::disclosure::{MeasureView, RatesView};
+use crate::domain::disclosure::{Disclosed, MeasureView, RatesView};
 use crate::domain::fields::{FieldDefinition, Subject};
+use crate::domain::ids::SubmissionId;
+use crate::domain::ranking::Statistic;
 use crate::service::people::roster;
 use crate::service::results::{boards, overall, sheets};
-use crate::service::runs::views::SubmissionView;
+use crate::service::runs::views::{self, SubmissionView};
 use crate::service::{Contents, Context, Download, PhasePath, Result};
 
 #[derive(Default)]
@@ -86,6 +88,10 @@ pub fn board(cx: &Context, path: &PhasePath, edition: Option<i32>) -> Result<Dow
     let is_correlation = first.is_some_and(|measure| measure.coefficient.is_some());
     let of_label = if is_correlation { "part" } else { "f1" };
     let has_macro = first.is_some_and(|measure| measure.macro_average.is_some());
+    let labelled = board.labelled_measure();
+    // A classification's macro F1 is a figure of another measure than the one that ranks.
+    let mut macros = board.columns();
+    macros.retain(|it| it.statistic == Statistic::MacroF1 && it.measure != board.measure_name());
 
     let mut table = Table::default();
     table.row().texts([
@@ -103,6 +109,7 @@ pub fn board(cx: &Context, path: &PhasePath, edition: Option<i32>) -> Result<Dow
         .texts(has_macro.then_some("macro_f1"))
         .texts(labels.iter().map(|label| format!("{of_label}_{label}")));
     table.texts(others.iter().map(|name| format!("value_{name}")));
+    table.texts(macros.iter().map(|it| format!("macro_f1_{}", it.measure)));
     table.texts(["runs", "received_at", "signature"]);
     table.texts(["low", "high", "best_rank", "worst_rank", "groups"]);
     for row in &board.rows {
@@ -118,10 +125,14 @@ pub fn board(cx: &Context, path: &PhasePath, edition: Option<i32>) -> Result<Dow
             table.maybe(measure.and_then(|it| it.macro_average).map(|it| it.f1));
         }
         for label in &labels {
-            table.maybe(measure.and_then(|it| it.of_label(label)).map(exact));
+            let by_label = row.measures.get(labelled);
+            table.maybe(by_label.and_then(|it| it.of_label(label)).map(exact));
         }
         for name in &others {
             table.maybe(row.measures.get(*name).map(|it| exact(it.main.value)));
+        }
+        for column in &macros {
+            table.maybe(column.value(&row.measures));
         }
         table
             .value(row.runs)
@@ -162,7 +173,16 @@ pub fn overall(cx: &Context, competition: &str) -> Result<Download> {
 }
 
 pub fn sheet(cx: &Context, path: &PhasePath) -> Result<Download> {
-    let sheet = sheets::own(cx, path)?;
+    scores(&sheets::own(cx, path)?.series()).download(path.file_name("results.csv"))
+}
+
+pub fn run(cx: &Context, id: SubmissionId) -> Result<Download> {
+    let run = views::show(cx, id)?;
+    scores(&[(&run.name, &run.measures)]).download(run.path.file_name(&format!("{id}-scores.csv")))
+}
+
+/// A row for each run, measure and label.
+fn scores(runs: &[(&str, &Disclosed)]) -> Table {
     let mut table = Table::default();
     table.row().texts([
         "run",
@@ -177,7 +197,7 @@ pub fn sheet(cx: &Context, path: &PhasePath) -> Result<Download> {
         "value",
         "tp_predicted",
     ]);
-    for (run, measures) in sheet.series() {
+    for &(run, measures) in runs {
         for (name, measure) in measures {
             for (label, rates) in measure.lines() {
                 table.row().texts([run, name, label]).rates(Some(rates));
@@ -206,7 +226,7 @@ pub fn sheet(cx: &Context, path: &PhasePath) -> Result<Download> {
             }
         }
     }
-    table.download(path.file_name("results.csv"))
+    table
 }
 
 pub fn contacts(cx: &Context, competition: &str) -> Result<Download> {

@@ -85,7 +85,7 @@ fn show(r: &mut Request) -> Result<Reply> {
     let has_types = board
         .rows
         .first()
-        .and_then(|row| board.measure(row))
+        .and_then(|row| row.measures.get(board.labelled_measure()))
         .is_some_and(|measure| measure.label_names().next().is_some());
     let (types, label) = if page.query("types").is_empty() {
         ("1", "Show scores per type")

@@ -11,6 +11,7 @@ use crate::service::insight::errors;
 use crate::service::runs::editing::{self, RunChanges};
 use crate::service::runs::moderation::{self, Ruling};
 use crate::service::runs::views::{self, Status, SubmissionView};
+use crate::service::transfer::tables;
 use crate::web::http::{Reply, Request, Route};
 use crate::web::view::Page;
 use crate::web::view::scores::ScoreCard;
@@ -20,6 +21,9 @@ pub fn routes() -> Vec<Route> {
         Route::get("/submissions/{id}", show),
         Route::get("/submissions/{id}/file", |r| {
             Reply::download(views::download(&r.cx, r.id()?)?)
+        }),
+        Route::get("/submissions/{id}/scores.csv", |r| {
+            Reply::download(tables::run(&r.cx, r.id()?)?)
         }),
         Route::form("/submissions/{id}", update, show),
         Route::form("/submissions/{id}/withdraw", withdraw, show),

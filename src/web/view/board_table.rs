@@ -8,8 +8,8 @@ use askama::filters::HtmlSafe;
 
 use super::Page;
 use super::scores::{percent, range};
-use crate::domain::disclosure::MeasureView;
-use crate::domain::ranking::{Standing, Statistic};
+use crate::domain::columns::Column;
+use crate::domain::ranking::Standing;
 use crate::scoring::in_order;
 use crate::service::results::boards::{Board, Row};
 use crate::service::{Paged, Paging};
@@ -23,6 +23,8 @@ pub struct BoardTable<'a> {
     lines: Paged<Line<'a>>,
     has_intervals: bool,
     has_groups: bool,
+    /// Says which labels have no column.
+    labels_note: Option<String>,
     own_page: Option<String>,
 }
 
@@ -78,28 +80,29 @@ impl<T> BoardPaging<T> {
     }
 }
 
-type Number = Box<dyn Fn(&MeasureView) -> Option<f64>>;
+type Number = Box<dyn Fn(&Row) -> Option<f64>>;
 
 /// A column of scores besides the one that ranks the board.
-struct Column {
+struct SideColumn {
     key: String,
     title: String,
-    measure: String,
     number: Number,
-    is_aspect: bool,
+    /// The name of the aspect that it shows, whose interval goes under each score.
+    aspect: Option<String>,
 }
 
 impl<'a> BoardTable<'a> {
     pub fn new(page: &'a Page, board: &'a Board, caption: impl Into<String>) -> Self {
-        let columns = columns(board, !page.query("types").is_empty());
-        let name = board.measure_name();
-        let ranked_by = match board.rows.first().and_then(|row| board.measure(row)) {
-            Some(first) if first.info(name).is_aspect() || first.coefficient.is_some() => {
-                measure_heading(name, first)
-            }
-            Some(first) => board.rules.rank_by.title_in(&first.info(name)).to_owned(),
-            None => String::new(),
-        };
+        let mut figures = board.columns().into_iter();
+        let ranked_by = figures
+            .next()
+            .map(|it| heading(board, &it))
+            .unwrap_or_default();
+        let labels = (!page.query("types").is_empty()).then(|| board.main_labels());
+        let of_labels = labels.iter().flat_map(|it| &it.shown);
+        let columns: Vec<_> = (figures.map(|it| SideColumn::of_figure(board, it)))
+            .chain(of_labels.map(|label| SideColumn::of_label(board, label)))
+            .collect();
         let mut specs = vec![
             ("rank", "Rank", "rank", false),
             ("team", "Team", "", false),
@@ -124,8 +127,7 @@ impl<'a> BoardTable<'a> {
             _ => high_first,
         };
 
-        let number =
-            |row: &Row, column: &Column| row.measures.get(&column.measure).and_then(&column.number);
+        let number = |row: &Row, column: &SideColumn| (column.number)(row);
         let compare = |(a_line, a): &(usize, &Row), (b_line, b): &(usize, &Row)| match sort {
             "team" => a.team.to_lowercase().cmp(&b.team.to_lowercase()),
             "value" => in_order(a.value).total_cmp(&in_order(b.value)),
@@ -175,11 +177,8 @@ impl<'a> BoardTable<'a> {
             numbers: columns
                 .iter()
                 .map(|column| {
-                    let interval = row
-                        .measures
-                        .get(&column.measure)
-                        .and_then(|it| it.main.interval);
-                    let interval = interval.filter(|_| column.is_aspect);
+                    let aspect = column.aspect.as_ref().and_then(|it| row.measures.get(it));
+                    let interval = aspect.and_then(|it| it.main.interval);
                     (
                         number(row, column).map(written).unwrap_or_default(),
                         interval.map(|it| range(it, board.visibility.decimals)),
@@ -209,6 +208,7 @@ impl<'a> BoardTable<'a> {
             caption: caption.into(),
             headings: headings.collect(),
             has_intervals,
+            labels_note: labels.and_then(|it| it.note()),
             has_groups: lines.items.iter().any(|line| !line.row.groups.is_empty()),
             own_page,
             lines,
@@ -216,83 +216,33 @@ impl<'a> BoardTable<'a> {
     }
 }
 
-fn measure_heading(name: &str, measure: &MeasureView) -> String {
-    measure.info(name).title + measure.coefficient.map_or("", |_| "\u{a0}ρ")
+fn heading(board: &Board, column: &Column) -> String {
+    let coefficient = board.rows[0].measures[&column.measure].coefficient;
+    column.title.clone() + coefficient.map_or("", |_| "\u{a0}ρ")
 }
 
-fn columns(board: &Board, by_type: bool) -> Vec<Column> {
-    let Some(first) = board.rows.first().and_then(|row| board.measure(row)) else {
-        return Vec::new();
-    };
-    let statistics: [(Statistic, Number); 4] = [
-        (
-            Statistic::Value,
-            Box::new(|measure| Some(measure.main.value)),
-        ),
-        (
-            Statistic::Precision,
-            Box::new(|measure| Some(measure.micro?.precision)),
-        ),
-        (
-            Statistic::Recall,
-            Box::new(|measure| Some(measure.micro?.recall)),
-        ),
-        (
-            Statistic::MacroF1,
-            Box::new(|measure| Some(measure.macro_average?.f1)),
-        ),
-    ];
-    let ranking = board.measure_name();
-    // As claim_f1 has claim_recall.
-    let has_own_measure = |rate: &str| {
-        let name = ranking
-            .strip_suffix("f1")
-            .map(|stem| format!("{stem}{rate}"));
-        name.is_some_and(|name| board.other_measures().contains(&&name))
-    };
-    let repeats_a_column = |statistic| match statistic {
-        Statistic::MacroF1 => first.labels.is_empty(),
-        Statistic::Precision => has_own_measure("precision"),
-        Statistic::Recall => has_own_measure("recall"),
-        Statistic::Value => false,
-    };
-    let shown = statistics.into_iter().filter(|(statistic, number)| {
-        *statistic != board.rules.rank_by
-            && number(first).is_some()
-            && !repeats_a_column(*statistic)
-    });
-    let overall = shown.map(|(statistic, number)| Column {
-        key: format!("all.{statistic}"),
-        title: statistic.title_in(&first.info(ranking)).into(),
-        measure: ranking.into(),
-        number,
-        is_aspect: false,
-    });
-    let others = board
-        .other_measures()
-        .into_iter()
-        .filter_map(|name| board.rows[0].measures.get_key_value(name));
-    let others = others.map(|(name, measure)| Column {
-        key: format!("measure.{name}"),
-        title: measure_heading(name, measure),
-        is_aspect: measure.info(name).is_aspect(),
-        measure: name.clone(),
-        number: Box::new(|measure| Some(measure.main.value)),
-    });
-    let labels = if by_type {
-        board.labels()
-    } else {
-        Default::default()
-    };
-    let per_type = labels.into_iter().map(|label| {
-        let own = label.clone();
-        Column {
-            key: format!("type.{label}"),
-            title: label.clone(),
-            measure: ranking.into(),
-            number: Box::new(move |measure| measure.of_label(&own)),
-            is_aspect: false,
+impl SideColumn {
+    fn of_figure(board: &Board, column: Column) -> Self {
+        let name = &column.measure;
+        let is_aspect = board.rows[0].measures[name].info(name).is_aspect();
+        Self {
+            key: match name == board.measure_name() {
+                true => format!("all.{}", column.statistic),
+                false => format!("measure.{name}"),
+            },
+            title: heading(board, &column),
+            aspect: is_aspect.then(|| name.clone()),
+            number: Box::new(move |row| column.value(&row.measures)),
         }
-    });
-    overall.chain(others).chain(per_type).collect()
+    }
+
+    fn of_label(board: &Board, label: &str) -> Self {
+        let (measure, own) = (board.labelled_measure().to_owned(), label.to_owned());
+        Self {
+            key: format!("type.{label}"),
+            title: label.to_owned(),
+            aspect: None,
+            number: Box::new(move |row| row.measures.get(&measure)?.of_label(&own)),
+        }
+    }
 }

@@ -5,19 +5,24 @@ use askama::filters::HtmlSafe;
 
 use crate::analysis::figures;
 use crate::domain::check::title_from;
+use crate::domain::columns::{Column, columns, counts_classes, figure_title, full_title};
 use crate::domain::disclosure::{Figure, IntervalView, MeasureView, RatesView};
+use crate::domain::ids::SubmissionId;
+use crate::domain::labels::{MAX_ACROSS, MAX_ROWS, Selection};
+use crate::domain::ranking::Statistic;
 use crate::scoring::{MeasureInfo, UNRESOLVED};
 use crate::service::runs::views::SubmissionView;
 
 const ROW_HEIGHT: usize = 42;
 const AXIS_HEIGHT: usize = 24;
-/// A task can have any number of labels, and the table has them all.
-const MAX_BARS: usize = 40;
+const MAX_HEADLINES: usize = 4;
 
 #[derive(Template)]
 #[template(path = "parts/scores.html")]
 pub struct ScoreCard<'a> {
-    /// The one that ranks the board is first.
+    run: SubmissionId,
+    /// The one that ranks the board is first, here and among the measures.
+    headlines: Vec<Shown>,
     measures: Vec<Measure<'a>>,
     decimals: u8,
     has_unresolved: bool,
@@ -25,9 +30,21 @@ pub struct ScoreCard<'a> {
 
 impl HtmlSafe for ScoreCard<'_> {}
 
+/// A figure as the page has it.
+struct Shown {
+    title: String,
+    value: f64,
+    interval: Option<IntervalView>,
+}
+
 struct Measure<'a> {
     info: MeasureInfo,
     view: &'a MeasureView,
+    /// Its row among all measures. None if that would only repeat another row.
+    figure: Option<Shown>,
+    /// Whether its micro precision and recall say anything of their own.
+    has_own_rates: bool,
+    labels: Selection<&'a String>,
     bars: Vec<Bar<'a>>,
 }
 
@@ -38,19 +55,35 @@ struct Bar<'a> {
 }
 
 impl<'a> Measure<'a> {
-    fn new(name: &str, view: &'a MeasureView) -> Self {
+    fn new(name: &str, view: &'a MeasureView, columns: &[Column]) -> Self {
+        let info = view.info(name);
+        let of_classes = counts_classes(name, &info);
+        let statistic = match of_classes {
+            true => columns
+                .iter()
+                .find(|it| it.measure == name)
+                .map(|it| it.statistic),
+            false => Some(Statistic::Value),
+        };
+        let figure = statistic.and_then(|statistic| {
+            let (value, interval) = view.statistic(statistic)?;
+            let title = figure_title(name, &info, statistic);
+            Some(Shown {
+                title,
+                value,
+                interval,
+            })
+        });
         // A label that neither the gold nor the run uses has not scored 0.
         let is_unused =
             |rates: &RatesView| rates.counts.is_some_and(|it| it.tp + it.fp + it.fn_ == 0);
-        let mut ranked: Vec<_> = view
-            .labels
-            .iter()
+        let mut ranked: Vec<_> = (view.main_labels(MAX_ACROSS).shown.into_iter())
+            .filter_map(|label| view.labels.get_key_value(label))
             .filter(|(_, rates)| !is_unused(rates))
             .collect();
         ranked.sort_by(|a, b| b.1.f1.total_cmp(&a.1.f1));
         let bars = ranked
             .into_iter()
-            .take(MAX_BARS)
             .enumerate()
             .map(|(row, (label, rates))| Bar {
                 label,
@@ -58,17 +91,22 @@ impl<'a> Measure<'a> {
                 top: row * ROW_HEIGHT,
             });
         Self {
-            info: view.info(name),
+            info,
             view,
+            figure,
+            has_own_rates: !of_classes,
+            labels: view.main_labels(MAX_ROWS),
             bars: bars.collect(),
         }
     }
 
-    fn headline(&self, measures: usize) -> String {
-        match measures {
-            1 if !self.info.is_aspect() => self.info.value_title.to_owned(),
-            _ => format!("{}: {}", self.info.title, self.info.value_title),
-        }
+    /// The rates of the labels that are shown, and then the averages.
+    fn lines(&self) -> Vec<(&str, RatesView)> {
+        let shown = self.labels.shown.iter();
+        shown
+            .filter_map(|label| Some((label.as_str(), *self.view.labels.get(*label)?)))
+            .chain(self.view.averages())
+            .collect()
     }
 
     fn has_labels(&self) -> bool {
@@ -82,7 +120,6 @@ impl<'a> Measure<'a> {
     /// Whether the gold's items and the run's are judged apart, so that there is no one number of true positives.
     fn counts_each_side(&self) -> bool {
         let mut counts = self
-            .view
             .lines()
             .into_iter()
             .filter_map(|(_, rates)| rates.counts);
@@ -94,7 +131,9 @@ impl<'a> Measure<'a> {
             title, label_noun, ..
         } = &self.info;
         let first_word = label_noun.split(' ').next().unwrap_or_default();
-        let repeats = title.to_lowercase() == format!("{first_word}s");
+        let repeats = ["s", "es"]
+            .iter()
+            .any(|ending| title.to_lowercase() == format!("{first_word}{ending}"));
         format!("{} by {label_noun}", if repeats { "Scores" } else { title })
     }
 
@@ -110,13 +149,32 @@ impl<'a> Measure<'a> {
 impl<'a> ScoreCard<'a> {
     /// None without a score to show.
     pub fn new(run: &'a SubmissionView) -> Option<Self> {
+        let ranking = run.ranking_measure.as_ref()?;
+        let columns = columns(&run.measures, ranking, run.rank_by);
+        let headline = |(place, column): (usize, &Column)| {
+            let Column {
+                measure, statistic, ..
+            } = column;
+            let info = run.measures[measure].info(measure);
+            Some(Shown {
+                title: match place == 0 && run.measures.len() > 1 {
+                    true => full_title(measure, &info, *statistic),
+                    false => column.title.clone(),
+                },
+                value: column.value(&run.measures)?,
+                interval: column.interval(&run.measures),
+            })
+        };
+        let headlines = columns.iter().enumerate().filter_map(headline);
         let mut named: Vec<_> = run.measures.iter().collect();
-        named.sort_by_key(|(name, _)| run.ranking_measure.as_ref() != Some(name));
+        named.sort_by_key(|(name, _)| *name != ranking);
         let measures: Vec<_> = named
             .into_iter()
-            .map(|(name, view)| Measure::new(name, view))
+            .map(|(name, view)| Measure::new(name, view, &columns))
             .collect();
         (!measures.is_empty()).then_some(Self {
+            run: run.id,
+            headlines: headlines.take(MAX_HEADLINES).collect(),
             measures,
             decimals: run.visibility.decimals,
             has_unresolved: (run.measures.get(UNRESOLVED)).is_some_and(|it| it.main.value > 0.0),
