@@ -159,3 +159,8 @@ pub(crate) fn progress(
         last: last.when.clone(),
     })
 }
+
+/// The shade, from 0 to 4, of a confusion matrix's cell that holds this share of its row.
+pub(crate) fn heat(share: f64) -> usize {
+    [0.0, 0.04, 0.12, 0.35].partition_point(|&step| share > step)
+}

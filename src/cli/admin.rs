@@ -7,6 +7,7 @@ use anyhow::{Context as _, ensure};
 
 use super::site_args::{SiteArgs, explained};
 use super::{terminal, upkeep};
+use crate::domain::labels::{MAX_ROWS, Selection};
 use crate::service::accounts::NewAccount;
 use crate::service::accounts::admin::{self, Roles};
 use crate::service::operation::upkeep::require_own_files;
@@ -187,11 +188,15 @@ fn report(imported: &import::Imported) -> anyhow::Result<()> {
             .filter_map(|(what, count)| Some(format!("{} {what}", count?)))
             .collect();
         terminal::print(&format!("Gold set {gold_set}: {}\n", counts.join(", ")))?;
-        for (label, count) in &summary.labels {
+        let labels = Selection::new(&summary.labels, MAX_ROWS, |(_, count)| Some(*count));
+        for (label, count) in &labels.shown {
             terminal::print(&format!(
                 "  {count:>8}  {}\n",
                 crate::scoring::printable(label)
             ))?;
+        }
+        if let Some(note) = labels.note() {
+            terminal::print(&format!("  {note}\n"))?;
         }
     }
     for warning in &imported.warnings {

@@ -4,6 +4,8 @@ use anstyle::{AnsiColor, Style};
 
 use crate::analysis::{Comparison, Contrast, compared_figure, figures};
 use crate::domain::columns::{counts_classes, figure_title};
+use crate::domain::confusion::Confusion;
+use crate::domain::disclosure::disclose_all;
 use crate::domain::labels::{MAX_ROWS, Selection};
 use crate::domain::ranking::Statistic;
 use crate::scoring::{
@@ -119,20 +121,34 @@ pub(super) fn measures(measures: &Measures) -> String {
     );
     let widths = named.iter().filter(|(_, _, it)| is_one_line(it));
     let width = widths.map(|(title, ..)| title.chars().count()).max();
+    let shown = disclose_all(measures);
     let (mut text, mut follows_line) = (String::new(), false);
     for (title, name, measure) in &named {
-        if !text.is_empty() && !(follows_line && is_one_line(measure)) {
+        let joins_lines = follows_line && is_one_line(measure);
+        if !text.is_empty() && !joins_lines {
             text.push('\n');
         }
         follows_line = is_one_line(measure);
         let width = width.filter(|_| follows_line).unwrap_or(0);
         text += &table(&format!("{title:<width$}"), name, measure);
+        text.extend(Confusion::new(&shown[*name], DECIMALS).map(confusion));
     }
     let unresolved = measures.get(UNRESOLVED).filter(|it| it.value > 0.0);
     let note = unresolved.map(
         |_| "\nThe judge gave no usable verdict on part of this run, which affects its scores.\n",
     );
     text + note.unwrap_or_default()
+}
+
+fn confusion(matrix: Confusion) -> String {
+    let classes = Vec::from_iter(matrix.classes.shown.iter().map(|it| printable(it)));
+    let header = [&["gold \\ run".to_owned()], &classes[..]].concat();
+    let rows = classes.into_iter().zip(matrix.rows).map(|(class, cells)| {
+        let counts = cells.into_iter().map(|cell| cell.text);
+        [class].into_iter().chain(counts).collect()
+    });
+    let table = aligned(header, rows.collect(), Vec::new());
+    format!("\nConfusion matrix\n{table}{}", left_out(&matrix.classes))
 }
 
 fn is_one_line(measure: &Measure) -> bool {
@@ -144,7 +160,7 @@ fn heading(name: &str, measure: &Measure) -> String {
     let info = measure.info(name);
     let title = figure_title(name, &info, Statistic::Value);
     printable(
-        &match is_one_line(measure) && title == info.title && !info.is_aspect() {
+        &match measure.micro.is_none() && title == info.title && !info.is_aspect() {
             true if title.eq_ignore_ascii_case(name) => title,
             true => format!("{title} ({name})"),
             false => name.to_owned(),
@@ -206,9 +222,9 @@ fn table(heading: &str, name: &str, measure: &Measure) -> String {
     let labels = selection.shown.iter();
     let labels = labels.map(|(label, counted)| counted_row(&printable(label), measure, counted));
     let info = measure.info(name);
-    let total = match info.value_title.starts_with("Micro") {
-        true => "micro average".to_owned(),
-        false => printable(&info.title.to_lowercase()),
+    let total = match info.is_counted {
+        true => printable(&info.title.to_lowercase()),
+        false => "micro average".to_owned(),
     };
     let mut averages = vec![counted_row(&total, measure, micro)];
     let macro_average = measure.macro_average.filter(|_| !measure.labels.is_empty());
@@ -229,7 +245,7 @@ fn table(heading: &str, name: &str, measure: &Measure) -> String {
 }
 
 fn left_out<T>(labels: &Selection<T>) -> String {
-    (labels.note()).map_or_else(String::new, |note| format!("{note} --json has them all.\n"))
+    (labels.note()).map_or_else(String::new, |note| format!("{note} --json has the rest.\n"))
 }
 
 /// A value that has no precision and recall.

@@ -6,6 +6,7 @@ pub mod choice;
 pub mod columns;
 pub mod commitment;
 pub mod competition;
+pub mod confusion;
 pub mod consent;
 pub mod disclosure;
 pub mod fields;

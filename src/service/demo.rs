@@ -162,7 +162,17 @@ const METRICS: Round = Round {
     runs: "ratings",
     ..PRACTICE
 };
-const ROUNDS: [Round; 5] = [PRACTICE, TEST, SPANS, POSOLOGY, METRICS];
+const CLASSES: Round = Round {
+    track: "triage",
+    runs: "triage",
+    ..PRACTICE
+};
+const LINKING: Round = Round {
+    track: "linking",
+    runs: "linking",
+    ..PRACTICE
+};
+const ROUNDS: [Round; 7] = [PRACTICE, TEST, SPANS, POSOLOGY, METRICS, CLASSES, LINKING];
 
 impl Round {
     fn path(&self) -> PhasePath {

@@ -6,12 +6,11 @@ use std::collections::BTreeMap;
 use askama::Template;
 
 use super::{OutcomeName, items};
+use crate::analysis::charts::heat;
 use crate::scoring::{Outcome, OutcomeKind, Outcomes, thousands};
 
 /// The rarer types share a row of the matrix.
 const MAX_MATRIX_LABELS: usize = 24;
-/// A cell is a shade darker past each of these shares of its row.
-const HEAT_PERCENTS: [u64; 4] = [0, 4, 12, 35];
 const MAX_FIELDS: usize = 30;
 
 #[derive(Template)]
@@ -66,6 +65,11 @@ impl ErrorSummary {
             fields,
             label_noun: outcomes.info.label_noun.clone(),
         }
+    }
+
+    /// For a page that has a confusion matrix already.
+    pub fn drop_matrix(&mut self) {
+        self.matrix = None;
     }
 
     fn count(&self, count: &u64) -> String {
@@ -169,7 +173,7 @@ impl Matrix {
             let cell = |(column, &count): (usize, &u64)| Cell {
                 count,
                 is_right: row == column && row != spurious,
-                heat: HEAT_PERCENTS.partition_point(|percent| 100 * count > percent * total),
+                heat: heat(count as f64 / total.max(1) as f64),
             };
             counts.iter().enumerate().map(cell).collect()
         };

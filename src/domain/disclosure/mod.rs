@@ -6,6 +6,7 @@
 mod analyses;
 mod views;
 
+use indexmap::IndexMap;
 use serde::{Deserialize, Serialize};
 use utoipa::ToSchema;
 
@@ -222,6 +223,14 @@ fn view(measure: &Measure, visibility: Visibility) -> MeasureView {
         ),
         coefficient: measure.coefficient,
         about: measure.about().cloned(),
+        confusion: match visibility.is_full() {
+            true => measure.confusion.clone(),
+            false => IndexMap::new(),
+        },
+        confusion_shares: match visibility.level {
+            Disclosure::Labels => confusion_shares(measure, visibility),
+            _ => IndexMap::new(),
+        },
         micro: measure.micro.as_ref().map(counted),
         macro_average: (measure.macro_average.filter(|_| by_label))
             .map(|r| rates(r.precision, r.recall, r.f1, r.intervals)),
@@ -234,8 +243,25 @@ fn view(measure: &Measure, visibility: Visibility) -> MeasureView {
     }
 }
 
-/// Folds several runs into one view, number by number: their mean, say. It has no counts or
-/// intervals, leaves out what is undefined, and is rounded only after folding.
+/// A share that is rounded to 0 is left out, or its key would tell that its count is not.
+fn confusion_shares(
+    measure: &Measure,
+    visibility: Visibility,
+) -> IndexMap<String, IndexMap<String, f64>> {
+    let rows = measure.confusion.iter().filter_map(|(gold, counts)| {
+        let items = measure.labels.get(gold).map(|it| it.tp + it.fn_)?;
+        let share = |count: u64| visibility.number(count as f64 / items as f64);
+        let shares = counts
+            .iter()
+            .map(|(class, &count)| (class.clone(), share(count)));
+        let shares = IndexMap::<_, _>::from_iter(shares.filter(|&(_, share)| share > 0.0));
+        (!shares.is_empty()).then(|| (gold.clone(), shares))
+    });
+    rows.collect()
+}
+
+/// Folds several runs into one view, number by number: their mean, say. It has no counts, intervals
+/// or confusion matrix, leaves out what is undefined, and is rounded only after folding.
 pub(super) fn disclose_folded(
     runs: &[&Scores],
     visibility: Visibility,
@@ -272,6 +298,7 @@ pub(super) fn disclose_folded(
             value: number(pick),
             ..Figure::default()
         };
+        (measure.confusion, measure.confusion_shares) = Default::default();
         measure.main = figure(&|m| Some(m.main.value));
         for (label, part) in &mut measure.parts {
             *part = figure(&|m| m.of_label(label));

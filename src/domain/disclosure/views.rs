@@ -32,6 +32,14 @@ pub struct MeasureView {
     #[serde(default, skip_serializing_if = "IndexMap::is_empty")]
     #[schema(value_type = HashMap<String, Figure>)]
     pub parts: IndexMap<String, Figure>,
+    /// How often each gold class was given each predicted one. Under `full` disclosure only.
+    #[serde(default, skip_serializing_if = "IndexMap::is_empty")]
+    #[schema(value_type = HashMap<String, HashMap<String, u64>>)]
+    pub confusion: IndexMap<String, IndexMap<String, u64>>,
+    /// In its place under `labels` disclosure: the same as rounded shares of the gold class.
+    #[serde(default, skip_serializing_if = "IndexMap::is_empty")]
+    #[schema(value_type = HashMap<String, HashMap<String, f64>>)]
+    pub confusion_shares: IndexMap<String, IndexMap<String, f64>>,
     /// Its title, its help and whether lower is better. Left out where the name implies them.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     #[schema(value_type = Option<Object>)]

@@ -26,6 +26,8 @@ pub struct GoldUpload {
     pub labels: Option<Vec<String>>,
     /// The other keys of a `task.toml`, as its text. An empty one goes back to the preset's own.
     pub more_settings: Option<String>,
+    /// The words of the preset's `positive` or `fields`, which go with `more_settings`.
+    pub list: Vec<String>,
     /// Roles, each with the name or position of the gold's column that was chosen for it.
     pub columns: Vec<(String, serde_json::Value)>,
     /// Codes to add to `accept`.
@@ -183,7 +185,7 @@ fn assemble(
         settings.labels = Some(labels.clone()).filter(|labels| !labels.is_empty());
     }
     if let Some(text) = &upload.more_settings {
-        settings = extra_settings::apply(&settings, text)?;
+        settings = extra_settings::apply(&settings, text, &upload.list)?;
     }
     // The form always names one judge, which an ensemble replaces.
     if settings.option("judges").is_some() {

@@ -86,8 +86,16 @@ pub fn board(cx: &Context, path: &PhasePath, edition: Option<i32>) -> Result<Dow
     let first = board.rows.first().and_then(|row| board.measure(row));
     let (labels, others) = (board.labels(), board.other_measures());
     let is_correlation = first.is_some_and(|measure| measure.coefficient.is_some());
-    let of_label = if is_correlation { "part" } else { "f1" };
-    let has_macro = first.is_some_and(|measure| measure.macro_average.is_some());
+    let has_components = (board.measure_info()).is_some_and(|it| it.label_noun == "component");
+    let of_label = if is_correlation || has_components {
+        "part"
+    } else {
+        "f1"
+    };
+    // The macro average of one positive class is only its F1 again.
+    let is_one_class =
+        |it: &MeasureView| it.labels.is_empty() && it.info(board.measure_name()).is_counted;
+    let has_macro = first.is_some_and(|it| it.macro_average.is_some() && !is_one_class(it));
     let labelled = board.labelled_measure();
     // A classification's macro F1 is a figure of another measure than the one that ranks.
     let mut macros = board.columns();

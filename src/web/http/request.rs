@@ -8,6 +8,7 @@ use crate::domain::ids::SubmissionId;
 use crate::scoring::{FileRole, Rules};
 use crate::service::accounts::Secret;
 use crate::service::gold::VersionPath;
+use crate::service::gold::extra_settings;
 use crate::service::gold::loading::GoldUpload;
 use crate::service::runs::pieces;
 use crate::service::runs::upload::RunUpload;
@@ -222,6 +223,9 @@ impl Request {
             judge: self.form.optional("judge"),
             rules: self.form.optional("rules").map(rules).transpose()?,
             labels: has_labels.then(|| self.form.lines("labels")),
+            list: (extra_settings::list_key(self.form.raw("preset")))
+                .map(|key| self.form.lines(key))
+                .unwrap_or_default(),
             more_settings,
             without: self.form.all("without").map(role).collect::<Result<_>>()?,
             archive: self.take_file("archive"),
@@ -233,7 +237,7 @@ impl Request {
         match self.files.first() {
             Some((field, _)) => Err(Error::invalid(
                 field,
-                "Send each file once, as archive, gold, documents, entities or texts",
+                "Send each file once, as archive, gold, documents, entities, texts or codes",
             )),
             None => Ok(upload),
         }

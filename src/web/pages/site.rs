@@ -5,11 +5,12 @@ use askama::Template;
 
 use crate::domain::competition::{Admission, CompetitionSettings};
 use crate::domain::disclosure::Disclosure;
-use crate::service::Result;
+use crate::scoring::Preset;
 use crate::service::competitions::settings::{self, FIRST_GOLD_SET};
 use crate::service::competitions::views::{self, CompetitionView};
 use crate::service::operation::readiness;
 use crate::service::transfer::import;
+use crate::service::{Error, Result};
 use crate::web::http::{Reply, Request, Route};
 use crate::web::view::{Page, assets};
 
@@ -36,6 +37,8 @@ struct Home {
 #[template(path = "site/new.html")]
 struct New {
     page: Page,
+    /// Each preset's name, and what its participants predict.
+    predictions: Vec<(String, String)>,
     registration: Admission,
     disclosure: Disclosure,
 }
@@ -58,7 +61,18 @@ fn ready(r: &mut Request) -> Result<Reply> {
 
 fn new(r: &mut Request) -> Result<Reply> {
     r.cx.require_creator()?;
+    let mut presets = Vec::from_iter(Preset::all());
+    // "Several of these" reads best after them.
+    presets.sort_by_key(|preset| preset.has_setting("subtasks"));
+    let predictions = presets.into_iter().filter_map(|preset| {
+        let words = format!("{} ({})", preset.predicts.as_ref()?, preset.title);
+        Some((preset.name.to_owned(), words))
+    });
+    let other = "The task of a known corpus, such as DrugProt or BC5CDR, or I will choose later";
     Reply::page(New {
+        predictions: predictions
+            .chain([(String::new(), other.to_owned())])
+            .collect(),
         page: Page::new(r, "new"),
         registration: Admission::Open,
         disclosure: Disclosure::Total,
@@ -76,9 +90,14 @@ fn create(r: &mut Request) -> Result<Reply> {
         draft: true,
         ..Default::default()
     };
+    let named = |name: String| {
+        Preset::named(&name).map_err(|_| Error::invalid("preset", "Choose one of the answers"))
+    };
+    let preset = r.form.optional("preset").map(named).transpose()?;
+    let query = preset.map_or_else(String::new, |it| format!("?preset={}", it.name));
     let slug = settings::create(&r.cx, &new, Some(r.form.choice("disclosure")?))?;
     Reply::done(
-        format!("/c/{slug}/manage/gold/{FIRST_GOLD_SET}"),
+        format!("/c/{slug}/manage/gold/{FIRST_GOLD_SET}{query}"),
         "Created as a hidden draft. Next, load its gold.",
     )
 }

@@ -57,6 +57,12 @@ fn show(r: &mut Request) -> Result<Reply> {
     let shown = errors
         .as_ref()
         .map(|errors| super::errors::views(errors, &Filter::default()));
+    let (scores, mut shown) = (ScoreCard::new(&run), shown.transpose()?.flatten());
+    if let Some((summary, _)) = &mut shown
+        && scores.as_ref().is_some_and(ScoreCard::has_confusion)
+    {
+        summary.drop_matrix();
+    }
     let copies = c
         .you
         .organizer
@@ -65,9 +71,9 @@ fn show(r: &mut Request) -> Result<Reply> {
         page: Page::new(r, "submit").about(&run.path),
         c,
         run: &run,
-        scores: ScoreCard::new(&run),
+        scores,
         has_answers: outcomes.any(|outcome| !outcome.differences.is_empty()),
-        errors: shown.transpose()?.flatten(),
+        errors: shown,
         copies: copies
             .transpose()?
             .filter(|copies| !copies.pairs.is_empty()),

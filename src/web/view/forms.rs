@@ -315,6 +315,14 @@ impl<'a> Form<'a> {
         }
     }
 
+    /// The same with every option in sight.
+    pub fn radio_list(&self, name: &str, label: &str, options: &[(String, String)]) -> Field {
+        Field {
+            kind: "radios",
+            ..self.list(name, label, options)
+        }
+    }
+
     /// The control for one of the organizers' questions.
     pub fn answer(&self, question: &FieldDefinition, answers: &Answers) -> Field {
         let (name, optional) = (

@@ -3,9 +3,11 @@
 use askama::Template;
 use askama::filters::HtmlSafe;
 
+use crate::analysis::charts::heat;
 use crate::analysis::figures;
 use crate::domain::check::title_from;
 use crate::domain::columns::{Column, columns, counts_classes, figure_title, full_title};
+use crate::domain::confusion::Confusion;
 use crate::domain::disclosure::{Figure, IntervalView, MeasureView, RatesView};
 use crate::domain::ids::SubmissionId;
 use crate::domain::labels::{MAX_ACROSS, MAX_ROWS, Selection};
@@ -45,6 +47,7 @@ struct Measure<'a> {
     /// Whether its micro precision and recall say anything of their own.
     has_own_rates: bool,
     labels: Selection<&'a String>,
+    confusion: Option<Confusion<'a>>,
     bars: Vec<Bar<'a>>,
 }
 
@@ -55,7 +58,7 @@ struct Bar<'a> {
 }
 
 impl<'a> Measure<'a> {
-    fn new(name: &str, view: &'a MeasureView, columns: &[Column]) -> Self {
+    fn new(name: &str, view: &'a MeasureView, columns: &[Column], decimals: u8) -> Self {
         let info = view.info(name);
         let of_classes = counts_classes(name, &info);
         let statistic = match of_classes {
@@ -95,6 +98,7 @@ impl<'a> Measure<'a> {
             view,
             figure,
             has_own_rates: !of_classes,
+            confusion: Confusion::new(view, decimals),
             labels: view.main_labels(MAX_ROWS),
             bars: bars.collect(),
         }
@@ -170,7 +174,7 @@ impl<'a> ScoreCard<'a> {
         named.sort_by_key(|(name, _)| *name != ranking);
         let measures: Vec<_> = named
             .into_iter()
-            .map(|(name, view)| Measure::new(name, view, &columns))
+            .map(|(name, view)| Measure::new(name, view, &columns, run.visibility.decimals))
             .collect();
         (!measures.is_empty()).then_some(Self {
             run: run.id,
@@ -192,6 +196,14 @@ impl<'a> ScoreCard<'a> {
     /// Whether the run is a metric's, and so has no items that are right or wrong.
     pub fn is_correlation(&self) -> bool {
         self.measures.iter().all(|it| it.view.coefficient.is_some())
+    }
+
+    pub fn has_confusion(&self) -> bool {
+        self.measures.iter().any(|it| it.confusion.is_some())
+    }
+
+    fn heat(&self, share: &f64) -> usize {
+        heat(*share)
     }
 
     fn has_undefined_correlation(&self) -> bool {

@@ -52,7 +52,7 @@ pub fn sheet_tables(sheet: &Sheet) -> Vec<SheetTable> {
         if measure.micro.is_none() {
             let figure = full_title(name, &info, Statistic::Value);
             single.push(line(figure, &|it| Some(it.main.value)));
-        } else if !info.value_title.starts_with("Micro") {
+        } else if info.is_counted {
             overall.extend(RATES.map(|(rate, of)| line(title_from(rate), &|it| it.micro.map(of))));
         } else {
             // Of classes, only a micro F1 that has a column on the board is a number of its own.
@@ -105,7 +105,10 @@ pub fn sheet_tables(sheet: &Sheet) -> Vec<SheetTable> {
     let ranks_by_rates = first_run
         .get(&sheet.measure)
         .is_some_and(|it| it.micro.is_some());
-    tables.insert(usize::from(ranks_by_rates), first);
     tables.retain(|table| !table.lines.is_empty());
+    if !first.lines.is_empty() {
+        // The figure that ranks is in the first table.
+        tables.insert(usize::from(ranks_by_rates).min(tables.len()), first);
+    }
     tables
 }

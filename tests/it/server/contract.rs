@@ -219,8 +219,41 @@ fn the_demo_has_an_open_and_a_published_phase_and_new_sign_ins_at_each_start() {
 
     assert_eq!(
         visitor.get("/c/demo").select(".timeline .badge"),
-        ["Open", "Results published", "Open", "Open", "Open", "Open"]
+        [
+            "Open",
+            "Results published",
+            "Open",
+            "Open",
+            "Open",
+            "Open",
+            "Open",
+            "Open"
+        ]
     );
+    let overall = visitor.get("/c/demo/overall").expect(200);
+    assert_eq!(
+        overall.select("thead th.number"),
+        [
+            "Mean score",
+            "Relations Micro F1",
+            "Mentions Micro F1",
+            "Classification Accuracy",
+            "Linking Accuracy",
+            "Posology Accuracy"
+        ]
+    );
+    assert_eq!(overall.select("tbody tr").len(), 6);
+    for (track, sample) in [
+        ("triage", "sample-triage.csv"),
+        ("linking", "sample-linking.tsv"),
+    ] {
+        let phase = format!("/c/demo/t/{track}/practice");
+        let sample = visitor.get(&format!("{phase}/files/{sample}")).expect(200);
+        let sent = visitor.upload(&format!("{phase}/submit"), "file", sample.bytes, &[]);
+        let page = sent.expect(303).header("location").to_owned();
+        let lead = eventually("the score", || visitor.get(&page).select(".lead dt").pop());
+        assert_eq!(lead, "Accuracy");
+    }
     assert_eq!(
         visitor.get("/c/demo/t/main/test").select("td.value")[0],
         format!("{:.4}", f1(BEST))

@@ -3,6 +3,7 @@
 mod accounts;
 mod agreeing;
 mod boards;
+mod columns;
 mod contract;
 mod dead_ends;
 mod gauge;
@@ -12,6 +13,7 @@ pub mod judged;
 mod layouts;
 mod leaks;
 mod mail;
+mod new_competition;
 mod overall;
 pub mod presets;
 mod quotas;

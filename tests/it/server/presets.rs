@@ -9,6 +9,7 @@ use tempfile::TempDir;
 use super::gold::VERSIONS;
 use super::results::publish;
 use super::support::*;
+use crate::samples::sample;
 
 pub fn folder(files: &[(&str, &str)]) -> TempDir {
     let folder = tempfile::tempdir().unwrap();
@@ -99,7 +100,17 @@ pub fn play_on_site(site: Site, task: &Path, runs: [PathBuf; 2]) {
     for page in ["/submissions/1/errors", "/c/c/t/t/p/compare"] {
         teams[0].get(page).expect(200);
     }
-    admin.get(&format!("{P}/overview.zip")).expect(200);
+    let paired = teams[0].read(&format!("{P}/comparison?a=1&b=2"));
+    assert_eq!([&paired["a"], &paired["b"]], values.each_ref(), "{paired}");
+    assert!(paired["p_value"].is_f64(), "{paired}");
+    let value = shown["value"].as_f64();
+    let ends = ["low", "high"].map(|end| shown["interval"][end].as_f64());
+    match paired["documents"].as_u64().unwrap() {
+        1 => assert_eq!(ends, [None, None]),
+        _ => assert!(ends[0] <= value && value <= ends[1], "{ends:?}"),
+    }
+    let pack = unzip(&admin.get(&format!("{P}/overview.zip")).expect(200).bytes);
+    assert!(pack["tables/ranking.csv"].contains(&format!(",{},", value.unwrap())));
     let headline = format!("{:.4}", values[0].as_f64().unwrap());
     for page in ["/submissions/1", "/c/c/t/t/p?types=1", "/c/c/t/t/p/sheet"] {
         assert!(
@@ -140,6 +151,35 @@ fn bc5cdr() {
     let runs = ["ligand-lovers.2.xml", "off-target.2.pubtator"]
         .map(|name| demo_path(&format!("runs/spans/{name}")));
     play(&demo_path("spans"), runs);
+}
+
+/// A preset's sample as a task folder, with its run as `run`.
+pub fn sample_task(preset: &str) -> TempDir {
+    let sample = sample(preset, 1000, false);
+    let files = sample.files.iter().map(|(name, text)| (&**name, &**text));
+    folder(&Vec::from_iter(files.chain([("run", &*sample.run)])))
+}
+
+/// Each test plays a preset's sample, with the gold itself as the better run.
+macro_rules! play_samples {
+    ($($test:ident: $preset:literal,)*) => {$(
+        #[test]
+        fn $test() {
+            let task = sample_task($preset);
+            play(task.path(), ["gold", "run"].map(|name| task.path().join(name)));
+        }
+    )*};
+}
+
+play_samples! {
+    classification: "classification",
+    multilabel: "multilabel",
+    linking: "linking",
+    retrieval: "retrieval",
+    short_answers: "short-answers",
+    generation: "generation",
+    tuples: "tuples",
+    subtasks: "subtasks",
 }
 
 /// The better run is the gold itself, and the worse one has `wrong` in place of `right`.

@@ -466,6 +466,6 @@ fn presets() -> Vec<String> {
     let presets: Vec<_> = links
         .map(|rest| rest.split('"').next().unwrap().to_owned())
         .collect();
-    assert!(presets.len() >= 17, "{presets:?}");
+    assert!(presets.len() >= 25, "{presets:?}");
     presets
 }

@@ -6,6 +6,7 @@ use anyhow::Context as _;
 use askama::Template;
 
 use super::{MANAGE, competition, done, organizers_only};
+use crate::domain::labels::{MAX_ROWS, Selection};
 use crate::domain::ranking::Standing;
 use crate::scoring::judging::DEFAULT_JUDGE;
 use crate::scoring::{FileRole, Preset, PresetFile, Preview, Rules};
@@ -66,6 +67,9 @@ struct Loader<'a> {
     judges: Vec<(String, String)>,
     chosen_judge: &'a str,
     labels: String,
+    /// The key that has a field for a list of words, and those words.
+    list_key: Option<&'static str>,
+    list: String,
     /// The preset's keys of `task.toml` that have no field of their own.
     extra_keys: Vec<String>,
     more_settings: String,
@@ -76,6 +80,27 @@ struct Loader<'a> {
     flaws: BTreeSet<&'a str>,
 }
 
+impl Loader<'_> {
+    fn labels_hint(&self) -> &'static str {
+        match self.preset.name {
+            "classification" => {
+                "Participants are shown these, and are warned of any other, which counts as wrong. Leave this empty to take any class."
+            }
+            _ => "Leave this empty for the task’s usual labels.",
+        }
+    }
+}
+
+const SUBTASKS_EXAMPLE: &str = r#"rank_by = ["header.accuracy", "text.rouge1"]
+
+[subtasks.header]
+preset = "classification"
+layout = { id = "id", label = "header" }
+
+[subtasks.text]
+preset = "generation"
+layout = { id = "id", text = "text" }"#;
+
 #[derive(Template)]
 #[template(path = "manage/gold_review.html")]
 struct ReviewPage {
@@ -85,6 +110,14 @@ struct ReviewPage {
     url: String,
     preset: &'static Preset,
     review: Review,
+}
+
+impl ReviewPage {
+    /// The gold's labels with their numbers of items.
+    fn labels(&self) -> Selection<&(String, u64)> {
+        let labels = &self.review.summary.labels;
+        Selection::new(labels, MAX_ROWS, |(_, count)| Some(*count))
+    }
 }
 
 #[derive(Template)]
@@ -179,7 +212,10 @@ fn loader(r: &mut Request) -> Result<Reply> {
             .settings()
             .into_iter()
             .filter(|key| extra_settings::is_extra(key))
+            .filter(|key| extra_settings::list_key(preset.name) != Some(key))
             .collect(),
+        list_key: extra_settings::list_key(preset.name),
+        list: settings.and_then(extra_settings::list).unwrap_or_default(),
         more_settings: settings.map(extra_settings::text).unwrap_or_default(),
         judges: judges.collect(),
         chosen_judge: settings
@@ -221,6 +257,7 @@ fn role_title(role: &str) -> &str {
         "code" => "The code",
         "rank" => "The rank",
         "score" => "The score",
+        "grade" => "The grade of relevance",
         "arg1" => "The first argument",
         "arg2" => "The second argument",
         "tokens" => "The tokens",
