@@ -34,9 +34,9 @@ pub(super) struct Pivoted {
 
 /// Turns each run's keys and scores into a column for each key, in order of appearance.
 pub(super) fn pivot<'a>(
-    runs: &[&Scored],
+    runs: &[&'a Scored],
     measure: &MeasureInfo,
-    scores: impl Fn(&Scored) -> Vec<(&'a str, f64)>,
+    scores: impl Fn(&'a Scored) -> Vec<(&'a str, f64)>,
 ) -> PolarsResult<Vec<Pivoted>> {
     let long = (0_u32..).zip(runs).flat_map(|(place, run)| {
         let of_run = scores(run).into_iter();
