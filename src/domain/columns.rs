@@ -156,7 +156,7 @@ impl Described<'_> {
             Statistic::Value => of_classes && has("accuracy"),
             Statistic::Precision => of_classes || has_rate("precision"),
             Statistic::Recall => of_classes || has_rate("recall"),
-            Statistic::MacroF1 => !self.has_labels() || has("macro_f1"),
+            Statistic::MacroF1 => !(self.has_labels() || self.info.lists_gold) || has("macro_f1"),
         };
         self.view.statistic(statistic).is_some() && !repeats
     }

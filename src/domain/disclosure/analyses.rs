@@ -1,6 +1,6 @@
 //! What a visibility lets through of comparisons and of item-by-item outcomes.
 
-use super::{Disclosure, Visibility};
+use super::Visibility;
 use crate::scoring::{Comparison, Contrast, Outcomes, Verdicts};
 
 /// Nothing in a blind phase. `comparison` must be over the documents that the visibility takes in.
@@ -17,7 +17,7 @@ pub fn disclose_comparison(comparison: &Comparison, visibility: Visibility) -> O
     let labels = comparison
         .labels
         .iter()
-        .filter(|_| visibility.level >= Disclosure::Labels);
+        .filter(|_| visibility.shows_labels(comparison.about.as_ref()));
     (!visibility.is_blind()).then(|| Comparison {
         measure: comparison.measure.clone(),
         about: comparison.about.clone(),

@@ -14,7 +14,7 @@ pub use self::analyses::{disclose_comparison, disclose_outcomes, disclose_verdic
 pub use self::views::*;
 use super::choice::choices;
 use super::phase::PhaseSettings;
-use crate::scoring::{Counted, Interval, Measure, Measures, RateIntervals, Share};
+use crate::scoring::{Counted, Interval, Measure, MeasureInfo, Measures, RateIntervals, Share};
 
 choices! {
     /// How much of a score a participant sees, from least to most.
@@ -93,6 +93,14 @@ pub struct Visibility {
 }
 
 impl Visibility {
+    /// Rows that name the gold's own codes are shown only with the gold.
+    fn shows_labels(self, about: Option<&MeasureInfo>) -> bool {
+        match about.is_some_and(|it| it.lists_gold) {
+            true => self.is_full(),
+            false => self.level >= Disclosure::Labels,
+        }
+    }
+
     pub fn participant(phase: &PhaseSettings, published: bool) -> Self {
         Self {
             level: phase.disclosure,
@@ -212,7 +220,7 @@ fn view(measure: &Measure, visibility: Visibility) -> MeasureView {
         ..rates(c.precision, c.recall, c.f1, c.intervals)
     };
     let by_label = visibility.level >= Disclosure::Labels;
-    let labels = measure.labels.iter().filter(|_| by_label);
+    let labels = (measure.labels.iter()).filter(|_| visibility.shows_labels(measure.about()));
     let parts = measure.parts.iter().filter(|_| by_label);
     MeasureView {
         main: figure(

@@ -231,6 +231,11 @@ pub(in crate::service) fn check_ranking(
             "rank_by",
             format!("Rank by the main figure: {measure} has no precision, recall or macro F1"),
         );
+        checks.require(
+            settings.rank_by != Statistic::MacroF1 || known.get(measure).is_none_or(|it| !it.is_counted),
+            "rank_by",
+            format!("{measure} is about the positive class alone. For macro F1, choose the measure labels"),
+        );
     }
     Ok(checks.finish()?)
 }

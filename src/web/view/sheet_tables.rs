@@ -65,7 +65,9 @@ pub fn sheet_tables(sheet: &Sheet) -> Vec<SheetTable> {
                 |&(rate, of): &(&str, Rate)| line(format!("Micro {rate}"), &|it| it.micro.map(of));
             overall.extend(rates.iter().map(micro));
         }
-        if measure.macro_average.is_some() && has_labels {
+        if measure.macro_average.is_some()
+            && (has_labels || measure.about.as_ref().is_some_and(|it| it.lists_gold))
+        {
             overall.extend(
                 RATES.map(|(rate, of)| {
                     line(format!("Macro {rate}"), &|it| it.macro_average.map(of))

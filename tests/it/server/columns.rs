@@ -199,3 +199,27 @@ fn pages_keep_to_the_most_frequent_of_thousands_of_codes() {
     let drawing = &pack["figures/per-type.svg"];
     assert!(drawing.contains("40 most frequent of 3,001") && drawing.contains("COMMON"));
 }
+
+#[test]
+fn the_golds_codes_are_named_only_with_the_gold() {
+    let (gold, run) = ("id,code\na,K21\na,UNGUESSED\nb,I10\n", "id,code\na,K21\n");
+    let (site, admin, team) = played("preset = 'multilabel'", gold, run, "disclosure = 'labels'");
+    site.team("b").score("id,code\nb,I10\n");
+    let places = [
+        "/submissions/1".to_owned(),
+        "/submissions/1/scores.csv".to_owned(),
+        "/api/v1/submissions/1".to_owned(),
+        format!("{BOARD}?types=1"),
+        format!("{BOARD}/compare?a=1&b=2"),
+        format!("{P}/leaderboard.csv"),
+    ];
+    let naming = || {
+        places
+            .iter()
+            .filter(|it| team.get(it).expect(200).text().contains("UNGUESSED"))
+            .count()
+    };
+    assert_eq!(naming(), 0);
+    publish(&admin, "full");
+    assert_eq!(naming(), places.len());
+}

@@ -30,7 +30,7 @@ use crate::input::{Leaf, ReadOptions, Source};
 use crate::layout::Layout;
 use crate::metrics::{Metric, MetricInfo, Request};
 use crate::problems::TaskError;
-use crate::problems::catalogue::documents::INCOMPLETE_RUN;
+use crate::problems::catalogue::documents::{GOLD_AS_TEXTS, INCOMPLETE_RUN};
 use crate::rules::Rules;
 
 /// Writes predictions, sorted by document and each with its votes, as a valid run, and gives its
@@ -359,6 +359,14 @@ impl<K: ItemKind> Kind for Items<K> {
     fn settle_gold(scorer: &mut Scorer<Self>, loader: &mut Loader) -> Result<(), TaskError> {
         let (scope, gold, rules) = (&scorer.scope, &scorer.gold, scorer.kind().kind.rules());
 
+        // Names and values cannot tell every gold from texts.
+        let files = [FileRole::Gold, FileRole::Texts].map(|role| loader.file(role));
+        if let [Some(gold), Some(texts)] = files
+            && !loader.has_errors(FileRole::Texts)
+            && gold.has_bytes_of(&texts)
+        {
+            loader.report(FileRole::Texts, [GOLD_AS_TEXTS.about_file(&[])]);
+        }
         if !loader.has_errors(FileRole::Gold) {
             let all = gold.items().count();
             let unscored =

@@ -28,6 +28,7 @@ impl RecordTexts {
         Self {
             schema: Schema {
                 noun: "texts",
+                lists_items: false,
                 fits: crate::formats::tables::DOCUMENTS.fits,
                 ..schema.ids_alone()
             },

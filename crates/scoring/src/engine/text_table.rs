@@ -12,9 +12,9 @@ use crate::formats::tables::document_id;
 use crate::formats::{Schema, holds, holds_any, read_prose, tables};
 use crate::index::{DocumentId, Documents};
 use crate::input::{Leaf, Limits, ReadOptions, Source};
-use crate::problems::catalogue::documents::NO_TEXTS;
+use crate::problems::TaskError;
+use crate::problems::catalogue::documents::{GOLD_AS_TEXTS, NO_TEXTS};
 use crate::problems::log::{Line, ProblemLog};
-use crate::problems::{Code, Problem, TaskError};
 
 /// Texts beyond this are read from their file each time.
 const KEPT_TEXT_BYTES: usize = 100_000_000;
@@ -75,17 +75,10 @@ impl TextTable {
                 loader.report(FileRole::Texts, is_empty.then(|| NO_TEXTS.about_file(&[])));
             }
         }
-        if has_answers {
-            let problem = Problem::error(
-                Code::GoldAsTexts,
-                "This file holds answers, but is given as the texts, which participants can download.",
-                "Give a file of titles and abstracts alone, or none.",
-            );
-            let fix = records.as_ref().map_or(problem.fix.clone(), |_| {
-                "Give a copy without the answers, or none.".to_owned()
-            });
-            loader.report(FileRole::Texts, [Problem { fix, ..problem }]);
-        }
+        loader.report(
+            FileRole::Texts,
+            has_answers.then(|| GOLD_AS_TEXTS.about_file(&[])),
+        );
         Ok((
             documents,
             Self {

@@ -4,7 +4,13 @@ use super::fields::trim;
 
 /// The items of `['a', 'b']` and of its relatives from JSON, NumPy and R. None for any other cell.
 pub(crate) fn list_in(cell: &str) -> Option<Vec<&str>> {
-    let brackets = [("[", "]"), ("(", ")"), ("{", "}"), ("c(", ")")];
+    let brackets = [
+        ("[", "]"),
+        ("(", ")"),
+        ("{", "}"),
+        ("c(", ")"),
+        ("set(", ")"),
+    ];
     let cell = cell.trim();
     let mut rest = brackets
         .iter()
@@ -33,7 +39,11 @@ pub(crate) fn list_in(cell: &str) -> Option<Vec<&str>> {
             }
             _ => rest.split_once([',', ';']).unwrap_or((rest, "")),
         };
-        items.push(trim(item));
+        // NumPy 2 prints each value with its type.
+        let typed = trim(item)
+            .strip_prefix("np.")
+            .and_then(|it| it.split_once('(')?.1.strip_suffix(')'));
+        items.push(trim(typed.unwrap_or(item)));
     }
 }
 
@@ -52,6 +62,7 @@ mod tests {
             "['11' '22']",
             "('11', '22',)",
             "{'11', '22'}",
+            "[np.str_('11'), np.int64(22)]",
             "c(\"11\", \"22\")",
         ] {
             assert_eq!(list_in(cell).unwrap(), ["11", "22"], "{cell}");

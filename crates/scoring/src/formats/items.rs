@@ -12,6 +12,7 @@ use super::schema::Unnamed;
 use super::{Fallible, Json, Row, Schema};
 use crate::input::{Leaf, Limits, Peeked, ReadOptions, Source, Stop};
 use crate::layout::{Placement, Selector};
+use crate::problems::catalogue::tables::UNNAMED_CELL;
 use crate::problems::log::{Line, ProblemLog};
 
 /// What the cells of a kind's tables hold, which decides how fast they can be read.
@@ -112,7 +113,8 @@ impl Json<'_> {
             .strip_prefix('[')
             .map(|it| it.trim_start_matches(['[', ' ']));
         if !inner.is_some_and(|it| is_code || it.starts_with(['"', '\'', ']'])) {
-            let items = list_in(text).filter(|_| is_code && text.contains(['"', '\'']))?;
+            let items = list_in(text)
+                .filter(|it| is_code && (it.is_empty() || text.contains(['"', '\''])))?;
             return Some(items.into_iter().map(|it| Json::Text(it.into())).collect());
         }
         // Parsed as JSON, the code 428.0 would become 428.
@@ -253,6 +255,14 @@ impl Reader for FieldReader<'_, '_> {
                 ..
             } = item;
             let named = !matches!(own, Json::List(_)) || placement.layout.has_positions();
+            if let (Json::List(cells), Some(_)) = (own, schema.main)
+                && !named
+                && records.is_table()
+                && !cells.iter().skip(schema.columns.len()).all(Json::is_empty)
+            {
+                log.add(&UNNAMED_CELL, line);
+                return Ok(());
+            }
             take(
                 &Fields {
                     line,

@@ -123,7 +123,7 @@ impl Schema {
         };
         let candidates = self.columns.iter().enumerate().map(|(at, column)| {
             let is_id = column.role == "id";
-            let tests: [&dyn Fn(&Name) -> bool; 5] = [
+            let tests: [&dyn Fn(&Name) -> bool; 6] = [
                 &|name| column.names.first() == Some(&name.key.as_str()),
                 &|name| column.is_called(&name.key),
                 &|name| is_id && name.key.ends_with("pmid"),
@@ -135,6 +135,8 @@ impl Schema {
                             .column_by_word(name)
                             .map_or(is_id && name.is_a_documents_id(), |own| own == at)
                 },
+                // Where each row is a document, as in GLUE, its number is its id.
+                &|name| is_id && !self.lists_items && ["idx", "index"].contains(&name.key.as_str()),
             ];
             let mut found = tests
                 .into_iter()
@@ -170,9 +172,9 @@ impl Schema {
     fn column_by_word(&self, name: &Name) -> Option<usize> {
         let describes = name.mark.is_some()
             || name.has_word(&["name", "text", "term", "score", "type", "source", "is"]);
-        self.columns
-            .iter()
-            .position(|column| !describes && name.has_word(column.words))
+        self.columns.iter().position(|column| {
+            (!describes || column.words.contains(&"score")) && name.has_word(column.words)
+        })
     }
 
     /// The side for which a name such as `pred_type` or `y_true` gives this column.

@@ -212,6 +212,9 @@ pub(super) fn survey(head: &[u8], schema: Schema) -> Result<Survey, Stop> {
     let starts_small = schema.required == 2 && lines.iter().take(2).all(is_small);
     let preamble = match (header, lines.iter().position(is_row)) {
         (None, _) if starts_small => 0,
+        (None, _) if schema.required == 2 && starts_with_names(&lines, &shape) => {
+            lines[0].index + 1
+        }
         (Some(header), Some(row)) if row < header => lines[row].index,
         (Some(header), _) => lines[header].index + 1,
         (None, Some(row)) if fitting > 0 => lines[row].index,
@@ -241,6 +244,18 @@ pub(super) fn survey(head: &[u8], schema: Schema) -> Result<Survey, Stop> {
         is_plausible,
         flaw,
     })
+}
+
+/// Any two words fit an id and an answer, so a header that names neither or only one could pass for a row.
+fn starts_with_names(lines: &[Sampled<'_>], shape: &TableShape) -> bool {
+    let values = Vec::from_iter(
+        lines
+            .iter()
+            .map(|line| shape.pick(&split(&line.text, shape.separator).values)),
+    );
+    let has_digit = |row: &Values<'_>| row[0].contains(char::is_numeric);
+    matches!(&values[..], [first, rest @ ..] if shape.fits(&lines[0].text) && !has_digit(first)
+        && (!shape.schema.candidates(&first[1..2])[1].is_empty() || (rest.len() > 1 && rest.iter().all(has_digit))))
 }
 
 pub(super) fn sample(mut head: &[u8]) -> Vec<Sampled<'_>> {

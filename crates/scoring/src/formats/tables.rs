@@ -227,7 +227,11 @@ pub(crate) const DOCUMENTS: Schema = Schema {
 pub(crate) const RANK: Column =
     Column::new("rank", "rank", &["rank", "ranking", "position", "order"]);
 
-pub(crate) const CONFIDENCE: &[&str] = &[
+/// What orders a list of candidates, the highest first.
+pub(crate) const SCORE: Column =
+    Column::new("score", "score", CONFIDENCE).or_with_word(&["score", "scores", "similarity"]);
+
+pub(super) const CONFIDENCE: &[&str] = &[
     "confidence",
     "conf",
     "score",

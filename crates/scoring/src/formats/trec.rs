@@ -1,10 +1,10 @@
 //! The files of a retrieval task: runs and relevance judgments, in TREC's forms or with a header.
 
 use super::numbers::{decimal, is_missing};
-use super::tables::{CONFIDENCE, RANK};
+use super::tables::{RANK, SCORE};
 use super::{Column, OtherOrder, Schema};
 
-const QUERY: Column = Column::new(
+pub(super) const QUERY: Column = Column::new(
     "id",
     "query_id",
     &["queryid", "qid", "topic", "topicid", "questionid", "id"],
@@ -46,14 +46,9 @@ const GRADE: Column = Column::new(
         "label",
         "score",
     ],
-);
-const ALL: &[Column] = &[
-    QUERY,
-    RESULT,
-    RANK,
-    Column::new("score", "score", CONFIDENCE),
-    GRADE,
-];
+)
+.or_with_word(&["score", "relevance", "rating", "grade"]);
+const ALL: &[Column] = &[QUERY, RESULT, RANK, SCORE, GRADE];
 
 /// Every role that a layout can give.
 pub(crate) const ROLES: Schema = Schema {

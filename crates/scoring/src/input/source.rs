@@ -37,6 +37,20 @@ impl Source {
         &self.path
     }
 
+    /// False if either is a folder or a pipe.
+    pub(crate) fn has_bytes_of(&self, other: &Self) -> bool {
+        let size = |it: &Self| {
+            it.path
+                .metadata()
+                .ok()
+                .filter(|it| it.is_file())
+                .map(|it| it.len())
+        };
+        size(self).is_some()
+            && size(self) == size(other)
+            && std::fs::read(&self.path).ok() == std::fs::read(&other.path).ok()
+    }
+
     /// What messages call it.
     pub fn name(&self) -> &str {
         &self.name

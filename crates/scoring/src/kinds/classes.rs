@@ -71,6 +71,12 @@ impl Classes {
     }
 
     pub fn class(&self, written: &str) -> Class {
+        // NumPy writes 1 as 1.000e+00, and a model with no names for its classes as LABEL_1.
+        let number = decimal(written.strip_prefix("LABEL_").unwrap_or(written));
+        let is_respelled = (written.contains("e+") || written.starts_with("LABEL_"))
+            && self.listed.find(written).is_none();
+        let number = number.filter(|_| is_respelled).map(|it| it.to_string());
+        let written = number.as_deref().unwrap_or(written);
         if let Some(Label::Scored(place)) = self.listed.find(written) {
             let name = self.listed.names()[place as usize].clone();
             return Class {

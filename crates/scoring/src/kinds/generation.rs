@@ -30,6 +30,8 @@ const OUTPUT: Column = Column::new(
     "text",
     &[
         "generatedtext",
+        "summarytext",
+        "completion",
         "text",
         "summary",
         "generation",
@@ -198,11 +200,6 @@ fn read_row(
     let Some(value) = &fields.values[1] else {
         return fields.refuse_missing(fields.name(1), log);
     };
-    // With no header, the commas of an unquoted text would cut it short.
-    if matches!(fields.own, Json::List(cells) if !fields.named && cells.len() > 2 && fields.own != value)
-    {
-        return log.add(&crate::problems::catalogue::codes::CUT_TEXT, fields.line);
-    }
     let list = value
         .list(false)
         .unwrap_or(std::slice::from_ref(value).into());

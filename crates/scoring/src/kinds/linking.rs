@@ -55,7 +55,7 @@ impl ItemKind for Linking {
                 )
                 .list(),
                 tables::RANK,
-                Column::new("score", "score", tables::CONFIDENCE),
+                tables::SCORE,
             ],
         )
     };
@@ -192,10 +192,8 @@ impl Linking {
         log: &mut ProblemLog,
     ) {
         // An empty cell could be NIL or a mention that was skipped.
-        if fields.values[1]
-            .as_ref()
-            .is_some_and(|it| it.is_empty() && !matches!(it, Json::List(_)))
-        {
+        let value = fields.values[1].as_ref().unwrap_or(fields.own);
+        if value.is_empty() && !matches!(value, Json::List(_)) {
             return fields.refuse_missing("code (write NIL if none fits)", log);
         }
         reader.read(fields, codes, log);

@@ -42,6 +42,7 @@ impl ItemKind for ShortAnswers {
                 )
                 .list(),
                 tables::RANK,
+                tables::SCORE,
             ],
         )
     };
@@ -80,17 +81,18 @@ impl ItemKind for ShortAnswers {
     }
 
     fn read(&self, mut reading: Reading<'_>, _: &Inputs) -> io::Result<Parsed<Lists<Entry>>> {
-        let purpose = reading.purpose;
+        let (purpose, mut is_named) = (reading.purpose, true);
         let (mut lists, mut log) = reading.lists(
             (Self::SCHEMA, Cells::Whole),
             Conflicts::Keep,
             |fields, answers, log| {
+                is_named &= fields.named || fields.values[2].is_none();
                 self.read_row(fields, purpose, answers, log);
                 Ok(())
             },
         )?;
         if purpose == Purpose::Run {
-            put_in_order(&mut lists, Order::Rank, true, &reading, &mut log);
+            put_in_order(&mut lists, Order::Rank, is_named, &reading, &mut log);
         }
         Ok(reading.finish(lists, log, |_, _| None))
     }
@@ -146,6 +148,7 @@ impl ShortAnswers {
         let Some(value) = &fields.values[1] else {
             return fields.refuse_missing(fields.name(1), log);
         };
+        let value = text_in(value);
         let list = value.list(false).unwrap_or_else(|| match value {
             Json::Text(cell) if !self.separator.is_empty() => cell
                 .split(&self.separator)
@@ -153,7 +156,7 @@ impl ShortAnswers {
                 .collect(),
             only => std::slice::from_ref(only).into(),
         });
-        let rank = number(fields, 2, log);
+        let [rank, score] = [2, 3].map(|column| number(fields, column, log));
         for answer in list.iter() {
             let mut synonyms = match answer {
                 Json::List(synonyms) => synonyms,
@@ -163,7 +166,11 @@ impl ShortAnswers {
                 log.add(&SYNONYMS_IN_RUN, fields.line);
                 synonyms = &synonyms[..1];
             }
-            let Some(texts) = synonyms.iter().map(Json::text).collect::<Option<Vec<_>>>() else {
+            let Some(texts) = synonyms
+                .iter()
+                .map(|it| text_in(it).text())
+                .collect::<Option<Vec<_>>>()
+            else {
                 return fields.refuse_nested(1, log);
             };
             let texts = texts.iter().map(|it| it.trim()).filter(|it| !it.is_empty());
@@ -172,8 +179,13 @@ impl ShortAnswers {
                     .map(|it| Entry::new(self.normalize.of(it).into(), it))
                     .collect(),
             );
-            entry.iter_mut().for_each(|it| it.rank = rank);
+            entry.iter_mut().for_each(|it| it.take_numbers(rank, score));
             answers.extend(entry);
         }
     }
+}
+
+/// SQuAD's files keep an answer's words beside its offset.
+fn text_in<'j, 'a>(value: &'j Json<'a>) -> &'j Json<'a> {
+    value.at("text").unwrap_or(value)
 }

@@ -36,6 +36,7 @@ pub(super) const OF_CODES: Metric<Matches> = Metric {
         title: "Codes",
         help: "A code is right if the gold gives it to the same document.",
         label_noun: "code",
+        lists_gold: true,
         ..INFO
     },
     ..OF_CLASSES

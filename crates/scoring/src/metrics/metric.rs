@@ -22,6 +22,8 @@ pub(crate) struct MetricInfo {
     pub lower_is_better: bool,
     /// Whether it has precision and recall although its figure is not called micro F1.
     pub is_counted: bool,
+    /// Whether the rows of its per-label table are the gold's own answers.
+    pub lists_gold: bool,
     pub parameter: Parameter,
     pub made_of: MadeOf,
     /// False for a figure that describes the judge, and not the run.
@@ -63,6 +65,7 @@ impl MetricInfo {
         label_noun: "label",
         lower_is_better: false,
         is_counted: false,
+        lists_gold: false,
         parameter: Parameter::None,
         made_of: MadeOf::Measures(&[]),
         can_rank: true,
@@ -98,6 +101,7 @@ impl MetricInfo {
             label_noun: self.label_noun.to_owned(),
             lower_is_better: self.lower_is_better,
             is_counted: self.is_counted,
+            lists_gold: self.lists_gold,
         }
     }
 

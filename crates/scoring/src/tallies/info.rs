@@ -21,6 +21,9 @@ pub struct MeasureInfo {
     /// Whether it has precision and recall although its figure is not called micro F1.
     #[serde(default, skip_serializing_if = "std::ops::Not::not")]
     pub is_counted: bool,
+    /// Whether the rows of its per-label table are the gold's own answers, as an open set's codes are.
+    #[serde(default, skip_serializing_if = "std::ops::Not::not")]
+    pub lists_gold: bool,
 }
 
 impl MeasureInfo {

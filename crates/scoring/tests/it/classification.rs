@@ -219,3 +219,28 @@ fn a_vote_gives_each_document_one_of_the_labels() {
     task.run_writer().unwrap()(&votes, &mut voted).unwrap();
     assert_eq!(voted, b"id,label\n11,Exclude\n12,Include\n");
 }
+
+#[test]
+fn a_header_is_no_document_and_a_number_is_its_class() {
+    let gold = "id,label\n0,1\n1,0\n2,0\n";
+    for other in [
+        "idx,label\n0,1\n1,0\n2,0\n",
+        "index\tprediction\n0\tLABEL_1\n1\tLABEL_0\n2\tLABEL_0\n",
+        "key,sentiment\n0,1.000e+00\n1,0.000e+00\n2,0.000e+00\n",
+        r#"{"label": {"0": 1, "1": 0, "2": 0}}"#,
+    ] {
+        for (gold, run) in [(gold, other), (other, gold)] {
+            let texts = "{\"idx\": 0, \"label\": -1}\n{\"idx\": 1, \"label\": -1}\n{\"idx\": 2, \"label\": -1}\n";
+            let task = || Folder::of("preset = 'classification'", gold, run);
+            assert_eq!(task().counts("labels"), [3, 0, 0], "{other}");
+            assert_eq!(
+                task().with_role("texts", texts).value("accuracy"),
+                1.0,
+                "{other}"
+            );
+        }
+    }
+    let keyed = r#"{"a1": "yes", "a2": "no"}"#;
+    let leaky = Folder::of("preset = 'classification'", keyed, keyed).with_role("texts", keyed);
+    assert_eq!(leaky.task_error().code, "gold-as-texts");
+}

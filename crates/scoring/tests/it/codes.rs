@@ -41,6 +41,20 @@ fn names_keep_their_commas_and_a_rounded_code_is_refused() {
 }
 
 #[test]
+fn further_cells_are_not_dropped_and_pythons_sets_are_lists() {
+    assert_eq!(
+        multilabel("a\tI10\tE11\nb\tJ45\tK21\n", "a\tI10\n")
+            .task_error()
+            .code,
+        "extra-column"
+    );
+    assert_eq!(
+        multilabel("a\tJ45\nb\t\n", "id,codes\na,{np.str_('J45')}\nb,set()\n").counts("labels"),
+        [1, 0, 0]
+    );
+}
+
+#[test]
 fn any_alternative_finds_its_group_and_only_the_gold_may_have_them() {
     let gold = r#"{"d1": [["I10", "I11"], ["E11", "I11"], ["K21"]]}"#;
     assert_eq!(

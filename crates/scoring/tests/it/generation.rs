@@ -51,6 +51,10 @@ fn a_run_whose_text_is_in_doubt_is_refused() {
             "ambiguous-column",
         ),
         (
+            "id,text,result\n1,A long note.,A cough.\n".to_owned(),
+            "ambiguous-column",
+        ),
+        (
             "id,text\n1,Cough.\n1,Rash.\n".to_owned(),
             "conflicting-rows",
         ),

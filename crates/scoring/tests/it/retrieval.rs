@@ -72,3 +72,29 @@ fn doubtful_orders_are_named() {
     let twice = with("", distances).with("gold", format!("{QRELS}1 0 300001 0\n"));
     assert_eq!(twice.task_error().code, "conflicting-rows");
 }
+
+#[test]
+fn scores_and_grades_under_other_names_are_read_or_refused() {
+    let run = |name| format!("query_id,doc_id,{name}\n1,300003,2.31\n1,300001,7.52\n");
+    assert_eq!(with("", &run("bm25_score")).value("mrr"), 0.5);
+    assert_eq!(
+        rejected(with("", &run("bm25")).score()).code,
+        "ambiguous-column"
+    );
+    let gold = |name| {
+        with("", "1\td2\n").with("gold", format!("query_id,doc_id,{name}\n1,d1,2\n1,d2,0\n"))
+    };
+    assert_eq!(gold("relevance_score").value("mrr"), 0.0);
+    assert_eq!(gold("stars").task_error().code, "ambiguous-column");
+}
+
+#[test]
+fn snippets_are_not_the_list_of_documents() {
+    let run = r#"{"questions": [{"id": "1", "documents": ["300001", "300002"], "snippets": [{"document": "9", "score": 0.9}]}]}"#;
+    for layout in [
+        "",
+        "layout.run = { records = 'questions', code = 'documents' }",
+    ] {
+        assert_eq!(with(layout, run).value("map"), 0.5, "{layout}");
+    }
+}

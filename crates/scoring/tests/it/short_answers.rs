@@ -37,6 +37,21 @@ fn synonyms_are_right_and_each_is_used_up_once() {
 }
 
 #[test]
+fn scores_order_answers_and_squads_objects_are_their_texts() {
+    let gold = r#"{"id": "q1", "answers": {"text": ["gout", "podagra"], "answer_start": [4, 9]}}"#;
+    for run in [
+        "id,answer,score\nq1,rash,0.1\nq1,gout,0.9\n",
+        r#"{"q1": [{"text": "podagra", "probability": 0.9}, {"text": "rash", "probability": 0.1}]}"#,
+    ] {
+        assert_eq!(
+            with("", run).with("gold", gold).value("exact_match"),
+            1.0,
+            "{run}"
+        );
+    }
+}
+
+#[test]
 fn a_runs_own_synonyms_gain_nothing() {
     let report = with("", r#"{"q1": [["zanate", "velorin"]]}"#).report();
     assert_eq!(report.measures["accuracy@5"].value, 0.0);

@@ -129,6 +129,15 @@ impl Top {
                     keyed: true,
                 }
             }
+            // A data frame of one column, with the ids as its index.
+            ([], [(name, Json::Object(_))])
+                if schema.required == 2 && !schema.candidates(&[name])[1].is_empty() =>
+            {
+                Self::Under {
+                    path: name.to_string(),
+                    keyed: true,
+                }
+            }
             ([], _) if names_a_role(&top) => Self::Sequence,
             ([], _) => Self::Keyed,
             (several, _) => {

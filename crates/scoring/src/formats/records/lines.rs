@@ -40,6 +40,20 @@ pub(super) fn each(
     log: &mut ProblemLog,
     take: &mut TakeRecord<'_>,
 ) -> Result<(), Stop> {
+    let mut lines = text.head().split(|&byte| byte == b'\n');
+    let starts = |line: Option<&[u8]>, digit| {
+        line.is_some_and(|it| matches!(it, [first, b',' | b'\t', ..] if *first == digit))
+    };
+    if starts(lines.next(), b'0') && starts(lines.next(), b'1') {
+        let message =
+            "Each line starts with its row number, which would be read as part of the answer.";
+        return Err(Problem::error(
+            Code::ExtraColumn,
+            message,
+            "Write the answers alone, as pandas does with index=False.",
+        )
+        .into());
+    }
     let (mut read, mut last_filled) = (0, 0);
     let mut number = |record: Record<'_>, log: &mut ProblemLog| {
         read += 1;

@@ -326,13 +326,20 @@ impl<'a> Placer<'a> {
             };
             matches!(list, Json::List(items) if items.first().is_some_and(|it| it.members().iter().any(is_answer)))
         };
-        let mut lists = [&record.value]
-            .into_iter()
-            .chain(record.value.members().iter().map(|it| &it.1));
+        let is_main = |key: &str| match layout.roles.get(schema.columns[1].role) {
+            Some(Selector::Name(declared)) if record.value.at(declared).is_some() => {
+                declared == key
+            }
+            _ => schema.candidates(&[key])[1].len() == 1,
+        };
         let takes_list = schema
             .main
             .is_some_and(|main| schema.columns[main].takes_list);
-        let lists_objects = takes_list && is_ranked && lists.any(has_objects);
+        let mut members = record.value.members().iter();
+        let lists_objects = takes_list
+            && is_ranked
+            && (has_objects(&record.value)
+                || members.any(|(key, list)| has_objects(list) && is_main(key)));
         match (
             layout.items.as_ref().and_then(|path| record.value.at(path)),
             &record.value,

@@ -8,7 +8,7 @@ use super::{Item, Preview, Records, SAMPLED_RECORDS, Shape};
 use crate::formats::names::{Name, key};
 use crate::formats::numbers::{decimal, flag};
 use crate::formats::schema::compete;
-use crate::formats::{Json, Schema};
+use crate::formats::{Json, Schema, trec};
 use crate::index::label_key;
 use crate::input::{Peeked, Stop};
 use crate::layout::{Purpose, Selector};
@@ -86,7 +86,13 @@ impl Records<'_> {
                 .filter(|_| !self.placement.has_own_name_for_labels))
             .or_else(|| columns.verdicts(is_whole))
             .or_else(|| columns.codes().filter(|_| self.scores_codes))
-            .or_else(|| columns.confidences()),
+            .or_else(|| columns.confidences())
+            .or_else(|| columns.orders())
+            .or_else(|| {
+                columns
+                    .prose()
+                    .filter(|_| !layout.roles.contains_key("text"))
+            }),
             false => columns
                 .unnamed_answers()
                 .filter(|_| self.is_table() && !self.schema.lists_items),
@@ -315,6 +321,43 @@ impl Columns<'_> {
                 "Name it code if it holds them, or else remove it.",
             )),
         }
+    }
+
+    /// Search results and their judgments would lose their order and their grades.
+    fn orders(&self) -> Option<Problem> {
+        let roles = ["rank", "score", "grade"].map(|role| self.of_role(role));
+        let is_unordered = self.schema.columns[0].title == trec::QUERY.title
+            && roles.iter().all(|it| it.flatten().is_none());
+        let mut unread = self
+            .unread
+            .iter()
+            .filter(|(_, name)| is_unordered && !name.has_word(&["id", "pmid"]));
+        let (at, _) = unread.find(|(at, _)| self.mostly(*at, |cell| decimal(cell).is_some()))?;
+        let names = if self.schema.purpose == Purpose::Gold {
+            "grade"
+        } else {
+            "score or rank"
+        };
+        Some(refusal(
+            format!(
+                "The column {} holds numbers, which would not be read.",
+                quoted(&self.sample.names[*at])
+            ),
+            &format!("Name it {names} if it is that, or else remove it."),
+        ))
+    }
+
+    /// A column that is called `text` is as likely to be the input as what was written from it.
+    fn prose(&self) -> Option<Problem> {
+        let main = self.schema.main.filter(|&at| {
+            self.schema.columns[at].role == "text" && self.schema.columns[at].takes_list
+        })?;
+        let own = self.read[main].filter(|&at| key(&self.sample.names[at]) == "text")?;
+        let inputs = ["input", "source", "src", "prompt", "dialogue", "question"];
+        let (other, _) = self.answers().find(|(at, name)| {
+            !name.has_word(&inputs) && self.mostly(*at, |cell| cell.contains(' '))
+        })?;
+        Some(self.rivals(own, *other, "the text to score"))
     }
 
     /// Without them, an unlikely row counts as much as a likely one.

@@ -67,6 +67,9 @@ pub(crate) fn put_in_order(
     }
     // Adding 0 makes a negative zero tie with the other.
     lists.each_mut(|_, entries| match order {
+        // A list of answers can share its row's one score, and then keeps its order.
+        Order::Score
+            if entries.is_sorted_by(|a, b| a.score == b.score) && wanted != Order::Score => {}
         Order::Score => entries.sort_by(|a, b| {
             (b.score + 0.0)
                 .total_cmp(&(a.score + 0.0))

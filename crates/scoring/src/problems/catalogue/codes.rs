@@ -105,12 +105,6 @@ pub static SEVERAL_TEXTS: ProblemKind = error(
     "Give one text for each id. Join its sentences with line breaks.",
 );
 
-pub static CUT_TEXT: ProblemKind = error(
-    Code::ExtraColumn,
-    "Found {rows} with more than an id and a text, and no header that says which cell to read.",
-    "Name the columns in a header, and put quotes around any text that holds the separator.",
-);
-
 pub static TWO_LABELS: ProblemKind = error(
     Code::ConflictingRows,
     "Found {rows} giving an earlier tuple another label, in these documents: {details}.",

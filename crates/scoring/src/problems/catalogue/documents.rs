@@ -86,3 +86,9 @@ pub static NO_TEXTS: ProblemKind = error(
     "The file has no texts for this task: it is empty, or the layout's where leaves them all out.",
     "Check that it is the right file and was written in full.",
 );
+
+pub static GOLD_AS_TEXTS: ProblemKind = error(
+    Code::GoldAsTexts,
+    "This file holds answers, but is given as the texts, which participants can download.",
+    "Give a file of the texts alone, or none.",
+);

@@ -26,3 +26,9 @@ pub static EXTRA_CELL: ProblemKind = error(
     "Found {rows} with more cells than the header has names.",
     "Put each row on a line of its own, and quotes around any cell that holds the separator.",
 );
+
+pub static UNNAMED_CELL: ProblemKind = error(
+    Code::ExtraColumn,
+    "Found {rows} with further cells, and no header that says which to read.",
+    "Name the columns in a header. Put a list of codes, or a text that holds the separator, into one quoted cell.",
+);
