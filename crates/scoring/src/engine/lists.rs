@@ -1,5 +1,6 @@
 //! Each document's items, kept in one piece of memory.
 
+use std::cell::Cell;
 use std::collections::BTreeMap;
 use std::io;
 use std::ops::Range;
@@ -114,11 +115,21 @@ impl Reading<'_> {
         // Items of documents whose rows do not stand together.
         let (mut strays, mut latest) = (Vec::new(), None);
         let mut last = (String::new(), None);
+        let (known, is_in_order) = (
+            [self.released.clone(), self.others.clone()],
+            Cell::new(true),
+        );
+        let foresee = |ids: &[&str]| {
+            known
+                .iter()
+                .filter(|_| !is_in_order.get())
+                .for_each(|it| it.foresee(ids))
+        };
         let log = read_fields(
             self.file,
-            schema,
-            cells,
+            (schema, cells),
             self.options,
+            &foresee,
             &mut |fields, log| {
                 let Some(written) = fields.required(0, log) else {
                     return Ok(());
@@ -134,6 +145,7 @@ impl Reading<'_> {
                             return Ok(());
                         };
                         let document = self.visit(id, fields.line, log);
+                        is_in_order.set(self.is_in_order);
                         last.0.replace_range(.., &written);
                         last.1 = Some(document).filter(|&it| self.released.admits(it));
                         document

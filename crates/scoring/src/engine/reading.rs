@@ -29,7 +29,7 @@ pub(crate) struct Reading<'a> {
     pub unreleased: &'a Documents,
     id_column: &'static str,
     rules: DocumentRules,
-    others: Documents,
+    pub(super) others: Documents,
     covered: Vec<bool>,
     /// Released documents that no run can be expected to have a row for.
     is_optional: Box<dyn Fn(u32) -> bool + 'a>,
@@ -37,7 +37,7 @@ pub(crate) struct Reading<'a> {
     spellings: Spellings,
     /// The last document to be numbered, and whether it followed the one before.
     latest: u32,
-    is_in_order: bool,
+    pub(super) is_in_order: bool,
     rows: u64,
     first_ids: Vec<DocumentId<'static>>,
 }
@@ -204,7 +204,7 @@ impl<'a> Reading<'a> {
     ) -> Parsed<T> {
         let ids = ids(&content);
         if self.released.is_empty() {
-            self.others.reserve(ids.len());
+            self.others.reserve_names(ids.len());
         }
         for id in ids {
             let document = self.number(DocumentId::Name(id.into()));

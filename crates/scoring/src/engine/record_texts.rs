@@ -57,9 +57,9 @@ impl RecordTexts {
         let mut answers = HashSet::default();
         let log = read_fields(
             file,
-            self.schema,
-            Cells::Whole,
+            (self.schema, Cells::Whole),
             &options,
+            &|_| {},
             &mut |fields, log| {
                 let is_header = fields.line.number == 1
                     && !fields.named

@@ -7,6 +7,7 @@ use super::cells::list_in;
 use super::choose::{Reader, Rows, read_source};
 use super::fields::{plain_text, trim};
 use super::json::Flaw;
+use super::plain_row::Foreseeing;
 use super::records::{Item, Records, find};
 use super::schema::Unnamed;
 use super::{Fallible, Json, Row, Schema};
@@ -142,11 +143,12 @@ impl Json<'_> {
     }
 }
 
+/// `foresee` is told of some ids shortly before their rows come, where a table has a row for each.
 pub(crate) fn read_fields(
     source: &Source,
-    schema: Schema,
-    cells: Cells,
+    (schema, cells): (Schema, Cells),
     options: &ReadOptions,
+    foresee: &dyn Fn(&[&str]),
     take: &mut Take<'_>,
 ) -> io::Result<ProblemLog> {
     let placement = &options.placement;
@@ -157,6 +159,7 @@ pub(crate) fn read_fields(
             schema,
             cells,
             placement,
+            foresee,
             take,
         },
     )
@@ -172,6 +175,7 @@ struct FieldReader<'a, 't> {
     schema: Schema,
     cells: Cells,
     placement: &'a Placement,
+    foresee: &'a dyn Fn(&[&str]),
     take: &'a mut Take<'t>,
 }
 
@@ -234,9 +238,17 @@ impl Reader for FieldReader<'_, '_> {
                     log,
                 )
             });
+            let mut foreseeing = Foreseeing {
+                sink: &mut sink,
+                foresee: self.foresee,
+            };
             return Rows {
                 schema,
-                sink: &mut sink,
+                sink: if schema.lists_items {
+                    foreseeing.sink
+                } else {
+                    &mut foreseeing
+                },
                 placement,
             }
             .read(text, limits, log);

@@ -1,11 +1,15 @@
 //! Reads a row that needs no care, several times as fast as the general reader. It reports
 //! nothing: a line that it is not sure of goes to that reader.
 
-use super::TableShape;
 use super::fields::Separator;
 use super::schema::Values;
+use super::{Blocks, LineReader, Row, RowSink, TableShape, split_line};
+use crate::input::Stop;
+use crate::problems::log::{Line, ProblemLog};
 
 const MAX_FIELDS: usize = 8;
+/// What they look up must stay in the cache until their turn.
+const FORESEEN_ROWS: usize = 128;
 
 impl TableShape {
     /// For tables of an id and an answer, in unquoted ASCII.
@@ -43,6 +47,59 @@ impl TableShape {
                 .get(self.width..)
                 .is_some_and(self.schema.hides_a_row);
         is_row.then_some(values)
+    }
+}
+
+/// Tells `foresee` the ids of a table's next few rows, and then gives those to `sink`.
+pub(super) struct Foreseeing<'a> {
+    pub sink: &'a mut dyn RowSink,
+    pub foresee: &'a dyn Fn(&[&str]),
+}
+
+impl RowSink for Foreseeing<'_> {
+    fn row(&mut self, row: &Row<'_>, log: &mut ProblemLog) -> Result<(), Stop> {
+        self.sink.row(row, log)
+    }
+
+    fn table(
+        &mut self,
+        shape: &TableShape,
+        blocks: &mut Blocks<'_>,
+        log: &mut ProblemLog,
+    ) -> Result<(), Stop> {
+        let (mut reader, mut block, mut number) =
+            (LineReader::new(shape), Vec::new(), blocks.lines_skipped());
+        while blocks.next(&mut block)? {
+            let mut rest = block.as_slice();
+            while !rest.is_empty() {
+                let mut lines = Vec::with_capacity(FORESEEN_ROWS);
+                while !rest.is_empty() && lines.len() < FORESEEN_ROWS {
+                    let text;
+                    ((text, rest), number) = (split_line(rest), number + 1);
+                    lines.push((Line { number, text }, shape.plain_row(text)));
+                }
+                (self.foresee)(&Vec::from_iter(
+                    lines
+                        .iter()
+                        .filter_map(|(_, values)| Some(values.as_ref()?[0])),
+                ));
+                for (line, values) in lines {
+                    match values {
+                        Some(values) => self.row(
+                            &Row {
+                                line,
+                                values,
+                                named: !shape.names.is_empty(),
+                            },
+                            log,
+                        )?,
+                        None => reader.read(line, log, |row, log| self.row(row, log))?,
+                    }
+                }
+                log.check_error_limit()?;
+            }
+        }
+        Ok(())
     }
 }
 

@@ -17,11 +17,11 @@ pub(crate) struct Documents(Arc<Numbered>);
 struct Numbered {
     /// Each id's number, or the start and the length of its name in the upper and the lower bits.
     keys: Vec<u64>,
-    /// A bit for each id. That few stay in the cache.
-    is_name: Vec<u64>,
+    is_name: Vec<bool>,
     names: String,
+    by_number: HashMap<u64, u32>,
     /// Places in `keys`.
-    table: HashTable<u32>,
+    by_name: HashTable<u32>,
     hasher: RandomState,
     /// The names that are whole numbers, each unless several are that number.
     by_value: OnceLock<HashMap<u64, Option<u32>>>,
@@ -32,47 +32,38 @@ const LENGTH_BITS: u32 = 28;
 
 impl Numbered {
     #[inline(always)]
-    fn is_name(&self, index: u32) -> bool {
-        self.is_name[index as usize / 64] >> (index % 64) & 1 == 1
+    fn name(&self, key: u64) -> &str {
+        &self.names[(key >> LENGTH_BITS) as usize..][..(key % (1 << LENGTH_BITS)) as usize]
     }
 
     #[inline(always)]
     fn id(&self, index: u32) -> DocumentId<'_> {
         let key = self.keys[index as usize];
-        match self.is_name(index) {
-            true => DocumentId::Name(
-                self.names[(key >> LENGTH_BITS) as usize..][..(key % (1 << LENGTH_BITS)) as usize]
-                    .into(),
-            ),
+        match self.is_name[index as usize] {
+            true => DocumentId::Name(self.name(key).into()),
             false => DocumentId::Number(key),
         }
     }
 
-    #[inline(always)]
-    fn hash(&self, id: &DocumentId<'_>) -> u64 {
-        match id {
-            DocumentId::Number(number) => self.hasher.hash_one(number),
-            DocumentId::Name(name) => self.hasher.hash_one(name),
-        }
-    }
-
     /// Growing in the order of the ids reads them in one sweep, where the table's own order would jump.
-    fn reserve(&mut self, more: usize) {
-        if self.table.capacity() - self.table.len() < more {
-            self.table = HashTable::new();
-            let mut table = HashTable::with_capacity(self.keys.len() + more.max(self.keys.len()));
-            let hash = |&index: &u32| self.hash(&self.id(index));
-            (0..self.keys.len() as u32)
-                .for_each(|index| _ = table.insert_unique(hash(&index), index, hash));
-            self.table = table;
+    fn reserve_names(&mut self, more: usize) {
+        let count = self.by_name.len();
+        if self.by_name.capacity() - count < more {
+            self.by_name = HashTable::new();
+            let mut table = HashTable::with_capacity(count + more.max(count));
+            let hash = |&index: &u32| self.hasher.hash_one(self.name(self.keys[index as usize]));
+            for (index, _) in (0..).zip(&self.is_name).filter(|it| *it.1) {
+                table.insert_unique(hash(&index), index, hash);
+            }
+            self.by_name = table;
         }
     }
 }
 
 impl Documents {
     /// Growing would hash every name again, and some are whole queries.
-    pub fn reserve(&mut self, count: usize) {
-        Arc::make_mut(&mut self.0).reserve(count);
+    pub fn reserve_names(&mut self, count: usize) {
+        Arc::make_mut(&mut self.0).reserve_names(count);
     }
 
     /// The document's index, new if need be.
@@ -84,19 +75,23 @@ impl Documents {
             return known;
         }
         let own = Arc::make_mut(&mut self.0);
-        own.reserve(1);
-        own.table
-            .insert_unique(own.hash(&id), index, |_| unreachable!("room was reserved"));
-        own.is_name.resize(index as usize / 64 + 1, 0);
-        own.is_name[index as usize / 64] |=
-            u64::from(matches!(id, DocumentId::Name(_))) << (index % 64);
-        own.keys.push(match id {
-            DocumentId::Number(number) => number,
+        let key = match &id {
+            DocumentId::Number(number) => {
+                own.by_number.insert(*number, index);
+                *number
+            }
             DocumentId::Name(name) => {
-                own.names.push_str(&name);
+                own.reserve_names(1);
+                own.by_name
+                    .insert_unique(own.hasher.hash_one(&**name), index, |_| {
+                        unreachable!("room was reserved")
+                    });
+                own.names.push_str(name);
                 ((own.names.len() - name.len()) as u64) << LENGTH_BITS | name.len() as u64
             }
-        });
+        };
+        own.keys.push(key);
+        own.is_name.push(matches!(id, DocumentId::Name(_)));
         own.by_value.take();
         index
     }
@@ -104,13 +99,31 @@ impl Documents {
     #[inline(always)]
     pub fn find(&self, id: &DocumentId<'_>) -> Option<u32> {
         let own = &*self.0;
-        let is_it = |&index: &u32| match id {
-            DocumentId::Number(number) => {
-                own.keys[index as usize] == *number && !own.is_name(index)
-            }
-            DocumentId::Name(_) => own.id(index) == *id,
+        let found = match id {
+            DocumentId::Number(number) => own.by_number.get(number),
+            DocumentId::Name(name) => own.by_name.find(own.hasher.hash_one(&**name), |&index| {
+                own.name(own.keys[index as usize]) == name
+            }),
         };
-        own.table.find(own.hash(id), is_it).copied()
+        found.copied()
+    }
+
+    /// Brings what [`Self::find`] will read for these names into the cache. One look-up waits for
+    /// memory three times in a row, but in steps over many names the waits overlap.
+    pub fn foresee(&self, names: &[&str]) {
+        let own = &*self.0;
+        let hashes = Vec::from_iter(names.iter().map(|name| own.hasher.hash_one(name)));
+        let places = Vec::from_iter(
+            hashes
+                .iter()
+                .filter_map(|&hash| own.by_name.iter_hash(hash).next()),
+        );
+        let indexes = Vec::from_iter(places.into_iter().copied());
+        let keys = Vec::from_iter(indexes.iter().map(|&index| own.keys[index as usize]));
+        let firsts = keys
+            .iter()
+            .filter_map(|key| own.names.as_bytes().get((key >> LENGTH_BITS) as usize));
+        std::hint::black_box(firsts.fold(0, |all, byte| all ^ byte));
     }
 
     /// Finds `007` by `7` or `7.0`, among ids that are kept as they are written.
