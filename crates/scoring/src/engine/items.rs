@@ -223,7 +223,7 @@ impl<K: ItemKind> Items<K> {
                 .get(document)
                 .into_iter()
                 .flatten()
-                .map(move |item| (id.as_ref(), item))
+                .map(move |item| (id, item))
         })
     }
 

@@ -19,7 +19,7 @@ impl Tallies {
 
     /// The scores over the documents whose ids `wanted` accepts.
     pub fn measures_where(&self, wanted: impl Fn(&str) -> bool) -> Measures {
-        let included: Vec<bool> = self.documents.iter().map(|id| wanted(id)).collect();
+        let included: Vec<bool> = self.documents.iter().map(wanted).collect();
         let included = |row: u32| included.get(row as usize) == Some(&true);
         let measure = |tallies: &MeasureTallies| match &tallies.shape {
             Shape::Counts(cells) => tallies.counted(cells, included),
