@@ -1,5 +1,6 @@
 //! Chromium and Firefox, driven as a person would: by the words on links, buttons and labels.
 
+use std::io::{Read, Write};
 use std::path::{Path, PathBuf};
 use std::process::{Child, Command, Stdio};
 
@@ -58,17 +59,36 @@ impl Browser {
     }
 
     fn start(site: &Site, program: &str, options: Value, downloads: TempDir) -> Self {
-        let port = free_port();
-        let mut command = Command::new(program);
-        let driver = command
-            .arg(format!("--port={port}"))
-            .stdout(Stdio::null())
-            .stderr(Stdio::null())
-            .spawn();
-        let driver =
-            driver.unwrap_or_else(|_| panic!("{program} and its browser must be on the PATH"));
+        let spawn = || {
+            let port = free_port();
+            let driver = Command::new(program)
+                .arg(format!("--port={port}"))
+                .stdout(Stdio::null())
+                .stderr(Stdio::null())
+                .spawn();
+            (
+                port,
+                driver.unwrap_or_else(|_| panic!("{program} and its browser must be on the PATH")),
+            )
+        };
+        let (mut port, mut driver) = spawn();
+        // Another test can take a free port first, so a connection alone proves nothing.
         eventually(program, || {
-            std::net::TcpStream::connect(("127.0.0.1", port)).ok()
+            if driver.try_wait().unwrap().is_some() {
+                (port, driver) = spawn();
+            }
+            let mut stream = std::net::TcpStream::connect(("127.0.0.1", port)).ok()?;
+            stream
+                .set_read_timeout(Some(std::time::Duration::from_secs(2)))
+                .ok()?;
+            write!(
+                stream,
+                "GET /status HTTP/1.1\r\nHost: 127.0.0.1:{port}\r\n\r\n"
+            )
+            .ok()?;
+            let mut status = [0; 12];
+            stream.read_exact(&mut status).ok()?;
+            (status == *b"HTTP/1.1 200").then_some(())
         });
         let runtime = tokio::runtime::Builder::new_current_thread()
             .enable_all()
