@@ -11,6 +11,8 @@ pub mod judge;
 pub mod scoring;
 mod service;
 mod store;
+mod supervisor;
+mod sync;
 mod web;
 mod worker;
 

@@ -1,9 +1,14 @@
-//! The flags that set input limits.
+//! The flags that set the limits on input, and those on a site's work and storage.
 
 use std::fmt;
 use std::str::FromStr;
+use std::time::Duration;
 
 use crate::scoring::{Limits, human_bytes};
+use crate::service::capacity::cores;
+use crate::service::reading::Budget;
+use crate::service::runs::storage::Storage;
+use crate::supervisor::Allowance;
 
 #[derive(Clone, Debug, clap::Args)]
 #[command(next_help_heading = "Limits", about = None, long_about = None)]
@@ -44,6 +49,71 @@ impl LimitArgs {
         limits.archive_entries = self.max_archive_entries;
         limits.nesting = self.max_nesting;
         limits
+    }
+}
+
+#[derive(Clone, Debug, clap::Args)]
+#[command(next_help_heading = "Limits", about = None, long_about = None)]
+pub(crate) struct SiteLimitArgs {
+    /// Most memory for validating, scoring or analysing one run
+    #[arg(
+        long,
+        env = "GOLDBOARD_MAX_RUN_MEMORY",
+        value_name = "SIZE",
+        default_value = "1GB"
+    )]
+    max_run_memory: Size,
+
+    /// Most time for the same, not counting a judge's
+    #[arg(
+        long,
+        env = "GOLDBOARD_MAX_RUN_SECONDS",
+        value_name = "SECONDS",
+        default_value_t = 120
+    )]
+    #[arg(value_parser = clap::value_parser!(u32).range(1..))]
+    max_run_seconds: u32,
+
+    /// Memory for all the runs that are read at once [default: 750MB for each core]
+    #[arg(long, env = "GOLDBOARD_MEMORY_BUDGET", value_name = "SIZE")]
+    memory_budget: Option<Size>,
+
+    /// Most that one team's files may take
+    #[arg(
+        long,
+        env = "GOLDBOARD_MAX_TEAM_STORAGE",
+        value_name = "SIZE",
+        default_value = "20GB"
+    )]
+    max_team_storage: Size,
+
+    /// Most that the runs sent by one account may take, in all competitions
+    #[arg(
+        long,
+        env = "GOLDBOARD_MAX_ACCOUNT_STORAGE",
+        value_name = "SIZE",
+        default_value = "50GB"
+    )]
+    max_account_storage: Size,
+}
+
+impl SiteLimitArgs {
+    pub(crate) fn budget(&self) -> Budget {
+        let usual = Budget::MEMORY_PER_CORE * cores() as u64;
+        Budget {
+            each: Allowance {
+                memory: self.max_run_memory.0,
+                time: Duration::from_secs(self.max_run_seconds.into()),
+            },
+            memory: self.memory_budget.map_or(usual, |size| size.0),
+        }
+    }
+
+    pub(crate) fn storage(&self) -> Storage {
+        Storage {
+            team: self.max_team_storage.0,
+            account: self.max_account_storage.0,
+        }
     }
 }
 

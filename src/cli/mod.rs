@@ -28,6 +28,8 @@ use std::process::ExitCode;
 
 use clap::{CommandFactory, FromArgMatches, Parser, Subcommand};
 
+use crate::service::reading;
+
 /// Scores BioCreative-style shared tasks.
 #[derive(Parser)]
 #[command(name = "goldboard", version, max_term_width = 100)]
@@ -57,6 +59,9 @@ enum Command {
     Admin(admin::Args),
     Backup(upkeep::BackupArgs),
     Restore(upkeep::RestoreArgs),
+    /// What a site starts to read its uploads
+    #[command(name = reading::READER_COMMAND, hide = true)]
+    Reader,
     /// Print a script that completes these commands in a shell
     Completions {
         shell: clap_complete::Shell,
@@ -84,6 +89,7 @@ pub fn main() -> ExitCode {
         Command::Admin(args) => admin::run(args),
         Command::Backup(args) => upkeep::backup(args),
         Command::Restore(args) => upkeep::restore(args),
+        Command::Reader => reading::serve().map(|()| ExitCode::SUCCESS),
         Command::Completions { shell } => completions(shell),
     };
     outcome.unwrap_or_else(|error| terminal::fail(&error))

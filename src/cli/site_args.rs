@@ -6,7 +6,7 @@ use std::sync::Arc;
 use anyhow::Context as _;
 
 use super::judge_args::JudgesFile;
-use super::limits::LimitArgs;
+use super::limits::{LimitArgs, SiteLimitArgs};
 use super::terminal;
 use crate::service::operation::backup;
 use crate::service::{self, App, Config};
@@ -33,6 +33,9 @@ pub(super) struct SiteArgs {
 
     #[command(flatten)]
     limits: LimitArgs,
+
+    #[command(flatten)]
+    site_limits: SiteLimitArgs,
 
     #[command(flatten)]
     judges: JudgesFile,
@@ -65,6 +68,8 @@ impl SiteArgs {
             public_url: String::new(),
             sends_mail: false,
             limits: self.limits.limits(),
+            budget: self.site_limits.budget(),
+            storage: self.site_limits.storage(),
         })
     }
 

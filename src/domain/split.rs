@@ -1,6 +1,28 @@
 //! The public/private split of scored documents.
 
+use serde::{Deserialize, Serialize};
 use sha2::{Digest, Sha256};
+
+/// The scored documents that something is over.
+#[derive(Clone, Serialize, Deserialize)]
+pub enum Documents {
+    All,
+    Public { seed: String, private_percent: u8 },
+    None,
+}
+
+impl Documents {
+    pub fn has(&self, document: &str) -> bool {
+        match self {
+            Self::All => true,
+            Self::Public {
+                seed,
+                private_percent,
+            } => !is_private(seed, document, *private_percent),
+            Self::None => false,
+        }
+    }
+}
 
 /// Whether a document is in the private part. Each is decided alone, by a secret seed, so none
 /// changes sides when a correction adds or removes others.

@@ -208,6 +208,10 @@ impl Access {
             .collect()
     }
 
+    pub fn team_id(&self) -> Option<TeamId> {
+        self.team.as_ref().map(|team| team.id)
+    }
+
     pub fn own_team(&self) -> Result<&Team> {
         self.team.as_ref().ok_or_else(|| match self.user {
             Some(_) => Error::forbidden("Create or join a team first."),

@@ -5,13 +5,13 @@ use std::sync::Arc;
 use std::sync::atomic::AtomicBool;
 
 use super::capacity::Capacity;
-use super::gold::Tasks;
 use super::insight::Insights;
-use super::lru::Lru;
+use super::lru::{Lru, json_bytes};
 use super::operation::metrics::Metrics;
 use super::operation::readiness::Readiness;
+use super::reading::{Budget, Readers, Tasks};
 use super::results::standings::Boards;
-use super::sync::Notifier;
+use super::runs::storage::Storage;
 use crate::domain::ids::{CompetitionId, SubmissionId};
 use crate::domain::timestamp::Timestamp;
 use crate::judge::Judges;
@@ -20,9 +20,11 @@ use crate::store::competitions::Competition;
 use crate::store::files::Files;
 use crate::store::signals::Signal;
 use crate::store::{Db, Store};
+use crate::sync::Notifier;
 
 /// Submissions share this many notifiers, so that a score wakes few of those who wait for another.
 const NOTIFIERS: usize = 64;
+const COMPETITIONS_BYTES: usize = 64_000_000;
 
 pub struct Config {
     pub data: PathBuf,
@@ -33,6 +35,8 @@ pub struct Config {
     pub public_url: String,
     pub sends_mail: bool,
     pub limits: Limits,
+    pub budget: Budget,
+    pub storage: Storage,
     pub judges: Judges,
 }
 
@@ -44,14 +48,15 @@ pub struct App {
     pub stopping: AtomicBool,
     pub(super) store: Store,
     pub(super) tasks: Tasks,
+    pub(super) readers: Readers,
     pub(super) boards: Boards,
     pub(super) insights: Insights,
     pub(super) capacity: Capacity,
     pub(super) readiness: Readiness,
     pub(super) job_queued: Notifier,
     settled: [Notifier; NOTIFIERS],
-    /// Each with the revision that it was read at.
-    competitions: Lru<CompetitionId, Option<(i64, Arc<Competition>)>>,
+    /// Each with the revision that it was read at, and its size.
+    competitions: Lru<CompetitionId, Option<(i64, Arc<Competition>, usize)>>,
 }
 
 impl App {
@@ -64,6 +69,7 @@ impl App {
         );
         let store = Store::open(&config.data, config.database_url.as_deref())?;
         Ok(Arc::new(Self {
+            readers: Readers::new(config.budget),
             config,
             files,
             metrics: Metrics::default(),
@@ -76,7 +82,9 @@ impl App {
             readiness: Readiness::default(),
             job_queued: Notifier::default(),
             settled: std::array::from_fn(|_| Notifier::default()),
-            competitions: Lru::new(256),
+            competitions: Lru::new(COMPETITIONS_BYTES, |held| {
+                held.as_ref().map_or(0, |it| it.2)
+            }),
         }))
     }
 
@@ -92,10 +100,16 @@ impl App {
     ) -> anyhow::Result<Arc<Competition>> {
         let revision = db.structure_revision()?;
         self.competitions.with(id, |held| match held {
-            Some((read_at, competition)) if *read_at == revision => Ok(Arc::clone(competition)),
-            _ => Ok(Arc::clone(
-                &held.insert((revision, Arc::new(db.competition(id)?))).1,
-            )),
+            Some((read_at, competition, _)) if *read_at == revision => Ok(Arc::clone(competition)),
+            _ => {
+                let competition = db.competition(id)?;
+                let versions = competition.gold_sets.iter().flat_map(|set| &set.versions);
+                let materials = versions.map(|it| json_bytes(&it.material));
+                let bytes = json_bytes(&competition.settings) + materials.sum::<usize>();
+                Ok(Arc::clone(
+                    &held.insert((revision, Arc::new(competition), bytes)).1,
+                ))
+            }
         })
     }
 

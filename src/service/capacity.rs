@@ -3,30 +3,31 @@
 use std::time::Duration;
 
 use super::accounts::hashing::Hasher;
-use super::sync::{KeyedSemaphore, Permit};
 use super::{Context, Error, Result};
 use crate::domain::ids::UserId;
-
-/// Larger runs are validated and scored apart, so that they hold up no ordinary one.
-pub const LARGE_RUN_BYTES: u64 = 8 << 20;
+use crate::sync::{KeyedSemaphore, Permit};
 
 pub struct Capacity {
     pub(super) hasher: Hasher,
     /// Those who hash a password, or wait to.
     passwords: KeyedSemaphore,
     uploads: KeyedSemaphore<UserId>,
-    /// One account cannot take every permit in `validations`.
-    validating_accounts: KeyedSemaphore<(Option<UserId>, bool)>,
-    /// Keyed by whether the run is large.
-    validations: KeyedSemaphore<bool>,
     /// Requests that wait for a score.
     pub(super) waiting: KeyedSemaphore,
-    /// Comparisons, error analyses and other work on whole runs that a request waits for.
+    /// Work on whole runs that a request waits for, where this process does it.
     analyses: KeyedSemaphore,
     analysing_accounts: KeyedSemaphore<Option<UserId>>,
     analyses_asked: KeyedSemaphore,
+    analyses_asked_by: KeyedSemaphore<UserId>,
     /// By a hash of what was sent.
     pub(super) forms: KeyedSemaphore<String>,
+}
+
+type Asked = (Permit, Option<Permit<UserId>>);
+
+/// Dropping it lets the next analysis in.
+pub struct AnalysisTurn {
+    _held: (Asked, Permit<Option<UserId>>, Permit),
 }
 
 pub fn cores() -> usize {
@@ -39,12 +40,11 @@ impl Default for Capacity {
             hasher: Hasher::new(cores().min(4)),
             passwords: KeyedSemaphore::new(64),
             uploads: KeyedSemaphore::new(32),
-            validating_accounts: KeyedSemaphore::new(1),
-            validations: KeyedSemaphore::new(cores()),
             waiting: KeyedSemaphore::new(256),
             analyses: KeyedSemaphore::new(cores() / 2),
             analysing_accounts: KeyedSemaphore::new(1),
             analyses_asked: KeyedSemaphore::new(32),
+            analyses_asked_by: KeyedSemaphore::new(8),
             forms: KeyedSemaphore::new(1),
         }
     }
@@ -76,22 +76,36 @@ impl Context {
         permit.ok_or_else(|| busy(semaphore.permits, "uploads from one account"))
     }
 
-    pub(super) fn validating<T>(&self, run_bytes: u64, work: impl FnOnce() -> T) -> T {
-        let (capacity, large) = (&self.app.capacity, run_bytes > LARGE_RUN_BYTES);
-        let _turn = capacity
-            .validating_accounts
-            .acquire((self.user_id(), large));
-        let _permit = capacity.validations.acquire(large);
-        work()
+    /// To be held while a request waits for work on whole runs. One account cannot take every place.
+    pub(super) fn admit_analysis(&self) -> Result<Asked> {
+        let Capacity {
+            analyses_asked: all,
+            analyses_asked_by: own,
+            ..
+        } = &self.app.capacity;
+        let of_account = |user| {
+            let permit = own.try_acquire(user);
+            permit.ok_or_else(|| busy(own.permits, "analyses for one account"))
+        };
+        let of_account = self.user_id().map(of_account).transpose()?;
+        let permit = all.try_acquire(());
+        Ok((
+            permit.ok_or_else(|| busy(all.permits, "analyses"))?,
+            of_account,
+        ))
     }
 
-    /// Call this outside any transaction: it can wait.
+    /// For such work in this process. Call this outside any transaction: it can wait.
+    pub(super) fn turn_to_analyse(&self) -> Result<AnalysisTurn> {
+        let (capacity, asked) = (&self.app.capacity, self.admit_analysis()?);
+        let of_account = capacity.analysing_accounts.acquire(self.user_id());
+        Ok(AnalysisTurn {
+            _held: (asked, of_account, capacity.analyses.acquire(())),
+        })
+    }
+
     pub(super) fn analysing<T>(&self, work: impl FnOnce() -> Result<T>) -> Result<T> {
-        let capacity = &self.app.capacity;
-        let asked = capacity.analyses_asked.try_acquire(());
-        let _asked = asked.ok_or_else(|| busy(capacity.analyses_asked.permits, "analyses"))?;
-        let _turn = capacity.analysing_accounts.acquire(self.user_id());
-        let _permit = capacity.analyses.acquire(());
+        let _turn = self.turn_to_analyse()?;
         work()
     }
 

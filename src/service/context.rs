@@ -22,6 +22,8 @@ pub struct Context {
     pub now: Timestamp,
     /// The caller's network address, for rate limits.
     pub client: String,
+    /// Whether the caller has closed their connection.
+    pub has_hung_up: Arc<dyn Fn() -> bool + Send + Sync>,
 }
 
 impl Context {
@@ -34,6 +36,7 @@ impl Context {
             revision: None,
             now: clock(),
             client,
+            has_hung_up: Arc::new(|| false),
         }
     }
 

@@ -4,6 +4,7 @@ use std::time::Duration;
 
 use serde::Serialize;
 
+use super::reading::Unread;
 use super::{App, Context, Error, Paged, Paging, Result};
 use crate::domain::ids::{JobId, SubmissionId};
 use crate::domain::timestamp::Timestamp;
@@ -98,6 +99,19 @@ pub(super) fn complete_with(
     settle(app, job, |db| save(db).and_then(|()| db.delete_job(job.id)))
 }
 
+/// Hands a run that proves to be large to the queue for those. The attempt is not counted.
+pub(super) fn move_to_large_runs(app: &App, job: &Job) -> anyhow::Result<()> {
+    settle(app, job, |db| {
+        let now = db.now()?;
+        db.excuse_attempt(job.id)?;
+        db.move_job(job.id, Queue::LargeRuns)?;
+        db.fail_job(job.id, "", Some(now))?;
+        mark(db, &job.work, EvaluationState::Queued, "")
+    })?;
+    app.job_queued.notify();
+    Ok(())
+}
+
 /// Renews the lease too. False means that the job is no longer this claim's.
 pub(super) fn report_progress(app: &App, job: &Job, progress: &str) -> anyhow::Result<bool> {
     app.store
@@ -113,6 +127,11 @@ pub fn fail(app: &App, job: &Job, error: &anyhow::Error) -> anyhow::Result<()> {
         mark(db, &job.work, EvaluationState::Queued, reason)
     };
     settle(app, job, |db| {
+        // Trying again is of no use until the limit is raised.
+        if let Some(Unread::OverLimit(_)) = error.downcast_ref() {
+            db.fail_job(job.id, &message, None)?;
+            return mark(db, &job.work, EvaluationState::OverLimit, &message);
+        }
         match (Outage::of(error), error.downcast_ref()) {
             (Some(outage), _) => excuse(db, &format!("Waiting, since {outage}.")),
             (_, Some(JudgeError::Cancelled)) => excuse(

@@ -18,11 +18,11 @@ mod lru;
 pub mod operation;
 mod paging;
 pub mod people;
+pub mod reading;
 pub mod repeats;
 pub mod results;
 pub mod runs;
 pub mod secrecy;
-pub mod sync;
 mod throttle;
 pub mod transfer;
 
@@ -52,6 +52,12 @@ pub enum Contents {
 }
 
 impl Download {
+    /// Of a scratch file that a reader has written.
+    fn written(name: String, file: tempfile::NamedTempFile) -> Self {
+        let contents = Contents::File(file.into_file());
+        Self { name, contents }
+    }
+
     fn stored(app: &App, file: &crate::store::files::StoredFile) -> Result<Self> {
         let contents = Contents::File(std::fs::File::open(app.files.path(&file.sha256)?)?);
         Ok(Self {

@@ -7,10 +7,10 @@ use anyhow::anyhow;
 use ring::aead::{Aad, CHACHA20_POLY1305, LessSafeKey, NONCE_LEN, Nonce, UnboundKey};
 use sha2::{Digest, Sha256};
 
-use super::sync::Permit;
 use super::{Context, Result, clock};
 use crate::domain::commitment::sha256_hex;
 use crate::domain::timestamp::HOUR;
+use crate::sync::Permit;
 
 const REMEMBERED: Duration = HOUR;
 /// A server that dies with a form in hand holds up its repeat for this long.

@@ -15,7 +15,7 @@ use crate::domain::competition::{CompetitionSettings, TrackSettings};
 use crate::domain::disclosure::Visibility;
 use crate::domain::ids::{CompetitionId, PhaseId, TrackId, UserId};
 use crate::domain::phase::PhaseSettings;
-use crate::domain::split::is_private;
+use crate::domain::split::Documents;
 use crate::domain::timestamp::Timestamp;
 
 /// A competition with everything that shapes it, read in one snapshot.
@@ -89,22 +89,19 @@ impl Competition {
     }
 
     /// Tells which scored documents `visibility` takes in.
-    pub fn documents_through(
-        &self,
-        phase: &Phase,
-        visibility: Visibility,
-    ) -> impl Fn(&str) -> bool + Sync + use<> {
-        let set = self.gold_set(&phase.settings.task);
-        let (seed, percent) = (
-            set.map(|set| set.split_seed.clone()),
-            phase.settings.private_percent,
-        );
-        move |document| {
-            !visibility.public_only
-                || seed
-                    .as_ref()
-                    .is_some_and(|seed| !is_private(seed, document, percent))
+    pub fn documents_through(&self, phase: &Phase, visibility: Visibility) -> Documents {
+        match visibility.public_only {
+            true => self.public_documents(phase),
+            false => Documents::All,
         }
+    }
+
+    pub fn public_documents(&self, phase: &Phase) -> Documents {
+        let set = self.gold_set(&phase.settings.task);
+        set.map_or(Documents::None, |set| Documents::Public {
+            seed: set.split_seed.clone(),
+            private_percent: phase.settings.private_percent,
+        })
     }
 
     pub fn phases_using(&self, set: &GoldSet) -> Vec<PhaseId> {

@@ -81,11 +81,21 @@ impl Db {
         )
     }
 
+    /// SQLite's, which has no JSON for bytes. They are written as PostgreSQL does: `\x` and hex digits.
+    fn blob_columns(&mut self, table: &str) -> Result<Vec<String>> {
+        self.lines(
+            &format!("SELECT name AS line FROM pragma_table_info('{table}') WHERE type = 'BLOB'"),
+            "SELECT '' || '' AS line WHERE false",
+        )
+    }
+
     /// Returns how many rows it wrote.
     pub fn dump(&mut self, table: &str, out: &mut dyn Write) -> Result<u64> {
-        let pairs: Vec<_> = (self.columns(table)?.iter())
-            .map(|column| format!("'{column}', \"{column}\""))
-            .collect();
+        let (columns, blobs) = (self.columns(table)?, self.blob_columns(table)?);
+        let pairs = Vec::from_iter(columns.iter().map(|column| match blobs.contains(column) {
+            true => format!("'{column}', '\\x' || nullif(hex(\"{column}\"), '')"),
+            false => format!("'{column}', \"{column}\""),
+        }));
         let select = |object| {
             sql_query(format!(
                 "SELECT CAST({object}({}) AS TEXT) AS line FROM {table}",
@@ -139,12 +149,15 @@ impl Db {
     }
 
     fn insert_all(&mut self, table: &str, columns: &[String], rows: &[String]) -> Result<()> {
-        let rows = format!("[{}]", rows.join(","));
+        let (rows, blobs) = (format!("[{}]", rows.join(",")), self.blob_columns(table)?);
         match self {
             Self::Sqlite(db) => {
                 let values: Vec<_> = columns
                     .iter()
-                    .map(|column| format!("value ->> '{column}'"))
+                    .map(|column| match blobs.contains(column) {
+                        true => format!("unhex(substr(value ->> '{column}', 3))"),
+                        false => format!("value ->> '{column}'"),
+                    })
                     .collect();
                 let sql = format!(
                     "INSERT INTO {table} SELECT {} FROM json_each(?)",

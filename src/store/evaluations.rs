@@ -4,12 +4,14 @@ use std::collections::HashMap;
 
 use anyhow::Result;
 use diesel::prelude::*;
+use serde::{Deserialize, Serialize};
 
 use super::Db;
-use super::columns::{from_json, json};
+use super::columns::json;
 use super::schema::{evaluations, submissions, teams};
 use super::standings::IDS_AT_ONCE;
 use super::submissions::{Submission, numbers};
+use super::tallies::StoredTallies;
 use super::teams::Team;
 use crate::domain::choice::{Choice, choices};
 use crate::domain::disclosure::Scores;
@@ -24,6 +26,8 @@ choices! {
         Running = "running", "Scoring";
         /// The job gave up; an organizer can retry it.
         Failed = "failed", "Failed";
+        /// The same, because scoring went past a limit on memory or time. Its team is told which.
+        OverLimit = "over-limit", "Failed";
         /// The run was valid when uploaded, but is not under this version's released files.
         Unscorable = "unscorable", "Cannot be scored";
         Scored = "scored", "Scored";
@@ -41,24 +45,30 @@ pub struct Evaluation {
 }
 
 /// A result, written out before the transaction that saves it so that the transaction is short.
+#[derive(Serialize, Deserialize)]
 pub struct Scored {
     scores: String,
-    tallies: String,
+    tallies: StoredTallies,
     verdicts: Option<String>,
     recording: Option<String>,
 }
 
 impl Scored {
-    pub fn new(
-        scores: &Scores,
-        tallies: &Tallies,
-        judged: Option<&(Verdicts, Recording)>,
-    ) -> Result<Self> {
+    pub fn new(scores: &Scores, tallies: Tallies, verdicts: Option<&Verdicts>) -> Result<Self> {
         Ok(Self {
             scores: json(scores)?,
-            tallies: json(tallies)?,
-            verdicts: judged.map(|(verdicts, _)| json(verdicts)).transpose()?,
-            recording: judged.map(|(_, recording)| json(recording)).transpose()?,
+            tallies: StoredTallies::new(tallies)?,
+            verdicts: verdicts.map(json).transpose()?,
+            recording: None,
+        })
+    }
+
+    /// Adds the answers that its verdicts rest on, if it has any.
+    pub fn resting_on(self, recording: &Recording) -> Result<Self> {
+        let recording = self.verdicts.as_ref().map(|_| json(recording));
+        Ok(Self {
+            recording: recording.transpose()?,
+            ..self
         })
     }
 }
@@ -108,7 +118,7 @@ impl Db {
             evaluations::state.eq(EvaluationState::Scored.word()),
             evaluations::error.eq(""),
             evaluations::scores.eq(&scored.scores),
-            evaluations::tallies.eq(&scored.tallies),
+            evaluations::packed_tallies.eq(&scored.tallies.0),
             evaluations::verdicts.eq(&scored.verdicts),
             evaluations::recording.eq(&scored.recording),
         );
@@ -127,16 +137,16 @@ impl Db {
         &mut self,
         ids: &[SubmissionId],
         version: VersionId,
-    ) -> Result<HashMap<SubmissionId, Tallies>> {
+    ) -> Result<HashMap<SubmissionId, StoredTallies>> {
         let mut found = HashMap::new();
         for chunk in ids.chunks(IDS_AT_ONCE) {
-            let rows: Vec<(SubmissionId, Option<String>)> = evaluations::table
+            let rows: Vec<(SubmissionId, Option<Vec<u8>>)> = evaluations::table
                 .filter(evaluations::submission_id.eq_any(chunk.iter().map(|id| id.0)))
                 .filter(evaluations::version_id.eq(version.0))
-                .select((evaluations::submission_id, evaluations::tallies))
+                .select((evaluations::submission_id, evaluations::packed_tallies))
                 .load(self)?;
-            for (id, text) in rows {
-                found.extend(from_json(text)?.map(|tallies| (id, tallies)));
+            for (id, bytes) in rows {
+                found.extend(bytes.map(|bytes| (id, StoredTallies(bytes))));
             }
         }
         Ok(found)
@@ -201,6 +211,7 @@ impl Db {
             EvaluationState::Queued,
             EvaluationState::Running,
             EvaluationState::Failed,
+            EvaluationState::OverLimit,
         ];
         let off_board = [Standing::Hidden.word(), Standing::Disqualified.word()];
         Ok(evaluations::table

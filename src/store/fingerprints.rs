@@ -22,6 +22,7 @@ impl Db {
         Ok(submissions::table
             .filter(submissions::phase_id.eq(phase.0))
             .filter(submissions::valid.eq(true))
+            .filter(submissions::file_expires_at.is_null())
             .order(submissions::id.desc())
             .limit(most)
             .select((
@@ -42,6 +43,7 @@ impl Db {
         Ok(submissions::table
             .filter(submissions::phase_id.eq(phase.0))
             .filter(submissions::valid.eq(true))
+            .filter(submissions::file_expires_at.is_null())
             .filter(submissions::fingerprint.is_null())
             .order(submissions::id.desc())
             .limit(most)

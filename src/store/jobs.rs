@@ -257,6 +257,13 @@ impl Db {
         Ok(())
     }
 
+    pub fn move_job(&mut self, id: JobId, queue: Queue) -> Result<()> {
+        diesel::update(jobs::table.find(id.0))
+            .set(jobs::queue.eq(queue.word()))
+            .execute(self)?;
+        Ok(())
+    }
+
     pub fn pause_job(&mut self, id: JobId, reason: &str) -> Result<()> {
         let row = (
             jobs::state.eq(JobState::Paused.word()),

@@ -25,7 +25,9 @@ mod schema;
 pub mod signals;
 mod site;
 pub mod standings;
+pub mod storage;
 pub mod submissions;
+pub mod tallies;
 pub mod teams;
 #[cfg(test)]
 mod tests;

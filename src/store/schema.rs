@@ -204,6 +204,7 @@ diesel::table! {
         fingerprint -> Nullable<Text>,
         declined -> Text,
         read_as -> Nullable<Text>,
+        file_expires_at -> Nullable<BigInt>,
     }
 }
 
@@ -214,9 +215,9 @@ diesel::table! {
         state -> Text,
         error -> Text,
         scores -> Nullable<Text>,
-        tallies -> Nullable<Text>,
         verdicts -> Nullable<Text>,
         recording -> Nullable<Text>,
+        packed_tallies -> Nullable<Binary>,
     }
 }
 

@@ -65,11 +65,9 @@ impl Db {
     pub fn named_files(&mut self, now: Timestamp) -> Result<NamedFiles> {
         let of_tasks = self.task_files()?;
         let mut all = of_tasks.clone();
-        all.extend(
-            submissions::table
-                .select(submissions::sha256)
-                .load::<String>(self)?,
-        );
+        let expiry = submissions::file_expires_at;
+        let kept = submissions::table.filter(expiry.is_null().or(expiry.gt(now.0)));
+        all.extend(kept.select(submissions::sha256).load::<String>(self)?);
         for attachments in phases::table
             .select(phases::attachments)
             .load::<Attachments>(self)?
@@ -81,12 +79,7 @@ impl Db {
             .select(batches::contents)
             .load::<BatchContents>(self)?
         {
-            let valid = batch.entries.into_iter().filter(|entry| entry.valid);
-            all.extend(
-                valid
-                    .map(|entry| entry.file.sha256)
-                    .chain([batch.archive.sha256]),
-            );
+            all.insert(batch.archive.sha256);
         }
         for manifest in editions::table
             .select(editions::manifest)

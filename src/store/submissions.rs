@@ -1,4 +1,4 @@
-//! Uploaded runs. A submission's file, receipt and time never change.
+//! Uploaded runs. A submission's receipt and time never change.
 
 use anyhow::Result;
 use diesel::prelude::*;
@@ -50,12 +50,18 @@ pub struct Submission {
     pub declined: Declined,
     pub problems: Problems,
     pub read_as: Option<String>,
+    /// From when its file is no longer kept.
+    pub file_expires_at: Option<Timestamp>,
 }
 
 #[derive(Clone, Debug, Serialize, Deserialize)]
 pub struct Problems(pub Vec<Problem>);
 
 impl Submission {
+    pub fn has_file(&self, now: Timestamp) -> bool {
+        self.file_expires_at.is_none_or(|at| now < at)
+    }
+
     pub fn file(&self) -> StoredFile {
         StoredFile {
             name: self.file_name.clone(),
@@ -79,6 +85,7 @@ pub struct NewSubmission<'a> {
     pub charge: Charge,
     /// Tells a repeated request from a new one.
     pub request_key: Option<&'a str>,
+    pub file_expires_at: Option<Timestamp>,
 }
 
 pub(super) fn numbers(phases: &[PhaseId]) -> Vec<i64> {
@@ -106,6 +113,7 @@ impl Db {
             submissions::answers.eq(json(&Answers::default())?),
             submissions::problems.eq(json(&new.problems)?),
             submissions::read_as.eq(new.read_as),
+            submissions::file_expires_at.eq(new.file_expires_at.map(|at| at.0)),
         );
         let insert = diesel::insert_into(submissions::table).values(row);
         Ok(insert
@@ -220,11 +228,12 @@ impl Db {
             .load(self)?)
     }
 
-    /// Oldest first, each with its size in bytes.
+    /// Those that still have their files, oldest first, each with its size in bytes.
     pub fn valid_runs(&mut self, phases: &[PhaseId]) -> Result<Vec<(SubmissionId, i64)>> {
         let own = submissions::table.filter(submissions::phase_id.eq_any(numbers(phases)));
         Ok(own
             .filter(submissions::valid.eq(true))
+            .filter(submissions::file_expires_at.is_null())
             .order(submissions::id)
             .select((submissions::id, submissions::size))
             .load(self)?)

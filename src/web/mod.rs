@@ -34,6 +34,8 @@ pub fn route_names() -> Vec<String> {
 const DRAIN_SECONDS: u64 = 60;
 /// How long a new connection has to send its request's headers.
 const HEAD_PATIENCE: Duration = Duration::from_secs(20);
+/// Longer than the 60 seconds of common load balancers, which must be the ones to close first.
+const KEEP_ALIVE: Duration = Duration::from_secs(75);
 /// A request has a thread while it waits for its turn, and the turns are what is bounded.
 const THREADS_PER_CORE: usize = 512;
 
@@ -58,6 +60,7 @@ pub fn serve(
         HttpServer::new(factory)
             .on_connect(move |connection, data| counting.count(connection, data))
             .tcp_nodelay(true)
+            .keep_alive(KEEP_ALIVE)
             .client_request_timeout(HEAD_PATIENCE)
             .worker_max_blocking_threads(THREADS_PER_CORE)
             .shutdown_signal(stop)

@@ -47,6 +47,7 @@ pub use tallies::{
     number_or_undefined,
 };
 pub use task::{
-    DrugProtLibrary, Finding, Preset, PresetFile, QueryReport, Released, Report, Scoring, Secrets,
-    Settings, Summary, Task, TaskSpec, Unpacked, Validation, extract_run, list_runs,
+    DrugProtLibrary, Finding, ListedRuns, Preset, PresetFile, QueryReport, Released, Report,
+    Scoring, Secrets, Settings, Summary, Task, TaskSpec, Unpacked, Validation, extract_run,
+    list_runs, unpacked_size,
 };

@@ -4,6 +4,7 @@ use std::io;
 
 use foldhash::{HashMap, HashSet};
 use indexmap::IndexMap;
+use serde::{Deserialize, Serialize};
 
 use super::documents::PAGE_DOCUMENTS;
 use super::table::csv;
@@ -17,6 +18,7 @@ const DISPUTED: OutcomeName =
 const UNFOUND: OutcomeName = OutcomeName::new("unfound", "−", "No team finds this");
 
 /// Likely annotation errors, the likeliest first. It takes two teams to find any.
+#[derive(Serialize, Deserialize)]
 pub(crate) struct GoldAudit {
     pub teams: usize,
     /// What more than half of the teams predict and the gold lacks, by the number of teams.
@@ -25,6 +27,7 @@ pub(crate) struct GoldAudit {
     pub unfound: Vec<Finding>,
 }
 
+#[derive(Serialize, Deserialize)]
 pub(crate) struct Finding {
     /// How many predict it.
     pub teams: usize,

@@ -82,7 +82,7 @@ impl Scores {
 }
 
 /// What one viewer may see of one phase.
-#[derive(Clone, Copy, Debug, PartialEq, Serialize, ToSchema)]
+#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize, ToSchema)]
 #[schema(as = Lens)]
 pub struct Visibility {
     #[serde(rename = "disclosure")]

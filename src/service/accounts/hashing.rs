@@ -6,7 +6,7 @@ use anyhow::{Context as _, Result};
 use argon2::password_hash::phc::{Output, PasswordHash, Salt};
 use argon2::{ARGON2ID_IDENT, Argon2, Block, Params, Version};
 
-use crate::service::sync::{KeyedSemaphore, lock};
+use crate::sync::{KeyedSemaphore, lock};
 
 pub struct Hasher {
     turns: KeyedSemaphore,

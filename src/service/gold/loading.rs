@@ -10,6 +10,7 @@ use super::{VersionPath, extra_settings, find_or_create_set, switching};
 use crate::domain::check::Checks;
 use crate::scoring::{FileRole, Preset, Problem, Rules, Settings, TaskSpec};
 use crate::service::competitions::structure::check_ranking;
+use crate::service::reading::try_task;
 use crate::service::secrecy::screening::{Incoming, screen};
 use crate::service::{App, Context, Error, Result};
 use crate::store::files::Staged;
@@ -63,6 +64,7 @@ pub fn load(
     let scratch = cx.app.files.scratch_folder()?;
     let base_material = base.as_ref().map(|version| &version.material);
     let spec = assemble(&cx.app, &upload, base_material, scratch.path())?;
+    try_task(cx, &spec)?;
     let task = check(&cx.app, &spec, Judges::Later(base_material))
         .map_err(|error| with_preview(error, &cx.app, &spec, !upload.columns.is_empty()))?;
     if let Some(base) = base_material {

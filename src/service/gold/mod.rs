@@ -1,6 +1,5 @@
 //! Gold sets: loading them, reviewing a version, and switching boards over to it.
 
-mod cache;
 pub(super) mod checking;
 pub mod extra_settings;
 pub mod loading;
@@ -8,7 +7,6 @@ pub mod review;
 pub mod switching;
 pub mod upgrading;
 
-pub(super) use cache::Tasks;
 use serde_json::{Value, json};
 
 use super::access::Access;

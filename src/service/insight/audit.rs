@@ -6,6 +6,7 @@ use utoipa::ToSchema;
 use super::errors::ItemOutcome;
 use super::{Vantage, leading_runs, note_access};
 use crate::analysis::GoldAudit;
+use crate::service::reading::errands::AuditGold;
 use crate::service::{Contents, Context, Download, PhasePath, Result};
 
 /// The teams further down add more noise than evidence.
@@ -72,12 +73,7 @@ pub fn show(cx: &Context, path: &PhasePath, measure: &str) -> Result<Audited> {
         ))
     })?;
     note_access(cx, path, "gold.audit")?;
-    let audit = cx.analysing(|| {
-        let outcomes = runs
-            .iter()
-            .filter_map(|run| vantage.read_outcomes(run, &measure).transpose());
-        Ok(GoldAudit::new(&outcomes.collect::<Result<Vec<_>>>()?))
-    })?;
+    let audit = vantage.read(&runs, &AuditGold(vantage.items(&measure)))?;
     Ok(Audited {
         audit,
         measure,

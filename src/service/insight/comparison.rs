@@ -8,12 +8,16 @@ use utoipa::ToSchema;
 
 use super::Vantage;
 use super::errors::ItemOutcome;
-use crate::analysis::{Disagreement, Target, compare};
+use crate::analysis::{Disagreement, Target};
 use crate::domain::disclosure::disclose_comparison;
 use crate::domain::ids::{SubmissionId, VersionId};
 use crate::domain::ranking::{RankingRules, Statistic};
-use crate::scoring::{Comparison, Outcomes};
+use crate::scoring::Comparison;
 use crate::service::access::Access;
+use crate::service::capacity::AnalysisTurn;
+use crate::service::lru::json_bytes;
+use crate::service::reading::Lane;
+use crate::service::reading::errands::{Compare, Listed};
 use crate::service::results::boards::{self, Board, Row};
 use crate::service::runs::views::{self, Filter};
 use crate::service::{Context, Error, Paging, PhasePath, Result};
@@ -38,7 +42,7 @@ pub struct Compared {
     pub comparison: Comparison,
     pub vantage: Vantage,
     /// Items show a run's predictions, so they are only for those who may have both files.
-    outcomes: Option<[Arc<Option<Outcomes>>; 2]>,
+    outcomes: Option<[Arc<Listed>; 2]>,
 }
 
 #[derive(Serialize, ToSchema)]
@@ -52,25 +56,30 @@ pub struct ComparisonBody {
     /// B's errors that A does not make. Null unless the caller may see both runs' errors.
     pub only_a_right: Option<Vec<ItemOutcome>>,
     pub only_b_right: Option<Vec<ItemOutcome>>,
+    /// The lists can be long, so few bodies are in memory at once.
+    #[serde(skip)]
+    _turn: AnalysisTurn,
 }
 
 impl Compared {
     pub fn disagreement(&self) -> Option<Disagreement<'_>> {
         let [a, b] = self.outcomes.as_ref()?;
-        Some(Disagreement::new(Option::as_ref(a)?, Option::as_ref(b)?))
+        Some(Disagreement::new(a.outcomes()?, b.outcomes()?))
     }
 
-    pub fn into_body(self) -> ComparisonBody {
+    pub fn into_body(self) -> Result<ComparisonBody> {
+        let turn = self.vantage.cx.turn_to_analyse()?;
         let only = |side: usize| {
             let errors = &self.disagreement()?.only[side];
             Some(errors.iter().map(|&it| ItemOutcome(it.clone())).collect())
         };
-        ComparisonBody {
+        Ok(ComparisonBody {
+            _turn: turn,
             only_a_right: only(0),
             only_b_right: only(1),
             runs: self.runs,
             comparison: self.comparison,
-        }
+        })
     }
 }
 
@@ -191,23 +200,25 @@ pub fn show(
         target.clone(),
         vantage.visibility.public_only,
     );
-    let exact = cx.app.insights.comparisons.get_or_load(key, || {
-        let tallies = cx.read(|db| Ok(db.tallies(&ids, vantage.version.id)?))?;
+    let compare = || {
+        // A run can be compared with itself.
         let [a, b] = ids.map(|id| {
-            tallies
-                .get(&id)
-                .ok_or(Error::NotFound("scored run in this phase"))
+            let found = cx.read(|db| Ok(db.tallies(&[id], vantage.version.id)?.remove(&id)))?;
+            found.ok_or(Error::NotFound("scored run in this phase"))
         });
-        let (a, b) = (a?, b?);
-        cx.analysing(|| {
-            Ok(compare(a, b, &target, &vantage.takes_in).context("cannot compare two runs")?)
-        })
-    })?;
+        let errand = Compare {
+            runs: [a?, b?],
+            target,
+            documents: vantage.documents.clone(),
+        };
+        vantage.read(&[], &errand)
+    };
+    let exact = (cx.app.insights.comparisons).get_or_load(key, compare, json_bytes)?;
     let comparison =
         disclose_comparison(&exact, vantage.visibility).context("the phase is blind")?;
 
     let mut outcomes = None;
-    if vantage.visibility.is_full() && a.2 && b.2 {
+    if vantage.visibility.is_full() && a.2 && b.2 && a.1.has_file(cx.now) && b.1.has_file(cx.now) {
         if is_organizer {
             cx.manage(&path.competition, "errors.view", |_, access| {
                 let phase = access.name_of(access.phase(path)?);
@@ -219,8 +230,8 @@ pub fn show(
         }
         let measure = &comparison.measure;
         outcomes = Some([
-            vantage.outcomes(&a.1, measure)?,
-            vantage.outcomes(&b.1, measure)?,
+            vantage.outcomes(&a.1, measure, Lane::Either)?,
+            vantage.outcomes(&b.1, measure, Lane::Either)?,
         ]);
     }
     Ok(Compared {

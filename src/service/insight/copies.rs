@@ -9,8 +9,9 @@ use utoipa::ToSchema;
 
 use crate::analysis::{Fingerprint, SimilarRuns, similar_runs};
 use crate::domain::ids::{PhaseId, SubmissionId};
-use crate::scoring::ReadOptions;
 use crate::service::jobs::{self, Job, Work};
+use crate::service::reading::errands::Sketch;
+use crate::service::reading::{Reading, RunFile, Unread};
 use crate::service::results::analysing::queue_once;
 use crate::service::{App, Context, PhasePath, Result, clock};
 
@@ -118,15 +119,23 @@ pub fn run(app: &App, job: &Job, id: PhaseId) -> anyhow::Result<()> {
     let Some(version) = version.filter(|it| it.material.has_gold() && !waiting.is_empty()) else {
         return jobs::complete(app, job);
     };
-    let measure = phase.and_then(|(_, phase)| phase.settings.measure.as_deref());
-    // The dashboard already says why a gold cannot be read.
-    let Ok(task) = app.readable_task(version)? else {
-        return jobs::complete(app, job);
+    let errand = Sketch {
+        measure: phase.and_then(|(_, phase)| phase.settings.measure.clone()),
     };
     let (start, mut done) = (Instant::now(), Vec::new());
     for run in waiting.iter().take_while(|_| start.elapsed() < TURN) {
-        let options = ReadOptions::new(app.config.limits).parts(run.parts);
-        let print = Fingerprint::of(&task, measure, &app.files.source(&run.file())?, &options)?;
+        let reading = Reading {
+            version: Some(version),
+            runs: vec![RunFile::new(&app.files.source(&run.file())?, run.parts)],
+            ..Reading::default()
+        };
+        let print = match app.read_runs(reading, &errand) {
+            // The dashboard already says why a gold cannot be read.
+            Err(Unread::TaskRefused(_)) => return jobs::complete(app, job),
+            // An empty one is like no other.
+            Err(Unread::OverLimit(_)) => Fingerprint::default(),
+            print => print.map_err(Unread::into_cause)?,
+        };
         done.push((run.id, serde_json::to_string(&print)?));
     }
     jobs::complete_with(app, job, |db| {

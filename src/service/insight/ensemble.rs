@@ -1,18 +1,17 @@
 //! Runs that vote, for organizers.
 
-use std::io::{BufWriter, Seek};
-
 use serde::Serialize;
 use utoipa::ToSchema;
 
 use super::{Vantage, leading_runs, note_access, nothing_scored};
-use crate::analysis::{Ensemble, Threshold};
+use crate::analysis::Threshold;
 use crate::domain::disclosure::{Disclosed, MeasureView, Scores, disclose};
 use crate::domain::ids::SubmissionId;
 use crate::domain::ranking::RankingRules;
-use crate::scoring::ReadOptions;
+use crate::service::reading::errands::{Vote, WriteSilver};
 use crate::service::results::boards;
-use crate::service::{Contents, Context, Download, Error, PhasePath, Result};
+use crate::service::{Context, Download, Error, PhasePath, Result};
+use crate::store::submissions::Submission;
 
 const MAX_RUNS: usize = 50;
 /// The best this many teams vote unless runs are chosen.
@@ -41,21 +40,14 @@ pub struct ThresholdView {
     pub measures: Disclosed,
 }
 
-struct Voted {
+struct Voters {
     vantage: Vantage,
     rules: RankingRules,
     measure: String,
-    runs: Vec<SubmissionId>,
-    ensemble: Ensemble,
+    runs: Vec<Submission>,
 }
 
-/// Hands the counted votes to `then`, which runs in the same turn as the counting.
-fn vote<T>(
-    cx: &Context,
-    path: &PhasePath,
-    chosen: &[SubmissionId],
-    then: impl FnOnce(Voted) -> Result<T>,
-) -> Result<T> {
+fn voters(cx: &Context, path: &PhasePath, chosen: &[SubmissionId]) -> Result<Voters> {
     let (vantage, rules, measure, runs) = cx.inspect(&path.competition, |db, access| {
         let phase = access.phase(path)?;
         let mut runs = leading_runs(
@@ -93,34 +85,31 @@ fn vote<T>(
     if runs.is_empty() {
         return Err(nothing_scored());
     }
-    cx.analysing(|| {
-        let (mut ensemble, task) = (Ensemble::under(&measure), vantage.task()?);
-        for run in &runs {
-            let (source, options) = vantage.open(run)?;
-            ensemble.add_run(&task, &source, &options)?;
-        }
-        if ensemble.is_empty() {
-            return Err(Error::refused(
-                "no-items",
-                "These runs make no separate predictions to vote on.",
-            ));
-        }
-        let runs = runs.iter().map(|run| run.id).collect();
-        then(Voted {
-            vantage,
-            rules,
-            measure,
-            runs,
-            ensemble,
-        })
+    Ok(Voters {
+        vantage,
+        rules,
+        measure,
+        runs,
     })
 }
 
-impl Voted {
-    fn thresholds(&self) -> Result<Vec<Threshold>> {
-        let options = ReadOptions::new(self.vantage.cx.app.config.limits);
-        Ok(self.ensemble.thresholds(&*self.vantage.task()?, &options)?)
+impl Voters {
+    fn vote(&self) -> Vote {
+        Vote {
+            measure: self.measure.clone(),
+        }
     }
+
+    fn thresholds(&self) -> Result<Vec<Threshold>> {
+        (self.vantage.read(&self.runs, &self.vote())?).ok_or_else(no_items)
+    }
+}
+
+fn no_items() -> Error {
+    Error::refused(
+        "no-items",
+        "These runs make no separate predictions to vote on.",
+    )
 }
 
 pub(super) fn thresholds(
@@ -128,7 +117,7 @@ pub(super) fn thresholds(
     path: &PhasePath,
     chosen: &[SubmissionId],
 ) -> Result<Vec<Threshold>> {
-    vote(cx, path, chosen, |voted| voted.thresholds())
+    voters(cx, path, chosen)?.thresholds()
 }
 
 /// Whether the phase's runs make separate predictions. Texts and raw scores do not.
@@ -140,32 +129,31 @@ pub fn is_possible(cx: &Context, path: &PhasePath) -> Result<bool> {
 }
 
 pub fn show(cx: &Context, path: &PhasePath, chosen: &[SubmissionId]) -> Result<EnsembleView> {
-    vote(cx, path, chosen, |voted| {
-        let view = |Threshold {
-                        votes,
-                        predictions,
-                        measures,
-                    }| {
-            let (scores, visibility) = (
-                measures.map(|it| Scores::new(it, None)),
-                voted.vantage.visibility,
-            );
-            let shown = scores.as_ref().and_then(|it| disclose(it, visibility));
-            ThresholdView {
-                votes,
-                predictions,
-                value: scores.and_then(|it| voted.rules.value(&it, visibility)),
-                measures: shown.unwrap_or_default(),
-            }
-        };
-        Ok(EnsembleView {
-            thresholds: voted.thresholds()?.into_iter().map(view).collect(),
-            ranked_by: voted.rules.title(Some(&voted.measure), |name| {
-                voted.vantage.version.material.settings.describe(name)
-            }),
-            runs: voted.runs,
-            measure: voted.measure,
-        })
+    let voted = voters(cx, path, chosen)?;
+    let view = |Threshold {
+                    votes,
+                    predictions,
+                    measures,
+                }| {
+        let (scores, visibility) = (
+            measures.map(|it| Scores::new(it, None)),
+            voted.vantage.visibility,
+        );
+        let shown = scores.as_ref().and_then(|it| disclose(it, visibility));
+        ThresholdView {
+            votes,
+            predictions,
+            value: scores.and_then(|it| voted.rules.value(&it, visibility)),
+            measures: shown.unwrap_or_default(),
+        }
+    };
+    Ok(EnsembleView {
+        thresholds: voted.thresholds()?.into_iter().map(view).collect(),
+        ranked_by: voted.rules.title(Some(&voted.measure), |name| {
+            voted.vantage.version.material.settings.describe(name)
+        }),
+        runs: voted.runs.iter().map(|run| run.id).collect(),
+        measure: voted.measure,
     })
 }
 
@@ -177,32 +165,22 @@ pub fn silver(
     votes: Option<u32>,
 ) -> Result<Download> {
     note_access(cx, path, "silver.download")?;
-    vote(
-        cx,
-        path,
-        chosen,
-        |Voted {
-             vantage,
-             runs,
-             ensemble,
-             ..
-         }| {
-            let voters = runs.len() as u32;
-            let votes = votes.unwrap_or(voters / 2 + 1);
-            if !(1..=voters).contains(&votes) {
-                return Err(Error::invalid(
-                    "votes",
-                    format!("Ask for 1 to {voters} votes"),
-                ));
-            }
-            let mut out = BufWriter::new(cx.app.files.scratch_file()?);
-            let extension = ensemble.write(&*vantage.task()?, votes, &mut out)?;
-            let mut file = out.into_inner().map_err(|error| error.into_error())?;
-            file.rewind()?;
-            Ok(Download {
-                name: path.file_name(&format!("silver-{votes}-of-{voters}.{extension}")),
-                contents: Contents::File(file),
-            })
-        },
-    )
+    let voted = voters(cx, path, chosen)?;
+    let voters = voted.runs.len() as u32;
+    let votes = votes.unwrap_or(voters / 2 + 1);
+    if !(1..=voters).contains(&votes) {
+        return Err(Error::invalid(
+            "votes",
+            format!("Ask for 1 to {voters} votes"),
+        ));
+    }
+    let file = cx.app.files.shared_scratch_file()?;
+    let errand = WriteSilver {
+        vote: voted.vote(),
+        votes,
+        to: (&file).into(),
+    };
+    let extension = (voted.vantage.read(&voted.runs, &errand)?).ok_or_else(no_items)?;
+    let name = path.file_name(&format!("silver-{votes}-of-{voters}.{extension}"));
+    Ok(Download::written(name, file))
 }

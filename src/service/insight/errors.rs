@@ -6,10 +6,11 @@ use serde::Serialize;
 use utoipa::ToSchema;
 
 use super::Vantage;
-use crate::analysis::{Heading, errors_table, run_page, with_intervals};
+use crate::analysis::{Heading, run_page};
 use crate::domain::ids::SubmissionId;
 use crate::scoring::{Outcome, OutcomeKind, Outcomes};
-use crate::service::capacity::LARGE_RUN_BYTES;
+use crate::service::reading::errands::{Estimate, Listed, WriteErrors};
+use crate::service::reading::{Lane, NO_QUICK_WORK};
 use crate::service::runs::views::{self, SubmissionView};
 use crate::service::{Contents, Context, Download, Error, Paged, Paging, Result, runs};
 use crate::store::submissions::Submission;
@@ -17,7 +18,7 @@ use crate::store::submissions::Submission;
 pub struct RunErrors {
     pub vantage: Vantage,
     pub measure: String,
-    outcomes: Arc<Option<Outcomes>>,
+    listed: Arc<Listed>,
 }
 
 /// A gold item, a predicted one, or a pair that belongs together: `document`, `kind`, `gold`,
@@ -27,19 +28,30 @@ pub struct RunErrors {
 pub struct ItemOutcome(pub(super) Outcome);
 
 impl RunErrors {
-    /// None for a measure that has no items, such as a ranking's.
+    /// None for a measure that has no items, such as a ranking's, and for too many.
     pub fn outcomes(&self) -> Option<&Outcomes> {
-        Option::as_ref(&self.outcomes)
+        self.listed.outcomes()
+    }
+
+    /// The limit that keeps its items from being listed.
+    pub fn refusal(&self) -> Option<&str> {
+        match &*self.listed {
+            Listed::Refused(reason) => Some(reason),
+            _ => None,
+        }
     }
 
     fn require_outcomes(&self) -> Result<&Outcomes> {
-        let message = format!(
-            "The measure {} has no items to list. Choose another.",
-            self.measure
-        );
-        self.outcomes()
-            .ok_or_else(|| Error::refused("no-items", message))
+        self.outcomes().ok_or_else(|| match self.refusal() {
+            Some(reason) => Error::TooLarge(reason.to_owned()),
+            None => no_items(&self.measure),
+        })
     }
+}
+
+fn no_items(measure: &str) -> Error {
+    let message = format!("The measure {measure} has no items to list. Choose another.");
+    Error::refused("no-items", message)
 }
 
 /// Finds the errors of a run that the caller has been shown. Also says whether they are hidden
@@ -87,10 +99,19 @@ pub(in crate::service) fn open_up(
 
 /// With no `measure`, under the one that ranks.
 pub fn of(cx: &Context, run: &SubmissionView, measure: &str) -> Result<RunErrors> {
+    find(cx, run, measure, Lane::Either)
+}
+
+fn find(
+    cx: &Context,
+    run: &SubmissionView,
+    measure: &str,
+    lane: Lane<'static>,
+) -> Result<RunErrors> {
     let (vantage, submission) = open_up(cx, run)?;
     let measure = vantage.measure(measure, run.ranking_measure.as_deref())?;
     Ok(RunErrors {
-        outcomes: vantage.outcomes(&submission, &measure)?,
+        listed: vantage.outcomes(&submission, &measure, lane)?,
         vantage,
         measure,
     })
@@ -99,11 +120,17 @@ pub fn of(cx: &Context, run: &SubmissionView, measure: &str) -> Result<RunErrors
 /// For a run's own page: only what is quick to find and no secret.
 pub fn at_a_glance(cx: &Context, run: &SubmissionView) -> Result<Option<RunErrors>> {
     let applies = run.visibility.is_full() && !run.measures.is_empty() && !run.judged;
-    if !applies || run.receipt.file.size > LARGE_RUN_BYTES || locate(cx, run)?.2 {
+    if !applies || !run.receipt.kept || locate(cx, run)?.2 {
         return Ok(None);
     }
-    match of(cx, run, "") {
-        Err(Error::Limited { .. }) => Ok(None),
+    match find(cx, run, "", Lane::Quick) {
+        Err(
+            Error::Limited { .. }
+            | Error::Refused {
+                code: NO_QUICK_WORK,
+                ..
+            },
+        ) => Ok(None),
         found => found.map(Some),
     }
 }
@@ -123,11 +150,18 @@ pub fn list(
 }
 
 pub fn table(cx: &Context, id: SubmissionId, measure: &str) -> Result<Download> {
-    let errors = of(cx, &views::show(cx, id)?, measure)?;
-    Ok(Download {
-        name: format!("submission-{id}-errors.csv"),
-        contents: Contents::Bytes(errors_table(errors.require_outcomes()?, b',')),
-    })
+    let run = views::show(cx, id)?;
+    let (vantage, submission) = open_up(cx, &run)?;
+    let measure = vantage.measure(measure, run.ranking_measure.as_deref())?;
+    let file = cx.app.files.shared_scratch_file()?;
+    let errand = WriteErrors(vantage.items(&measure), (&file).into());
+    match vantage.read(&[submission], &errand)? {
+        true => Ok(Download::written(
+            format!("submission-{id}-errors.csv"),
+            file,
+        )),
+        false => Err(no_items(&measure)),
+    }
 }
 
 /// One page that needs no other file.
@@ -141,8 +175,8 @@ pub fn report(cx: &Context, id: SubmissionId, measure: &str) -> Result<Download>
         title: &format!("{} of {}", run.name, run.team),
         signature: &vantage.version.material.signature,
     };
+    let measures = vantage.read(&[], &Estimate(tallies, vantage.documents.clone()))?;
     let page = cx.analysing(|| {
-        let measures = with_intervals(&tallies, &vantage.takes_in);
         Ok(run_page(
             &heading,
             &measures,

@@ -12,10 +12,13 @@ use std::sync::Arc;
 
 use super::access::Access;
 use super::lru::Loaded;
+use super::reading::errands::{Items, ListErrors, Listed};
+use super::reading::{Errand, Lane, Reading, Unread};
 use super::{Context, Error, Result};
-use crate::domain::disclosure::{Visibility, disclose_outcomes};
-use crate::domain::ids::{SubmissionId, VersionId};
-use crate::scoring::{Comparison, MeasureInfo, Outcomes, ReadOptions, Source, Task};
+use crate::domain::disclosure::Visibility;
+use crate::domain::ids::{SubmissionId, TeamId, VersionId};
+use crate::domain::split::Documents;
+use crate::scoring::{Comparison, MeasureInfo, Outcomes};
 use crate::store::Db;
 use crate::store::competitions::Phase;
 use crate::store::gold::Version;
@@ -23,15 +26,15 @@ use crate::store::submissions::Submission;
 
 /// Results that people page through. Neither runs nor gold versions change, so none goes stale.
 pub(super) struct Insights {
-    outcomes: Loaded<(SubmissionId, VersionId, String, Visibility), Option<Outcomes>>,
+    outcomes: Loaded<(SubmissionId, VersionId, String, Visibility), Listed>,
     comparisons: Loaded<comparison::Key, Comparison>,
 }
 
 impl Default for Insights {
     fn default() -> Self {
         Self {
-            outcomes: Loaded::new(8),
-            comparisons: Loaded::new(256),
+            outcomes: Loaded::of_bytes(128_000_000),
+            comparisons: Loaded::of_bytes(16_000_000),
         }
     }
 }
@@ -41,7 +44,9 @@ pub struct Vantage {
     cx: Context,
     pub(super) version: Version,
     pub visibility: Visibility,
-    pub(super) takes_in: Box<dyn Fn(&str) -> bool + Sync>,
+    pub(super) documents: Documents,
+    /// The viewer's own, in whose turn runs are read.
+    team: Option<TeamId>,
 }
 
 impl Vantage {
@@ -61,7 +66,8 @@ impl Vantage {
         Ok(Self {
             cx: cx.clone(),
             version: version.ok_or_else(nothing_scored)?.clone(),
-            takes_in: Box::new(access.competition.documents_through(phase, visibility)),
+            documents: access.competition.documents_through(phase, visibility),
+            team: access.team_id(),
             visibility,
         })
     }
@@ -97,32 +103,60 @@ impl Vantage {
             .ok_or_else(|| Error::invalid("measure", choose()))
     }
 
-    fn task(&self) -> Result<Arc<Task>> {
-        Ok(self.cx.app.task(&self.version)?)
+    fn reading(&self, runs: &[Submission], lane: Lane<'static>) -> Result<Reading<'_>> {
+        let runs = runs.iter().map(|run| self.cx.app.run_file(run));
+        Ok(Reading {
+            version: Some(&self.version),
+            runs: runs.collect::<Result<_>>()?,
+            lane,
+            ..self.cx.reading(self.team)
+        })
     }
 
-    fn open(&self, run: &Submission) -> Result<(Source, ReadOptions)> {
-        let options = ReadOptions::new(self.cx.app.config.limits).parts(run.parts);
-        Ok((self.cx.app.files.source(&run.file())?, options))
+    /// Has a reader work on these runs, in the viewer's turn.
+    fn read<E: Errand>(&self, runs: &[Submission], errand: &E) -> Result<E::Output> {
+        let _asked = self.cx.admit_analysis()?;
+        Ok(self
+            .cx
+            .app
+            .read_runs(self.reading(runs, Lane::Either)?, errand)?)
     }
 
-    /// None where the visibility shows no items, or the measure has none.
-    fn read_outcomes(&self, run: &Submission, measure: &str) -> Result<Option<Outcomes>> {
-        let (source, options) = self.open(run)?;
-        let outcomes = self.task()?.outcomes(&source, &options, measure)?;
-        Ok(outcomes
-            .and_then(|outcomes| disclose_outcomes(outcomes, self.visibility, &self.takes_in)))
+    fn items(&self, measure: &str) -> Items {
+        Items {
+            measure: measure.to_owned(),
+            visibility: self.visibility,
+            documents: self.documents.clone(),
+        }
     }
 
-    fn outcomes(&self, run: &Submission, measure: &str) -> Result<Arc<Option<Outcomes>>> {
+    fn outcomes(
+        &self,
+        run: &Submission,
+        measure: &str,
+        lane: Lane<'static>,
+    ) -> Result<Arc<Listed>> {
+        // Before the wait for another request that is loading the same.
+        let _asked = self.cx.admit_analysis()?;
         let key = (run.id, self.version.id, measure.to_owned(), self.visibility);
-        let read = || self.cx.analysing(|| self.read_outcomes(run, measure));
-        self.cx.app.insights.outcomes.get_or_load(key, read)
+        let read = || {
+            let reading = self.reading(std::slice::from_ref(run), lane)?;
+            match self
+                .cx
+                .app
+                .read_runs(reading, &ListErrors(self.items(measure)))
+            {
+                Err(limit @ Unread::OverLimit(_)) => Ok(Listed::Refused(limit.to_string())),
+                listed => Ok(listed?),
+            }
+        };
+        let weigh = |listed: &Listed| listed.outcomes().map_or(0, Outcomes::bytes);
+        self.cx.app.insights.outcomes.get_or_load(key, read, weigh)
     }
 
     /// Gives the released text of a document that an outcome names.
     pub fn texts(&self) -> Result<impl Fn(&str) -> io::Result<Option<String>> + use<>> {
-        let task = self.task()?;
+        let task = self.cx.app.task(&self.version)?;
         Ok(move |document: &str| task.text(document))
     }
 }

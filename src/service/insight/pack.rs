@@ -14,14 +14,15 @@ use crate::domain::fields::{Answers, FieldDefinition, FieldKind, Subject};
 use crate::domain::ids::SubmissionId;
 use crate::domain::ranking::Standing;
 use crate::domain::results::{Results, ScoredRun};
-use crate::scoring::Tallies;
+use crate::scoring::{Tallies, human_bytes};
 use crate::service::access::Access;
 use crate::service::people::consent::is_own_baseline;
 use crate::service::results::overall::{self, OverallBoard};
 use crate::service::results::{analysing, boards};
 use crate::service::transfer::archive::Archive;
-use crate::service::{Context, Download, PhasePath, Result};
+use crate::service::{Context, Download, Error, PhasePath, Result};
 use crate::store::competitions::Phase;
+use crate::store::tallies::StoredTallies;
 use crate::store::{Db, Window};
 
 /// With more runs than this, a pack has only those on the board.
@@ -36,7 +37,7 @@ struct Gathered {
     teams: Vec<PackTeam>,
     /// The board's lines first.
     runs: Vec<Described>,
-    tallies: HashMap<SubmissionId, Tallies>,
+    tallies: HashMap<SubmissionId, StoredTallies>,
     overall: Option<PackOverall>,
 }
 
@@ -60,11 +61,12 @@ pub fn download(cx: &Context, path: &PhasePath, voters: &[SubmissionId]) -> Resu
         [] => Vec::new(),
         _ => ensemble::thresholds(cx, path, voters)?,
     };
+    let _turn = cx.turn_to_analyse()?;
+    let tallies = unpacked(cx, &found.tallies)?;
     let runs = found.runs.into_iter().map(|run| {
         Ok(PackRun {
             id: run.id.0,
-            tallies: found
-                .tallies
+            tallies: tallies
                 .get(&run.id)
                 .context("a scored run has no tallies")?,
             team: run.team,
@@ -85,27 +87,47 @@ pub fn download(cx: &Context, path: &PhasePath, voters: &[SubmissionId]) -> Resu
         entries.collect::<Vec<_>>(),
         analysing::target(&found.results.rules),
     );
-    let files = cx.analysing(|| {
-        Ok(pack(&PackInput {
-            title: &found.title,
-            signature: &found.results.signature,
-            target: &target,
-            decimals: found.results.rules.decimals,
-            teams: &found.teams,
-            runs: &runs,
-            board: &analyse_board(&entries, &target, |_| true)
-                .context("cannot analyse the board")?,
-            gold: &found.vantage.version.material.summary,
-            ensemble: &ensemble,
-            overall: found.overall.as_ref(),
-            secret: &found.secret,
-        })?)
+    let files = pack(&PackInput {
+        title: &found.title,
+        signature: &found.results.signature,
+        target: &target,
+        decimals: found.results.rules.decimals,
+        teams: &found.teams,
+        runs: &runs,
+        board: &analyse_board(&entries, &target, |_| true).context("cannot analyse the board")?,
+        gold: &found.vantage.version.material.summary,
+        ensemble: &ensemble,
+        overall: found.overall.as_ref(),
+        secret: &found.secret,
     })?;
     let mut archive = Archive::new(&cx.app)?;
     for (name, bytes) in files {
         archive.add_text(&name, &bytes)?;
     }
     archive.finish(path.file_name("overview.zip"))
+}
+
+/// The pack is drawn in this process, so its size is checked first.
+fn unpacked(
+    cx: &Context,
+    stored: &HashMap<SubmissionId, StoredTallies>,
+) -> Result<HashMap<SubmissionId, Tallies>> {
+    let most = cx.app.config.budget.each.memory;
+    if stored
+        .values()
+        .map(StoredTallies::bytes_unpacked)
+        .sum::<u64>()
+        > most
+    {
+        return Err(Error::TooLarge(format!(
+            "These runs’ counts take more than the limit of {} of memory. Hide runs that are not needed, or have --max-run-memory raised.",
+            human_bytes(most)
+        )));
+    }
+    stored
+        .iter()
+        .map(|(id, it)| Ok((*id, it.unpack()?)))
+        .collect()
 }
 
 fn gather(db: &mut Db, cx: &Context, access: &Access, phase: &Phase) -> Result<Gathered> {

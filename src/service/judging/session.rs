@@ -8,8 +8,8 @@ use std::time::{Duration, Instant};
 use crate::scoring::{Judging, Progress, VerdictCache};
 use crate::service::App;
 use crate::service::jobs::{self, Job};
-use crate::service::sync::lock;
 use crate::store::Outage;
+use crate::sync::lock;
 
 const REPORT_EVERY: Duration = Duration::from_secs(1);
 

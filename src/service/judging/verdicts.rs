@@ -18,8 +18,8 @@ pub struct VerdictsBody(Verdicts);
 pub fn of(cx: &Context, run: &SubmissionView) -> Result<Verdicts> {
     let (vantage, _) = open_up(cx, run)?;
     let stored = cx.read(|db| Ok(db.verdicts(run.id, vantage.version.id)?))?;
-    let shown =
-        stored.and_then(|all| disclose_verdicts(all, vantage.visibility, &vantage.takes_in));
+    let shown = stored
+        .and_then(|all| disclose_verdicts(all, vantage.visibility, |id| vantage.documents.has(id)));
     shown.ok_or_else(|| Error::refused("not-judged", "This run was scored without a judge."))
 }
 

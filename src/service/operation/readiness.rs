@@ -4,8 +4,8 @@ use std::sync::Mutex;
 use std::time::{Duration, Instant};
 
 use crate::service::App;
-use crate::service::sync::lock;
 use crate::store::Outage;
+use crate::sync::lock;
 
 /// Anyone may ask, so an answer is reused for this long.
 const FRESH: Duration = Duration::from_secs(1);

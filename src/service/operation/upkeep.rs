@@ -7,6 +7,7 @@ use anyhow::{Result, bail, ensure};
 use sha2::{Digest, Sha256};
 
 use crate::domain::timestamp::DAY;
+use crate::service::runs::storage::PREVIEW_KEPT_FOR;
 use crate::service::{App, clock};
 use crate::store::files::Swept;
 
@@ -48,8 +49,12 @@ pub fn sweep(app: &App, grace: Duration) -> Result<Swept> {
         files_are_ours(app)?,
         "the stored files were first used with another database; check --data, --bucket and DATABASE_URL"
     );
+    let long_ago = clock().minus(PREVIEW_KEPT_FOR);
     let named = app.store.read(|db| db.named_files(clock()))?;
-    Ok(app.files.sweep(&named, grace)?)
+    let swept = app.files.sweep(&named, grace)?;
+    // After the files, so that a sweep also helps a full disk.
+    app.store.write(|db| db.delete_batches_before(long_ago))?;
+    Ok(swept)
 }
 
 #[derive(Debug, Default)]

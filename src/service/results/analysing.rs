@@ -3,12 +3,15 @@
 use anyhow::{Context as _, Result};
 
 use super::standings::{Basis, Standings};
-use crate::analysis::{Entry, Target, analyse_board};
+use crate::analysis::Target;
 use crate::domain::disclosure::Visibility;
-use crate::domain::ids::{CompetitionId, PhaseId, SubmissionId};
+use crate::domain::ids::{CompetitionId, PhaseId};
 use crate::domain::ranking::RankingRules;
+use crate::domain::split::Documents;
 use crate::domain::timestamp::Timestamp;
-use crate::domain::uncertainty::{Firmness, Uncertainty};
+use crate::domain::uncertainty::Uncertainty;
+use crate::service::reading::errands::AnalyseBoard;
+use crate::service::reading::{Reading, Unread};
 use crate::service::{App, jobs};
 use crate::store::Db;
 use crate::store::competitions::{Competition, Phase};
@@ -110,29 +113,20 @@ pub fn run(app: &App, job: &Job, id: PhaseId) -> Result<()> {
     })
 }
 
-fn analyse(app: &App, board: &Standings, documents: impl Fn(&str) -> bool) -> Result<Uncertainty> {
+fn analyse(app: &App, board: &Standings, documents: Documents) -> Result<Uncertainty> {
     let ranked = board
         .lines
         .iter()
         .filter(|line| line.for_insiders.rank.is_some());
     let ids: Vec<_> = ranked.map(|line| line.submission).collect();
-    let tallies = app.store.read(|db| db.tallies(&ids, board.version))?;
-    let entry = |id: &SubmissionId| {
-        let tallies = tallies.get(id).context("a ranked run has no tallies")?;
-        Ok(Entry {
-            id: id.0,
-            tallies,
-            ranked: true,
-        })
+    let mut tallies = app.store.read(|db| db.tallies(&ids, board.version))?;
+    let runs = ids.iter().map(|id| tallies.remove_entry(id));
+    let errand = AnalyseBoard {
+        runs: runs
+            .collect::<Option<_>>()
+            .context("a ranked run has no tallies")?,
+        target: target(&board.rules),
+        documents,
     };
-    let entries = ids.iter().map(entry).collect::<Result<Vec<_>>>()?;
-    let analysis = analyse_board(&entries, &target(&board.rules), documents)?;
-    let lines = analysis.lines.into_iter().map(|line| Firmness {
-        submission: SubmissionId(line.id),
-        ranks: line.ranks,
-        groups: line.groups,
-    });
-    Ok(Uncertainty {
-        lines: lines.collect(),
-    })
+    (app.read_runs(Reading::default(), &errand)).map_err(Unread::into_cause)
 }

@@ -12,7 +12,7 @@ use crate::domain::disclosure::{Disclosed, IntervalView, Scores, Visibility, dis
 use crate::domain::ids::{CompetitionId, EditionId, PhaseId, SubmissionId, TeamId, VersionId};
 use crate::domain::ranking::{Contender, Exact, RankingRules};
 use crate::domain::uncertainty::Uncertainty;
-use crate::service::lru::Lru;
+use crate::service::lru::{Lru, json_bytes};
 use crate::service::people::consent::is_own_baseline;
 use crate::store::Db;
 use crate::store::competitions::{Competition, Phase};
@@ -62,13 +62,21 @@ struct Kept {
     built: Option<(i64, Arc<Standings>)>,
     /// A live board's scored runs.
     runs: BTreeMap<SubmissionId, (BoardRun, Exact)>,
+    /// About how much memory all this takes.
+    bytes: usize,
 }
+
+const KEPT_BYTES: usize = 128_000_000;
+/// A run's entry, with its name.
+const RUN_BYTES: usize = 300;
+/// So many of a board's lines are measured, since it is built again after every upload.
+const LINES_WEIGHED: usize = 8;
 
 pub struct Boards(Lru<Key, Kept>);
 
 impl Default for Boards {
     fn default() -> Self {
-        Self(Lru::new(64))
+        Self(Lru::new(KEPT_BYTES, |kept| kept.bytes))
     }
 }
 
@@ -147,6 +155,10 @@ impl Boards {
                 version,
                 subject,
             });
+            let step = built.lines.len().div_ceil(LINES_WEIGHED).max(1);
+            let weighed = built.lines.iter().step_by(step);
+            let rows: usize = weighed.map(|line| json_bytes(&*line.for_insiders)).sum();
+            updated.bytes = rows * step + updated.runs.len() * RUN_BYTES;
             updated.built = Some((revision, Arc::clone(&built)));
             *kept = updated;
             Ok(built)

@@ -113,7 +113,11 @@ pub fn allowance(
     // fits the released files is no secret.
     let costless: &[_] = match shown {
         Disclosure::Blind => &[EvaluationState::Unscorable],
-        _ => &[EvaluationState::Unscorable, EvaluationState::Failed],
+        _ => &[
+            EvaluationState::Unscorable,
+            EvaluationState::Failed,
+            EvaluationState::OverLimit,
+        ],
     };
     let version = access.competition.active_version(phase);
     let free = version.map_or(Ok(Vec::new()), |it| db.runs_in_state(team, it.id, costless))?;

@@ -6,14 +6,16 @@ use serde::{Deserialize, Serialize};
 use utoipa::ToSchema;
 
 use super::upload::{Arrival, Validity, record, validate};
-use super::{access_to_team, admission};
+use super::{access_to_team, admission, storage};
 use crate::domain::check::slug_from;
-use crate::domain::ids::{BatchId, SubmissionId};
+use crate::domain::ids::{BatchId, SubmissionId, TeamId};
 use crate::domain::phase::PhaseState;
 use crate::domain::quota::Allowance;
 use crate::domain::timestamp::{MINUTE, Timestamp};
-use crate::scoring::{Problem, extract_run, list_runs};
+use crate::scoring::{ListedRuns, Problem, Source};
 use crate::service::access::Access;
+use crate::service::reading::errands::{ExtractRun, ListRuns};
+use crate::service::reading::{Reading, RunFile, Unread};
 use crate::service::throttle::CHECKS;
 use crate::service::{Context, Error, PhasePath, Result};
 use crate::store::Db;
@@ -67,11 +69,13 @@ pub struct Confirmation {
 
 /// Whether a file is an archive of several runs, or of one that is filed under another track.
 pub fn needs_preview(cx: &Context, path: &PhasePath, file: &Staged) -> Result<bool> {
-    match list_runs(&file.source(), &cx.app.config.limits)?
-        .unwrap_or_default()
-        .paths
-        .as_slice()
-    {
+    let team = cx.visit(&path.competition, |_, access| Ok(access.team_id()))?;
+    // Whatever is wrong with the file is told when it is validated.
+    let listed = match list(cx, team, &file.source()) {
+        Err(Unread::OverLimit(_)) => ListedRuns::default(),
+        listed => listed?.unwrap_or_default(),
+    };
+    match listed.paths.as_slice() {
         [] => Ok(false),
         [only] => cx.visit(&path.competition, |_, access| {
             let here = access.phase(path)?;
@@ -81,28 +85,57 @@ pub fn needs_preview(cx: &Context, path: &PhasePath, file: &Staged) -> Result<bo
     }
 }
 
-/// Validates every run in the archive. Nothing is submitted yet.
-pub fn preview(cx: &Context, path: &PhasePath, archive: Staged) -> Result<BatchId> {
+fn reading<'a>(cx: &'a Context, team: Option<TeamId>, archive: &Source) -> Reading<'a> {
+    Reading {
+        runs: vec![RunFile::new(archive, false)],
+        ..cx.reading(team)
+    }
+}
+
+fn list(
+    cx: &Context,
+    team: Option<TeamId>,
+    archive: &Source,
+) -> Result<Result<ListedRuns, Problem>, Unread> {
+    cx.app.read_runs(reading(cx, team, archive), &ListRuns)
+}
+
+/// Unpacks one run, which may have up to `bytes_left`.
+fn extract(
+    cx: &Context,
+    team: Option<TeamId>,
+    archive: &Source,
+    entry: &str,
+    bytes_left: u64,
+) -> Result<Staged> {
+    let unpacked = cx.app.files.shared_scratch_file()?;
+    let errand = ExtractRun {
+        entry: entry.to_owned(),
+        to: (&unpacked).into(),
+        bytes_left,
+    };
+    cx.app.read_runs(reading(cx, team, archive), &errand)??;
+    Ok(cx.app.files.stage_from(entry, unpacked)?)
+}
+
+/// Validates every run in the archive. Nothing is submitted yet, and only the archive is kept.
+pub fn preview(cx: &Context, path: &PhasePath, mut archive: Staged) -> Result<BatchId> {
     cx.act(&path.competition, |db, access| {
         let phase = access.phase(path)?;
         admission::require_entrant(access, phase)?;
         admission::require_open(access, phase, cx.now)?;
+        storage::require_room(db, cx, access, &archive.file)?;
         CHECKS.spend(db, cx.signed_in()?.id, cx.now)
     })?;
-    let Examined {
-        entries,
-        staged,
-        left_out,
-    } = examine(cx, path, &archive, admission::require_entrant)?;
-    for run in staged {
-        cx.app.files.keep(run)?;
-    }
-    let contents = BatchContents {
-        archive: cx.app.files.keep(archive)?,
-        entries,
-        left_out,
-    };
+    let Examined { entries, left_out } = examine(cx, path, &archive, admission::require_entrant)?;
+    cx.app.files.secure(&mut archive)?;
     cx.act(&path.competition, |db, access| {
+        storage::require_room(db, cx, access, &archive.file)?;
+        let contents = BatchContents {
+            archive: cx.app.files.keep(archive)?,
+            entries,
+            left_out,
+        };
         Ok(db.insert_batch(
             access.own_team()?.id,
             access.phase(path)?.id,
@@ -135,8 +168,6 @@ pub fn check(cx: &Context, path: &PhasePath, archive: &Staged) -> Result<Vec<(St
 
 struct Examined {
     entries: Vec<BatchEntry>,
-    /// The valid runs' files.
-    staged: Vec<Staged>,
     left_out: Vec<Problem>,
 }
 
@@ -147,8 +178,8 @@ fn examine(
     archive: &Staged,
     admit: fn(&Access, &Phase) -> Result<()>,
 ) -> Result<Examined> {
-    let mut limits = cx.app.config.limits;
-    let listed = list_runs(&archive.source(), &limits)??;
+    let team = cx.visit(&path.competition, |_, access| Ok(access.team_id()))?;
+    let listed = list(cx, team, &archive.source())??;
     if !(1..=MAX_RUNS).contains(&listed.paths.len()) {
         let message = format!(
             "Send an archive of 1 to {MAX_RUNS} runs, or say that its files are parts of one run; this has {}",
@@ -165,18 +196,16 @@ fn examine(
         };
         listed.paths.iter().map(target).collect()
     })?;
-    let (mut entries, mut staged) = (Vec::new(), Vec::new());
+    // The limit is on the archive as a whole.
+    let (mut entries, mut bytes_left) = (Vec::new(), cx.app.config.limits.unpacked_bytes);
     for (path, (phase, version)) in listed.paths.into_iter().zip(targets) {
-        let mut staging = cx.app.files.stage(&path)?;
-        extract_run(&archive.source(), &path, &mut staging, &limits)??;
-        let run = staging.finish();
-        // The limit is on the archive as a whole.
-        limits.unpacked_bytes = limits.unpacked_bytes.saturating_sub(run.file.size);
+        let run = extract(cx, team, &archive.source(), &path, bytes_left)?;
+        bytes_left = bytes_left.saturating_sub(run.file.size);
         let Validity {
             valid,
             read_as,
             problems,
-        } = validate(cx, &version, &run.source(), false)?;
+        } = validate(cx, team, &version, &run.source(), false)?;
         entries.push(BatchEntry {
             path,
             phase,
@@ -185,11 +214,9 @@ fn examine(
             read_as,
             problems,
         });
-        staged.extend(valid.then_some(run));
     }
     Ok(Examined {
         entries,
-        staged,
         left_out: listed.left_out.into_iter().collect(),
     })
 }
@@ -286,52 +313,90 @@ pub fn show(cx: &Context, id: BatchId) -> Result<BatchView> {
     })
 }
 
+impl Confirmation {
+    /// Each with its position in the archive.
+    fn chosen<'a>(&self, batch: &'a Batch) -> Result<Vec<(usize, &'a BatchEntry)>> {
+        let wanted = |path: &String| self.entries.as_ref().is_none_or(|all| all.contains(path));
+        let entries = batch.contents.entries.iter().enumerate();
+        let chosen = Vec::from_iter(entries.filter(|(_, it)| it.valid && wanted(&it.path)));
+        match chosen.is_empty()
+            || (self.entries.as_ref()).is_some_and(|all| all.len() != chosen.len())
+        {
+            true => Err(Error::invalid(
+                "entries",
+                "Choose at least one run, and only valid ones",
+            )),
+            false => Ok(chosen),
+        }
+    }
+}
+
 /// Submits the chosen runs: all of them, or none if the quota has no room for all.
 pub fn confirm(
     cx: &Context,
     id: BatchId,
     confirmation: &Confirmation,
 ) -> Result<Vec<SubmissionId>> {
+    let _place = cx.admit_upload()?;
+    let batch = cx.read(|db| Ok(find(db, cx, id)?.1))?;
+    let mut runs = Vec::new();
+    // A preview that is no longer open submits nothing new.
+    for (_, entry) in (confirmation.chosen(&batch)?.iter()).filter(|_| cx.now < batch.expires_at) {
+        // Ahead of the transaction that decides, so that little is unpacked in vain.
+        cx.read(|db| {
+            let access = find(db, cx, id)?.0;
+            admission::admit(
+                db,
+                &access,
+                access.phase_by_id(entry.phase)?,
+                batch.received_at,
+                None,
+            )?;
+            storage::require_room(db, cx, &access, &entry.file)
+        })?;
+        let archive = cx.app.files.source(&batch.contents.archive)?;
+        let most = cx.app.config.limits.unpacked_bytes;
+        runs.push(extract(
+            cx,
+            Some(batch.team_id),
+            &archive,
+            &entry.path,
+            most,
+        )?);
+    }
+    for run in &mut runs {
+        cx.app.files.secure(run)?;
+    }
     cx.write(|db| {
-        let (access, batch) = find(db, cx, id)?;
-        let valid = batch
-            .contents
-            .entries
-            .iter()
-            .enumerate()
-            .filter(|(_, entry)| entry.valid);
-        let wanted = |path: &String| {
-            confirmation
-                .entries
-                .as_ref()
-                .is_none_or(|paths| paths.contains(path))
-        };
-        let chosen: Vec<_> = valid.filter(|(_, entry)| wanted(&entry.path)).collect();
-        if chosen.is_empty()
-            || confirmation
-                .entries
-                .as_ref()
-                .is_some_and(|paths| paths.len() != chosen.len())
-        {
-            return Err(Error::invalid(
-                "entries",
-                "Choose at least one run, and only valid ones",
-            ));
+        let submitted = submit_chosen(db, cx, id, confirmation)?;
+        for run in runs {
+            cx.app.files.keep(run)?;
         }
-        let mut submitted = Vec::new();
-        for (position, entry) in chosen {
-            let verdict = Validity {
-                valid: true,
-                read_as: entry.read_as.clone(),
-                problems: entry.problems.clone(),
-            };
-            let slot = Slot {
-                key: format!("batch {id} {position}"),
-                phase: access.phase_by_id(entry.phase)?,
-                file: &entry.file,
-                parts: false,
-            };
-            submitted.push(
+        Ok(submitted)
+    })
+}
+
+fn submit_chosen(
+    db: &mut Db,
+    cx: &Context,
+    id: BatchId,
+    confirmation: &Confirmation,
+) -> Result<Vec<SubmissionId>> {
+    let (access, batch) = find(db, cx, id)?;
+    let mut submitted = Vec::new();
+    for (position, entry) in confirmation.chosen(&batch)? {
+        let verdict = Validity {
+            valid: true,
+            read_as: entry.read_as.clone(),
+            problems: entry.problems.clone(),
+        };
+        let slot = Slot {
+            key: format!("batch {id} {position}"),
+            phase: access.phase_by_id(entry.phase)?,
+            file: &entry.file,
+            parts: false,
+        };
+        submitted.push(
                 fill(db, cx, &access, &batch, slot, &verdict).map_err(|error| match error {
                     Error::Refused {
                         code: "quota-used", ..
@@ -350,10 +415,9 @@ pub fn confirm(
                     other => other,
                 })?,
             );
-        }
-        use_up(db, &access, &batch)?;
-        Ok(submitted)
-    })
+    }
+    use_up(db, &access, &batch)?;
+    Ok(submitted)
 }
 
 /// Submits the whole archive as one run in parts.
@@ -365,7 +429,8 @@ pub fn confirm_as_parts(cx: &Context, id: BatchId) -> Result<SubmissionId> {
         Ok((batch, version))
     })?;
     let file = &batch.contents.archive;
-    let verdict = validate(cx, &version, &cx.app.files.source(file)?, true)?;
+    let (_place, source) = (cx.admit_upload()?, cx.app.files.source(file)?);
+    let verdict = validate(cx, Some(batch.team_id), &version, &source, true)?;
     cx.write(|db| {
         let (access, batch) = find(db, cx, id)?;
         let slot = Slot {
@@ -430,6 +495,9 @@ fn fill(
         file,
         parts,
     } = slot;
+    storage::require_room(db, cx, access, file)?;
+    let expiry = || storage::rejected_expiry(db, cx, access, team, file);
+    let expires_at = (!verdict.valid).then(expiry).transpose()?;
     let arrival = Arrival {
         team,
         name: "",
@@ -439,6 +507,7 @@ fn fill(
         verdict,
         charge: Charge::Quota,
         request_key: Some(&key),
+        expires_at,
     };
     Ok(record(db, cx, access, phase, arrival)?.id)
 }

@@ -1,23 +1,25 @@
 //! Scoring a submission against one gold version, as a job.
 
+use std::collections::BTreeMap;
 use std::sync::Arc;
 
-use anyhow::{Context as _, Result, bail, ensure};
+use anyhow::{Context as _, Result, anyhow};
 
-use crate::analysis::with_intervals;
-use crate::domain::disclosure::Scores;
 use crate::domain::ids::{CompetitionId, SubmissionId, TeamId, VersionId};
-use crate::domain::split::is_private;
 use crate::domain::timestamp::Timestamp;
-use crate::scoring::{JudgeError, ReadOptions, Scoring, Severity, Task};
-use crate::service::capacity::LARGE_RUN_BYTES;
+use crate::scoring::judging::Identity;
+use crate::scoring::{JudgeError, Judging};
 use crate::service::gold::switching::switch_if_ready;
+use crate::service::reading::errands::{Score, Validate};
+use crate::service::reading::{LARGE_RUN_BYTES, Lane, Party, Reading, Unread};
 use crate::service::results::analysing;
-use crate::service::{App, clock, jobs, judging};
+use crate::service::{App, Error, clock, jobs, judging};
 use crate::store::Db;
+use crate::store::competitions::{Competition, Phase};
 use crate::store::evaluations::{EvaluationState, Scored};
-use crate::store::gold::Version;
+use crate::store::gold::{Material, Version};
 use crate::store::jobs::{Job, NewJob, Priority, Queue, Work};
+use crate::store::submissions::Submission;
 
 /// Does nothing for a version without gold: its runs are scored when the gold arrives. A run
 /// that no team is waiting for gives way to those that are.
@@ -72,56 +74,9 @@ pub fn run(app: &Arc<App>, job: &Job, submission: SubmissionId, version: Version
         return jobs::complete(app, job);
     };
 
-    let options = ReadOptions::new(app.config.limits).parts(submission.parts);
-    let (mut task, run) = (app.task(version)?, app.files.source(&submission.file())?);
-    let judging = judging::for_job(app, job, phase.settings.judge_budget);
-    if version.material.judged.is_some() {
-        task = Arc::new(Task::clone(&task).judged_by(&judging)?);
-        if task.signature() != version.material.signature {
-            bail!(JudgeError::Unusable(format!(
-                "this gold version is for {}, and the server now offers {}. Offer the same model again, or load a new version",
-                version.material.signature,
-                task.signature()
-            )));
-        }
-    }
-    let (scoring, verdicts) = task.judge(&run, &options).map_err(|error| match error {
-        JudgeError::Io(error) => anyhow::Error::from(error).context("cannot score the run"),
-        other => other.into(),
-    })?;
-    let judged = verdicts.map(|verdicts| (verdicts, judging.recording()));
-    let outcome = match &scoring {
-        Scoring::Scored(report) if report.signature != version.material.signature => bail!(
-            "this gold version is for {}, but the scorer is now {}",
-            version.material.signature,
-            report.signature
-        ),
-        Scoring::Scored(report) => {
-            let percent = phase.settings.private_percent;
-            let is_public = |document: &str| !is_private(&set.split_seed, document, percent);
-            let public = (percent > 0).then(|| with_intervals(report.tallies(), is_public));
-            let whole = with_intervals(report.tallies(), |_| true);
-            Ok(Scored::new(
-                &Scores::new(whole, public),
-                report.tallies(),
-                judged.as_ref(),
-            )?)
-        }
-        Scoring::Rejected(_) => {
-            // The team is told the reason, so it must come from the validator, which has no gold.
-            let problems = app.released(version)?.validate(&run, &options)?.problems;
-            ensure!(
-                problems.iter().any(|it| it.is_error()),
-                "the scorer rejects a valid run"
-            );
-            let errors = problems
-                .iter()
-                .filter(|problem| problem.severity == Severity::Error);
-            Err(errors
-                .map(|problem| problem.message.replace('\0', ""))
-                .collect::<Vec<_>>()
-                .join(" "))
-        }
+    let outcome = match score(app, job, (&competition, phase), version, &submission) {
+        Err(Unread::Large) => return jobs::move_to_large_runs(app, job),
+        outcome => outcome.map_err(Unread::into_cause)?,
     };
     jobs::complete_with(app, job, |db| {
         match &outcome {
@@ -139,4 +94,81 @@ pub fn run(app: &Arc<App>, job: &Job, submission: SubmissionId, version: Version
             analysing::queue(db, competition.id, phase.id, clock())
         }
     })
+}
+
+/// The error inside is the reason, for the team, why the run has no score.
+fn score(
+    app: &Arc<App>,
+    job: &Job,
+    (competition, phase): (&Competition, &Phase),
+    version: &Version,
+    submission: &Submission,
+) -> Result<Result<Scored, String>, Unread> {
+    let run = match app.run_file(submission) {
+        Err(Error::Internal(error)) => return Err(error.into()),
+        Err(deleted) => return Ok(Err(deleted.to_string())),
+        Ok(run) => run,
+    };
+    let judging = judging::for_job(app, job, phase.settings.judge_budget);
+    let reading = Reading {
+        // No team waits for a correction's rescoring.
+        party: version
+            .activated_at
+            .map(|_| Party::Team(submission.team_id)),
+        version: Some(version),
+        runs: vec![run],
+        lane: match job.queue {
+            Queue::Judging => Lane::Judged(&judging),
+            Queue::LargeRuns => Lane::Large,
+            _ => Lane::Quick,
+        },
+        request: None,
+    };
+    let errand = Score {
+        public: (phase.settings.private_percent > 0).then(|| competition.public_documents(phase)),
+        judges: judges_of(version, &judging).map_err(anyhow::Error::from)?,
+    };
+    let expected = &version.material.signature;
+    match app.read_runs(reading.clone(), &errand)? {
+        Some((signature, _)) if signature != *expected => Err(anyhow!(
+            "this gold version is for {expected}, but the scorer is now {signature}"
+        )
+        .into()),
+        Some((_, scored)) => Ok(Ok(scored.resting_on(&judging.recording())?)),
+        None => {
+            // The team is told the reason, so it must come from the validator, which has no gold.
+            let (_, problems) = app.read_runs(reading, &Validate)?;
+            let errors = problems.iter().filter(|problem| problem.is_error());
+            let reasons = Vec::from_iter(errors.map(|problem| problem.message.replace('\0', "")));
+            match reasons.is_empty() {
+                true => Err(anyhow!("the scorer rejects a valid run").into()),
+                false => Ok(Err(reasons.join(" "))),
+            }
+        }
+    }
+}
+
+/// The models that the version was loaded with, which the server must still offer.
+fn judges_of(
+    version: &Version,
+    judging: &Judging,
+) -> Result<BTreeMap<String, Identity>, JudgeError> {
+    let Material {
+        settings,
+        signature,
+        judged,
+        ..
+    } = &version.material;
+    if judged.is_some()
+        && let offered = settings.judged_signature(judging)?
+        && offered != *signature
+    {
+        return Err(JudgeError::Unusable(format!(
+            "this gold version is for {signature}, and the server now offers {offered}. Offer the same model again, or load a new version"
+        )));
+    }
+    let names = settings.judge_names().into_iter();
+    names
+        .map(|name| Ok((name.clone(), judging.judge(&name)?.identity().clone())))
+        .collect()
 }

@@ -6,6 +6,7 @@ pub mod editing;
 pub mod evaluation;
 pub mod moderation;
 pub mod pieces;
+pub mod storage;
 pub mod upload;
 pub mod views;
 

@@ -14,6 +14,8 @@ use crate::store::files::Staged;
 /// What one account can have waiting, as a number and in files of the largest size.
 const MAX_PIECES: usize = 1000;
 const MAX_FILES: u64 = 2;
+/// A file can hold equal pieces, but cannot be so many times as large as all that was sent for it.
+const MAX_REPETITION: u64 = 4;
 
 #[derive(Debug, Serialize, ToSchema)]
 pub struct Piece {
@@ -89,6 +91,12 @@ pub fn join(cx: &Context, pieces: &[String], name: &str, sha256: &str) -> Result
     let limit = cx.app.config.limits.file_bytes;
     if size > limit {
         return Err(too_large(limit));
+    }
+    let sent = stored.iter().filter(|piece| pieces.contains(&piece.name));
+    if size > sent.map(|piece| piece.size).sum::<u64>() * MAX_REPETITION {
+        return Err(Error::TooLarge(format!(
+            "The same pieces are named again and again. The limit is a file of {MAX_REPETITION} times the size of its different pieces. Leave out repeated rows, or compress the file."
+        )));
     }
     let mut whole = io::BufWriter::with_capacity(256 << 10, files.stage(name)?);
     for (position, piece) in pieces.iter().enumerate() {

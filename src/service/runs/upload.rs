@@ -5,15 +5,17 @@
 
 use serde::Serialize;
 
-use super::{admission, editing, evaluation};
+use super::{admission, editing, evaluation, storage};
 use crate::domain::check::{Checks, is_blank};
 use crate::domain::commitment::sha256_hex;
 use crate::domain::ids::{SubmissionId, TeamId};
 use crate::domain::ranking::Standing;
 use crate::domain::timestamp::Timestamp;
-use crate::scoring::{Problem, ReadOptions, Source};
+use crate::scoring::{Problem, Source};
 use crate::service::access::Access;
 use crate::service::gold::checking::revealing_file;
+use crate::service::reading::errands::Validate;
+use crate::service::reading::{Reading, RunFile, Unread};
 use crate::service::throttle::{CHECKS, FREE_UPLOADS};
 use crate::service::{Context, Error, PhasePath, Result, emails};
 use crate::store::Db;
@@ -57,6 +59,8 @@ pub(super) struct Arrival<'a> {
     pub verdict: &'a Validity,
     pub charge: Charge,
     pub request_key: Option<&'a str>,
+    /// When its file is given up, if ever.
+    pub expires_at: Option<Timestamp>,
 }
 
 /// The checks that can be made before the file is received.
@@ -84,8 +88,9 @@ pub fn submit(cx: &Context, path: &PhasePath, upload: RunUpload) -> Result<Submi
             file.file.sha256
         ))
     });
+    let sent = file.file.clone();
     // `Err` is the submission that this same request has made already.
-    let admit = |db: &mut Db, access: &Access| -> Result<Result<Version, SubmissionId>> {
+    let admit = |db: &mut Db, access: &Access| -> Result<Result<(TeamId, Version), SubmissionId>> {
         let phase = access.phase(path)?;
         if let Some(key) = &request_key
             && let Some(earlier) = db.submission_by_request(access.own_team()?.id, key)?
@@ -95,17 +100,17 @@ pub fn submit(cx: &Context, path: &PhasePath, upload: RunUpload) -> Result<Submi
         if let Some(old) = replaces {
             editing::replaceable(db, access, phase, old)?;
         }
-        Ok(Ok(
-            admission::admit(db, access, phase, cx.now, replaces)?.clone()
-        ))
+        let version = admission::admit(db, access, phase, cx.now, replaces)?.clone();
+        storage::require_room(db, cx, access, &sent)?;
+        Ok(Ok((access.own_team()?.id, version)))
     };
 
-    let version = match cx.visit(&path.competition, admit)? {
-        Ok(version) => version,
+    let (team, version) = match cx.visit(&path.competition, admit)? {
+        Ok(admitted) => admitted,
         Err(earlier) => return Ok(earlier),
     };
-    let verdict = validate(cx, &version, &file.source(), parts)?;
-    cx.app.files.secure(&mut file)?;
+    let verdict = validate(cx, Some(team), &version, &file.source(), parts)?;
+    let expires_at = secure(cx, path, team, &mut file, &verdict)?;
 
     cx.act(&path.competition, |db, access| {
         // Again, now that no other upload can take the last slot.
@@ -121,7 +126,7 @@ pub fn submit(cx: &Context, path: &PhasePath, upload: RunUpload) -> Result<Submi
             }
             None => {}
         }
-        let file = &cx.app.files.keep(file)?;
+        let file = &keep(cx, file, expires_at)?;
         let request_key = request_key.as_deref();
         let arrival = Arrival {
             team,
@@ -132,6 +137,7 @@ pub fn submit(cx: &Context, path: &PhasePath, upload: RunUpload) -> Result<Submi
             verdict: &verdict,
             charge: Charge::Quota,
             request_key,
+            expires_at,
         };
         Ok(record(db, cx, access, phase, arrival)?.id)
     })
@@ -163,8 +169,8 @@ pub fn submit_for(
     check_name(&name)?;
     let request_key =
         request_key.map(|key| sha256_hex(format!("{}\n{}\n{key}", path.url(), file.file.sha256)));
-    let verdict = validate(cx, &version, &file.source(), parts)?;
-    cx.app.files.secure(&mut file)?;
+    let verdict = validate(cx, None, &version, &file.source(), parts)?;
+    let expires_at = secure(cx, path, team, &mut file, &verdict)?;
 
     cx.manage(&path.competition, "run.upload-for-team", |db, access| {
         let phase = access.phase(path)?;
@@ -181,7 +187,7 @@ pub fn submit_for(
                 ),
             ));
         }
-        let file = &cx.app.files.keep(file)?;
+        let file = &keep(cx, file, expires_at)?;
         let arrival = Arrival {
             team,
             name: &name,
@@ -191,6 +197,7 @@ pub fn submit_for(
             verdict: &verdict,
             charge: Charge::Free,
             request_key,
+            expires_at,
         };
         let submission = Submission {
             standing,
@@ -208,44 +215,80 @@ pub fn submit_for(
     })
 }
 
+/// The slow part of storing a run. Gives the time when its file is given up, if ever.
+fn secure(
+    cx: &Context,
+    path: &PhasePath,
+    team: TeamId,
+    file: &mut Staged,
+    verdict: &Validity,
+) -> Result<Option<Timestamp>> {
+    let expiry = || {
+        cx.visit(&path.competition, |db, access| {
+            storage::rejected_expiry(db, cx, access, team, &file.file)
+        })
+    };
+    let expires_at = (!verdict.valid).then(expiry).transpose()?;
+    if expires_at != Some(cx.now) {
+        cx.app.files.secure(file)?;
+    }
+    Ok(expires_at)
+}
+
+fn keep(cx: &Context, file: Staged, expires_at: Option<Timestamp>) -> Result<StoredFile> {
+    match expires_at == Some(cx.now) {
+        true => Ok(file.file),
+        false => Ok(cx.app.files.keep(file)?),
+    }
+}
+
 pub fn require_checker(cx: &Context, path: &PhasePath) -> Result<()> {
     version_to_check(cx, path).map(drop)
 }
 
 /// Validation that stores nothing and costs no run.
 pub fn check(cx: &Context, path: &PhasePath, file: &Staged, parts: bool) -> Result<Validity> {
-    let (user, version) = (cx.signed_in()?, version_to_check(cx, path)?);
+    let (user, (team, version)) = (cx.signed_in()?, version_to_check(cx, path)?);
     cx.write(|db| CHECKS.spend(db, user.id, cx.now))?;
-    validate(cx, &version, &file.source(), parts)
+    validate(cx, team, &version, &file.source(), parts)
 }
 
-fn version_to_check(cx: &Context, path: &PhasePath) -> Result<Version> {
+/// With the caller's team, if they have one.
+fn version_to_check(cx: &Context, path: &PhasePath) -> Result<(Option<TeamId>, Version)> {
     cx.signed_in()?;
     cx.visit(&path.competition, |_, access| {
         let phase = access.phase(path)?;
         access.require_released(phase)?;
-        Ok(admission::require_task(access, phase)?.clone())
+        let version = admission::require_task(access, phase)?.clone();
+        Ok((access.team_id(), version))
     })
 }
 
+/// In the team's turn, or else the caller's own.
 pub(super) fn validate(
     cx: &Context,
+    team: Option<TeamId>,
     version: &Version,
     run: &Source,
     parts: bool,
 ) -> Result<Validity> {
-    let released = cx.app.released(version)?;
-    let options = ReadOptions::new(cx.app.config.limits).parts(parts);
-    let size = run.path().metadata()?.len();
-    let mut validation = cx.validating(size, || released.validate(run, &options))?;
+    let reading = Reading {
+        version: Some(version),
+        runs: vec![RunFile::new(run, parts)],
+        ..cx.reading(team)
+    };
+    let (read_as, mut problems) = match cx.app.read_runs(reading, &Validate) {
+        Err(Unread::OverLimit(problem)) => (None, vec![problem.in_file(run.name())]),
+        other => other?,
+    };
     if revealing_file(&version.material).is_some() {
         // Warnings about unknown entities would mark the documents that are not scored.
-        validation.problems.retain(Problem::is_error);
+        problems.retain(Problem::is_error);
     }
     Ok(Validity {
-        valid: validation.is_valid(),
-        read_as: validation.read_as,
-        problems: validation.problems,
+        valid: !problems.iter().any(Problem::is_error),
+        read_as,
+        problems,
     })
 }
 
@@ -279,6 +322,7 @@ pub(super) fn record(
         read_as: arrival.verdict.read_as.as_deref(),
         charge: arrival.charge,
         request_key: arrival.request_key,
+        file_expires_at: arrival.expires_at,
     })?;
     let competition = &access.competition;
     if let Some(set) = competition

@@ -96,9 +96,12 @@ pub struct SubmissionView {
     /// Why the phase shows less than its settings say, and until when.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub withheld: Option<String>,
-    /// Why it is no longer valid or, for organizers only, why scoring failed.
+    /// Why it is no longer valid, which limit its scoring went past or, for organizers only, why
+    /// scoring failed.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub failure: Option<String>,
+    #[serde(skip)]
+    pub is_over_limit: bool,
     pub withdrawn: bool,
     pub primary: bool,
     /// Its own mark or its team's, whichever is more severe.
@@ -131,6 +134,11 @@ pub struct Receipt {
     pub parts: bool,
     /// When the last byte arrived.
     pub received_at: Timestamp,
+    /// Whether the file can still be downloaded.
+    pub kept: bool,
+    /// When the file of a rejected run, or one that organizers deleted, is or was given up.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub kept_until: Option<Timestamp>,
 }
 
 /// What the caller can do with a submission now.
@@ -333,10 +341,11 @@ fn view(
         Some(EvaluationState::Queued) => Status::Queued,
         Some(EvaluationState::Running) => Status::Running,
         Some(EvaluationState::Scored) => Status::Scored,
-        Some(EvaluationState::Failed) => Status::Failed,
+        Some(EvaluationState::Failed | EvaluationState::OverLimit) => Status::Failed,
         Some(EvaluationState::Unscorable) => Status::Unscorable,
     };
 
+    let is_over_limit = evaluation.is_some_and(|it| it.state == EvaluationState::OverLimit);
     let own = access.is_own(submission.team_id);
     let live = submission.valid && submission.withdrawn_at.is_none();
     let changeable = own && live && access.state(phase) == PhaseState::Open;
@@ -363,6 +372,8 @@ fn view(
             file: submission.file(),
             parts: submission.parts,
             received_at: submission.received_at,
+            kept: submission.has_file(access.now),
+            kept_until: submission.file_expires_at,
         },
         signature: version
             .filter(|_| measures.is_some())
@@ -379,8 +390,10 @@ fn view(
             .filter(|_| live && !access.organizer),
         questions: submission.declined.added_to(access.fields(Subject::Run)),
         failure: evaluation
-            .filter(|it| (access.organizer || unscorable.is_some()) && !it.error.is_empty())
-            .map(|it| it.error.clone()),
+            .filter(|_| access.organizer || unscorable.is_some() || is_over_limit)
+            .map(|it| it.error.clone())
+            .filter(|error| !error.is_empty()),
+        is_over_limit,
         withdrawn: submission.withdrawn_at.is_some(),
         primary: submission.is_primary,
         standing,
@@ -410,6 +423,7 @@ fn view(
 pub fn download(cx: &Context, id: SubmissionId) -> Result<Download> {
     let file = cx.write(|db| {
         let (access, submission) = find(db, cx, id)?;
+        super::storage::require_file(&submission, cx.now)?;
         if access.previewing || !access.is_own(submission.team_id) {
             let run = access.describe_run(db, &submission)?;
             access.audit(db, "run.download", &run)?;

@@ -103,7 +103,7 @@ pub fn runs(cx: &Context, slug: &str) -> Result<Download> {
             "{}/{}/team-{}/{}-{}",
             run.path.track, run.path.phase, run.team_id, run.id, run.receipt.file.name
         );
-        let path = Some(path).filter(|_| run.status != Status::Rejected);
+        let path = Some(path).filter(|_| run.status != Status::Rejected && run.receipt.kept);
         if let Some(path) = &path {
             archive.add_stored(path, &run.receipt.file.sha256)?;
         }

@@ -16,6 +16,7 @@ use crate::service::access::Access;
 use crate::service::competitions::{dashboard, settings, structure};
 use crate::service::gold::checking::{self, CheckedTask, Judges};
 use crate::service::gold::find_or_create_set;
+use crate::service::reading::try_task;
 use crate::service::secrecy::screening::{Incoming, screen};
 use crate::service::{Context, Error, Result, judging};
 use crate::store::Db;
@@ -180,7 +181,13 @@ fn load_task(
     }
     let task = TaskSpec::from_folder(&path)
         .map_err(Error::from)
-        .and_then(|spec| checking::check(&cx.app, &spec, judges));
+        .and_then(|spec| {
+            // The operator's own command holds up no pages.
+            if !cx.operator {
+                try_task(cx, &spec)?;
+            }
+            checking::check(&cx.app, &spec, judges)
+        });
     let task = task.map_err(|error| match error {
         Error::BadFiles { problems, .. } => Error::BadFiles {
             preview: None,

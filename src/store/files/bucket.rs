@@ -5,7 +5,7 @@ use std::io::{self, Cursor, ErrorKind, Read};
 use std::sync::{Arc, OnceLock};
 use std::time::Duration;
 
-use anyhow::{Context as _, ensure};
+use anyhow::{Context as _, bail, ensure};
 use futures_util::TryStreamExt;
 use object_store::aws::{AmazonS3, AmazonS3Builder, AmazonS3ConfigKey};
 use object_store::path::Path;
@@ -18,13 +18,33 @@ use crate::store::Outage;
 
 /// Files move in parts of this size, so that none is held in memory and no request takes long.
 const PART_BYTES: u64 = 8 << 20;
-/// Without one of these the client would go looking for a cloud machine's own credentials.
-const CREDENTIALS: [&str; 4] = [
-    "AWS_ACCESS_KEY_ID",
-    "AWS_WEB_IDENTITY_TOKEN_FILE",
-    "AWS_CONTAINER_CREDENTIALS_RELATIVE_URI",
-    "AWS_CONTAINER_CREDENTIALS_FULL_URI",
+/// Without all of one of these, the client would go looking for a cloud machine's own credentials.
+const CREDENTIALS: [&[&str]; 4] = [
+    &["AWS_ACCESS_KEY_ID", "AWS_SECRET_ACCESS_KEY"],
+    &["AWS_WEB_IDENTITY_TOKEN_FILE", "AWS_ROLE_ARN"],
+    &["AWS_CONTAINER_CREDENTIALS_RELATIVE_URI"],
+    &[
+        "AWS_CONTAINER_CREDENTIALS_FULL_URI",
+        "AWS_CONTAINER_AUTHORIZATION_TOKEN_FILE",
+    ],
 ];
+
+fn require_credentials(is_set: impl Fn(&str) -> bool) -> anyhow::Result<()> {
+    let Some(begun) = CREDENTIALS
+        .iter()
+        .find(|set| set.iter().any(|name| is_set(name)))
+    else {
+        bail!("set AWS_ACCESS_KEY_ID and AWS_SECRET_ACCESS_KEY for the bucket");
+    };
+    ensure!(
+        CREDENTIALS
+            .iter()
+            .any(|set| set.iter().all(|name| is_set(name))),
+        "set both {} for the bucket",
+        begun.join(" and ")
+    );
+    Ok(())
+}
 
 /// Never dropped, since that may not happen on one of the web server's threads.
 static RUNTIME: OnceLock<Runtime> = OnceLock::new();
@@ -42,12 +62,7 @@ impl Bucket {
         let place = url.strip_prefix("s3://").filter(|place| !place.is_empty());
         let place = place.context("write the bucket as s3://NAME or s3://NAME/PREFIX")?;
         let (name, prefix) = place.split_once('/').unwrap_or((place, ""));
-        ensure!(
-            CREDENTIALS
-                .iter()
-                .any(|name| std::env::var_os(name).is_some()),
-            "set AWS_ACCESS_KEY_ID and AWS_SECRET_ACCESS_KEY for the bucket"
-        );
+        require_credentials(|name| std::env::var(name).is_ok_and(|value| !value.is_empty()))?;
         crate::judge::tls::install();
         let retry = RetryConfig {
             max_retries: 2,
@@ -161,5 +176,30 @@ impl Read for Download {
             self.fetched = range.end;
         }
         self.part.read(buffer)
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn half_a_pair_of_credentials_is_refused() {
+        let check = |set: &[&str]| require_credentials(|name| set.contains(&name));
+        assert!(check(&[]).is_err());
+        for whole in CREDENTIALS {
+            assert!(check(whole).is_ok());
+            for half in whole.iter().filter(|_| whole.len() == 2) {
+                let message = check(&[half]).unwrap_err().to_string();
+                assert!(whole.iter().all(|name| message.contains(name)), "{message}");
+            }
+        }
+        assert!(
+            check(&[
+                "AWS_WEB_IDENTITY_TOKEN_FILE",
+                "AWS_CONTAINER_CREDENTIALS_FULL_URI"
+            ])
+            .is_err()
+        );
     }
 }

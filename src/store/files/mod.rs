@@ -140,6 +140,11 @@ impl Files {
         tempfile::tempfile_in(&self.scratch)
     }
 
+    /// One that another process can write to, by its path.
+    pub fn shared_scratch_file(&self) -> io::Result<NamedTempFile> {
+        NamedTempFile::new_in(&self.scratch)
+    }
+
     pub fn scratch_folder(&self) -> io::Result<TempDir> {
         tempfile::tempdir_in(&self.scratch)
     }

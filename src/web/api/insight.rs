@@ -36,7 +36,7 @@ pub fn operations() -> Vec<Op> {
                 let pair = r
                     .run_pair()?
                     .ok_or_else(|| Error::invalid("a", "Name two runs, as a and b"))?;
-                Ok(comparison::show(&r.cx, &r.phase(), pair, r.query.raw("measure"))?.into_body())
+                comparison::show(&r.cx, &r.phase(), pair, r.query.raw("measure"))?.into_body()
             },
         )
         .query(("a", "A submission's id, or a board row's `counted`."))

@@ -10,7 +10,7 @@ use super::{COMPETITION as C, PHASE as P};
 use crate::domain::ids::SubmissionId;
 use crate::domain::ranking::Standing;
 use crate::service::runs::views::{self, Filter, SubmissionView};
-use crate::service::runs::{batches, editing, moderation, pieces, upload};
+use crate::service::runs::{batches, editing, moderation, pieces, storage, upload};
 use crate::service::transfer::export;
 use crate::service::{PhasePath, Result};
 use crate::web::http::Request;
@@ -161,6 +161,17 @@ pub fn operations() -> Vec<Op> {
             &format!("{C}/runs.zip"),
             "Every run, with a table of them (organizers)",
             |r| export::runs(&r.cx, r.competition()),
+        ),
+        Op::get(
+            &format!("{C}/storage"),
+            "What each team keeps on the site (organizers)",
+            |r| storage::show(&r.cx, r.competition()),
+        ),
+        Op::act(
+            Method::POST,
+            &format!("{C}/teams/{{id}}/free-storage"),
+            "Delete the files of a team's rejected runs, and of those withdrawn unseen (organizers)",
+            |r| storage::free(&r.cx, r.competition(), r.id()?),
         ),
         Op::upload(
             &format!("{P}/teams/{{id}}/submissions"),

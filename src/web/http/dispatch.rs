@@ -24,8 +24,6 @@ pub fn mount(config: &mut ServiceConfig, routes: &[Arc<Route>]) {
     let serve = |route: Arc<Route>| {
         move |app, peers, http, payload| observe(Arc::clone(&route), app, peers, http, payload)
     };
-    let refuse =
-        |error: fn() -> Error| serve(Arc::new(Route::new(Method::GET, "", move |_| Err(error()))));
     let mut by_path = BTreeMap::<&str, Vec<&Arc<Route>>>::new();
     for route in routes {
         by_path.entry(&route.path).or_default().push(route);
@@ -38,21 +36,25 @@ pub fn mount(config: &mut ServiceConfig, routes: &[Arc<Route>]) {
         let form_page =
             form_page.filter(|_| routes.iter().all(|route| route.method != Method::GET));
         let form_page = form_page.map(|page| Arc::new(Route::get(path, page)));
+        let mut allowed = Vec::new();
         for route in routes.into_iter().chain(&form_page) {
             let head = (route.method == Method::GET).then_some(Method::HEAD);
             for method in head.into_iter().chain([route.method.clone()]) {
+                allowed.push(method.to_string());
                 resource = resource.route(web::method(method).to(serve(Arc::clone(route))));
             }
         }
-        let wrong_method = || {
-            Error::refused(
-                "wrong-method",
-                "This address does not take that kind of request.",
-            )
-        };
-        config.service(resource.default_service(web::to(refuse(wrong_method))));
+        allowed.sort();
+        let allowed = allowed.join(", ");
+        let wrong_method = Route::new(Method::GET, "", move |request| {
+            let message = format!("This address takes only these kinds of request: {allowed}.");
+            let reply = failure::reply(request, Error::refused("wrong-method", message), None);
+            Ok(reply.header(header::ALLOW, &allowed))
+        });
+        config.service(resource.default_service(web::to(serve(Arc::new(wrong_method)))));
     }
-    config.default_service(web::to(refuse(|| Error::NotFound("page"))));
+    let not_found = Route::new(Method::GET, "", |_| Err(Error::NotFound("page")));
+    config.default_service(web::to(serve(Arc::new(not_found))));
 }
 
 /// Gives a request its id, its line in the log and its place in the metrics. They name the route's
@@ -148,7 +150,7 @@ async fn dispatch(
     }
     request.cx.now = clock();
 
-    // From here on the work finishes even if the client goes away.
+    // From here on the handler runs to its end even if the client goes away.
     let is_new = cookie.is_none();
     let mut reply = blocking(move || {
         let _place = place;
@@ -196,7 +198,7 @@ fn answer(
     if reply.is_page() && request.notice.is_some() {
         reply = reply.or_change(Change::Notice(None));
     }
-    reply
+    reply.spooled(&request.cx.app)
 }
 
 fn referrer(http: &HttpRequest) -> Option<String> {
@@ -255,6 +257,7 @@ impl Request {
             cx: Context {
                 preview,
                 revision: if_match(http),
+                has_hung_up: super::peers::hang_up_of(http),
                 ..Context::anonymous(app.clone().into_inner(), client)
             },
             is_api,

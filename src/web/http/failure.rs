@@ -59,6 +59,14 @@ fn classify(error: &Error) -> (StatusCode, &'static str) {
             code: code @ "too-slow",
             ..
         } => (StatusCode::REQUEST_TIMEOUT, code),
+        Error::Refused {
+            code: code @ "storage-full",
+            ..
+        } => (StatusCode::PAYLOAD_TOO_LARGE, code),
+        Error::Refused {
+            code: code @ "file-deleted",
+            ..
+        } => (StatusCode::GONE, code),
         Error::Refused { code, .. } => (StatusCode::CONFLICT, code),
         Error::Stale(_) => (StatusCode::CONFLICT, "stale"),
         Error::Limited { code, .. } => (StatusCode::TOO_MANY_REQUESTS, code),

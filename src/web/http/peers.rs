@@ -1,16 +1,19 @@
 //! Who is at the other end of a connection, and how many connections they hold.
 
 use std::any::Any;
+use std::io::ErrorKind;
 use std::net::{IpAddr, SocketAddr};
+use std::sync::Arc;
 
 use actix_web::HttpRequest;
 use actix_web::dev::Extensions;
 use actix_web::rt::net::TcpStream;
 use ipnet::IpNet;
+use socket2::SockRef;
 
 use crate::service::Result;
 use crate::service::capacity::busy;
-use crate::service::sync::KeyedSemaphore;
+use crate::sync::KeyedSemaphore;
 
 pub struct Peers {
     /// Only these are believed about whom they forward for.
@@ -20,6 +23,25 @@ pub struct Peers {
 
 /// Marks a connection beyond its address's limit. Its first request is refused and closes it.
 struct OneTooMany;
+
+/// A second handle on a connection, by which a handler's thread can see that it has been closed.
+#[derive(Clone)]
+struct Watched(Arc<std::net::TcpStream>);
+
+/// Tells whether the request's sender has closed the connection, of which actix tells no handler.
+pub(super) fn hang_up_of(http: &HttpRequest) -> Arc<dyn Fn() -> bool + Send + Sync> {
+    let watched = http.conn_data::<Watched>().cloned();
+    // The socket does not block, so this only looks.
+    Arc::new(
+        move || match watched.as_ref().map(|it| it.0.peek(&mut [0])) {
+            Some(Ok(bytes)) => bytes == 0,
+            Some(Err(error)) => {
+                ![ErrorKind::WouldBlock, ErrorKind::Interrupted].contains(&error.kind())
+            }
+            None => false,
+        },
+    )
+}
 
 impl Peers {
     pub fn new(proxies: Vec<IpNet>, connections_per_address: usize) -> Self {
@@ -36,9 +58,11 @@ impl Peers {
     }
 
     pub fn count(&self, connection: &dyn Any, data: &mut Extensions) {
-        let peer = connection
-            .downcast_ref::<TcpStream>()
-            .and_then(|stream| stream.peer_addr().ok());
+        let stream = connection.downcast_ref::<TcpStream>();
+        if let Some(Ok(socket)) = stream.map(|it| SockRef::from(it).try_clone()) {
+            data.insert(Watched(Arc::new(socket.into())));
+        }
+        let peer = stream.and_then(|stream| stream.peer_addr().ok());
         if let Some(address) = peer
             .map(|peer| peer.ip().to_canonical())
             .filter(|&it| !self.is_proxy(it))

@@ -1,6 +1,6 @@
 //! What a handler answers, and how that becomes a response.
 
-use std::io::Read;
+use std::io::{self, Read, Seek, Write};
 
 use actix_web::HttpResponse;
 use actix_web::body::SizedStream;
@@ -22,6 +22,7 @@ use crate::service::{App, Contents, Download, Preview, Result};
 const CONTENT_SECURITY_POLICY: &str = "default-src 'none'; style-src 'self'; script-src 'self'; img-src 'self'; \
      connect-src 'self'; form-action 'self'; base-uri 'none'; frame-ancestors 'none'";
 const HTML: &str = "text/html; charset=utf-8";
+const MAX_HELD_BYTES: usize = 4 << 20;
 const READ_BYTES: u64 = 256 << 10;
 
 pub struct Reply {
@@ -186,6 +187,22 @@ impl Reply {
         self
     }
 
+    /// Moves a large body to disk, so that slow receivers hold no memory. With a full disk it stays.
+    pub(super) fn spooled(mut self, app: &App) -> Self {
+        let spool = |bytes: &[u8]| -> io::Result<_> {
+            let mut file = app.files.scratch_file()?;
+            file.write_all(bytes)?;
+            file.rewind().map(|()| file)
+        };
+        if let Contents::Bytes(bytes) = &self.contents
+            && bytes.len() > MAX_HELD_BYTES
+            && let Ok(file) = spool(bytes)
+        {
+            self.contents = Contents::File(file);
+        }
+        self
+    }
+
     pub(super) fn into_response(self, app: &App) -> HttpResponse {
         let mut response = HttpResponse::build(self.status);
         response.insert_header((header::CONTENT_SECURITY_POLICY, CONTENT_SECURITY_POLICY));
@@ -217,7 +234,7 @@ async fn read_on(
 ) -> Result<Option<(Bytes, std::fs::File)>, actix_web::Error> {
     let read = move || {
         let mut chunk = Vec::with_capacity(READ_BYTES as usize);
-        file.by_ref()
+        Read::by_ref(&mut file)
             .take(READ_BYTES)
             .read_to_end(&mut chunk)
             .map(|read| (read > 0).then(|| (chunk.into(), file)))

@@ -33,6 +33,8 @@ struct ErrorsPage<'a> {
     measures: Vec<(String, MeasureInfo)>,
     /// None for a measure without items.
     found: Option<(ErrorSummary, DocumentView<'a>)>,
+    /// The limit that keeps the items from being listed.
+    refusal: Option<&'a str>,
 }
 
 /// The summary of a run's errors, and the page of documents that `filter` asks for.
@@ -69,5 +71,6 @@ fn show(r: &mut Request) -> Result<Reply> {
         measure: &errors.measure,
         measures: errors.vantage.described_measures(),
         found: views(&errors, &filter)?,
+        refusal: errors.refusal(),
     })
 }

@@ -4,6 +4,8 @@
 use std::fs::{self, File};
 use std::path::Path;
 
+use diesel::{Connection, RunQueryDsl, SqliteConnection};
+use goldboard_scoring::Tallies;
 use serde_json::{Value, json};
 
 use super::support::*;
@@ -109,6 +111,24 @@ fn assert_holds(found: &Value, recorded: &Value, place: &str) {
     }
 }
 
+/// From whichever column the database's version has them in.
+fn stored_tallies(site: &Site) -> Vec<Tallies> {
+    let path = site.data().join("goldboard.sqlite3");
+    let mut database = SqliteConnection::establish(path.to_str().unwrap()).unwrap();
+    let mut column = |name: &str| {
+        let query = format!(
+            "SELECT CAST({name} AS BLOB) FROM evaluations WHERE state = 'scored' ORDER BY submission_id, version_id"
+        );
+        diesel::dsl::sql::<diesel::sql_types::Binary>(&query).load::<Vec<u8>>(&mut database)
+    };
+    match column("tallies") {
+        Ok(rows) => Vec::from_iter(rows.iter().map(|it| serde_json::from_slice(it).unwrap())),
+        Err(_) => (column("packed_tallies").unwrap().iter())
+            .map(|it| Tallies::unpacked(&zstd::decode_all(&it[..]).unwrap()).unwrap())
+            .collect(),
+    }
+}
+
 fn assert_opens_whole(fixture: &Path) {
     let mut site = Site::unstarted(Vec::new());
     zip::ZipArchive::new(File::open(fixture).unwrap())
@@ -117,8 +137,10 @@ fn assert_opens_whole(fixture: &Path) {
         .unwrap();
     let record: Value =
         serde_json::from_slice(&fs::read(site.folder.path().join(RECORD)).unwrap()).unwrap();
-    site.restart(&[]);
+    let tallies = stored_tallies(&site);
     site.admin(&["check"]);
+    assert!(!tallies.is_empty() && tallies == stored_tallies(&site));
+    site.restart(&[]);
     let mut admin = site.visitor();
     admin.token = record["token"].as_str().map(String::from);
     admin.try_sign_in("admin@example.org", PASSWORD).expect(303);

@@ -86,7 +86,9 @@ fn every_error_has_one_shape_and_says_what_to_do() {
     team.get("/api/v1/nothing").refused(404, "not-found");
     team.get("/api/v1/competitions/%00")
         .refused(404, "not-found");
-    team.delete("/api/v1/me").refused(405, "wrong-method");
+    let wrong_method = team.delete("/api/v1/me");
+    assert_eq!(wrong_method.header("allow"), "GET, HEAD, PUT");
+    wrong_method.refused(405, "wrong-method");
     assert!(
         team.get("/api/v1/competitions?page=0")
             .refused(422, "invalid")

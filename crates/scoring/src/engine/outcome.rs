@@ -7,7 +7,7 @@ use serde::{Deserialize, Serialize};
 use crate::tallies::{MatchResult, MeasureInfo};
 
 /// A run against the gold, item by item, under one measure.
-#[derive(Clone, Debug, Default, PartialEq)]
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
 pub struct Outcomes {
     pub measure: String,
     pub info: MeasureInfo,
@@ -16,7 +16,7 @@ pub struct Outcomes {
 }
 
 /// A gold item, a predicted one, or a pair that belongs together.
-#[derive(Clone, Debug, PartialEq, Serialize)]
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub struct Outcome {
     /// Its id in the tallies.
     pub document: String,
@@ -24,7 +24,7 @@ pub struct Outcome {
     pub gold: Option<Item>,
     pub predicted: Option<Item>,
     /// For structured answers: the fields that differ.
-    #[serde(skip_serializing_if = "Vec::is_empty")]
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
     pub differences: Vec<Difference>,
     /// A sentence, where the rest does not explain it.
     #[serde(skip_serializing_if = "Option::is_none")]
@@ -46,7 +46,7 @@ pub enum OutcomeKind {
 }
 
 /// A relation, a mention, a concept, a label or an answer.
-#[derive(Clone, Debug, PartialEq, Eq, Serialize)]
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
 pub struct Item {
     /// Equal for equal items of one document, in the gold and in any run.
     pub key: String,
@@ -59,7 +59,7 @@ pub struct Item {
 }
 
 /// A stretch of a document's text.
-#[derive(Clone, Debug, PartialEq, Eq, Serialize)]
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
 pub struct Mark {
     /// In characters, not bytes.
     pub span: Range<u32>,
@@ -68,7 +68,7 @@ pub struct Mark {
 }
 
 /// One place where a prediction departs from the gold. Long values are cut.
-#[derive(Clone, Debug, PartialEq, Serialize)]
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub struct Difference {
     pub path: String,
     pub gold: Option<String>,
@@ -81,6 +81,30 @@ pub struct Prediction {
     pub document: String,
     /// Equal for equal claims, and enough for the task's kind to write the claim out again.
     pub key: String,
+}
+
+impl Outcomes {
+    /// About how much memory they take.
+    pub fn bytes(&self) -> usize {
+        // An allocator's smallest piece.
+        let text = |text: &String| text.len() + 24;
+        let item = |item: &Item| {
+            let marks = item.marks.iter();
+            let marks = marks.map(|mark| size_of::<Mark>() + text(&mark.entity_type));
+            text(&item.key) + text(&item.label) + text(&item.text) + marks.sum::<usize>()
+        };
+        let difference = |it: &Difference| {
+            let texts = it.gold.iter().chain(&it.predicted).chain([&it.path]);
+            size_of::<Difference>() + texts.map(text).sum::<usize>()
+        };
+        let outcome = |it: &Outcome| {
+            let texts = it.reason.iter().chain([&it.document]).map(text);
+            let items = it.gold.iter().chain(&it.predicted).map(item);
+            let differences = it.differences.iter().map(difference);
+            size_of::<Outcome>() + texts.chain(items).chain(differences).sum::<usize>()
+        };
+        self.items.iter().map(outcome).sum()
+    }
 }
 
 impl Outcome {

@@ -1,10 +1,12 @@
 //! How much input is read before a file is refused.
 
+use serde::{Deserialize, Serialize};
+
 use crate::problems::wording::thousands;
 use crate::problems::{Code, Problem};
 
 /// Bounds on one input file. The defaults lie well above real use.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
 #[non_exhaustive]
 pub struct Limits {
     /// The size of the file as it was sent.

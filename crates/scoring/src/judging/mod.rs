@@ -94,7 +94,7 @@ pub enum Question {
     Chat(Chat),
 }
 
-#[derive(Clone, Debug, Default, PartialEq, Serialize)]
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
 pub struct Chat {
     pub messages: Vec<Message>,
     /// A JSON Schema for the reply, where the model's server can enforce one.
@@ -108,7 +108,7 @@ pub struct Chat {
     pub sampling: Option<Sampling>,
 }
 
-#[derive(Clone, Copy, Debug, PartialEq, Serialize)]
+#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
 pub struct Sampling {
     pub temperature: f64,
     pub top_p: Option<f64>,
@@ -116,13 +116,13 @@ pub struct Sampling {
     pub seed: u32,
 }
 
-#[derive(Clone, Debug, PartialEq, Serialize)]
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub struct Message {
     pub role: Role,
     pub content: String,
 }
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
 #[serde(rename_all = "lowercase")]
 pub enum Role {
     System,

@@ -140,6 +140,8 @@ codes! {
     TooManyRows = "too-many-rows",
     TooManySubsets = "too-many-subsets",
     TooManyUnknownEntities = "too-many-unknown-entities",
+    TooMuchMemory = "too-much-memory",
+    TooMuchTime = "too-much-time",
     UnannotatedTexts = "unannotated-texts",
     UnansweredMeasures = "unanswered-measures",
     UnknownCitation = "unknown-citation",

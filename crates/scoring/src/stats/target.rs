@@ -1,8 +1,10 @@
 //! The figure that runs are compared by.
 
+use serde::{Deserialize, Serialize};
+
 use crate::tallies::{Formula, MeasureInfo, Model, Over, Rate, Statistic};
 
-#[derive(Clone, Debug, Default, PartialEq)]
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
 pub struct Target {
     /// The primary one if left out.
     pub measure: Option<String>,

@@ -1,6 +1,6 @@
 //! Per-document counts, from which every score follows.
 //!
-//! Their JSON is stored for good: add shapes and optional keys, and change none.
+//! Their JSON and their packed form are stored for good: add shapes and optional keys, and change none.
 
 mod coefficients;
 mod correlated;
@@ -11,6 +11,7 @@ mod ids;
 mod info;
 mod joined;
 mod model;
+mod packed;
 mod records;
 mod summed;
 

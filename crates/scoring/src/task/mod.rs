@@ -25,7 +25,7 @@ pub use hidden::Task;
 pub use preset::{Preset, PresetFile};
 pub use released::Released;
 pub use report::{Report, Scoring, Validation};
-pub use runs::{extract_run, list_runs};
+pub use runs::{ListedRuns, extract_run, list_runs, unpacked_size};
 pub use secrets::{Finding, Secrets, Unpacked};
 pub use settings::Settings;
 pub use spec::TaskSpec;

@@ -76,4 +76,9 @@ impl Report {
     pub fn tallies(&self) -> &Tallies {
         &self.tallies
     }
+
+    /// The same, for a caller that is done with the rest.
+    pub fn into_tallies(self) -> Tallies {
+        *self.tallies
+    }
 }

@@ -1,7 +1,9 @@
-//! Takes an archive of several runs apart, so that each can be sent on its own.
+//! Looks into an upload before any task reads it: its size, and the runs of an archive.
 
 use std::io;
-use std::io::Write;
+use std::io::{Read, Write};
+
+use serde::{Deserialize, Serialize};
 
 use super::preset::Preset;
 use super::settings::Settings;
@@ -12,7 +14,7 @@ use crate::problems::wording::quoted;
 use crate::problems::{Code, Problem};
 
 /// What an archive holds. It is empty for a file that is no archive.
-#[derive(Debug, Default)]
+#[derive(Debug, Default, Serialize, Deserialize)]
 pub struct ListedRuns {
     /// The paths of the files that look like runs.
     pub paths: Vec<String>,
@@ -79,4 +81,19 @@ pub fn extract_run(
     let message = format!("The archive has {how_many} named {}.", quoted(entry));
     let problem = Problem::error(code, message, "Send the run on its own.").in_file(source.name());
     Stop::split(walked.and(Err(problem.into())))
+}
+
+/// How much text a file unpacks to. Counting ends once it is over `most`, or where the file is broken.
+pub fn unpacked_size(source: &Source, limits: &Limits, most: u64) -> u64 {
+    let (options, mut size) = (ReadOptions::new(*limits), 0);
+    let _ = walk(source, &options, Depth::Text, &mut |leaf| {
+        if let Ok(text) = leaf.content {
+            size += io::copy(&mut text.take(most + 1 - size), &mut io::sink())?;
+        }
+        match size > most {
+            true => Err(limits.unpacked_too_large().into()),
+            false => Ok(()),
+        }
+    });
+    size
 }

@@ -192,6 +192,9 @@ impl Case {
                         self.line(name, json!(measure));
                     }
                 }
+                let packed = report.tallies().clone().packed().unwrap();
+                let stored = goldboard_scoring::Tallies::unpacked(&packed).unwrap();
+                assert_eq!(json!(stored), json!(report.tallies()));
                 let whole = json!([report.measures, report.tallies()]).to_string();
                 let value = report.measures[&report.primary].value;
                 self.line(&report.primary, json!([value, digest(whole.as_bytes())]));

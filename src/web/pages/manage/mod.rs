@@ -7,6 +7,7 @@ mod people;
 mod phases;
 mod results;
 mod settings;
+mod storage;
 mod team;
 
 use crate::service::Result;
@@ -26,6 +27,7 @@ pub fn routes() -> Vec<Route> {
         team::routes(),
         results::routes(),
         analysis::routes(),
+        storage::routes(),
     ];
     groups.into_iter().flatten().collect()
 }

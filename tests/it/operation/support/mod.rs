@@ -2,6 +2,8 @@
 
 mod bucket;
 mod postgres;
+#[cfg(target_os = "linux")]
+pub mod readers;
 mod relay;
 mod uploads;
 
