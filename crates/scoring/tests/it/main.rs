@@ -7,6 +7,7 @@ pub mod fixture;
 mod forms;
 mod generation;
 mod headers;
+pub mod heavy_files;
 mod json;
 mod labels;
 mod layouts;
