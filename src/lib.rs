@@ -8,6 +8,7 @@ mod analysis;
 mod cli;
 mod domain;
 pub mod judge;
+mod programs;
 pub mod scoring;
 mod service;
 mod store;

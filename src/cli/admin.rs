@@ -53,7 +53,8 @@ enum Command {
     },
     /// Create a competition from a folder that holds a competition.toml
     Import {
-        #[arg(value_name = "COMPETITION_DIR")]
+        /// A competition folder or a Codabench bundle, zipped or not
+        #[arg(value_name = "COMPETITION")]
         folder: PathBuf,
         /// The account to make its organizer [default: none; administrators organize everything]
         #[arg(long, value_name = "EMAIL")]
@@ -132,7 +133,7 @@ pub(super) fn run(args: Args) -> anyhow::Result<ExitCode> {
                     admin::user_by_email(&cx, &email).map_err(|error| no_account(error, &email))?,
                 );
             }
-            let imported = import::from_folder(&cx, &folder).map_err(explained);
+            let imported = import::from_path(&cx, &folder).map_err(explained);
             report(&imported.with_context(|| format!("cannot import {}", folder.display()))?)?;
         }
         Command::Check { site } => return upkeep::check(site),
@@ -187,7 +188,11 @@ fn report(imported: &import::Imported) -> anyhow::Result<()> {
             .into_iter()
             .filter_map(|(what, count)| Some(format!("{} {what}", count?)))
             .collect();
-        terminal::print(&format!("Gold set {gold_set}: {}\n", counts.join(", ")))?;
+        let counts = Some(counts.join(", ")).filter(|it| !it.is_empty());
+        terminal::print(&format!(
+            "Gold set {gold_set}: {}\n",
+            counts.as_deref().unwrap_or("loaded")
+        ))?;
         let labels = Selection::new(&summary.labels, MAX_ROWS, |(_, count)| Some(*count));
         for (label, count) in &labels.shown {
             terminal::print(&format!(
@@ -198,6 +203,9 @@ fn report(imported: &import::Imported) -> anyhow::Result<()> {
         if let Some(note) = labels.note() {
             terminal::print(&format!("  {note}\n"))?;
         }
+    }
+    for note in &imported.notes {
+        terminal::eprint(&format!("note: {}\n", crate::scoring::printable(note)));
     }
     for warning in &imported.warnings {
         terminal::eprint(&format!("warning: {warning}\n"));

@@ -8,6 +8,7 @@ use anyhow::{Context, Result, bail};
 use clap::builder::{PossibleValuesParser, TypedValueParser};
 
 use super::judge_args::TaskJudgeArgs;
+use super::program_args::LocalProgramArgs;
 use crate::scoring::{
     Limits, Outcomes, ReadOptions, Report, Rules, Scoring, Source, Task, TaskSpec,
 };
@@ -33,6 +34,9 @@ pub(super) struct DetailArgs {
 
     #[command(flatten)]
     judges: TaskJudgeArgs,
+
+    #[command(flatten)]
+    programs: LocalProgramArgs,
 }
 
 impl DetailArgs {
@@ -62,7 +66,8 @@ impl DetailArgs {
         }
         spec.settings.rules = self.rules.unwrap_or(spec.settings.rules);
         self.judges.apply(&mut spec.settings);
-        let task = Task::load(&spec, limits)?;
+        let sandbox = self.programs.pin(&mut spec, limits)?;
+        let task = Task::load(&spec, limits)?.confined_by(sandbox);
         super::terminal::print_problems(task.problems());
         self.judges.attach(task, &spec.settings)
     }

@@ -21,7 +21,7 @@ const JUDGE_FLAGS: &str = "Judges, for generated text";
 pub(super) struct JudgesFile {
     /// A TOML file that describes judges other than the embedded one
     #[arg(long, value_name = "FILE", env = "GOLDBOARD_JUDGES", help_heading = JUDGE_FLAGS)]
-    judges: Option<PathBuf>,
+    pub judges: Option<PathBuf>,
 }
 
 #[derive(clap::Args)]

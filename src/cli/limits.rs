@@ -118,7 +118,7 @@ impl SiteLimitArgs {
 }
 
 #[derive(Clone, Copy, Debug, PartialEq)]
-struct Size(u64);
+pub(super) struct Size(pub u64);
 
 impl FromStr for Size {
     type Err = &'static str;

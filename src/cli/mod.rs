@@ -12,6 +12,7 @@ mod limits;
 mod logging;
 mod posology;
 mod presets;
+mod program_args;
 mod render;
 mod run_args;
 mod score;

@@ -88,6 +88,6 @@ pub(super) fn run(args: Args) -> anyhow::Result<ExitCode> {
         terminal::print(&render::footer(&report))?;
     }
     // The process ends here, and freeing a large gold piece by piece would only delay that.
-    std::mem::forget(task);
+    std::mem::forget(task.confined_by(None));
     Ok(ExitCode::SUCCESS)
 }

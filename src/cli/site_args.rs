@@ -7,6 +7,7 @@ use anyhow::Context as _;
 
 use super::judge_args::JudgesFile;
 use super::limits::{LimitArgs, SiteLimitArgs};
+use super::program_args::ProgramArgs;
 use super::terminal;
 use crate::service::operation::backup;
 use crate::service::{self, App, Config};
@@ -39,6 +40,17 @@ pub(super) struct SiteArgs {
 
     #[command(flatten)]
     judges: JudgesFile,
+
+    /// Let tasks run their organizers' own scoring programs, in a sandbox
+    #[arg(
+        long,
+        env = "GOLDBOARD_ALLOW_PROGRAMS",
+        help_heading = "Organizers' programs"
+    )]
+    allow_programs: bool,
+
+    #[command(flatten)]
+    programs: ProgramArgs,
 }
 
 #[derive(clap::Args)]
@@ -60,7 +72,17 @@ pub(super) struct MailArgs {
 
 impl SiteArgs {
     pub(super) fn config(self) -> anyhow::Result<Config> {
+        let programs = self.allow_programs.then(|| {
+            let private = [self.data.clone()]
+                .into_iter()
+                .chain(self.judges.judges.clone());
+            let programs =
+                self.programs
+                    .programs(self.data.join("packages"), private.collect(), true)?;
+            programs.require_sandbox().map(|()| programs)
+        });
         Ok(Config {
+            programs: programs.transpose()?,
             judges: self.judges.load()?,
             data: self.data,
             database_url: self.database_url,

@@ -6,6 +6,7 @@ use std::process::ExitCode;
 use anyhow::Context as _;
 
 use super::limits::LimitArgs;
+use super::program_args::{LocalProgramArgs, ProgramArgs};
 use super::terminal;
 use crate::scoring::printable;
 use crate::service::results::verify::verify;
@@ -27,13 +28,32 @@ pub(super) struct Args {
     #[arg(long)]
     json: bool,
 
+    /// Run the organizers' own program, if the bundle has one, to recompute its scores
+    #[arg(long)]
+    run_programs: bool,
+
+    #[command(flatten)]
+    programs: ProgramArgs,
+
     #[command(flatten)]
     limits: LimitArgs,
 }
 
 pub(super) fn run(args: Args) -> anyhow::Result<ExitCode> {
-    let found = verify(&args.bundle, args.seal.as_deref(), &args.limits.limits())
-        .with_context(|| format!("cannot verify {}", args.bundle.display()))?;
+    // A bundle is somebody else's, so its program never runs outside the sandbox.
+    let programs = LocalProgramArgs::confined(args.programs);
+    let sandbox = |spec: &_| {
+        args.run_programs
+            .then(|| programs.sandbox(spec))
+            .transpose()
+    };
+    let found = verify(
+        &args.bundle,
+        args.seal.as_deref(),
+        &args.limits.limits(),
+        &sandbox,
+    )
+    .with_context(|| format!("cannot verify {}", args.bundle.display()))?;
     let sound = found.findings.is_empty() && found.not_reproduced.is_empty();
     let status = match sound || !found.findings.is_empty() {
         true => terminal::verdict(sound),
@@ -77,9 +97,16 @@ pub(super) fn run(args: Args) -> anyhow::Result<ExitCode> {
             .iter()
             .map(|run| format!("not rescored: {run} was released without its file")),
     );
+    lines.extend(
+        found
+            .not_recomputed
+            .iter()
+            .map(|reason| format!("not recomputed: {reason}")),
+    );
     if sound {
         let rescored = found.runs_rescored;
         lines.push(match found.not_rescored.len() {
+            _ if found.not_recomputed.is_some() => "verified: every file and the ranking hold. The scores are taken as they were sealed".to_owned(),
             0 => format!("verified: every file, the scores of all {rescored} runs and the ranking hold"),
             withheld => format!(
                 "verified: the files that are there, the scores of {rescored} of {} runs and the ranking hold",

@@ -15,6 +15,7 @@ use super::runs::storage::Storage;
 use crate::domain::ids::{CompetitionId, SubmissionId};
 use crate::domain::timestamp::Timestamp;
 use crate::judge::Judges;
+use crate::programs::Programs;
 use crate::scoring::Limits;
 use crate::store::competitions::Competition;
 use crate::store::files::Files;
@@ -38,6 +39,8 @@ pub struct Config {
     pub budget: Budget,
     pub storage: Storage,
     pub judges: Judges,
+    /// None unless the operator allows them.
+    pub programs: Option<Programs>,
 }
 
 pub struct App {

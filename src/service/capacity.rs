@@ -19,6 +19,8 @@ pub struct Capacity {
     analysing_accounts: KeyedSemaphore<Option<UserId>>,
     analyses_asked: KeyedSemaphore,
     analyses_asked_by: KeyedSemaphore<UserId>,
+    /// Programs that are being tried as their tasks load.
+    pub(super) trials: KeyedSemaphore,
     /// By a hash of what was sent.
     pub(super) forms: KeyedSemaphore<String>,
 }
@@ -45,6 +47,7 @@ impl Default for Capacity {
             analysing_accounts: KeyedSemaphore::new(1),
             analyses_asked: KeyedSemaphore::new(32),
             analyses_asked_by: KeyedSemaphore::new(8),
+            trials: KeyedSemaphore::new(1),
             forms: KeyedSemaphore::new(1),
         }
     }

@@ -199,7 +199,7 @@ fn play(cx: &Context) -> Result<()> {
 
     let scratch = cx.app.files.scratch_folder()?;
     FILES.extract(scratch.path())?;
-    import::from_folder(&organizing(40), scratch.path())?;
+    import::from_path(&organizing(40), scratch.path())?;
     for round @ &Round { opens, closes, .. } in &ROUNDS {
         structure::update_phase(&organizing(40), &round.path(), |settings| {
             settings.opens = Some(days_ago(opens).plus(HOUR * 12));

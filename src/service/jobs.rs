@@ -99,6 +99,18 @@ pub(super) fn complete_with(
     settle(app, job, |db| save(db).and_then(|()| db.delete_job(job.id)))
 }
 
+/// For a job that another attempt would not help. It waits on the organizers' dashboard.
+pub(super) fn give_up(
+    app: &App,
+    job: &Job,
+    reason: &str,
+    save: impl FnOnce(&mut Db) -> anyhow::Result<()>,
+) -> anyhow::Result<()> {
+    settle(app, job, |db| {
+        db.fail_job(job.id, reason, None).and_then(|()| save(db))
+    })
+}
+
 /// Hands a run that proves to be large to the queue for those. The attempt is not counted.
 pub(super) fn move_to_large_runs(app: &App, job: &Job) -> anyhow::Result<()> {
     settle(app, job, |db| {

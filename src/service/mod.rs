@@ -18,6 +18,7 @@ mod lru;
 pub mod operation;
 mod paging;
 pub mod people;
+pub mod programs;
 pub mod reading;
 pub mod repeats;
 pub mod results;

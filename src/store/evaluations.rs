@@ -7,7 +7,7 @@ use diesel::prelude::*;
 use serde::{Deserialize, Serialize};
 
 use super::Db;
-use super::columns::json;
+use super::columns::{from_json, json};
 use super::schema::{evaluations, submissions, teams};
 use super::standings::IDS_AT_ONCE;
 use super::submissions::{Submission, numbers};
@@ -18,6 +18,7 @@ use crate::domain::disclosure::Scores;
 use crate::domain::ids::{CompetitionId, PhaseId, SubmissionId, TeamId, VersionId};
 use crate::domain::ranking::Standing;
 use crate::domain::results::ScoredRun;
+use crate::programs::Output;
 use crate::scoring::{Recording, Tallies, Verdicts};
 
 choices! {
@@ -28,6 +29,10 @@ choices! {
         Failed = "failed", "Failed";
         /// The same, because scoring went past a limit on memory or time. Its team is told which.
         OverLimit = "over-limit", "Failed";
+        /// The organizers' program gave no scores, for which the run is most often to blame.
+        ProgramFailed = "program-failed", "Failed";
+        /// The organizers have yet to give it scores.
+        Awaited = "awaited", "Waiting for scores";
         /// The run was valid when uploaded, but is not under this version's released files.
         Unscorable = "unscorable", "Cannot be scored";
         Scored = "scored", "Scored";
@@ -89,6 +94,40 @@ impl Db {
             .values(row)
             .execute(self)?;
         Ok(())
+    }
+
+    pub fn delete_evaluation(
+        &mut self,
+        submission: SubmissionId,
+        version: VersionId,
+    ) -> Result<()> {
+        diesel::delete(evaluations::table.find((submission.0, version.0))).execute(self)?;
+        Ok(())
+    }
+
+    pub fn save_program_output(
+        &mut self,
+        submission: SubmissionId,
+        version: VersionId,
+        output: &Output,
+    ) -> Result<()> {
+        diesel::update(evaluations::table.find((submission.0, version.0)))
+            .set(evaluations::program_output.eq(json(output)?))
+            .execute(self)?;
+        Ok(())
+    }
+
+    pub fn program_output(
+        &mut self,
+        submission: SubmissionId,
+        version: VersionId,
+    ) -> Result<Option<Output>> {
+        let own = evaluations::table.find((submission.0, version.0));
+        let text: Option<Option<String>> = own
+            .select(evaluations::program_output)
+            .first(self)
+            .optional()?;
+        Ok(from_json(text.flatten())?)
     }
 
     pub fn set_evaluation_state(

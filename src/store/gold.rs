@@ -14,6 +14,7 @@ use crate::domain::choice::{Choice, choices};
 use crate::domain::commitment::commitment;
 use crate::domain::ids::{CompetitionId, GoldSetId, VersionId};
 use crate::domain::timestamp::Timestamp;
+use crate::programs::Trial;
 use crate::scoring::{FileRole, Finding, Recording, RunFormat, Settings, Summary};
 
 choices! {
@@ -64,6 +65,9 @@ pub struct Material {
     pub summary: Summary,
     pub format: RunFormat,
     pub judged: Option<Judged>,
+    /// How its program did on a sample run.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub trial: Option<Trial>,
     /// What participants get in place of a released archive that holds more than the task reads.
     #[serde(default)]
     pub copies: BTreeMap<FileRole, ReleasedCopy>,
@@ -103,6 +107,21 @@ pub struct Judged {
 impl Material {
     pub fn has_gold(&self) -> bool {
         self.files.contains_key(&FileRole::Gold)
+    }
+
+    /// Whether a measure, or else the primary one, is known only as a whole.
+    pub fn is_total(&self, measure: Option<&str>) -> bool {
+        let measures = &self.summary.measures;
+        let is_total = |name: &str| self.settings.describe(name).is_total;
+        self.settings.has_totals()
+            && match measure.or(measures.first().map(String::as_str)) {
+                Some("mean") => self
+                    .settings
+                    .ranking_measures(measures)
+                    .iter()
+                    .any(|it| is_total(it)),
+                name => name.is_some_and(is_total),
+            }
     }
 
     pub fn is_held(&self) -> bool {

@@ -25,6 +25,7 @@ choices! {
         Scoring = "scoring", "Scoring";
         LargeRuns = "large-runs", "Scoring large runs";
         Judging = "judging", "Judging";
+        Programs = "programs", "Running programs";
         Analysis = "analysis", "Analysing boards";
         Mail = "mail", "Mail";
     }

@@ -14,6 +14,7 @@ pub mod evaluations;
 pub mod files;
 pub mod fingerprints;
 mod form_replies;
+pub mod given_scores;
 pub mod gold;
 pub mod invitations;
 pub mod jobs;

@@ -205,6 +205,7 @@ diesel::table! {
         declined -> Text,
         read_as -> Nullable<Text>,
         file_expires_at -> Nullable<BigInt>,
+        given_scores -> Nullable<Text>,
     }
 }
 
@@ -218,6 +219,7 @@ diesel::table! {
         verdicts -> Nullable<Text>,
         recording -> Nullable<Text>,
         packed_tallies -> Nullable<Binary>,
+        program_output -> Nullable<Text>,
     }
 }
 

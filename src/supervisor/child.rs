@@ -3,6 +3,7 @@
 use std::io::{self, BufWriter};
 use std::sync::mpsc::{self, Receiver};
 use std::sync::{Arc, Mutex};
+use std::time::Duration;
 use std::{fs, process, thread};
 
 use super::frames::{self, Kind};
@@ -17,6 +18,11 @@ const MAX_LEFT_OVER: u64 = 64_000_000;
 pub struct Line(Arc<Mutex<Receiver<Vec<u8>>>>);
 
 impl Line {
+    /// For a step that has a time limit of its own.
+    pub fn allow(&self, more: Duration) -> io::Result<()> {
+        say(Kind::Longer, &(more.as_millis() as u64).to_le_bytes())
+    }
+
     pub fn ask(&self, question: &[u8]) -> io::Result<Vec<u8>> {
         let told = lock(&self.0);
         say(Kind::Question, question)?;

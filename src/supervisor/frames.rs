@@ -8,15 +8,18 @@ pub(super) enum Kind {
     Told,
     /// The child is prepared, and its allowance counts from here.
     Begun,
+    /// So many milliseconds more, which something else keeps within bounds.
+    Longer,
     Question,
     Answer,
     /// An answer, from a child that has kept too much memory to be used again.
     LastAnswer,
 }
 
-const KINDS: [Kind; 5] = [
+const KINDS: [Kind; 6] = [
     Kind::Told,
     Kind::Begun,
+    Kind::Longer,
     Kind::Question,
     Kind::Answer,
     Kind::LastAnswer,

@@ -5,7 +5,7 @@ use std::io::{self, BufReader, BufWriter, ErrorKind, Read};
 use std::process::{Child, ChildStdin, Command, ExitStatus, Stdio};
 use std::sync::mpsc::{self, Receiver, RecvTimeoutError};
 use std::thread::{self, JoinHandle};
-use std::time::Instant;
+use std::time::{Duration, Instant};
 
 use super::child::MEMORY_VARIABLE;
 use super::frames::{self, Kind};
@@ -95,6 +95,10 @@ impl Process {
                 Ok(Ok((Kind::Answer, answer))) => return Ok((answer, Some(self))),
                 Ok(Ok((Kind::LastAnswer, answer))) => return Ok((answer, None)),
                 Ok(Ok((Kind::Begun, _))) => deadline = Some(Instant::now() + self.allowance.time),
+                Ok(Ok((Kind::Longer, more))) => {
+                    let more = more.try_into().map_or(0, u64::from_le_bytes);
+                    deadline = deadline.map(|at| at + Duration::from_millis(more));
+                }
                 Ok(Ok((Kind::Question | Kind::Told, question))) => {
                     let asked = Instant::now();
                     self.tell(&caller.reply(&question).ok_or(Stopped::Abandoned)?)?;

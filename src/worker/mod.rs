@@ -57,6 +57,10 @@ impl Workers {
             (Queue::Scoring, scorers),
             (Queue::LargeRuns, scorers.div_ceil(2)),
             (Queue::Judging, scorers.min(1)),
+            (
+                Queue::Programs,
+                scorers * usize::from(app.config.programs.is_some()),
+            ),
             (Queue::Analysis, scorers.min(1)),
             (Queue::Mail, usize::from(mailer.is_some())),
         ] {

@@ -10,6 +10,8 @@ mod judge;
 mod operation;
 #[path = "../../crates/scoring/tests/it/posology/answers.rs"]
 mod posology_answers;
+#[cfg(target_os = "linux")]
+mod programs;
 #[path = "../../crates/scoring/tests/it/samples.rs"]
 mod samples;
 mod server;

@@ -47,7 +47,7 @@ pub use tallies::{
     number_or_undefined,
 };
 pub use task::{
-    DrugProtLibrary, Finding, ListedRuns, Preset, PresetFile, QueryReport, Released, Report,
-    Scoring, Secrets, Settings, Summary, Task, TaskSpec, Unpacked, Validation, extract_run,
-    list_runs, unpacked_size,
+    Call, DrugProtLibrary, Ended, Finding, ListedRuns, Pinned, Preset, PresetFile, QueryReport,
+    Released, Report, Sandbox, Scoring, Secrets, Settings, Summary, Task, TaskSpec, Unpacked,
+    Validation, extract_run, list_runs, unpacked_size,
 };

@@ -123,6 +123,20 @@ pub(in crate::service) fn warnings(app: &App, access: &Access) -> Vec<String> {
         )
     }));
     warnings.extend(judging::warnings(app, access));
+    for phase in &phases {
+        let task = access
+            .competition
+            .active_version(phase)
+            .map(|it| &it.material);
+        if task.is_some_and(|it| it.settings.runs_program()) && app.config.programs.is_none() {
+            warnings.push(format!("{} needs its program to be run, which this server does not allow. Its runs wait for a server or worker with --allow-programs.", name(phase)));
+        } else if task
+            .and_then(|it| it.trial.as_ref())
+            .is_some_and(|it| it.figures.is_empty())
+        {
+            warnings.push(format!("The program of {} has not been seen to work. Load its gold again with a sample run.", name(phase)));
+        }
+    }
 
     for phase in &phases {
         let Some(version) = access.competition.active_version(phase) else {

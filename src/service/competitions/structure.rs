@@ -223,6 +223,11 @@ pub(in crate::service) fn check_ranking(
         );
         checks.require(known.contains_key(measure), "measure", choose);
     }
+    checks.require(
+        settings.private_percent == 0 || task.is_none_or(|task| !task.settings.has_totals()),
+        "private_percent",
+        "Keep no private part: this task has measures that are known only as a whole, and not for each document",
+    );
     let primary = task.and_then(|task| task.summary.measures.first());
     if let Some(measure) = settings.measure.as_ref().or(primary) {
         checks.require(

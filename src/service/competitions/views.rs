@@ -79,6 +79,10 @@ pub struct PhaseView {
     pub primary_measure: Option<String>,
     /// The models that score its runs, as its signature has them. Null if none does.
     pub judge: Option<String>,
+    /// Whether organizers upload its scores.
+    pub is_scored_elsewhere: bool,
+    /// Whether the measure that ranks it is known only as a whole, and so has no intervals or tests.
+    pub ranks_by_total: bool,
     /// What participants see now. It is below `disclosure` while `withheld` gives a reason.
     pub shown: Disclosure,
     pub withheld: Option<String>,
@@ -270,7 +274,13 @@ pub(super) fn phase_view(access: &Access, phase: &Phase) -> PhaseView {
                 reason: version.reason.clone(),
             })
         });
+    let task = access
+        .competition
+        .active_version(phase)
+        .map(|it| &it.material);
     PhaseView {
+        is_scored_elsewhere: task.is_some_and(|it| it.settings.is_scored_elsewhere()),
+        ranks_by_total: task.is_some_and(|it| it.is_total(phase.settings.measure.as_deref())),
         settings: phase.settings.clone(),
         revision: Revision::of(&phase.settings),
         url: path.url(),

@@ -9,7 +9,7 @@ use crate::scoring::{
     TaskError, TaskSpec,
 };
 use crate::service::transfer::zip_folder;
-use crate::service::{App, Error, Result, judging};
+use crate::service::{App, Error, Result, judging, programs};
 use crate::store::files::{Staged, StoredFile};
 use crate::store::gold::{Judged, Material, ReleasedCopy, Screening};
 use crate::store::tokens::Secret;
@@ -45,6 +45,7 @@ pub(in crate::service) enum Judges<'a> {
 /// Without a gold file, the released files are checked alone: a blind phase can open on them.
 pub(in crate::service) fn check(app: &App, spec: &TaskSpec, judges: Judges) -> Result<CheckedTask> {
     let (limits, judging) = (&app.config.limits, app.config.judges.judging());
+    let (spec, _lock) = &programs::pinned(app, spec)?;
     let has_gold = spec.files.contains_key(&FileRole::Gold);
     let released = Released::load(spec, limits)?;
     let task = has_gold.then(|| Task::with_released(released.clone(), spec, limits));
@@ -80,6 +81,8 @@ pub(in crate::service) fn check(app: &App, spec: &TaskSpec, judges: Judges) -> R
         problem.severity = Severity::Error;
         return Err(TaskError::from(problem).into());
     }
+    let trial = task.as_ref().map(|task| programs::trial(app, spec, task));
+    let trial = trial.transpose()?.flatten();
     let calls_to_complete = task.as_ref().map_or(0, Task::extraction_calls);
     if let (Judges::Now(judging), Some(task), 1..) = (judges, &task, calls_to_complete) {
         let completed = task
@@ -139,6 +142,7 @@ pub(in crate::service) fn check(app: &App, spec: &TaskSpec, judges: Judges) -> R
             .map_or_else(|| released.summary(), Task::summary),
         format: released.run_format(),
         judged,
+        trial,
         copies,
         screening: Some(Screening::default()),
     };

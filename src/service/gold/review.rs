@@ -12,6 +12,7 @@ use crate::domain::results::Results;
 use crate::domain::revision::Revision;
 use crate::domain::split::is_private;
 use crate::domain::timestamp::Timestamp;
+use crate::programs::Trial;
 use crate::scoring::{FileRole, ReferenceClaims, Settings, Summary};
 use crate::service::access::Access;
 use crate::service::jobs::JobView;
@@ -95,6 +96,8 @@ pub struct Review {
     pub revision: Revision,
     /// It would replace gold that runs are scored against, and so needs a reason.
     pub corrects: bool,
+    /// How its program did on a sample run.
+    pub trial: Option<Trial>,
     /// Runs that have no score under it yet.
     pub runs_to_rescore: i64,
     /// Counts of documents and gold items, and the problems of the task's own files.
@@ -324,6 +327,7 @@ pub fn review(cx: &Context, path: &VersionPath) -> Result<Review> {
             version: version_view(&cx.app, version),
             reference_claims: reference_claims(cx, version)?,
             corrects: replaced.is_some(),
+            trial: version.material.trial.clone(),
             revision: Revision::of(&super::state(Some(set))),
             unscorable: unscorable_runs(db, access, version)?,
             runs_to_rescore,
@@ -340,6 +344,7 @@ fn splits(cx: &Context, access: &Access, set: &GoldSet, version: &Version) -> Re
         phase.settings.private_percent > 0
             && version.material.has_gold()
             && version.material.unreadable.is_none()
+            && version.material.summary.scored_documents.is_some()
     });
     let count = |phase: &Phase| {
         let task = cx.app.task(version)?;

@@ -169,6 +169,12 @@ fn target(vantage: &Vantage, rules: &RankingRules, wanted: &str) -> Result<Targe
     let [measure, ranking] =
         [wanted, ""].map(|name| vantage.measure(name, rules.measure.as_deref()));
     let measure = measure?;
+    if vantage.version.material.is_total(Some(&measure)) {
+        let message = format!(
+            "The measure {measure} is known only for each run as a whole, so no test can compare runs by it."
+        );
+        return Err(Error::refused("no-documents", message));
+    }
     let statistic = if ranking.is_ok_and(|it| it == measure) {
         rules.rank_by
     } else {

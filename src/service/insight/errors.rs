@@ -119,7 +119,8 @@ fn find(
 
 /// For a run's own page: only what is quick to find and no secret.
 pub fn at_a_glance(cx: &Context, run: &SubmissionView) -> Result<Option<RunErrors>> {
-    let applies = run.visibility.is_full() && !run.measures.is_empty() && !run.judged;
+    let applies =
+        run.visibility.is_full() && !run.measures.is_empty() && !run.judged && run.has_items;
     if !applies || !run.receipt.kept || locate(cx, run)?.2 {
         return Ok(None);
     }

@@ -19,10 +19,11 @@ use crate::domain::disclosure::{Scores, Visibility, disclose_outcomes};
 use crate::domain::ids::SubmissionId;
 use crate::domain::split::Documents;
 use crate::domain::uncertainty::{Firmness, Uncertainty};
+use crate::programs::Output;
 use crate::scoring::judging::Identity;
 use crate::scoring::{
-    Comparison, FileRole, ListedRuns, Measures, Outcomes, Problem, ReadOptions, Released, Scoring,
-    Source, Task, extract_run, human_bytes, list_runs, thousands,
+    Code, Comparison, FileRole, ListedRuns, Measures, Outcomes, Problem, ReadOptions, Released,
+    Scoring, Source, Task, extract_run, human_bytes, list_runs, thousands,
 };
 use crate::store::evaluations::Scored;
 use crate::store::tallies::StoredTallies;
@@ -36,6 +37,7 @@ pub struct Validate;
 
 impl Errand for Validate {
     const NEEDS: Needs = Needs::Released;
+    const RUNS_PROGRAMS: bool = true;
     type Output = (Option<String>, Vec<Problem>);
 
     fn run(self, desk: &Desk) -> Result<Self::Output> {
@@ -45,7 +47,16 @@ impl Errand for Validate {
     }
 }
 
-/// Gives the signature and the scores, or None if the run is rejected.
+#[derive(Serialize, Deserialize)]
+pub enum Ending {
+    /// With the signature.
+    Scored(String, Scored),
+    Rejected,
+    /// The reason can quote the gold.
+    ProgramFailed(String),
+}
+
+/// Also gives what the task's programs said, if it has any.
 #[derive(Serialize, Deserialize)]
 pub struct Score {
     /// Where the phase has a private part.
@@ -56,20 +67,31 @@ pub struct Score {
 
 impl Errand for Score {
     const NEEDS: Needs = Needs::Gold;
-    type Output = Option<(String, Scored)>;
+    const RUNS_PROGRAMS: bool = true;
+    type Output = (Ending, Option<Output>);
 
     fn run(self, desk: &Desk) -> Result<Self::Output> {
         let (run, options) = desk.run()?;
         let judging = judging_through(desk.line.clone(), self.judges);
         let task = desk.task()?.clone().judged_by(&judging)?;
-        let (Scoring::Scored(report), verdicts) = task.judge(&run, &options)? else {
-            return Ok(None);
+        let (scoring, verdicts) = task.judge(&run, &options)?;
+        let output = desk.runner.as_ref().map(|it| it.take_output());
+        let report = match scoring {
+            Scoring::Scored(report) => report,
+            Scoring::Rejected(problems) => {
+                let failure = problems
+                    .into_iter()
+                    .find(|it| it.code == Code::ProgramFailed.as_str());
+                let ending =
+                    failure.map_or(Ending::Rejected, |it| Ending::ProgramFailed(it.message));
+                return Ok((ending, output));
+            }
         };
         let public = (self.public).map(|it| with_intervals(report.tallies(), |id| it.has(id)));
         let scores = Scores::new(with_intervals(report.tallies(), |_| true), public);
         let signature = report.signature.clone();
         let scored = Scored::new(&scores, report.into_tallies(), verdicts.as_ref())?;
-        Ok(Some((signature, scored)))
+        Ok((Ending::Scored(signature, scored), output))
     }
 }
 

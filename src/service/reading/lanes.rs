@@ -51,6 +51,8 @@ pub struct Readers {
     pub(super) large: Pool<Party>,
     /// Its process waits for the judge, which can take hours.
     pub(super) judged: Pool<Party>,
+    /// Each starts one program at a time, which has limits of its own.
+    pub(super) programs: Pool<Party>,
 }
 
 impl Readers {
@@ -65,6 +67,7 @@ impl Readers {
             quick: pool(quick, within),
             large: pool(large, budget.each),
             judged: pool(1, budget.each),
+            programs: pool(cores(), budget.each),
         }
     }
 }

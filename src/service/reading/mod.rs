@@ -12,6 +12,7 @@ use std::any::type_name;
 use std::io::{self, ErrorKind};
 
 use anyhow::anyhow;
+use tempfile::TempDir;
 
 use self::errands::TryTask;
 use self::lanes::LARGE_TASK_BYTES;
@@ -22,9 +23,9 @@ pub use self::reader::serve;
 use self::tasks::TaskFiles;
 pub use self::tasks::Tasks;
 use super::runs::storage;
-use super::{App, Context, Error, clock};
+use super::{App, Context, Error, clock, programs};
 use crate::domain::ids::TeamId;
-use crate::scoring::{Code, JudgeError, Judging, Problem, TaskSpec, human_bytes};
+use crate::scoring::{Code, FileRole, JudgeError, Judging, Problem, TaskSpec, human_bytes};
 use crate::store::gold::Version;
 use crate::store::submissions::Submission;
 use crate::supervisor::{Allowance, Caller, Pool, Stopped};
@@ -53,6 +54,7 @@ pub enum Lane<'a> {
     Quick,
     Large,
     Judged(&'a Judging),
+    Programs,
 }
 
 /// Why files were not read to their end.
@@ -107,6 +109,9 @@ impl Context {
 /// Refuses an organizer's task whose files take more than a reader may have, before this process
 /// loads them.
 pub(super) fn try_task(cx: &Context, spec: &TaskSpec) -> Result<(), Error> {
+    if spec.settings.runs_program() {
+        programs::allowed(&cx.app)?;
+    }
     let reading = Reading {
         runs: Vec::from_iter(spec.files.values().map(|file| RunFile::new(file, false))),
         ..cx.reading(None)
@@ -132,7 +137,29 @@ impl App {
         let task_files = (released.or(whole).into_iter()).flat_map(|it| &it.material.files);
         let task_files = task_files.filter(|(role, _)| whole.is_some() || !role.is_hidden());
         let is_task_large = task_files.map(|it| it.1.size).sum::<u64>() > LARGE_TASK_BYTES;
+        let runs_programs = |version: &&Version| match whole {
+            Some(_) => version.material.settings.runs_program(),
+            None => version.material.settings.runs_checker(),
+        };
+        let with_programs = released
+            .or(whole)
+            .filter(|it| E::RUNS_PROGRAMS && runs_programs(it));
+        // Here, so that it goes even if the reader is killed.
+        let scratch = with_programs
+            .map(|_| self.files.scratch_folder())
+            .transpose();
+        let scratch = scratch.map_err(anyhow::Error::from)?;
+        let setup = |(version, scratch): (&Version, &TempDir)| {
+            let lock = version
+                .material
+                .files
+                .get(&FileRole::Lock)
+                .filter(|_| whole.is_some());
+            let lock = lock.map(|it| self.files.path(&it.sha256)).transpose()?;
+            programs::allowed(self)?.setup(lock.as_deref(), scratch.path())
+        };
         let mut order = Order {
+            programs: with_programs.zip(scratch.as_ref()).map(setup).transpose()?,
             errand: type_name::<E>().to_owned(),
             details: serde_json::to_value(errand).map_err(anyhow::Error::from)?,
             limits: self.config.limits,
@@ -141,7 +168,8 @@ impl App {
             whole: whole.map(|it| self.whole_task(it)).transpose()?,
             runs: reading.runs,
         };
-        if matches!(reading.lane, Lane::Either | Lane::Quick) && !is_task_large {
+        if matches!(reading.lane, Lane::Either | Lane::Quick) && !is_task_large && scratch.is_none()
+        {
             match give::<E>(
                 &self.readers.quick,
                 reading.party,
@@ -155,6 +183,7 @@ impl App {
         let (pool, judging) = match reading.lane {
             Lane::Quick => return Err(Unread::Large),
             Lane::Either | Lane::Large => (&self.readers.large, None),
+            Lane::Programs => (&self.readers.programs, None),
             Lane::Judged(judging) => (&self.readers.judged, Some(judging)),
         };
         let waiting = Waiting {

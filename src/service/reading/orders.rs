@@ -10,11 +10,14 @@ use tempfile::NamedTempFile;
 
 use super::reader::Desk;
 use super::tasks::{TaskFiles, WholeTask};
+use crate::programs::Setup;
 use crate::scoring::{Limits, Source};
 
 /// One kind of work on untrusted files. Each is listed in `reader::ERRANDS`.
 pub trait Errand: Serialize + DeserializeOwned {
     const NEEDS: Needs;
+    /// Whether it validates or scores, and so runs the task's programs.
+    const RUNS_PROGRAMS: bool = false;
     type Output: Serialize + DeserializeOwned;
 
     /// This runs in the reader process, which has no database, and can be ended at any moment.
@@ -40,6 +43,7 @@ pub(super) struct Order {
     pub released: Option<TaskFiles>,
     pub whole: Option<WholeTask>,
     pub runs: Vec<RunFile>,
+    pub programs: Option<Setup>,
 }
 
 /// Why a reader that is still alive has no output.

@@ -8,6 +8,7 @@ use anyhow::{Context as _, Result};
 use super::errands::*;
 use super::orders::{Errand, Failure, Order, RunFile};
 use super::tasks::{Tasks, is_refusal};
+use crate::programs::Runner;
 use crate::scoring::{Limits, ReadOptions, Released, Source, Task, TaskError, unpacked_size};
 use crate::supervisor::child::{self, Line};
 
@@ -48,6 +49,7 @@ pub struct Desk {
     runs: Vec<RunFile>,
     released: Option<Arc<Released>>,
     task: Option<Arc<Task>>,
+    pub(super) runner: Option<Arc<Runner>>,
 }
 
 impl Desk {
@@ -62,7 +64,10 @@ impl Desk {
     }
 
     pub(super) fn runs(&self) -> impl Iterator<Item = (Source, ReadOptions)> {
-        let options = |run: &RunFile| ReadOptions::new(self.limits).parts(run.parts);
+        let options = |run: &RunFile| {
+            let options = ReadOptions::new(self.limits).parts(run.parts);
+            (self.runner.iter()).fold(options, |options, it| options.sandbox(it.clone()))
+        };
         (self.runs.iter()).map(move |run| (run.file.source(), options(run)))
     }
 
@@ -115,7 +120,11 @@ fn work((order, released, task): Prepared, line: &Line) -> Result<Vec<u8>, Failu
     }
     let known = ERRANDS.iter().find(|(name, _)| name() == order.errand);
     let (_, run) = known.with_context(|| format!("{} is not listed", order.errand))?;
+    let announcing = line.clone();
+    let runner =
+        |setup| Arc::new(Runner::new(setup).announcing(move |time| announcing.allow(time)));
     let desk = Desk {
+        runner: order.programs.map(runner),
         limits,
         line: line.clone(),
         runs: order.runs,

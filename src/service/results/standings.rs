@@ -211,9 +211,11 @@ impl Kept {
         );
         let placings = rules.place(&contenders);
 
-        // A run's scores under one version never change.
+        // Organizers can give a run other scores, which marks it as changed.
+        let changed: HashSet<_> = changed.into_iter().collect();
         let before = self.built.iter().flat_map(|(_, built)| &built.lines);
         let mut known: HashMap<_, Shown> = before
+            .filter(|line| !changed.contains(&line.submission))
             .map(|line| (line.submission, &line.for_insiders))
             .map(|(id, row)| (id, (row.value, row.interval, Arc::clone(&row.measures))))
             .collect();

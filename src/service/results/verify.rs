@@ -4,6 +4,7 @@ use std::collections::BTreeMap;
 use std::fs::{self, File};
 use std::io::{self, Read};
 use std::path::{Path, PathBuf};
+use std::sync::Arc;
 
 use anyhow::{Context as _, Result, bail};
 use serde::Serialize;
@@ -18,7 +19,9 @@ use crate::domain::commitment::commitment;
 use crate::domain::disclosure::{Scores, Visibility};
 use crate::domain::ids::SubmissionId;
 use crate::domain::results::{Results, ScoredRun};
-use crate::scoring::{JudgeError, Judging, Limits, ReadOptions, Scoring, Source, Task, TaskSpec};
+use crate::scoring::{
+    JudgeError, Judging, Limits, ReadOptions, Sandbox, Scoring, Source, Task, TaskSpec,
+};
 use crate::service::transfer::archive;
 
 #[derive(Debug, Default, Serialize)]
@@ -32,6 +35,8 @@ pub struct Verification {
     pub runs_rescored: usize,
     /// The runs that the bundle was released without. Their sealed scores are taken as they stand.
     pub not_rescored: Vec<String>,
+    /// Why no run's scores were recomputed. The sealed ones are then taken as they stand.
+    pub not_recomputed: Option<&'static str>,
     /// The results' own signature, if an earlier version of the scorer made them.
     pub earlier_signature: Option<String>,
     /// What this version then reads or scores differently. That is no sign of tampering.
@@ -40,12 +45,16 @@ pub struct Verification {
     pub findings: Vec<String>,
 }
 
+/// Gives the sandbox for a task's program, if that is to be run.
+pub type Confinement<'a> = &'a dyn Fn(&TaskSpec) -> Result<Option<Arc<dyn Sandbox>>>;
+
 /// Verifies a bundle's zip, or a folder it was unpacked into. `published_seal` is the seal from the
 /// results page: without it, a forger who redid every hash could only be caught by a wrong score.
 pub fn verify(
     bundle: &Path,
     published_seal: Option<&str>,
     limits: &Limits,
+    sandbox: Confinement,
 ) -> Result<Verification> {
     let scratch = tempfile::tempdir()?;
     let mut check = Check {
@@ -91,6 +100,16 @@ pub fn verify(
         results.as_ref().map(|it| &*it.signature),
         limits,
     );
+    let task = task.map(|(task, spec)| {
+        let sandbox = spec.settings.runs_program().then(|| sandbox(&spec)).transpose()?;
+        check.found.not_recomputed = match sandbox {
+            _ if spec.settings.is_scored_elsewhere() => Some("the organizers gave these scores themselves"),
+            Some(None) => Some("the organizers' own program gave these scores. Give --run-programs to run it, in a sandbox"),
+            _ => None,
+        };
+        anyhow::Ok(task.confined_by(sandbox.flatten()))
+    });
+    let task = task.transpose()?;
     if let (Some(receipts), Some(results)) = (check.document(RECEIPTS), results)
         && (task.is_some() || check.found.earlier_signature.is_some())
     {
@@ -182,7 +201,7 @@ impl Check {
         manifest: &Manifest,
         stated: Option<&str>,
         limits: &Limits,
-    ) -> Option<Task> {
+    ) -> Option<(Task, TaskSpec)> {
         let name = [VERDICTS, SHARED_VERDICTS]
             .into_iter()
             .find(|name| self.files.contains_key(*name));
@@ -215,9 +234,9 @@ impl Check {
             ));
         }
         let load = || anyhow::Ok(Task::load(&spec, limits)?.judged_by(&judging)?);
-        load()
-            .map_err(|error| self.differs(format!("the task cannot be loaded: {error}")))
-            .ok()
+        let task =
+            load().map_err(|error| self.differs(format!("the task cannot be loaded: {error}")));
+        Some((task.ok()?, spec))
     }
 
     fn results(
@@ -251,7 +270,7 @@ impl Check {
                 self.found.not_rescored.push(who);
                 rescored.push(run.clone());
             } else if let Some(scores) = self.rescore(task, run, &receipt, &who, limits)? {
-                self.found.runs_rescored += 1;
+                self.found.runs_rescored += usize::from(self.found.not_recomputed.is_none());
                 rescored.push(ScoredRun {
                     scores,
                     ..run.clone()
@@ -300,6 +319,9 @@ impl Check {
             self.report(format!("{who} is not the file that its receipt names"));
         }
         let Some(task) = task else { return Ok(None) };
+        if self.found.not_recomputed.is_some() {
+            return Ok(Some(run.scores.clone()));
+        }
         let options = ReadOptions::new(*limits).parts(receipt.parts);
         let scoring = match task.judge(&Source::new(path), &options) {
             Ok((scoring, _)) => scoring,

@@ -13,6 +13,9 @@ use crate::store::competitions::Phase;
 use crate::store::evaluations::EvaluationState;
 use crate::store::gold::Version;
 
+/// Whether a program fails on a run can tell of the gold, so only so many failures cost a team nothing.
+pub const FREE_PROGRAM_FAILURES: usize = 10;
+
 /// Admits a run that arrived at `received_at`, and returns the version to check it against.
 /// Inside a write transaction the answer holds until the commit.
 pub fn admit<'a>(
@@ -120,7 +123,14 @@ pub fn allowance(
         ],
     };
     let version = access.competition.active_version(phase);
-    let free = version.map_or(Ok(Vec::new()), |it| db.runs_in_state(team, it.id, costless))?;
+    let mut free = version.map_or(Ok(Vec::new()), |it| db.runs_in_state(team, it.id, costless))?;
+    if let Some(version) =
+        version.filter(|it| shown != Disclosure::Blind && it.material.settings.runs_program())
+    {
+        let mut failed = db.runs_in_state(team, version.id, &[EvaluationState::ProgramFailed])?;
+        failed.sort();
+        free.extend(failed.into_iter().take(FREE_PROGRAM_FAILURES));
+    }
     let charged = db
         .charged_runs(phase.id, team)?
         .into_iter()

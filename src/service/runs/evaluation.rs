@@ -5,15 +5,17 @@ use std::sync::Arc;
 
 use anyhow::{Context as _, Result, anyhow};
 
+use crate::domain::disclosure::Scores;
 use crate::domain::ids::{CompetitionId, SubmissionId, TeamId, VersionId};
 use crate::domain::timestamp::Timestamp;
+use crate::programs::Output;
 use crate::scoring::judging::Identity;
 use crate::scoring::{JudgeError, Judging};
 use crate::service::gold::switching::switch_if_ready;
-use crate::service::reading::errands::{Score, Validate};
+use crate::service::reading::errands::{Ending, Score, Validate};
 use crate::service::reading::{LARGE_RUN_BYTES, Lane, Party, Reading, Unread};
 use crate::service::results::analysing;
-use crate::service::{App, Error, clock, jobs, judging};
+use crate::service::{App, Error, clock, jobs, judging, programs};
 use crate::store::Db;
 use crate::store::competitions::{Competition, Phase};
 use crate::store::evaluations::{EvaluationState, Scored};
@@ -37,6 +39,7 @@ pub(in crate::service) fn queue(
     db.insert_evaluation(submission, version.id)?;
     let queue = match bytes.unsigned_abs() > LARGE_RUN_BYTES {
         _ if version.material.judged.is_some() => Queue::Judging,
+        _ if version.material.settings.runs_program() => Queue::Programs,
         true => Queue::LargeRuns,
         false => Queue::Scoring,
     };
@@ -74,39 +77,91 @@ pub fn run(app: &Arc<App>, job: &Job, submission: SubmissionId, version: Version
         return jobs::complete(app, job);
     };
 
-    let outcome = match score(app, job, (&competition, phase), version, &submission) {
+    if version.material.settings.is_scored_elsewhere() {
+        return jobs::complete_with(app, job, |db| {
+            save_given(db, version, &submission)?;
+            follow_up(db, (&competition, phase), version)
+        });
+    }
+    let (outcome, output) = match score(app, job, (&competition, phase), version, &submission) {
         Err(Unread::Large) => return jobs::move_to_large_runs(app, job),
         outcome => outcome.map_err(Unread::into_cause)?,
     };
-    jobs::complete_with(app, job, |db| {
-        match &outcome {
-            Ok(scored) => db.save_scores(&submission, version.id, scored)?,
-            Err(reason) => db.set_evaluation_state(
-                submission.id,
-                version.id,
-                EvaluationState::Unscorable,
-                reason,
-            )?,
-        }
-        if version.activated_at.is_none() {
-            switch_if_ready(db, competition.id, clock())
-        } else {
-            analysing::queue(db, competition.id, phase.id, clock())
-        }
-    })
+    let save_output = |db: &mut Db| {
+        (output.iter()).try_for_each(|it| db.save_program_output(submission.id, version.id, it))
+    };
+    match outcome {
+        Outcome::Scored(scored) => jobs::complete_with(app, job, |db| {
+            save_output(db)?;
+            db.save_scores(&submission, version.id, &scored)?;
+            follow_up(db, (&competition, phase), version)
+        }),
+        Outcome::Unscorable(reason) => jobs::complete_with(app, job, |db| {
+            let state = EvaluationState::Unscorable;
+            db.set_evaluation_state(submission.id, version.id, state, &reason)?;
+            follow_up(db, (&competition, phase), version)
+        }),
+        Outcome::ProgramFailed(reason) => jobs::give_up(app, job, &reason, |db| {
+            save_output(db)?;
+            // A correction must not go into use, unnoticed, without the score that a run had.
+            let had_score = db
+                .evaluations(&[submission.id])?
+                .iter()
+                .any(|it| it.scores.is_some());
+            let state = match had_score {
+                true => EvaluationState::Failed,
+                false => EvaluationState::ProgramFailed,
+            };
+            db.set_evaluation_state(submission.id, version.id, state, &reason)?;
+            if version.activated_at.is_some() {
+                programs::tell_of_failure(db, (&competition, phase), submission.id, clock())?;
+            }
+            follow_up(db, (&competition, phase), version)
+        }),
+    }
 }
 
-/// The error inside is the reason, for the team, why the run has no score.
+fn follow_up(
+    db: &mut Db,
+    (competition, phase): (&Competition, &Phase),
+    version: &Version,
+) -> Result<()> {
+    match version.activated_at {
+        None => switch_if_ready(db, competition.id, clock()),
+        Some(_) => analysing::queue(db, competition.id, phase.id, clock()),
+    }
+}
+
+fn save_given(db: &mut Db, version: &Version, run: &Submission) -> Result<()> {
+    let given = db.scores_given_to(run.id)?;
+    match given.and_then(|it| version.material.settings.tallies_from(&it)) {
+        Some(tallies) => {
+            let scores = Scores::new(tallies.measures(), None);
+            db.save_scores(run, version.id, &Scored::new(&scores, tallies, None)?)
+        }
+        None => db.set_evaluation_state(run.id, version.id, EvaluationState::Awaited, ""),
+    }
+}
+
+enum Outcome {
+    Scored(Scored),
+    /// With the reason, for the team.
+    Unscorable(String),
+    /// With the reason, for organizers.
+    ProgramFailed(String),
+}
+
+/// Also gives what the task's programs said, if it has any.
 fn score(
     app: &Arc<App>,
     job: &Job,
     (competition, phase): (&Competition, &Phase),
     version: &Version,
     submission: &Submission,
-) -> Result<Result<Scored, String>, Unread> {
+) -> Result<(Outcome, Option<Output>), Unread> {
     let run = match app.run_file(submission) {
         Err(Error::Internal(error)) => return Err(error.into()),
-        Err(deleted) => return Ok(Err(deleted.to_string())),
+        Err(deleted) => return Ok((Outcome::Unscorable(deleted.to_string()), None)),
         Ok(run) => run,
     };
     let judging = judging::for_job(app, job, phase.settings.judge_budget);
@@ -120,6 +175,7 @@ fn score(
         lane: match job.queue {
             Queue::Judging => Lane::Judged(&judging),
             Queue::LargeRuns => Lane::Large,
+            Queue::Programs => Lane::Programs,
             _ => Lane::Quick,
         },
         request: None,
@@ -129,23 +185,27 @@ fn score(
         judges: judges_of(version, &judging).map_err(anyhow::Error::from)?,
     };
     let expected = &version.material.signature;
-    match app.read_runs(reading.clone(), &errand)? {
-        Some((signature, _)) if signature != *expected => Err(anyhow!(
-            "this gold version is for {expected}, but the scorer is now {signature}"
-        )
-        .into()),
-        Some((_, scored)) => Ok(Ok(scored.resting_on(&judging.recording())?)),
-        None => {
+    let (ending, output) = app.read_runs(reading.clone(), &errand)?;
+    let outcome = match ending {
+        Ending::Scored(signature, _) if signature != *expected => {
+            let reason =
+                anyhow!("this gold version is for {expected}, but the scorer is now {signature}");
+            return Err(reason.into());
+        }
+        Ending::Scored(_, scored) => Outcome::Scored(scored.resting_on(&judging.recording())?),
+        Ending::ProgramFailed(reason) => Outcome::ProgramFailed(reason.replace('\0', "")),
+        Ending::Rejected => {
             // The team is told the reason, so it must come from the validator, which has no gold.
             let (_, problems) = app.read_runs(reading, &Validate)?;
             let errors = problems.iter().filter(|problem| problem.is_error());
             let reasons = Vec::from_iter(errors.map(|problem| problem.message.replace('\0', "")));
-            match reasons.is_empty() {
-                true => Err(anyhow!("the scorer rejects a valid run").into()),
-                false => Ok(Err(reasons.join(" "))),
+            if reasons.is_empty() {
+                return Err(anyhow!("the scorer rejects a valid run").into());
             }
+            Outcome::Unscorable(reasons.join(" "))
         }
-    }
+    };
+    Ok((outcome, output))
 }
 
 /// The models that the version was loaded with, which the server must still offer.

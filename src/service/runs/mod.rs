@@ -4,12 +4,14 @@ pub(super) mod admission;
 pub mod batches;
 pub mod editing;
 pub mod evaluation;
+pub mod given_scores;
 pub mod moderation;
 pub mod pieces;
 pub mod storage;
 pub mod upload;
 pub mod views;
 
+pub use self::admission::FREE_PROGRAM_FAILURES;
 use super::access::Access;
 use super::{Context, Error, Result};
 use crate::domain::ids::{SubmissionId, TeamId};

@@ -102,6 +102,21 @@ pub struct SubmissionView {
     pub failure: Option<String>,
     #[serde(skip)]
     pub is_over_limit: bool,
+    /// Whether the organizers' program gave it no scores.
+    #[serde(skip)]
+    pub has_failed_program: bool,
+    /// Whether the organizers are still to give it scores.
+    #[serde(skip)]
+    pub is_awaited: bool,
+    /// Whether the caller can have its program's log.
+    #[serde(skip)]
+    pub has_log: bool,
+    /// Whether the measure that ranks it is known only as a whole.
+    #[serde(skip)]
+    pub is_total: bool,
+    /// Whether Goldboard can say which of its items are wrong.
+    #[serde(skip)]
+    pub has_items: bool,
     pub withdrawn: bool,
     pub primary: bool,
     /// Its own mark or its team's, whichever is more severe.
@@ -341,11 +356,15 @@ fn view(
         Some(EvaluationState::Queued) => Status::Queued,
         Some(EvaluationState::Running) => Status::Running,
         Some(EvaluationState::Scored) => Status::Scored,
-        Some(EvaluationState::Failed | EvaluationState::OverLimit) => Status::Failed,
+        Some(EvaluationState::Awaited) => Status::Accepted,
+        Some(
+            EvaluationState::Failed | EvaluationState::OverLimit | EvaluationState::ProgramFailed,
+        ) => Status::Failed,
         Some(EvaluationState::Unscorable) => Status::Unscorable,
     };
 
-    let is_over_limit = evaluation.is_some_and(|it| it.state == EvaluationState::OverLimit);
+    let is_in = |state| evaluation.is_some_and(|it| it.state == state);
+    let is_over_limit = is_in(EvaluationState::OverLimit);
     let own = access.is_own(submission.team_id);
     let live = submission.valid && submission.withdrawn_at.is_none();
     let changeable = own && live && access.state(phase) == PhaseState::Open;
@@ -394,6 +413,13 @@ fn view(
             .map(|it| it.error.clone())
             .filter(|error| !error.is_empty()),
         is_over_limit,
+        has_failed_program: is_in(EvaluationState::ProgramFailed),
+        is_awaited: is_in(EvaluationState::Awaited),
+        has_log: access.organizer
+            && [Status::Scored, Status::Failed].contains(&status)
+            && version.is_some_and(|it| it.material.settings.runs_program()),
+        is_total: version.is_some_and(|it| it.material.is_total(phase.settings.measure.as_deref())),
+        has_items: version.is_some_and(|it| it.material.summary.gold_items.is_some()),
         withdrawn: submission.withdrawn_at.is_some(),
         primary: submission.is_primary,
         standing,

@@ -7,8 +7,10 @@ use std::path::{Component, Path, PathBuf};
 use anyhow::Context as _;
 
 use super::archive;
+use super::codabench;
 use super::competition_file::{CompetitionFile, FILE_NAME, place_of, within};
 use crate::domain::check::slug_from;
+use crate::domain::competition::CompetitionSettings;
 use crate::domain::ids::CompetitionId;
 use crate::domain::phase::PhaseSettings;
 use crate::scoring::{Summary, TaskSpec};
@@ -30,6 +32,8 @@ pub struct Imported {
     /// By gold set.
     pub summaries: Vec<(String, Summary)>,
     pub warnings: Vec<String>,
+    /// What could not be carried over from another platform's bundle.
+    pub notes: Vec<String>,
 }
 
 struct TaskFolder {
@@ -42,33 +46,64 @@ struct TaskFolder {
 pub fn from_zip(cx: &Context, zip: &Staged, slug: Option<&str>) -> Result<Imported> {
     cx.require_creator()?;
     let scratch = cx.app.files.scratch_folder()?;
+    let folder = unzipped(cx, zip.source().path(), scratch.path())?;
+    open(cx, &folder, Judges::Later(None), |settings| {
+        settings.draft = true;
+        settings.slug = slug.unwrap_or(&settings.slug).to_owned();
+    })
+}
+
+/// For the operator: a folder, or a zip of one.
+pub fn from_path(cx: &Context, path: &Path) -> Result<Imported> {
+    cx.require_creator()?;
+    let scratch = cx.app.files.scratch_folder()?;
+    let folder = match path.is_file() {
+        true => unzipped(cx, path, scratch.path())?,
+        false => path.to_owned(),
+    };
+    open(
+        cx,
+        &folder,
+        Judges::Now(&judging::for_operator(&cx.app)),
+        |_| {},
+    )
+}
+
+/// The folder is Goldboard's own kind, or a bundle of Codabench's or CodaLab's.
+fn open(
+    cx: &Context,
+    folder: &Path,
+    judges: Judges,
+    adjust: impl FnOnce(&mut CompetitionSettings),
+) -> Result<Imported> {
+    let is_bundle = !folder.join(FILE_NAME).exists() && folder.join(codabench::FILE_NAME).exists();
+    let converted = cx.app.files.scratch_folder()?;
+    let (folder, (mut file, notes)) = match is_bundle {
+        true => (
+            converted.path(),
+            codabench::convert(cx, folder, converted.path())?,
+        ),
+        false => (folder, (read(folder)?, Vec::new())),
+    };
+    adjust(&mut file.settings);
+    import(cx, folder, file, judges, notes)
+}
+
+fn unzipped(cx: &Context, zip: &Path, scratch: &Path) -> Result<PathBuf> {
     let unreadable = |reason: String| {
         Error::invalid(
             "file",
             format!("Choose a zip of a competition folder: {reason}"),
         )
     };
-    let damaged = archive::unpack(zip.source().path(), scratch.path(), &cx.app.config.limits)
+    let damaged = archive::unpack(zip, scratch, &cx.app.config.limits)
         .map_err(|error| unreadable(error.to_string()))?;
     if let Some(damage) = damaged.into_iter().next() {
         return Err(unreadable(damage));
     }
-    let folder = archive::folder_holding(scratch.path(), FILE_NAME)?
-        .ok_or_else(|| unreadable(format!("it has no {FILE_NAME}")))?;
-    let mut file = read(&folder)?;
-    file.settings.draft = true;
-    file.settings.slug = slug.map_or(file.settings.slug, str::to_owned);
-    import(cx, &folder, file, Judges::Later(None))
-}
-
-pub fn from_folder(cx: &Context, folder: &Path) -> Result<Imported> {
-    cx.require_creator()?;
-    import(
-        cx,
-        folder,
-        read(folder)?,
-        Judges::Now(&judging::for_operator(&cx.app)),
-    )
+    let own = archive::folder_holding(scratch, FILE_NAME)?;
+    (own.or(archive::folder_holding(scratch, codabench::FILE_NAME)?))
+        .ok_or_else(|| unreadable(format!("it has no {FILE_NAME} or {}", codabench::FILE_NAME)))
 }
 
 fn read(folder: &Path) -> Result<CompetitionFile> {
@@ -77,7 +112,13 @@ fn read(folder: &Path) -> Result<CompetitionFile> {
     CompetitionFile::parse(&bytes)
 }
 
-fn import(cx: &Context, folder: &Path, file: CompetitionFile, judges: Judges) -> Result<Imported> {
+fn import(
+    cx: &Context,
+    folder: &Path,
+    file: CompetitionFile,
+    judges: Judges,
+    notes: Vec<String>,
+) -> Result<Imported> {
     within(FILE_NAME, file.settings.check().map_err(Error::from))?;
     let (mut tasks, mut phases, mut track_slugs) = (BTreeMap::new(), Vec::new(), HashSet::new());
     for (t, track) in file.tracks.iter().enumerate() {
@@ -153,12 +194,22 @@ fn import(cx: &Context, folder: &Path, file: CompetitionFile, judges: Judges) ->
             )?;
         }
         within(FILE_NAME, screened.admit(db, id, None, "files", cx.now))?;
+        for note in &notes {
+            db.audit(
+                Some(id),
+                cx.user.as_ref().map(|it| it.id),
+                "import.note",
+                note,
+                cx.now,
+            )?;
+        }
         let warnings = dashboard::warnings(&cx.app, &Access::to(db, cx, &file.settings.slug)?);
         Ok(Imported {
             slug: file.settings.slug.clone(),
             draft: file.settings.draft,
             summaries,
             warnings,
+            notes,
         })
     })
 }

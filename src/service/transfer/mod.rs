@@ -1,6 +1,7 @@
 //! Getting things in and out as files: competition folders, archives and spreadsheets.
 
 pub(super) mod archive;
+mod codabench;
 mod competition_file;
 pub mod export;
 pub mod import;

@@ -9,8 +9,9 @@ use super::operation::{Described, Operation as Op};
 use super::{COMPETITION as C, PHASE as P};
 use crate::domain::ids::SubmissionId;
 use crate::domain::ranking::Standing;
+use crate::service::programs::{self, Part};
 use crate::service::runs::views::{self, Filter, SubmissionView};
-use crate::service::runs::{batches, editing, moderation, pieces, storage, upload};
+use crate::service::runs::{batches, editing, given_scores, moderation, pieces, storage, upload};
 use crate::service::transfer::export;
 use crate::service::{PhasePath, Result};
 use crate::web::http::Request;
@@ -161,6 +162,33 @@ pub fn operations() -> Vec<Op> {
             &format!("{C}/runs.zip"),
             "Every run, with a table of them (organizers)",
             |r| export::runs(&r.cx, r.competition()),
+        ),
+        Op::download(
+            "/submissions/{id}/program.log",
+            "What the scoring program printed (organizers)",
+            |r| programs::output(&r.cx, r.id()?, Part::Log),
+        ),
+        Op::download(
+            "/submissions/{id}/program-report.html",
+            "The scoring program's own report (organizers)",
+            |r| programs::output(&r.cx, r.id()?, Part::Report),
+        ),
+        Op::download(
+            &format!("{P}/scores.csv"),
+            "The table for scores from elsewhere (organizers)",
+            |r| given_scores::download(&r.cx, &r.phase()),
+        ),
+        Op::send(
+            Method::POST,
+            &format!("{P}/scores/preview"),
+            "What a table of scores would change (organizers)",
+            |r, table| given_scores::preview(&r.cx, &r.phase(), table),
+        ),
+        Op::send(
+            Method::POST,
+            &format!("{P}/scores"),
+            "Give runs the scores of a table (organizers)",
+            |r, table| given_scores::apply(&r.cx, &r.phase(), table),
         ),
         Op::get(
             &format!("{C}/storage"),

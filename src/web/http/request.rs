@@ -237,7 +237,10 @@ impl Request {
         match self.files.first() {
             Some((field, _)) => Err(Error::invalid(
                 field,
-                "Send each file once, as archive, gold, documents, entities, texts or codes",
+                format!(
+                    "Send each file once, as archive, {}",
+                    Vec::from_iter(FileRole::ALL.iter().map(|role| role.as_str())).join(", ")
+                ),
             )),
             None => Ok(upload),
         }

@@ -105,8 +105,12 @@ fn create(r: &mut Request) -> Result<Reply> {
 fn import(r: &mut Request) -> Result<Reply> {
     let zip = r.file()?;
     let imported = import::from_zip(&r.cx, &zip, r.form.optional("slug").as_deref())?;
-    Reply::done(
-        format!("/c/{}/manage", imported.slug),
-        "Imported as a hidden draft.",
-    )
+    let manage = format!("/c/{}/manage", imported.slug);
+    match imported.notes.is_empty() {
+        true => Reply::done(manage, "Imported as a hidden draft."),
+        false => Reply::done(
+            manage + "/audit",
+            "Imported as a hidden draft. The entries below that are marked import.note list what could not be carried over.",
+        ),
+    }
 }

@@ -8,6 +8,7 @@ use crate::service::Result;
 use crate::service::competitions::views::{self as competitions, CompetitionView};
 use crate::service::insight::copies::{self, Copies};
 use crate::service::insight::errors;
+use crate::service::programs::{self, Part};
 use crate::service::runs::editing::{self, RunChanges};
 use crate::service::runs::moderation::{self, Ruling};
 use crate::service::runs::views::{self, Status, SubmissionView};
@@ -24,6 +25,12 @@ pub fn routes() -> Vec<Route> {
         }),
         Route::get("/submissions/{id}/scores.csv", |r| {
             Reply::download(tables::run(&r.cx, r.id()?)?)
+        }),
+        Route::get("/submissions/{id}/program.log", |r| {
+            Reply::download(programs::output(&r.cx, r.id()?, Part::Log)?)
+        }),
+        Route::get("/submissions/{id}/program-report.html", |r| {
+            Reply::download(programs::output(&r.cx, r.id()?, Part::Report)?)
         }),
         Route::form("/submissions/{id}", update, show),
         Route::form("/submissions/{id}/withdraw", withdraw, show),
@@ -42,6 +49,7 @@ struct Submission<'a> {
     errors: Option<(ErrorSummary, DocumentView<'a>)>,
     /// Each wrong answer is short enough to be shown here.
     has_answers: bool,
+    has_report: bool,
     /// For organizers.
     copies: Option<Copies>,
 }
@@ -74,6 +82,7 @@ fn show(r: &mut Request) -> Result<Reply> {
         scores,
         has_answers: outcomes.any(|outcome| !outcome.differences.is_empty()),
         errors: shown,
+        has_report: run.has_log && programs::has_report(&r.cx, run.id)?,
         copies: copies
             .transpose()?
             .filter(|copies| !copies.pairs.is_empty()),

@@ -463,6 +463,9 @@ fn presets() -> Vec<String> {
         .expect(200)
         .text();
     let links = page.split("href=\"?preset=").skip(1);
+    // These two need a sandbox or people, and have tests of their own.
+    let links =
+        links.filter(|it| !it.starts_with("program\"") && !it.starts_with("scored-elsewhere\""));
     let presets: Vec<_> = links
         .map(|rest| rest.split('"').next().unwrap().to_owned())
         .collect();

@@ -27,6 +27,14 @@ pub enum FileRole {
     Texts,
     /// The list of valid codes. Released.
     Codes,
+    /// The organizers' own scoring program. Hidden.
+    Program,
+    /// The exact packages of that program. Hidden.
+    Lock,
+    /// A run to try that program on. Hidden.
+    Sample,
+    /// A program that checks runs without the gold. Released.
+    Checker,
 }
 
 impl FileRole {
@@ -34,9 +42,13 @@ impl FileRole {
     pub const ALL: &'static [FileRole] = &[
         Self::Gold,
         Self::Documents,
+        Self::Program,
+        Self::Lock,
+        Self::Sample,
         Self::Entities,
         Self::Texts,
         Self::Codes,
+        Self::Checker,
     ];
 
     /// Its key under `[files]` in a `task.toml`.
@@ -47,19 +59,29 @@ impl FileRole {
             Self::Entities => "entities",
             Self::Texts => "texts",
             Self::Codes => "codes",
+            Self::Program => "program",
+            Self::Lock => "lock",
+            Self::Sample => "sample",
+            Self::Checker => "checker",
         }
     }
 
     /// Whether participants must never see it.
     pub fn is_hidden(self) -> bool {
-        matches!(self, Self::Gold | Self::Documents)
+        !matches!(
+            self,
+            Self::Entities | Self::Texts | Self::Codes | Self::Checker
+        )
     }
 
     pub(crate) fn missing(self) -> TaskError {
         let role = self.as_str();
-        let fix = format!(
-            "Add it: choose it in the form, pass --{role}, or name it under [files] in task.toml."
-        );
+        let flag = match self {
+            Self::Program | Self::Checker => String::new(),
+            _ => format!(" pass --{role},"),
+        };
+        let fix =
+            format!("Add it: choose it in the form,{flag} or name it under [files] in task.toml.");
         Problem::error(
             Code::MissingFile,
             format!("The task has no {role} file."),
@@ -77,7 +99,7 @@ impl FromStr for FileRole {
         found.ok_or_else(|| {
             bad_settings(
                 format!("A task has no file called {}.", quoted(name)),
-                "Choose gold, documents, entities, texts or codes.",
+                "Choose gold, documents, entities, texts or codes, or one of a program's: program, lock, sample or checker.",
             )
         })
     }

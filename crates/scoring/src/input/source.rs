@@ -7,6 +7,7 @@ use std::sync::mpsc::Sender;
 
 use super::limits::Limits;
 use crate::layout::Placement;
+use crate::task::Sandbox;
 
 /// A file on disk and the name that messages give it.
 #[derive(Clone, Debug, PartialEq, Eq)]
@@ -75,6 +76,7 @@ pub struct ReadOptions {
     /// copies of a gold must not be put off by that.
     pub(crate) takes_doubtful_files: bool,
     pub(crate) placement: Arc<Placement>,
+    pub(crate) sandbox: Option<Arc<dyn Sandbox>>,
 }
 
 /// What a reader did with one file of an archive, by its path there.
@@ -106,6 +108,14 @@ impl ReadOptions {
     #[must_use]
     pub fn progress(mut self, report: impl Fn(u64) + Send + Sync + 'static) -> Self {
         self.progress = Some(Arc::new(report));
+        self
+    }
+
+    /// Lets a task run its programs, in this.
+    #[doc(hidden)]
+    #[must_use]
+    pub fn sandbox(mut self, sandbox: Arc<dyn Sandbox>) -> Self {
+        self.sandbox = Some(sandbox);
         self
     }
 

@@ -17,7 +17,7 @@ use crate::input::workbook::each_sheet;
 use crate::input::{Peeked, Stop, sniff, spool, to_utf8};
 
 /// How far to unpack.
-#[derive(Clone, Copy, PartialEq)]
+#[derive(Clone, Copy, Debug, PartialEq)]
 pub(crate) enum Depth {
     /// Down to UTF-8 text. A sheet of a workbook becomes tab-separated lines.
     Text,

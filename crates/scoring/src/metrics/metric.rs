@@ -87,6 +87,7 @@ impl MetricInfo {
             .chars()
             .map(|it| if it == '_' { ' ' } else { it });
         MeasureInfo {
+            is_total: false,
             title: match self.parameter {
                 Parameter::Aspect => letters
                     .next()

@@ -52,6 +52,21 @@ pub struct Pair {
     pub p_value: f64,
 }
 
+/// Nothing can be resampled, so it has the figures alone.
+fn of_totals(entries: &[Entry], measure: &str) -> BoardAnalysis {
+    let lines = entries.iter().map(|entry| BoardLine {
+        id: entry.id,
+        value: entry.tallies.measures()[measure].value,
+        interval: None,
+        ranks: None,
+        groups: Vec::new(),
+    });
+    BoardAnalysis {
+        lines: lines.collect(),
+        ..BoardAnalysis::default()
+    }
+}
+
 /// Analyses a board over the documents that `wanted` accepts.
 pub fn analyse_board(
     entries: &[Entry],
@@ -63,7 +78,10 @@ pub fn analyse_board(
     }
     let runs: Vec<_> = entries.iter().map(|entry| entry.tallies).collect();
     let mut model = Model::new(&runs);
-    let (measure, formula) = target.resolve(&mut model)?;
+    let (measure, formula) = match target.resolve(&mut model) {
+        Err(AnalysisError::Total(measure)) => return Ok(of_totals(entries, &measure)),
+        resolved => resolved?,
+    };
     let (info, formulas) = (runs[0].info(&measure), [formula]);
     let sample = Sample::new(&model, wanted);
     let resampled = sample.bootstrap(&formulas, RESAMPLES);

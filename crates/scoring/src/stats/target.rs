@@ -17,6 +17,8 @@ pub enum AnalysisError {
     NoSuchMeasure { name: String, known: String },
     #[error("the measure {0} has one value, and no precision, recall or macro F1")]
     NoSuchStatistic(String),
+    #[error("the measure {0} is known only as a whole, so no test can compare runs by it")]
+    Total(String),
 }
 
 impl Target {
@@ -44,6 +46,7 @@ impl Target {
         };
         match model.formula(&name, over, self.rate()) {
             Some(formula) => Ok((name, formula)),
+            None if model.runs()[0].is_total(&name) => Err(AnalysisError::Total(name)),
             None => Err(AnalysisError::NoSuchStatistic(name)),
         }
     }

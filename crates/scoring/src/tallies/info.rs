@@ -24,6 +24,9 @@ pub struct MeasureInfo {
     /// Whether the rows of its per-label table are the gold's own answers, as an open set's codes are.
     #[serde(default, skip_serializing_if = "std::ops::Not::not")]
     pub lists_gold: bool,
+    /// Whether it is known only as a whole, and so has no interval and no test.
+    #[serde(default, skip_serializing_if = "std::ops::Not::not")]
+    pub is_total: bool,
 }
 
 impl MeasureInfo {

@@ -35,7 +35,14 @@ impl Tallies {
     pub(crate) fn ranked_by(mut self, rank_by: &[String]) -> Self {
         self.measures.sort_by_key(|it| place(&it.name, rank_by));
         if rank_by.len() > 1 {
-            self = self.with(MEAN, MeasureTallies::mean_of(rank_by));
+            let mut mean = MeasureTallies::mean_of(rank_by);
+            if rank_by.iter().any(|name| self.is_total(name)) {
+                mean = mean.about(MeasureInfo {
+                    is_total: true,
+                    ..self.info(MEAN)
+                });
+            }
+            self = self.with(MEAN, mean);
             self.measures.rotate_right(1);
         }
         self
@@ -87,6 +94,7 @@ impl MeasureTallies {
                 .iter_mut()
                 .for_each(|point| point.row = rows[point.row as usize]),
             Shape::F1Of { measures, .. } => measures.iter_mut().for_each(rename),
+            Shape::Total(_) => {}
             Shape::MeanOf(measures) => measures.iter_mut().for_each(rename),
             Shape::WeightedF1(measure) | Shape::MacroF1(measure) => rename(measure),
         }

@@ -131,6 +131,8 @@ enum Shape {
         round_to: Option<u8>,
     },
     MeanOf(Vec<String>),
+    /// A figure that was given for the whole run. No part of the documents has one of its own.
+    Total(f64),
     WeightedF1(String),
     MacroF1(String),
     /// Matched and all n-grams of each order, and then the output's and the reference's length.
@@ -186,6 +188,25 @@ impl Tallies {
             ..measure
         });
         self
+    }
+
+    /// These measures, in this order.
+    pub(crate) fn only(mut self, names: &[String]) -> Self {
+        self.measures.retain(|it| names.contains(&it.name));
+        (self.measures).sort_by_key(|it| names.iter().position(|name| *name == it.name));
+        self
+    }
+
+    /// Whether a measure is known only as a whole, or is made of one that is.
+    pub fn is_total(&self, name: &str) -> bool {
+        let is_own = |name: &str| {
+            self.measure(name)
+                .is_some_and(|it| matches!(it.shape, Shape::Total(_)))
+        };
+        match self.measure(name).map(|it| &it.shape) {
+            Some(Shape::MeanOf(names)) => names.iter().any(|it| is_own(it)),
+            _ => is_own(name),
+        }
     }
 
     pub(crate) fn measure(&self, name: &str) -> Option<&MeasureTallies> {
@@ -297,6 +318,20 @@ impl MeasureTallies {
         }));
         lists.sort_by_key(|list| list.0);
         Self::new(Shape::Ranking { curve, lists }, Arc::default())
+    }
+
+    pub(crate) fn total(value: f64) -> Self {
+        Self::new(Shape::Total(value), Arc::default())
+    }
+
+    pub(crate) fn about(self, info: MeasureInfo) -> Self {
+        let about = Some(info);
+        Self { about, ..self }
+    }
+
+    pub(crate) fn showing_labels_that_occur(mut self) -> Self {
+        self.averaging.shown = Shown::GoldOrRun;
+        self
     }
 
     /// The harmonic mean of two other measures, each first rounded if `round_to` says so.

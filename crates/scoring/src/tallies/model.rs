@@ -115,6 +115,7 @@ impl<'a> Model<'a> {
                 Shape::Correlation { .. } => self.feed_points(measure, &mut add),
                 Shape::F1Of { .. }
                 | Shape::MeanOf(_)
+                | Shape::Total(_)
                 | Shape::WeightedF1(_)
                 | Shape::MacroF1(_) => {}
             }
@@ -194,6 +195,7 @@ impl<'a> Model<'a> {
             Shape::Shares(_) | Shape::Means(_) | Shape::Bleu(_) => {
                 self.ratio(name, label, [Quantity::Part, Quantity::Whole])
             }
+            Shape::Total(_) => return None,
             Shape::Ranking { curve, .. } => self.area(&measures, *curve),
             Shape::F1Of { measures, round_to } => {
                 let pair = [source(&measures[0])?, source(&measures[1])?];

@@ -50,9 +50,11 @@ impl MeasureTallies {
                 };
                 points.iter().map(record).collect()
             }
-            Shape::F1Of { .. } | Shape::MeanOf(_) | Shape::WeightedF1(_) | Shape::MacroF1(_) => {
-                Vec::new()
-            }
+            Shape::F1Of { .. }
+            | Shape::MeanOf(_)
+            | Shape::Total(_)
+            | Shape::WeightedF1(_)
+            | Shape::MacroF1(_) => Vec::new(),
         }
     }
 

@@ -31,9 +31,12 @@ impl Tallies {
                 })
             }
             Shape::Means(cells) => tallies.in_parts(cells, included, Fraction::mean),
+            Shape::Total(value) => Measure::new(Part::new(*value)),
+            Shape::MeanOf(_) if self.is_total(&tallies.name) => Measure::new(Part::new(f64::NAN)),
             _ => self.by_formula(&tallies.name, included),
         };
-        self.measures
+        let mut measures: Measures = self
+            .measures
             .iter()
             .map(|tallies| {
                 (
@@ -44,7 +47,15 @@ impl Tallies {
                     },
                 )
             })
-            .collect()
+            .collect();
+        // A total has no formula, so a mean with one is taken of the figures.
+        for mean in self.measures.iter().filter(|it| self.is_total(&it.name)) {
+            if let Shape::MeanOf(names) = &mean.shape {
+                let sum: f64 = names.iter().map(|name| measures[name].value).sum();
+                measures[&mean.name].value = sum / names.len() as f64;
+            }
+        }
+        measures
     }
 
     fn by_formula(&self, name: &str, included: impl Fn(u32) -> bool) -> Measure {

@@ -94,7 +94,8 @@ pub(super) fn read_task_file(
     let unreadable =
         |error: toml::de::Error| at(unreadable_settings(error.message()), error.span());
     let table = DeTable::parse(&text).map_err(unreadable)?;
-    let (mut settings, files) = parse(table.clone()).map_err(unreadable)?;
+    let (mut settings, mut files) = parse(table.clone()).map_err(unreadable)?;
+    (settings.take_program_paths(&mut files)).map_err(|error| at(error, None))?;
     if let Some((key, error)) = settings.bad_key() {
         return Err(at(error, table.get_ref().get(key.as_str()).map(Spanned::span)).into());
     }

@@ -5,6 +5,7 @@ use std::sync::Arc;
 use std::{fs, io};
 
 use super::preset::Preset;
+use super::program::Sandbox;
 use super::released::Released;
 use super::report::Scoring;
 use super::settings::Settings;
@@ -20,6 +21,8 @@ pub struct Task {
     signature: String,
     settings: Settings,
     judging: Option<Judging>,
+    /// Only its sandbox counts.
+    confined: ReadOptions,
     pub(super) scorer: Arc<dyn AnyScorer>,
     /// Warnings and notes about all the task's files.
     pub(super) problems: Vec<Problem>,
@@ -46,6 +49,7 @@ impl Task {
             signature: spec.settings.signature()?,
             settings: spec.settings.clone(),
             judging: None,
+            confined: ReadOptions::default(),
             scorer: released.corpus.with_gold(&mut loader)?,
             problems: TaskError::check(loader.problems)?,
         })
@@ -60,6 +64,14 @@ impl Task {
         self.signature = self.settings.judged_signature(judging)?;
         self.judging = Some(judging.clone());
         Ok(self)
+    }
+
+    /// Lets the task run its programs, in this.
+    #[doc(hidden)]
+    #[must_use]
+    pub fn confined_by(mut self, sandbox: Option<Arc<dyn Sandbox>>) -> Self {
+        self.confined.sandbox = sandbox;
+        self
     }
 
     /// Validates and scores a run in one pass. The problems are those of [`Released::validate`],
@@ -79,7 +91,9 @@ impl Task {
         run: &Source,
         options: &ReadOptions,
     ) -> Result<(Scoring, Option<Verdicts>), JudgeError> {
-        let (tallied, problems) = self.scorer.score(run, options, self.judging.as_ref())?;
+        let mut options = options.clone();
+        options.sandbox = options.sandbox.or(self.confined.sandbox.clone());
+        let (tallied, problems) = self.scorer.score(run, &options, self.judging.as_ref())?;
         let (tallies, verdicts) = tallied
             .map(|it| ((it.tallies, it.read_as), it.verdicts))
             .unzip();
@@ -87,6 +101,11 @@ impl Task {
             Scoring::new(&self.signature, tallies, problems),
             verdicts.flatten(),
         ))
+    }
+
+    /// False where the gold is only passed on, to a program or to people.
+    pub(super) fn reads_gold(&self) -> bool {
+        Preset::named(&self.settings.preset).is_ok_and(Preset::has_own_scorer)
     }
 
     /// That of its reports.

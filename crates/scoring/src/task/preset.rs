@@ -53,6 +53,8 @@ const FILES: &[(&str, &str)] = presets![
     "conll",
     "openlgauge",
     "meta-eval",
+    "program",
+    "scored-elsewhere",
 ];
 
 static PRESETS: LazyLock<Vec<Preset>> = LazyLock::new(|| {
@@ -202,6 +204,7 @@ impl Preset {
         let kind = KINDS
             .iter()
             .chain([&super::subtasks::KIND])
+            .chain(super::program::KINDS)
             .find(|kind| kind.name == self.kind);
         kind.unwrap_or_else(|| panic!("presets/{}.toml names a kind that KINDS lacks", self.name))
     }
@@ -210,11 +213,18 @@ impl Preset {
     pub fn settings(&self) -> Vec<String> {
         let shared = ["measures", RANK_BY]
             .into_iter()
-            .chain(layout::KEYS)
+            .chain(layout::KEYS.into_iter().filter(|_| self.has_own_scorer()))
             .map(str::to_owned);
         IndexSet::<String>::from_iter((self.kind().keys)().into_iter().chain(shared))
             .into_iter()
             .collect()
+    }
+
+    /// False where a program of the organizers', or people, give the scores.
+    pub fn has_own_scorer(&self) -> bool {
+        super::program::KINDS
+            .iter()
+            .all(|kind| kind.name != self.kind)
     }
 
     /// Whether its kind reads `rank_by` itself, as those with aspects or judges do.
@@ -293,8 +303,10 @@ impl Preset {
                 "# Choose \"official\" for the original scorer's arithmetic.\nrules = \"exact\"\n";
         }
         text += &format!("\n# Settings: {}.\n", self.settings().join(", "));
-        text += &format!("# Measures: {}.\n", self.measure_patterns().join(", "));
-        text += &format!("# Roles in a layout: {}.\n", self.roles().join(", "));
+        if self.has_own_scorer() {
+            text += &format!("# Measures: {}.\n", self.measure_patterns().join(", "));
+            text += &format!("# Roles in a layout: {}.\n", self.roles().join(", "));
+        }
         for (key, value) in &self.exact.options {
             let value = toml::Value::try_from(value).expect("it was read from TOML");
             text += &match value

@@ -13,7 +13,7 @@ use crate::engine::{AnyCorpus, FileRole, RunFormat};
 use crate::input::{Depth, Limits, Member, ReadOptions, Source, Stop, walk};
 use crate::problems::wording::listed;
 use crate::problems::{Code, Problem, Severity, TaskError};
-use crate::task::TaskSpec;
+use crate::task::{Preset, TaskSpec};
 
 const LEFT_OUT: &str = "Nothing to do. Participants get a copy with only the files that were read.";
 
@@ -25,6 +25,8 @@ pub struct Released {
     pub(super) problems: Vec<Problem>,
     /// What became of the files inside each released one.
     members: BTreeMap<FileRole, BTreeSet<Member>>,
+    /// A program takes files of any kind, and as they are.
+    depth: Depth,
 }
 
 impl Released {
@@ -49,6 +51,10 @@ impl Released {
         Ok(Self {
             corpus,
             members,
+            depth: match Preset::named(&spec.settings.preset)?.has_own_scorer() {
+                true => Depth::Text,
+                false => Depth::Members,
+            },
             problems: TaskError::check(loader.problems)?,
         })
     }
@@ -103,12 +109,15 @@ impl Released {
         let walked = walk(
             source,
             &ReadOptions::new(*limits),
-            Depth::Text,
+            self.depth,
             &mut |leaf| {
                 let path = leaf.place.path_in(source);
                 match leaf.content {
                     Ok(text) if self.reads(role, path) => {
-                        zip.start_file(path.strip_suffix(".gz").unwrap_or(path), options)?;
+                        let unpacked = path
+                            .strip_suffix(".gz")
+                            .filter(|_| self.depth == Depth::Text);
+                        zip.start_file(unpacked.unwrap_or(path), options)?;
                         // Offsets may count it.
                         if text.had_mark {
                             zip.write_all("\u{feff}".as_bytes())?;

@@ -165,7 +165,17 @@ fn repository_of(path: &str) -> Option<&str> {
 
 /// The hash and size of a file's text, unless it is an archive of several.
 fn text_hash(source: &Source, limits: &Limits) -> io::Result<(Option<Hash>, u64)> {
-    let (mut hashes, mut size) = (Vec::new(), 0);
+    let mut texts = text_hashes(source, limits)?;
+    let size = texts.iter().map(|it| it.2).sum();
+    Ok((
+        texts.pop().filter(|_| texts.is_empty()).map(|it| it.1),
+        size,
+    ))
+}
+
+/// The path, hash and size of each text in a file.
+fn text_hashes(source: &Source, limits: &Limits) -> io::Result<Vec<(String, Hash, u64)>> {
+    let mut texts = Vec::new();
     let walked = walk(
         source,
         &ReadOptions::new(*limits),
@@ -173,14 +183,15 @@ fn text_hash(source: &Source, limits: &Limits) -> io::Result<(Option<Hash>, u64)
         &mut |leaf| {
             if let Ok(mut text) = leaf.content {
                 let mut bytes = Vec::new();
-                size += text.read_to_end(&mut bytes)? as u64;
-                hashes.push(Hash::from(Sha256::digest(bytes)));
+                let size = text.read_to_end(&mut bytes)? as u64;
+                let path = leaf.place.path_in(source).to_owned();
+                texts.push((path, Sha256::digest(bytes).into(), size));
             }
             Ok(())
         },
     );
     Stop::split(walked)?.map_err(|problem| io::Error::other(problem.to_string()))?;
-    Ok((hashes.pop().filter(|_| hashes.is_empty()), size))
+    Ok(texts)
 }
 
 impl Secrets {
@@ -194,7 +205,9 @@ impl Secrets {
     ) -> io::Result<Self> {
         let limits = limits.for_accepted_files();
         let (mut hidden, mut unpacked_bytes) = (Vec::new(), 0);
-        for (role, source) in spec.files.iter().filter(|(role, _)| role.is_hidden()) {
+        // Organizers are free to hand out their program and its sample.
+        let is_secret = |role: &FileRole| [FileRole::Gold, FileRole::Documents].contains(role);
+        for (role, source) in spec.files.iter().filter(|(role, _)| is_secret(role)) {
             let (hash, bytes) = text_hash(source, &limits)?;
             hidden.extend(hash.map(|hash| (*role, hash)));
             unpacked_bytes += bytes;
@@ -205,6 +218,21 @@ impl Secrets {
             .unwrap_or_default();
         // A gold with no answers, such as a list of inputs, may be released as it is.
         hidden.retain(|(role, _)| *role != FileRole::Gold || !answers.is_empty() || task.is_none());
+        // Nothing is known of a program's gold but its bytes.
+        if let Some(gold) = spec
+            .files
+            .get(&FileRole::Gold)
+            .filter(|_| spec.settings.runs_program())
+        {
+            let (files, public) = (
+                text_hashes(gold, &limits)?,
+                spec.settings.public_gold_files(),
+            );
+            let secret = files
+                .into_iter()
+                .filter(|(path, _, bytes)| *bytes > 0 && !public.contains(path));
+            hidden.extend(secret.map(|(_, hash, _)| (FileRole::Gold, hash)));
+        }
         let earlier = earlier_gold
             .iter()
             .filter_map(|it| text_hash(it, &limits).map(|it| it.0).transpose());
@@ -223,7 +251,10 @@ impl Secrets {
                 .flat_map(AnyScorer::passages)
                 .filter_map(|it| Passages::new(&it).transpose())
                 .collect::<io::Result<_>>()?,
-            list: task.as_deref().and_then(ScoredList::of),
+            list: task
+                .as_deref()
+                .filter(|it| it.reads_gold())
+                .and_then(ScoredList::of),
             earlier_gold: earlier.collect::<io::Result<_>>()?,
             spec,
             released,
@@ -290,6 +321,9 @@ impl Secrets {
         let Some(task) = &self.task else {
             return false;
         };
+        if !task.reads_gold() || !other.reads_gold() {
+            return holds_gold;
+        }
         let scored: HashSet<_> = task.scored_documents().collect();
         other.scored_documents().any(|id| scored.contains(id))
             && !self.releases_answers_of(task, other)
@@ -347,7 +381,7 @@ impl Secrets {
         .flatten()
         {
             let mut predicted = Answers::new();
-            if let Some(task) = &self.task {
+            if let Some(task) = self.task.as_ref().filter(|it| it.reads_gold()) {
                 task.predictions(None, file, &options, &mut |it| {
                     _ = predicted.insert((it.document, it.key.replace('\t', " ")))
                 })?;
@@ -395,7 +429,7 @@ impl Secrets {
         file: &Source,
         options: ReadOptions,
     ) -> Option<Arc<dyn AnyScorer>> {
-        self.task.as_ref()?;
+        self.task.as_ref().filter(|it| it.reads_gold())?;
         spec.files.insert(FileRole::Gold, file.clone());
         let mut loader = Loader::new(spec.files, options.taking_doubtful_files());
         released.corpus.clone().with_gold(&mut loader).ok()

@@ -91,8 +91,9 @@ impl Settings {
         };
         let digest = hex::encode(&Sha256::digest(scheme.fingerprint())[..3]);
         Ok(format!(
-            "{}|rules:{rules}|settings:{digest}|v:{}",
+            "{}|rules:{rules}|settings:{digest}{}|v:{}",
             preset.name,
+            self.pins_signature(),
             scheme.version()
         ))
     }
@@ -113,7 +114,9 @@ impl Settings {
 
     /// The description of one of the task's measures.
     pub fn describe(&self, measure: &str) -> MeasureInfo {
-        if let Some(info) = subtasks::describe(self, measure) {
+        if let Some(info) =
+            subtasks::describe(self, measure).or_else(|| self.describe_declared(measure))
+        {
             return info;
         }
         Preset::named(&self.preset)

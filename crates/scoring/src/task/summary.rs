@@ -58,11 +58,11 @@ impl Released {
 
 impl Task {
     pub fn summary(&self) -> Summary {
-        let gold = self.scorer.gold_counts();
+        let (gold, is_read) = (self.scorer.gold_counts(), self.reads_gold());
         Summary {
             released_documents: count(self.scorer.corpus()),
-            scored_documents: Some(self.scorer.scored().len() as u64),
-            gold_items: Some(gold.total),
+            scored_documents: Some(self.scorer.scored().len() as u64).filter(|_| is_read),
+            gold_items: Some(gold.total).filter(|_| is_read),
             items_by_measure: gold.by_measure,
             labels: gold.by_label,
             read_as: self.scorer.read_as().map(str::to_owned),

@@ -21,7 +21,7 @@ const FIRST_ID: usize = 1001;
 
 #[test]
 fn every_preset_reports_what_it_did() {
-    for preset in Preset::all() {
+    for preset in Preset::all().iter().filter(|it| it.has_own_scorer()) {
         for rules in [Rules::Exact, Rules::Official] {
             let name = format!("{}-{rules}", preset.name);
             insta::assert_snapshot!(name, Case::new(preset.name, rules).transcript());

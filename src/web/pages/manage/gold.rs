@@ -91,6 +91,14 @@ impl Loader<'_> {
     }
 }
 
+const PROGRAM_EXAMPLE: &str = r#"[program]
+command = "python3 score.py $input $output"
+run_name = "prediction.json"
+measures = [{ key = "f1" }, { key = "error", lower_is_better = true }]"#;
+
+const ELSEWHERE_EXAMPLE: &str = r#"measures = ["fluency", "errors"]
+lower_is_better = ["errors"]"#;
+
 const SUBTASKS_EXAMPLE: &str = r#"rank_by = ["header.accuracy", "text.rouge1"]
 
 [subtasks.header]

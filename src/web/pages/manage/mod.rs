@@ -6,6 +6,7 @@ mod gold;
 mod people;
 mod phases;
 mod results;
+mod scores;
 mod settings;
 mod storage;
 mod team;
@@ -28,6 +29,7 @@ pub fn routes() -> Vec<Route> {
         results::routes(),
         analysis::routes(),
         storage::routes(),
+        scores::routes(),
     ];
     groups.into_iter().flatten().collect()
 }

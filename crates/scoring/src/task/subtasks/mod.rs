@@ -141,13 +141,14 @@ fn settings_of(name: &str, mut table: Keys, whole: &Layers) -> Result<Settings, 
         ));
     }
     table.entry("rules").or_insert(json!(whole.rules));
-    for (key, shared) in &whole.layout_keys {
+    let is_program = table.get("preset").is_some_and(|it| it == "program");
+    for (key, shared) in whole.layout_keys.iter().filter(|_| !is_program) {
         inherit(table.entry(key).or_insert(Value::Null), shared);
     }
     let mut settings = Settings::deserialize(Value::Object(table))
         .map_err(|error| unreadable_settings(&error.to_string()))?;
     let preset = Preset::named(&settings.preset)?;
-    if preset.ranks_itself() || preset.name == SUBTASKS {
+    if preset.ranks_itself() || [SUBTASKS, super::program::ELSEWHERE].contains(&preset.name) {
         return Err(bad_settings(
             format!("The {} preset cannot be a subtask.", preset.name),
             "Give it a track of its own.",

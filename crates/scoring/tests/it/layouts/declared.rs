@@ -294,7 +294,7 @@ fn text_presets_take_tables() {
 
 #[test]
 fn every_presets_examples_follow_its_layout_and_are_valid() {
-    for preset in Preset::all() {
+    for preset in Preset::all().iter().filter(|it| it.has_own_scorer()) {
         let roles = preset.roles();
         let named = roles.iter().filter(|role| {
             let of_relations = roles.contains(&"spans") && role.starts_with("arg");
