@@ -15,7 +15,7 @@ use crate::domain::phase::{PhaseKind, PhaseSettings, PhaseState};
 use crate::domain::ranking::RankingRules;
 use crate::domain::revision::Revision;
 use crate::domain::timestamp::Timestamp;
-use crate::scoring::{MeasureInfo, Preset, implied_by};
+use crate::scoring::{MeasureInfo, Settings, implied_by};
 use crate::service::access::Access;
 use crate::service::{Context, Error, PhasePath, Result};
 use crate::store::Db;
@@ -99,7 +99,7 @@ pub struct PhaseView {
     #[serde(skip)]
     pub corrected: Option<(i32, i32)>,
     #[serde(skip)]
-    preset: Option<&'static Preset>,
+    task: Option<Settings>,
 }
 
 #[derive(Clone, Debug, Serialize, ToSchema)]
@@ -122,8 +122,7 @@ impl PhaseView {
     }
 
     pub fn describe(&self, measure: &str) -> MeasureInfo {
-        self.preset
-            .map_or_else(|| implied_by(measure), |preset| preset.describe(measure))
+        (self.task.as_ref()).map_or_else(|| implied_by(measure), |task| task.describe(measure))
     }
 }
 
@@ -299,8 +298,7 @@ pub(super) fn phase_view(access: &Access, phase: &Phase) -> PhaseView {
         corrected: access
             .corrected(phase)
             .map(|(published, in_use)| (published.number, in_use.number)),
-        preset: (access.competition.active_version(phase))
-            .and_then(|it| Preset::named(&it.material.settings.preset).ok()),
+        task: task.map(|it| it.settings.clone()),
         shown: access.disclosure(phase),
         withheld: access.withheld_notice(phase),
         daily_limit: phase.settings.daily_limit(access.disclosure(phase)),

@@ -69,7 +69,16 @@ pub struct Confirmation {
 
 /// Whether a file is an archive of several runs, or of one that is filed under another track.
 pub fn needs_preview(cx: &Context, path: &PhasePath, file: &Staged) -> Result<bool> {
-    let team = cx.visit(&path.competition, |_, access| Ok(access.team_id()))?;
+    let (team, is_read_here) = cx.visit(&path.competition, |_, access| {
+        let task = access.competition.active_version(access.phase(path)?);
+        let task = task.map(|it| &it.material.settings);
+        let is_passed_on = task.is_some_and(|it| it.runs_program() || it.is_scored_elsewhere());
+        Ok((access.team_id(), !is_passed_on))
+    })?;
+    // For a program or for people, all the files of an archive are one run.
+    if !is_read_here {
+        return Ok(false);
+    }
     // Whatever is wrong with the file is told when it is validated.
     let listed = match list(cx, team, &file.source()) {
         Err(Unread::OverLimit(_)) => ListedRuns::default(),

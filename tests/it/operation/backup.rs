@@ -289,6 +289,8 @@ fn orphans_are_swept_in_two_steps_and_can_be_named_again_in_between() {
     assert_eq!(site.stored_files(), files);
 
     team.score(run(BEST));
+    // A job that read the file later would fetch a copy, which the sweep then deletes too.
+    wait_for_an_empty_queue(&admin);
     // As if the sweep had moved it just after the upload.
     fs::remove_file(stored(&site, run(BEST))).unwrap();
     site.admin(&["check"]);

@@ -103,14 +103,14 @@ fn an_organizers_files_are_held_to_the_same_limit() {
 
 #[test]
 fn a_run_past_the_limit_on_time_is_refused_and_costs_nothing() {
-    let site = Site::start(&["--max-run-seconds", "3"]);
+    let site = Site::start(&["--max-run-seconds", "8"]);
     let (_admin, team) = (site.import("", FULL), site.team("a"));
     let sent = thread::scope(|scope| {
         let sending = scope.spawn(|| team.submit(slow_run()).expect(201).json());
         signal(reader_past(&site, LARGE), "STOP");
         sending.join().unwrap()
     });
-    assert_refused_for(&sent, "too-much-time", "limit of 3 s");
+    assert_refused_for(&sent, "too-much-time", "limit of 8 s");
     assert_eq!(runs_used(&team), 0);
 }
 
@@ -119,19 +119,19 @@ fn a_team_is_told_the_limit_that_its_scoring_passed_and_a_higher_one_mends_it() 
     let mut site = Site::start(&["--workers", "0"]);
     let (admin, team) = (site.import("", FULL), site.team("a"));
     let sent = team.submit(slow_run()).expect(201).json();
-    site.restart(&["--max-run-seconds", "3"]);
+    site.restart(&["--max-run-seconds", "8"]);
     signal(reader_past(&site, LARGE), "STOP");
     let failed = team.settled(&sent);
     assert_eq!(
         (&failed["status"], runs_used(&team)),
         (&json!("failed"), json!(0))
     );
-    assert_says(failed["failure"].as_str().unwrap(), "limit of 3 s");
+    assert_says(failed["failure"].as_str().unwrap(), "limit of 8 s");
     let page = team
         .clone()
         .signed_in()
         .get(&format!("/submissions/{}", sent["id"]));
-    assert_says(&page.select(".callout.bad")[0], "limit of 3 s");
+    assert_says(&page.select(".callout.bad")[0], "limit of 8 s");
 
     site.restart(&[]);
     let job = jobs(&admin)

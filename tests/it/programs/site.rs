@@ -122,6 +122,17 @@ fn totals_are_ranked_sealed_and_verified_and_the_log_is_for_organizers() {
     admin.get("/c/c/manage/t/t/p/analysis").expect(200);
     assert!(unzip(&admin.get(&format!("{P}/overview.zip")).expect(200).bytes).len() > 3);
 
+    let files = zip([
+        ("answers.txt", "z yes"),
+        ("a.json", "[{}]"),
+        ("b.json", "[{}]"),
+    ]);
+    let sent = a
+        .upload("/c/c/t/t/p/submit", "file", files, &[])
+        .expect(303);
+    assert_eq!(sent.header("location"), "/submissions/4");
+    assert_eq!(a.settled(&json!({"id": 4}))["status"], "failed");
+
     publish(&admin, "full");
     let bundle = site.folder.path().join("bundle.zip");
     fs::write(
@@ -164,11 +175,17 @@ fn values_for_each_document_give_a_private_part_and_paired_tests() {
 }
 
 #[test]
-#[ignore = "needs bubblewrap"]
+#[ignore = "needs bubblewrap and an SMTP server"]
 fn in_a_blind_phase_a_failure_changes_nothing_that_the_team_sees() {
     let task = task(SCORER, TOTALS);
-    let (site, admin) = site_with(task.path(), "disclosure = 'blind'", &[]);
-    let team = site.team("a");
+    let smtp = Smtp::start();
+    let (site, admin) = site_with(task.path(), "disclosure = 'blind'", &smtp.flags());
+    let (team, chair) = (site.team("a"), site.person("chair"));
+    let invitee = json!({"email": chair.email, "as": "organizer"});
+    admin.post(&format!("{C}/invitations"), invitee).expect(201);
+    let link = smtp.wait_for(1)[0].link();
+    let accept = format!("/api/v1/invitations/{}", link.rsplit('/').next().unwrap());
+    chair.post(&accept, json!({})).expect(201);
     let sent = [THREE_RIGHT, "z yes\n"].map(|run| team.submit(run).expect(201).json());
     assert_eq!(
         sent.each_ref().map(|it| admin.settled(it)["status"].take()),
@@ -182,6 +199,8 @@ fn in_a_blind_phase_a_failure_changes_nothing_that_the_team_sees() {
         seen
     });
     assert_eq!((scored, runs_used(&team)), (failed, json!(2)));
+    let mail = smtp.wait_for_one(&chair.email, "the scoring program failed");
+    assert!(mail.link().ends_with("/submissions/2") && !mail.body.contains("SECRET"));
 }
 
 #[test]
