@@ -1,9 +1,9 @@
-//! A BioC document, as both its XML and its JSON give it, and the records that follow from it.
-
-use std::borrow::Cow;
+//! The records that follow from a BioC document.
 
 use foldhash::{HashMap, HashSet};
 
+use super::bioc_document::{Document, Element, Strings};
+use super::text::characters;
 use crate::formats::annotated::{
     End, MentionRecord, Passage, Position, RelationRecord, Sink, Span, checked_offset, narrowed,
 };
@@ -30,52 +30,29 @@ const END_INFONS: [[&str; 2]; 4] = [
     ["Gene1", "Gene2"],
 ];
 
-type Text<'a> = Cow<'a, str>;
+/// An element, with the strings of its document.
+#[derive(Clone, Copy)]
+struct View<'a>(&'a Element, &'a Strings);
 
-#[derive(Default)]
-pub(super) struct Document<'a> {
-    pub line: u64,
-    pub id: Text<'a>,
-    /// Passages and sentences.
-    pub passages: Vec<Element<'a>>,
-    pub annotations: Vec<Element<'a>>,
-    pub relations: Vec<Element<'a>>,
-}
-
-/// A passage, a sentence, an annotation or a relation. Each uses some of the fields.
-#[derive(Default)]
-pub(super) struct Element<'a> {
-    pub line: u64,
-    pub id: Text<'a>,
-    pub infons: Vec<[Text<'a>; 2]>,
-    pub offset: Text<'a>,
-    pub text: Text<'a>,
-    /// Offset and length.
-    pub locations: Vec<[Text<'a>; 2]>,
-    /// Role and the id of an annotation.
-    pub nodes: Vec<[Text<'a>; 2]>,
-    /// The passage or sentence that it stands in.
-    pub parent: Option<usize>,
-}
-
-impl Element<'_> {
-    fn infon(&self, key: &str) -> Option<&str> {
-        let infons = self.infons.iter();
-        infons
-            .filter(|[name, _]| name.eq_ignore_ascii_case(key))
-            .map(|[_, value]| value.trim())
-            .find(|value| !value.is_empty())
+impl<'a> View<'a> {
+    #[inline]
+    fn infon(&self, key: &str) -> Option<&'a str> {
+        self.1.value(self.0.infons, key)
     }
 
-    fn line(&self) -> Line<'_> {
-        let shown = if self.text.is_empty() {
-            &self.id
+    fn text(&self) -> &'a str {
+        self.1.get(self.0.text)
+    }
+
+    fn line(&self) -> Line<'a> {
+        let shown = if self.0.text.is_empty() {
+            self.0.id
         } else {
-            &self.text
+            self.0.text
         };
         Line {
-            number: self.line,
-            text: shown.as_bytes(),
+            number: self.0.line,
+            text: self.1.get(shown).as_bytes(),
         }
     }
 
@@ -84,30 +61,32 @@ impl Element<'_> {
     }
 }
 
-impl Document<'_> {
+impl Document {
     pub fn send(&self, sink: &mut dyn Sink, log: &mut ProblemLog) {
+        let (strings, id) = (&self.strings, self.strings.get(self.id));
         let line = Line {
             number: self.line,
-            text: self.id.as_bytes(),
+            text: id.as_bytes(),
         };
-        if self.id.trim().is_empty() {
+        if id.trim().is_empty() {
             return log.add_with(&INCOMPLETE, line, || "a document with no id".to_owned());
         }
-        let id = narrowed(self.id.trim()).replace(char::is_whitespace, "_");
+        let id = narrowed(id.trim()).replace(char::is_whitespace, "_");
         let Some(document) = sink.document(&id, line, log) else {
             return;
         };
         let extents: Vec<_> = (self.passages.iter())
-            .map(|passage| self.send_passage(passage, document, sink, log))
+            .map(|passage| self.send_passage(View(passage, strings), document, sink, log))
             .collect();
         let has_nodes = self.relations.iter().any(|each| !each.nodes.is_empty());
-        let mut mentions = HashMap::default();
+        let (mut mentions, mut spans) = (HashMap::default(), Vec::new());
         for annotation in &self.annotations {
             let extent = annotation.parent.and_then(|parent| extents[parent]);
-            let mention = send_annotation(annotation, extent, document, sink, log);
+            let view = View(annotation, strings);
+            let mention = send_annotation(view, extent, &mut spans, document, sink, log);
             if has_nodes {
                 // An id that is used twice names nothing.
-                let entry = mentions.entry(annotation.id.trim());
+                let entry = mentions.entry(strings.get(annotation.id).trim());
                 entry.and_modify(|known| *known = None).or_insert(mention);
             }
         }
@@ -117,7 +96,11 @@ impl Document<'_> {
             .iter()
             .filter(|_| has_nodes && !sink.relates_mentions());
         let concepts = concepts
-            .flat_map(|it| ID_INFONS.iter().filter_map(|(key, _)| it.infon(key)))
+            .flat_map(|it| {
+                ID_INFONS
+                    .iter()
+                    .filter_map(|(key, _)| strings.value(it.infons, key))
+            })
             .flat_map(|ids| ids.split(['|', ',', ';', '\n']).chain([ids]));
         let concepts = HashSet::from_iter(concepts.map(|id| id.rsplit(':').next().unwrap_or(id)));
         let is_concept = |id: &str| {
@@ -128,11 +111,11 @@ impl Document<'_> {
             && self
                 .relations
                 .iter()
-                .flat_map(|it| &it.nodes)
+                .flat_map(|it| strings.pairs(it.nodes))
                 .any(|[_, id]| is_concept(id.trim()));
         for relation in &self.relations {
             send_relation(
-                relation,
+                View(relation, strings),
                 (!names_concepts).then_some(&mentions),
                 document,
                 sink,
@@ -144,36 +127,39 @@ impl Document<'_> {
     /// Gives the characters that it covers, if it has a text.
     fn send_passage(
         &self,
-        passage: &Element<'_>,
+        passage: View<'_>,
         document: u32,
         sink: &mut dyn Sink,
         log: &mut ProblemLog,
     ) -> Option<Span> {
-        if passage.text.is_empty() {
+        let (text, offset) = (passage.text(), self.strings.get(passage.0.offset).trim());
+        if text.is_empty() {
             return None;
         }
-        if passage.offset.trim().is_empty() {
+        if offset.is_empty() {
             passage.lacks("a passage with no offset", log);
             return None;
         }
-        let start = checked_offset(passage.offset.trim(), passage.line(), log)?;
-        let parent = passage.parent.map(|parent| &self.passages[parent]);
+        let start = checked_offset(offset, passage.line(), log)?;
+        let parent = passage.0.parent.map(|parent| &self.passages[parent]);
         if parent.is_none_or(|parent| parent.text.is_empty()) {
             let passage = Passage {
                 position: Position::Offset(start),
-                kind: passage.infon("type").unwrap_or_default().to_owned(),
-                text: passage.text.to_string(),
+                kind: passage.infon("type").unwrap_or_default().into(),
+                text: text.into(),
             };
             sink.passage(document, passage);
         }
-        let end = start.saturating_add(passage.text.chars().count() as u32);
+        let end = start.saturating_add(characters(text) as u32);
         Some(Span { start, end })
     }
 }
 
+/// `spans` is memory to use again.
 fn send_annotation(
-    annotation: &Element<'_>,
+    annotation: View<'_>,
     passage: Option<Span>,
+    spans: &mut Vec<Span>,
     document: u32,
     sink: &mut dyn Sink,
     log: &mut ProblemLog,
@@ -183,8 +169,8 @@ fn send_annotation(
         annotation.lacks("an annotation with no type", log);
         return None;
     };
-    let mut spans = Vec::with_capacity(annotation.locations.len());
-    for [offset, length] in &annotation.locations {
+    spans.clear();
+    for [offset, length] in annotation.1.pairs(annotation.0.locations) {
         let start = checked_offset(offset.trim(), line, log)?;
         let end = start.saturating_add(checked_offset(length.trim(), line, log)?);
         spans.push(Span { start, end });
@@ -205,13 +191,13 @@ fn send_annotation(
         namespace,
         is_part: annotation.infon("CompositeRole") == Some("IndividualMention"),
         is_outside_passage: passage.is_some_and(is_outside),
-        ..MentionRecord::new(line, &label, &spans, &annotation.text)
+        ..MentionRecord::new(line, &label, spans, annotation.text())
     };
     sink.mention(document, mention, log)
 }
 
 fn send_relation(
-    relation: &Element<'_>,
+    relation: View<'_>,
     mentions: Option<&HashMap<&str, Option<u32>>>,
     document: u32,
     sink: &mut dyn Sink,
@@ -238,7 +224,8 @@ fn send_relation(
         })
     };
     let by_infons = by_infons.or_else(by_roles).map(|ids| ids.map(narrowed));
-    let ends = match (&by_infons, &relation.nodes[..]) {
+    let nodes = Vec::from_iter(relation.1.pairs(relation.0.nodes));
+    let ends = match (&by_infons, &nodes[..]) {
         (Some(ids), _) => ids.each_ref().map(|id| End::Concept(id)),
         (None, [first, second]) => {
             let is_reversed = first[0].eq_ignore_ascii_case("arg2");

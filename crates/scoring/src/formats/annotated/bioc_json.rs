@@ -7,7 +7,7 @@ use serde_json::{Value, json};
 
 use super::draft::Draft;
 use crate::formats::annotated::Sink;
-use crate::formats::annotated::bioc::{Document, Element};
+use crate::formats::annotated::bioc_document::{Document, Element, Pairs, Strings};
 use crate::formats::fields::is_comment;
 use crate::formats::json::reason;
 use crate::formats::json_records::Records;
@@ -33,6 +33,7 @@ pub(super) fn read(
     log: &mut ProblemLog,
 ) -> Result<(), Stop> {
     let mut records = Records::new(text, limits, false, &lists_documents)?;
+    let mut document = Document::default();
     while let Some(line) = records.next()? {
         let text = decode_line(line.text);
         if is_comment(&text) {
@@ -40,7 +41,7 @@ pub(super) fn read(
             continue;
         }
         let parsed = serde_json::from_str(&text).map_err(|error| reason(&error));
-        if let Err(why) = parsed.and_then(|record| send(&record, line, sink, log)) {
+        if let Err(why) = parsed.and_then(|record| send(&record, &mut document, line, sink, log)) {
             log.add_with(&BAD_JSON, line, || why);
         }
         sink.check(log)?;
@@ -64,8 +65,10 @@ fn lists_documents(list: &[u8]) -> bool {
     false
 }
 
+/// `document` is memory to use again.
 fn send(
     record: &Json<'_>,
+    document: &mut Document,
     line: Line<'_>,
     sink: &mut dyn Sink,
     log: &mut ProblemLog,
@@ -73,27 +76,24 @@ fn send(
     let record = object(record)?;
     if get(record, "documents")?.is_some() {
         let mut documents = list(record, "documents")?.iter();
-        return documents.try_for_each(|document| send(document, line, sink, log));
+        return documents.try_for_each(|record| send(record, document, line, sink, log));
     }
-    let mut document = Document {
-        line: line.number,
-        id: scalar(record, "id")?,
-        ..Document::default()
-    };
-    fill(&mut document, record, None)?;
+    document.restart(line.number);
+    document.id = document.strings.add(&scalar(record, "id")?);
+    fill(document, record, None)?;
     document.send(sink, log);
     Ok(())
 }
 
 /// Adds what stands in a document, a passage or a sentence.
 fn fill<'a>(
-    document: &mut Document<'a>,
+    document: &mut Document,
     holder: &'a Entries<'a>,
     parent: Option<usize>,
 ) -> Result<(), String> {
     let line = document.line;
     for annotation in list(holder, "annotations")? {
-        let annotation = element(object(annotation)?, line, parent)?;
+        let annotation = element(object(annotation)?, line, parent, &mut document.strings)?;
         document.annotations.push(annotation);
     }
     for passage in list(holder, "passages")?
@@ -101,11 +101,13 @@ fn fill<'a>(
         .chain(list(holder, "sentences")?)
     {
         let passage = object(passage)?;
-        document.passages.push(element(passage, line, parent)?);
+        document
+            .passages
+            .push(element(passage, line, parent, &mut document.strings)?);
         fill(document, passage, Some(document.passages.len() - 1))?;
     }
     for relation in list(holder, "relations")? {
-        let relation = element(object(relation)?, line, parent)?;
+        let relation = element(object(relation)?, line, parent, &mut document.strings)?;
         document.relations.push(relation);
     }
     Ok(())
@@ -115,23 +117,33 @@ fn element<'a>(
     entries: &'a Entries<'a>,
     line: u64,
     parent: Option<usize>,
-) -> Result<Element<'a>, String> {
-    let pairs = |key: &str, [a, b]: [&str; 2]| -> Result<Vec<_>, String> {
-        let pair = |value| object(value).and_then(|pair| Ok([scalar(pair, a)?, scalar(pair, b)?]));
-        list(entries, key)?.iter().map(pair).collect()
+    strings: &mut Strings,
+) -> Result<Element, String> {
+    let pairs = |key: &str, [a, b]: [&str; 2], strings: &mut Strings| -> Result<Pairs, String> {
+        let mut pairs = Pairs::default();
+        for pair in list(entries, key)? {
+            let pair = object(pair)?;
+            let pair = [scalar(pair, a)?, scalar(pair, b)?].map(|it| strings.add(&it));
+            strings.add_pair(&mut pairs, pair);
+        }
+        Ok(pairs)
     };
-    let infons = get(entries, "infons")?.filter(|infons| !infons.is_empty());
-    let infons = infons.map_or(Ok(&[][..]), object)?.iter();
+    let mut infons = Pairs::default();
+    let written = get(entries, "infons")?.filter(|infons| !infons.is_empty());
+    for (key, value) in written.map_or(Ok(&[][..]), object)? {
+        if let Some(value) = infon_value(value) {
+            let pair = [key, &value].map(|it| strings.add(it));
+            strings.add_pair(&mut infons, pair);
+        }
+    }
     Ok(Element {
         line,
-        id: scalar(entries, "id")?,
-        infons: infons
-            .flat_map(|(key, value)| Some([Cow::Borrowed(&**key), infon_value(value)?]))
-            .collect(),
-        offset: scalar(entries, "offset")?,
-        text: scalar(entries, "text")?,
-        locations: pairs("locations", ["offset", "length"])?,
-        nodes: pairs("nodes", ["role", "refid"])?,
+        id: strings.add(&scalar(entries, "id")?),
+        infons,
+        offset: strings.add(&scalar(entries, "offset")?),
+        text: strings.add(&scalar(entries, "text")?),
+        locations: pairs("locations", ["offset", "length"], strings)?,
+        nodes: pairs("nodes", ["role", "refid"], strings)?,
         parent,
     })
 }

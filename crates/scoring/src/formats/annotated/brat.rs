@@ -1,14 +1,17 @@
 //! brat standoff: one `.ann` file for each document, with a line for each annotation.
 
+use std::cell::Cell;
 use std::fmt::Write as _;
 use std::io::Read;
 
+use foldhash::HashSet;
 use indexmap::IndexMap;
 
 use super::brat_events::{Definition, EventLines, one_word};
 use super::draft::{Draft, one_line};
+use super::lines::read_lines;
 use crate::formats::annotated::{
-    End, MentionRecord, RelationRecord, Sink, Span, checked_span, each_line, narrowed, offset,
+    End, MentionRecord, RelationRecord, Sink, Span, checked_span, narrowed, offset,
 };
 use crate::formats::fields::{is_blank, is_comment};
 use crate::input::{Limits, Stop};
@@ -45,6 +48,7 @@ enum Annotation<'a> {
 struct Target<'a> {
     /// The lines that define it. More than one, if it was reused.
     definitions: Vec<&'a str>,
+    /// Empty until a line that defines it has been sent.
     label: &'a str,
     references: Vec<&'a str>,
     notes: Vec<&'a str>,
@@ -64,30 +68,33 @@ pub(super) fn is_brat(lines: &[String]) -> bool {
 #[derive(Default)]
 pub(super) struct Standoff {
     files: Vec<String>,
-    /// Each one's file, number and text.
-    lines: Vec<(usize, u64, String)>,
+    /// The lines that are not blank, each with a line feed.
+    text: String,
+    /// Each one's file and number.
+    places: Vec<(usize, u64)>,
 }
 
 impl Standoff {
-    /// Gives the file's size.
+    /// Gives the bytes that the file takes here.
     pub fn add(&mut self, name: &str, text: &mut dyn Read, limits: Limits) -> Result<u64, Stop> {
-        let mut bytes = 0;
+        let (mut bytes, earlier) = (0, self.places.len());
         self.files.push(name.to_owned());
-        each_line(text, limits, |line, text| {
+        read_lines(text, limits, |lines| {
+            let Some((line, text)) = lines.next() else {
+                return Ok(());
+            };
+            let text = &*text;
             bytes += text.len() as u64;
             if bytes > limits.line_bytes {
                 return Err(limits.line_too_long().at(line.number, text).into());
             }
-            self.lines.extend((!is_blank(text)).then(|| {
-                (
-                    self.files.len() - 1,
-                    line.number,
-                    narrowed(text).into_owned(),
-                )
-            }));
+            if !is_blank(text) {
+                self.places.push((self.files.len() - 1, line.number));
+                self.text.extend([&narrowed(text), "\n"]);
+            }
             Ok(())
         })?;
-        Ok(bytes)
+        Ok(bytes + size_of_val(&self.places[earlier..]) as u64)
     }
 
     pub fn files(&self) -> usize {
@@ -105,10 +112,7 @@ impl Standoff {
     }
 
     pub fn text(&self) -> String {
-        self.lines
-            .iter()
-            .map(|(.., text)| format!("{text}\n"))
-            .collect()
+        self.text.clone()
     }
 
     pub fn send(
@@ -127,14 +131,15 @@ fn send(
     sink: &mut dyn Sink,
     log: &mut ProblemLog,
 ) -> Result<(), Stop> {
+    let (entered, lacks_a1) = (Cell::new(None), standoff.lacks_a1());
     let enter = |file: usize, log: &mut ProblemLog| {
-        if standoff.files.len() > 1 {
+        if standoff.files.len() > 1 && entered.replace(Some(file)) != Some(file) {
             log.enter(&standoff.files[file]);
         }
     };
     let mut annotations = Vec::new();
     let mut targets: IndexMap<&str, Target<'_>, foldhash::fast::RandomState> = IndexMap::default();
-    for (file, number, text) in &standoff.lines {
+    for ((file, number), text) in standoff.places.iter().zip(standoff.text.split('\n')) {
         enter(*file, log);
         let line = Line {
             number: *number,
@@ -179,6 +184,13 @@ fn send(
         annotations.push((*file, line, id, annotation));
     }
     for target in targets.values_mut() {
+        // Each repeat of a mention gets its codes again, so their own repeats would multiply.
+        if target.definitions.len() > 1 {
+            for codes in [&mut target.references, &mut target.notes] {
+                let mut seen = HashSet::default();
+                codes.retain(|&code| seen.insert(code));
+            }
+        }
         target.definitions.dedup();
     }
 
@@ -196,7 +208,7 @@ fn send(
                 continue;
             };
             let target = &mut targets[id];
-            target.label = label;
+            let repeats_ids = !std::mem::replace(&mut target.label, label).is_empty();
             let ids = match (&target.definitions[..], &target.references[..]) {
                 ([_], []) => &target.notes[..],
                 ([_], references) => references,
@@ -204,6 +216,7 @@ fn send(
             };
             let mention = MentionRecord {
                 ids,
+                repeats_ids,
                 ..MentionRecord::new(*line, label, &spans, text)
             };
             target.mention = sink.mention(document, mention, log);
@@ -223,10 +236,7 @@ fn send(
             log.add_with(&REUSED_ID, line, || quoted(reused));
             continue;
         }
-        if let Some(given) = named
-            .iter()
-            .find(|id| standoff.lacks_a1() && definitions(id) == 0)
-        {
+        if let Some(given) = named.iter().find(|id| lacks_a1 && definitions(id) == 0) {
             log.add_with(&ONLY_IN_A1, line, || quoted(given));
             continue;
         }
@@ -259,7 +269,7 @@ fn send(
         Some(target) if target.definitions.len() > 1 => Definition::Reused,
         _ => Definition::Missing,
     };
-    event_lines.send(&mention, standoff.lacks_a1(), &enter, sink, log)
+    event_lines.send(&mention, lacks_a1, &enter, sink, log)
 }
 
 /// The first word, and what follows its spaces or tabs.

@@ -86,6 +86,7 @@ impl<'a> EventLines<'a> {
     ) -> Result<(), Stop> {
         let resolver = Resolver {
             lines: self,
+            triggers: Vec::from_iter(self.events.iter().map(|(_, it)| mentions(it.trigger))),
             mentions,
             lacks_a1,
         };
@@ -127,6 +128,8 @@ impl<'a> EventLines<'a> {
 /// Finds what a line names, and logs the ids that name nothing or too much.
 struct Resolver<'a, 'm> {
     lines: &'a EventLines<'a>,
+    /// For each event. Its trigger's id may be long, and is looked up only once.
+    triggers: Vec<Definition<(&'m str, Option<u32>)>>,
     mentions: &'a Mentions<'m>,
     lacks_a1: bool,
 }
@@ -134,7 +137,8 @@ struct Resolver<'a, 'm> {
 impl<'m> Resolver<'_, 'm> {
     fn trigger(&self, event: &Event<'_>, log: &mut ProblemLog) -> Option<u32> {
         let (label, mention) = self.mention(event.trigger, event.line, log)?;
-        if !same_label(label, event.label) {
+        // Many events can have one trigger, whose type need not be read if it is far too long.
+        if label.len() > 4 * event.label.len() + 16 || !same_label(label, event.label) {
             log.add_with(&OTHER_TRIGGER_TYPE, event.line, || {
                 format!("{} on {}", quoted(event.label), quoted(label))
             });
@@ -148,7 +152,7 @@ impl<'m> Resolver<'_, 'm> {
         let (_, mention) = match self.lines.ids.get(id) {
             _ if !is_event => self.mention(id, line, log)?,
             Some(&Definition::Once(at)) => {
-                match (self.mentions)(self.lines.events[at].1.trigger) {
+                match self.triggers[at] {
                     Definition::Once(trigger) => trigger,
                     // The event's own line reports this.
                     _ => return None,

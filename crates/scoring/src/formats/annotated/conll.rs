@@ -5,10 +5,11 @@ use std::borrow::Cow;
 use std::io::Read;
 
 use super::draft::Draft;
+use super::lines::{Lines, lines_of, read_lines};
 use super::statements::Statement;
 use super::tags::{Sentence, Tag, names_tags, sentence_column, token_column};
 use super::text::Text;
-use super::{Role, Sink, each_line, lines_of};
+use super::{Role, Sink};
 use crate::formats::fields::{Separator, is_comment, split};
 use crate::formats::names::{key, on_side};
 use crate::formats::schema::compete;
@@ -320,6 +321,61 @@ impl Columns {
         self.names.is_empty() && !self.is_numbered && tags[0] + 1 == tags[1]
     }
 
+    /// Takes the next lines for as long as each is plainly a token: it has all its columns, with
+    /// one blank between each two, and a tag. Says whether there was any.
+    fn read_plain_rows(
+        &self,
+        lines: &mut Lines<'_>,
+        tag: usize,
+        sentence: &mut Sentence<'_>,
+        sink: &mut dyn Sink,
+        log: &mut ProblemLog,
+    ) -> Result<bool, Stop> {
+        let separator = self.separator.unwrap_or(b' ');
+        let mut has_read = false;
+        if self.is_conllu || separator > b' ' {
+            return Ok(has_read);
+        }
+        loop {
+            let mut fields = lines.fields(separator, b'!');
+            let (mut id, mut token, mut written) = ("", "", "");
+            for column in 0..self.count {
+                // Quotes, `-DOCSTART-` and a byte-order mark need care.
+                let field = match fields.next() {
+                    Some(field)
+                        if !matches!(
+                            field.as_bytes(),
+                            [] | [b'"', _, ..] | [b'-', b'X' | b'D', ..] | [0xef, 0xbb, ..]
+                        ) =>
+                    {
+                        field
+                    }
+                    _ => return Ok(has_read),
+                };
+                id = if self.sentence == Some(column) {
+                    field
+                } else {
+                    id
+                };
+                token = if self.token == column { field } else { token };
+                written = if tag == column { field } else { written };
+                if column + 1 == self.count && field.ends_with('"') {
+                    return Ok(has_read);
+                }
+            }
+            let parsed = sentence.plain_tag(written);
+            let Some((parsed, line)) = parsed.and_then(|it| Some((it, lines.accept(&fields)?)))
+            else {
+                return Ok(has_read);
+            };
+            has_read = true;
+            if !id.is_empty() {
+                sentence.enter(id, sink, log)?;
+            }
+            sentence.add(token, fields.is_ascii, parsed, line.number)?;
+        }
+    }
+
     /// A spreadsheet doubles a quote, and puts the token in quotes.
     fn unquoted<'t>(&self, token: &'t str) -> Cow<'t, str> {
         match self.separator {
@@ -412,7 +468,14 @@ pub(super) fn read(
     );
 
     let (mut sentence, mut has_begun) = (Sentence::new(layout, limits), false);
-    each_line(text as &mut dyn Read, limits, |line, text| {
+    read_lines(text as &mut dyn Read, limits, |lines| {
+        if let Some(tag) = tag {
+            has_begun |= columns.read_plain_rows(lines, tag, &mut sentence, sink, log)?;
+        }
+        let Some((line, text)) = lines.next() else {
+            return Ok(());
+        };
+        let text = &*text;
         let mut row = fields(text, columns.separator);
         if row.len() != columns.count && columns.separator == Some(b'\t') {
             row = Some(fields(text, None))

@@ -45,8 +45,9 @@ pub(super) fn as_plain_record(record: Json<'_>, purpose: Purpose) -> Result<Json
     members.retain(|(key, _)| !(of_the_tool.contains(&&**key) || has_own_id && key == "id"));
     members.extend(given);
 
-    let mut plain = Vec::new();
+    let (mut plain, mut has_own_data) = (Vec::<(Cow<'_, str>, _)>::new(), false);
     for (key, value) in members {
+        let earlier = plain.len();
         match &value {
             Json::List(passes)
                 if passes
@@ -76,7 +77,7 @@ pub(super) fn as_plain_record(record: Json<'_>, purpose: Purpose) -> Result<Json
             // Label Studio lists the ids of predictions that it leaves out.
             Json::List(ids)
                 if key == "predictions"
-                    && has_own_data(&plain)
+                    && has_own_data
                     && ids.iter().all(|id| id.text().is_some()) => {}
             // spaCy keeps overlapping spans in named groups.
             Json::Object(groups) if key == "spans" => plain.extend(
@@ -86,14 +87,10 @@ pub(super) fn as_plain_record(record: Json<'_>, purpose: Purpose) -> Result<Json
             ),
             _ => plain.push((key, with_named_spans(value))),
         }
+        has_own_data |=
+            (plain[earlier..].iter()).any(|(key, _)| key == "annotations" || key == "drafts");
     }
     Ok(Json::Object(plain))
-}
-
-fn has_own_data(members: &[(Cow<'_, str>, Json<'_>)]) -> bool {
-    members
-        .iter()
-        .any(|(key, _)| key == "annotations" || key == "drafts")
 }
 
 /// Names the parts of each `[0, 7, "Drug"]` in a list, and gives each object the usual keys.

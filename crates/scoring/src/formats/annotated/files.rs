@@ -7,10 +7,11 @@ use foldhash::HashMap;
 use memchr::memmem;
 
 use super::brat::Standoff;
-use super::{lines_of, token_records};
+use super::lines::lines_of;
+use super::token_records;
 use crate::formats::annotated::conll::Columns;
 use crate::formats::annotated::{
-    Format, Passage, Position, Role, Sink, bioc_json, bioc_xml, brat, conll, pubtator, table,
+    Format, Passage, Role, Sink, bioc_json, bioc_xml, brat, conll, pubtator, table,
 };
 use crate::formats::choose::{Reader, Share, read_source, starts_like};
 use crate::formats::json;
@@ -456,12 +457,7 @@ impl Files<'_> {
             }
             log.enter(&name);
             if let Some(document) = document_named(&name, self.sink, log) {
-                let passage = Passage {
-                    position: Position::Offset(0),
-                    kind: String::new(),
-                    text,
-                };
-                self.sink.passage(document, passage);
+                self.sink.passage(document, Passage::whole(text));
                 if had_mark {
                     self.sink.mark(document);
                 }

@@ -2,6 +2,7 @@
 //! the format of its gold.
 
 mod bioc;
+mod bioc_document;
 mod bioc_json;
 mod bioc_xml;
 mod brat;
@@ -10,26 +11,33 @@ mod conll;
 mod draft;
 mod exports;
 mod files;
+mod lines;
 mod pubtator;
 mod statements;
 mod table;
 mod tags;
 mod text;
 mod token_records;
+mod tokens;
+mod xml_blocks;
+mod xml_builder;
 mod xml_input;
+mod xml_plain;
 
 use std::borrow::Cow;
+
+use compact_str::CompactString;
 
 pub(crate) use draft::{Draft, write_file};
 pub(crate) use files::{Found, is_standoff, looks_like_run, read};
 pub(crate) use statements::{Entity, Novelty, Statement, offsets};
 pub(crate) use table::ROLES;
 pub(crate) use text::{Text, Unit};
+pub(crate) use tokens::Tokens;
 
 use crate::formats::fields::plain_text;
-use crate::formats::{Blocks, split_line};
 use crate::index::whole_number;
-use crate::input::{Limits, Stop, decode_line};
+use crate::input::Stop;
 use crate::layout::Purpose;
 use crate::problems::catalogue::annotated::BAD_OFFSETS;
 use crate::problems::log::{Line, ProblemLog};
@@ -77,11 +85,22 @@ pub(crate) struct Span {
 
 /// A title, an abstract, a paragraph or a whole text.
 #[derive(Clone, Debug, PartialEq)]
-pub(crate) struct Passage {
+pub(crate) struct Passage<'a> {
     pub position: Position,
     /// Such as `title`. May be empty.
-    pub kind: String,
-    pub text: String,
+    pub kind: CompactString,
+    pub text: Cow<'a, str>,
+}
+
+impl<'a> Passage<'a> {
+    /// All of a document's text.
+    pub fn whole(text: impl Into<Cow<'a, str>>) -> Self {
+        Self {
+            position: Position::Offset(0),
+            kind: CompactString::default(),
+            text: text.into(),
+        }
+    }
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
@@ -101,6 +120,8 @@ pub(crate) struct MentionRecord<'a> {
     pub text: &'a str,
     /// Each may join several.
     pub ids: &'a [&'a str],
+    /// Whether they stand on other lines, and an earlier mention has had them from there.
+    pub repeats_ids: bool,
     /// The database of those ids that do not name one.
     pub namespace: Option<&'static str>,
     /// One part of a composite mention, which BioC lists beside the whole.
@@ -150,23 +171,6 @@ pub(crate) struct EventRecord<'a> {
     pub arguments: &'a [(&'a str, Referent)],
 }
 
-pub(crate) struct Token {
-    pub line: u64,
-    pub text: String,
-    /// The type of its chunk, if it is in one.
-    pub label: Option<String>,
-    pub starts_chunk: bool,
-}
-
-impl Token {
-    pub fn line(&self) -> Line<'_> {
-        Line {
-            number: self.line,
-            text: self.text.as_bytes(),
-        }
-    }
-}
-
 /// Takes the records of a file. Documents and mentions go by the numbers that it gives them.
 pub(crate) trait Sink {
     /// None, and an error in the log, if this is no id.
@@ -179,7 +183,7 @@ pub(crate) trait Sink {
         line: Line<'_>,
         log: &mut ProblemLog,
     ) -> Option<u32>;
-    fn passage(&mut self, document: u32, passage: Passage);
+    fn passage(&mut self, document: u32, passage: Passage<'_>);
     /// Says that a document's plain text began with a byte-order mark, which is not in its passage.
     fn mark(&mut self, document: u32);
     /// What the task does not score must not reject a file.
@@ -209,7 +213,7 @@ pub(crate) trait Sink {
     fn event(&mut self, event: EventRecord<'_>, log: &mut ProblemLog);
 
     /// Tagged tokens, which have neither a document nor offsets yet.
-    fn sentence(&mut self, tokens: &[Token], log: &mut ProblemLog) -> Result<(), Stop>;
+    fn sentence(&mut self, tokens: &Tokens, log: &mut ProblemLog) -> Result<(), Stop>;
 
     /// The entity types that may name a relation's two ends in BioC.
     fn end_names(&self) -> Option<[String; 2]>;
@@ -226,6 +230,7 @@ impl<'a> MentionRecord<'a> {
             spans,
             text,
             ids: &[],
+            repeats_ids: false,
             namespace: None,
             is_part: false,
             is_outside_passage: false,
@@ -254,34 +259,10 @@ fn checked_span(start: &str, end: &str, line: Line<'_>, log: &mut ProblemLog) ->
     })
 }
 
-/// Gives each line as it stands and decoded, less the marks that joined files leave behind.
-fn each_line(
-    text: &mut dyn std::io::Read,
-    limits: Limits,
-    mut take: impl FnMut(Line<'_>, &str) -> Result<(), Stop>,
-) -> Result<(), Stop> {
-    Blocks::new(text, limits).each_line(|line| take(line, without_marks(&decode_line(line.text))))
-}
-
 /// With the full-width letters and digits of East Asian keyboards as ASCII, as tables are read.
 pub(crate) fn narrowed(text: &str) -> Cow<'_, str> {
-    plain_text(text.as_bytes())
-}
-
-fn without_marks(line: &str) -> &str {
-    line.trim_start_matches('\u{feff}')
-        .trim_end_matches('\u{1a}')
-}
-
-/// The first lines that are not blank, from which a format is told.
-fn lines_of(mut head: &[u8], most: usize) -> Vec<String> {
-    let mut lines = Vec::new();
-    while !head.is_empty() && lines.len() < most {
-        let line;
-        (line, head) = split_line(head);
-        if !line.trim_ascii().is_empty() {
-            lines.push(without_marks(&decode_line(line)).to_owned());
-        }
+    match text.is_ascii() {
+        true => Cow::Borrowed(text),
+        false => plain_text(text.as_bytes()),
     }
-    lines
 }

@@ -5,8 +5,9 @@ use std::fmt::Write as _;
 use std::io::Read;
 
 use super::draft::{Draft, one_line};
+use super::lines::{Lines, read_lines};
 use crate::formats::annotated::{
-    End, MentionRecord, Passage, Position, RelationRecord, Sink, checked_span, each_line, narrowed,
+    End, MentionRecord, Passage, Position, RelationRecord, Sink, Span, checked_span, narrowed,
     offset,
 };
 use crate::formats::fields::{SEPARATORS, Separator, is_blank, is_comment, split};
@@ -43,7 +44,16 @@ pub(super) fn read(
     let mut has_begun = false;
     // The document whose passages are being read, and how many it has had.
     let mut passages = (String::new(), 0);
-    each_line(text, limits, |line, text| {
+    read_lines(text, limits, |lines| {
+        if read_plain_mention(lines, sink, log).is_some() {
+            has_begun = true;
+            passages.0.clear();
+            return sink.check(log);
+        }
+        let Some((line, text)) = lines.next() else {
+            return Ok(());
+        };
+        let text = &*text;
         if is_blank(text) {
             return Ok(());
         }
@@ -51,10 +61,8 @@ pub(super) fn read(
             log.add(&SKIPPED, line);
         } else if let Some((id, section, text)) = passage(&unquoted(text)) {
             has_begun = true;
-            passages = (
-                id.to_owned(),
-                if passages.0 == id { passages.1 + 1 } else { 0 },
-            );
+            passages.1 = if passages.0 == id { passages.1 + 1 } else { 0 };
+            id.clone_into(&mut passages.0);
             read_passage(id, (section, passages.1), text, line, sink, log);
         } else if let Some(fields) = row(&narrowed(text)) {
             has_begun = true;
@@ -67,6 +75,65 @@ pub(super) fn read(
         }
         sink.check(log)
     })
+}
+
+/// Takes the next line if it is a mention of five or six fields that need no care. It gives what
+/// [`read_row`] would.
+#[inline]
+fn read_plain_mention(
+    lines: &mut Lines<'_>,
+    sink: &mut dyn Sink,
+    log: &mut ProblemLog,
+) -> Option<()> {
+    let number = |field: &str| {
+        let digits = Some(field.bytes()).filter(|digits| (1..=9).contains(&digits.len()));
+        digits?.try_fold(0, |all, byte| {
+            byte.is_ascii_digit()
+                .then(|| all * 10 + u32::from(byte - b'0'))
+        })
+    };
+    // Blanks and quotes at a field's ends are taken off.
+    let is_bare = |field: &&str| {
+        let is_plain = |byte: Option<&u8>| byte.is_none_or(|byte| (b'('..=b'~').contains(byte));
+        is_plain(field.as_bytes().first()) && is_plain(field.as_bytes().last())
+    };
+    let hides_no_title = |field: &&str| !field.as_bytes().windows(2).any(|two| two == b"|t");
+
+    // The bar after a passage's id ends this before its text is read.
+    let first = lines
+        .start()
+        .iter()
+        .position(|byte| !byte.is_ascii_alphanumeric());
+    first.filter(|&at| at > 0 && lines.start()[at] == b'\t')?;
+    let mut fields = lines.fields(b'\t', b' ');
+    let id = fields.next()?;
+    let span = [Span {
+        start: number(fields.next()?)?,
+        end: number(fields.next()?)?,
+    }];
+    let text = fields.next().filter(is_bare)?;
+    let label = fields.next().filter(|label| !label.is_empty())?;
+    let ids = if fields.has_ended() {
+        ""
+    } else {
+        fields.next()?
+    };
+    if !fields.is_ascii
+        || ![label, ids]
+            .iter()
+            .all(|it| is_bare(it) && hides_no_title(it))
+    {
+        return None;
+    }
+    let line = lines.accept(&fields)?;
+    if let Some(document) = sink.document(id, line, log) {
+        let mention = MentionRecord {
+            ids: &[ids],
+            ..MentionRecord::new(line, label, &span, text)
+        };
+        sink.mention(document, mention, log);
+    }
+    Some(())
 }
 
 fn read_passage(
@@ -86,8 +153,8 @@ fn read_passage(
     if let Some(document) = sink.document(&narrowed(id), line, log) {
         let passage = Passage {
             position: Position::Rank(rank),
-            kind: kind.to_owned(),
-            text: text.trim_end_matches('\t').to_owned(),
+            kind: kind.into(),
+            text: text.trim_end_matches('\t').into(),
         };
         sink.passage(document, passage);
     }

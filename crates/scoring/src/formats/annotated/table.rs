@@ -395,20 +395,15 @@ fn placed_mention(
                 document,
                 Passage {
                     position,
-                    kind: kind.to_owned(),
-                    text: text.into_owned(),
+                    kind: kind.into(),
+                    text,
                 },
             );
         }
     }
     // The cell is taken as it stands, since trimming it would move the offsets.
     if let Some(input) = item.values[8].as_ref().and_then(Json::text) {
-        let passage = Passage {
-            position: Position::Offset(0),
-            kind: String::new(),
-            text: input.into_owned(),
-        };
-        sink.passage(document, passage);
+        sink.passage(document, Passage::whole(input));
     }
     let spans = match spans {
         _ if item.is_bare => None,

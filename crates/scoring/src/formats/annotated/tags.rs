@@ -1,7 +1,9 @@
 //! The tags of tokens, in any of the usual schemes, and the sentences that they make.
 
-use super::{Sink, Token};
+use super::Sink;
+use super::tokens::{Chunk, Tokens};
 use crate::formats::names::Name;
+use crate::index::same_label;
 use crate::input::{Limits, Stop};
 use crate::layout::Layout;
 use crate::problems::Problem;
@@ -27,8 +29,12 @@ impl<'a> Tag<'a> {
         label: "",
     };
 
+    #[inline]
     pub fn parse(field: &'a str, layout: &'a Layout) -> Option<Self> {
-        let field = layout.class(field).unwrap_or(field);
+        let field = match field.as_bytes() {
+            [b'B' | b'I' | b'O', ..] => field,
+            _ => layout.class(field).unwrap_or(field),
+        };
         let place = match field.as_bytes().first()?.to_ascii_uppercase() {
             b'M' => b'I',
             b'L' => b'E',
@@ -93,7 +99,7 @@ pub(super) fn names_tags(name: &str) -> bool {
 pub(super) struct Sentence<'a> {
     layout: &'a Layout,
     limits: Limits,
-    tokens: Vec<Token>,
+    tokens: Tokens,
     /// Whether the last token's chunk can go on.
     is_open: bool,
     bytes: u64,
@@ -106,7 +112,7 @@ impl<'a> Sentence<'a> {
         Self {
             layout,
             limits,
-            tokens: Vec::new(),
+            tokens: Tokens::default(),
             is_open: false,
             bytes: 0,
             id: String::new(),
@@ -152,34 +158,68 @@ impl<'a> Sentence<'a> {
         };
         flaw.inspect(|kind| log.add_with(kind, line, || quoted(written)));
         let tag = tag.filter(|_| flaw.is_none()).unwrap_or(Tag::OUTSIDE);
-        let last = self.tokens.last().and_then(|token| token.label.as_deref());
-        let goes_on = self.is_open
-            && matches!(tag.place, b'I' | b'E')
-            && last.is_some_and(|last| crate::index::same_label(last, tag.label));
-        self.is_open = matches!(tag.place, b'B' | b'I');
-        self.tokens.push(Token {
-            line: line.number,
-            text: text.to_owned(),
-            label: (!tag.is_outside()).then(|| tag.label.to_owned()),
-            starts_chunk: !goes_on,
-        });
-        self.bytes += text.len() as u64 + 1;
-        if self.bytes > self.limits.line_bytes {
-            let fix = "Put a blank line after each sentence, or have --max-line-length raised."
-                .to_owned();
-            return Err(Problem {
-                fix,
-                ..self.limits.line_too_long()
-            }
-            .at(line.number, text)
-            .into());
+        self.add(text, false, tag, line.number)
+    }
+
+    /// A tag that cannot hold another.
+    #[inline(always)]
+    pub fn plain_tag<'t>(&self, written: &'t str) -> Option<Tag<'t>>
+    where
+        'a: 't,
+    {
+        if written == "O" {
+            return Some(Tag::OUTSIDE);
         }
-        Ok(())
+        let is_plain =
+            |byte: u8| byte.is_ascii_alphanumeric() || matches!(byte, b'-' | b'_' | b'.');
+        Tag::parse(written, self.layout).filter(|tag| tag.label.bytes().all(is_plain))
+    }
+
+    /// `is_word` says that the text is known to be neither empty nor to have a space.
+    #[inline(always)]
+    pub fn add(&mut self, text: &str, is_word: bool, tag: Tag<'_>, line: u64) -> Result<(), Stop> {
+        if tag.place != b'O' {
+            self.add_to_chunk(tag);
+        }
+        self.is_open = matches!(tag.place, b'B' | b'I');
+        match is_word {
+            true => self.tokens.push_word(text, line),
+            false => self.tokens.push(text, line),
+        }
+        self.bytes += text.len() as u64 + 1;
+        match self.bytes > self.limits.line_bytes {
+            true => Err(self.too_long(line, text)),
+            false => Ok(()),
+        }
+    }
+
+    fn add_to_chunk(&mut self, tag: Tag<'_>) {
+        let (place, may_go_on) = (
+            self.tokens.len(),
+            self.is_open && matches!(tag.place, b'I' | b'E'),
+        );
+        match self.tokens.chunks.last_mut() {
+            Some(last) if may_go_on && same_label(&last.label, tag.label) => last.tokens.end += 1,
+            _ => self.tokens.chunks.push(Chunk {
+                tokens: place..place + 1,
+                label: tag.label.into(),
+            }),
+        }
+    }
+
+    #[cold]
+    fn too_long(&self, line: u64, text: &str) -> Stop {
+        let problem = Problem {
+            fix: "Put a blank line after each sentence, or have --max-line-length raised."
+                .to_owned(),
+            ..self.limits.line_too_long()
+        };
+        problem.at(line, text).into()
     }
 
     pub fn send(&mut self, sink: &mut dyn Sink, log: &mut ProblemLog) -> Result<(), Stop> {
         // After a broken line, tokens are out of step for a reason that is already known.
-        if !self.tokens.is_empty() && log.error_count() == 0 {
+        if self.tokens.len() > 0 && log.error_count() == 0 {
             sink.sentence(&self.tokens, log)?;
         }
         self.tokens.clear();

@@ -2,6 +2,8 @@
 
 use std::ops::Range;
 
+use compact_str::CompactString;
+
 use crate::formats::annotated::{Passage, Position, Span};
 
 /// A longer gap between passages is a wrong offset, and would take memory to fill.
@@ -12,7 +14,7 @@ pub(crate) struct Text {
     /// The passages at their offsets, with spaces between them.
     content: String,
     sections: Vec<Section>,
-    /// The place after each character that is not ASCII, and at the end.
+    /// The place after each character that is not ASCII.
     steps: Vec<Step>,
 }
 
@@ -20,7 +22,7 @@ pub(crate) struct Text {
 #[derive(Clone, Debug)]
 pub(crate) struct Section {
     pub offset: u32,
-    pub kind: String,
+    pub kind: CompactString,
     bytes: Range<usize>,
 }
 
@@ -35,12 +37,20 @@ pub(crate) enum Unit {
 type Step = [u32; 3];
 
 impl Text {
-    /// Also says whether the passages fit together.
-    pub fn join(mut passages: Vec<Passage>) -> (Self, bool) {
+    pub fn of(passage: Passage<'_>) -> Self {
+        Self::join(vec![passage], &mut (LONGEST_GAP as usize)).0
+    }
+
+    /// Also says whether the passages fit together. The gaps between them are taken from `blanks`.
+    pub fn join(mut passages: Vec<Passage<'_>>, blanks: &mut usize) -> (Self, bool) {
         passages.sort_by_key(|passage| passage.position);
         passages.dedup_by(|a, b| a.position == b.position && a.text == b.text);
         let (mut text, mut length, mut fits) = (Self::default(), 0_u32, true);
         let mut last = None;
+        text.sections.reserve_exact(passages.len());
+        if passages.len() > 1 {
+            (text.content).reserve_exact(passages.iter().map(|it| it.text.len() + 1).sum());
+        }
         for passage in passages {
             let is_repeat = last.replace(passage.position) == Some(passage.position);
             let next = length.saturating_add(u32::from(!text.sections.is_empty()));
@@ -50,7 +60,11 @@ impl Text {
                     continue;
                 }
                 Position::Rank(_) => next,
-                Position::Offset(offset) if offset >= length && offset - length <= LONGEST_GAP => {
+                Position::Offset(offset)
+                    if offset >= length
+                        && (offset - length) as usize <= (*blanks).min(LONGEST_GAP as usize) =>
+                {
+                    *blanks -= (offset - length) as usize;
                     offset
                 }
                 Position::Offset(_) => {
@@ -60,8 +74,11 @@ impl Text {
             };
             (text.content).extend(std::iter::repeat_n(' ', (offset - length) as usize));
             let start = text.content.len();
-            text.content.push_str(&passage.text);
-            length = offset.saturating_add(passage.text.chars().count() as u32);
+            length = offset.saturating_add(characters(&passage.text) as u32);
+            match text.content.capacity() {
+                0 => text.content = passage.text.into_owned(),
+                _ => text.content.push_str(&passage.text),
+            }
             text.sections.push(Section {
                 offset,
                 kind: passage.kind,
@@ -74,26 +91,12 @@ impl Text {
 
     /// The same plain text, after a byte-order mark that offsets count.
     pub fn with_mark(&self) -> Self {
-        let text = format!("\u{feff}{}", self.content);
-        Self::join(vec![Passage {
-            position: Position::Offset(0),
-            kind: String::new(),
-            text,
-        }])
-        .0
-    }
-
-    /// The most that joining adds to a passage at this position.
-    pub fn padding(position: Position) -> u64 {
-        match position {
-            Position::Offset(offset) => offset.min(LONGEST_GAP).into(),
-            Position::Rank(_) => 1,
-        }
+        Self::of(Passage::whole(format!("\u{feff}{}", self.content)))
     }
 
     fn index(&mut self) {
         if self.content.is_ascii() {
-            return self.steps.push([self.content.len() as u32; 3]);
+            return;
         }
         let mut step = Step::default();
         for character in self.content.chars() {
@@ -103,7 +106,6 @@ impl Text {
                 self.steps.push(step);
             }
         }
-        self.steps.push(step);
     }
 
     pub fn as_str(&self) -> &str {
@@ -114,8 +116,18 @@ impl Text {
         self.content.is_empty()
     }
 
-    pub fn sections(&self) -> impl Iterator<Item = (&Section, &str)> {
+    pub fn sections(&self) -> impl ExactSizeIterator<Item = (&Section, &str)> {
         (self.sections.iter()).map(|section| (section, &self.content[section.bytes.clone()]))
+    }
+
+    /// The words of a passage, by its place among them.
+    pub fn section(&self, place: usize) -> Option<&str> {
+        Some(&self.content[self.sections.get(place)?.bytes.clone()])
+    }
+
+    /// The offset of a passage, by its place among them.
+    pub fn start_of(&self, place: usize) -> u32 {
+        self.sections[place].offset
     }
 
     /// None if the span leaves the text, or cuts a character.
@@ -136,6 +148,19 @@ impl Text {
         Some(fragments.collect::<Option<Vec<_>>>()?.join(" "))
     }
 
+    /// The start of [`Self::words`], with at least so many characters unless it is all of them.
+    pub fn first_words(&self, spans: &[Span], characters: usize) -> Option<String> {
+        let mut words = String::new();
+        for (place, &span) in spans.iter().enumerate().take(characters + 1) {
+            let fragment = self.get(span, Unit::Character)?;
+            let room = (characters * char::MAX_LEN_UTF8).saturating_sub(words.len());
+            words.extend((place > 0).then_some(' '));
+            words.push_str(&fragment[..fragment.ceil_char_boundary(room)]);
+        }
+        Some(words)
+    }
+
+    #[inline]
     pub fn convert(&self, offset: u32, from: Unit, to: Unit) -> u32 {
         let [from, to] = [from as usize, to as usize];
         let passed = self.steps.partition_point(|step| step[from] <= offset);
@@ -143,5 +168,12 @@ impl Text {
             .checked_sub(1)
             .map_or([0; 3], |last| self.steps[last]);
         step[to].saturating_add(offset - step[from])
+    }
+}
+
+pub(super) fn characters(text: &str) -> usize {
+    match text.is_ascii() {
+        true => text.len(),
+        false => text.chars().count(),
     }
 }

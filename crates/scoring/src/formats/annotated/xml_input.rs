@@ -21,6 +21,8 @@ pub(super) struct XmlInput<'a> {
     counted: usize,
     line: u64,
     in_record: u64,
+    /// Why the stream stopped, kept until what was put back has been read.
+    failure: Option<io::Error>,
 }
 
 impl<'a> XmlInput<'a> {
@@ -34,6 +36,7 @@ impl<'a> XmlInput<'a> {
             counted: 0,
             line: 1,
             in_record: 0,
+            failure: None,
         }
     }
 
@@ -49,8 +52,26 @@ impl<'a> XmlInput<'a> {
         self.in_record = 0;
     }
 
+    /// Takes text past the parser, without counting its lines. Says whether there was any.
+    pub fn append_to(&mut self, text: &mut Vec<u8>) -> bool {
+        if self.position == self.decoded.len() {
+            self.failure = self.refill().err();
+        }
+        let rest = &self.decoded[self.position..];
+        text.extend_from_slice(rest);
+        (self.position, self.counted) = (self.decoded.len(), self.decoded.len());
+        !rest.is_empty()
+    }
+
+    /// Gives the parser text that was taken past it, and which starts on this line.
+    pub fn put_back(&mut self, mut text: Vec<u8>, line: u64) {
+        text.extend_from_slice(&self.decoded[self.position..]);
+        (self.decoded, self.position, self.counted, self.line) = (text, 0, 0, line);
+    }
+
     fn refill(&mut self) -> io::Result<()> {
         self.line();
+        self.failure.take().map_or(Ok(()), Err)?;
         let read = self
             .stream
             .take(CHUNK_BYTES)

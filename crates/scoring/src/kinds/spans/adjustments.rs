@@ -1,17 +1,21 @@
 //! What can only be settled about offsets once a file's texts are known.
 
+use foldhash::HashMap;
+
+use super::few::Few;
 use super::offsets::stands_in;
-use super::records::{Collection, Mention, SavedLines};
+use super::records::{Collection, Mention};
+use super::saved_lines::SavedLines;
 use super::texts::Texts;
 use crate::formats::annotated::{Role, Span, Text, Unit};
-use crate::index::same_label;
+use crate::index::label_key;
 use crate::problems::catalogue::annotated::NO_PASSAGE;
 use crate::problems::log::ProblemLog;
 use crate::problems::wording::quoted;
 
 #[derive(Default)]
 pub(super) struct Adjustments {
-    /// Documents whose text began with a byte-order mark.
+    /// Documents whose text began with a byte-order mark, each once.
     pub marked: Vec<u32>,
     /// Mentions whose offsets count from the start of a passage, and its kind.
     pub in_passages: Vec<(u32, String)>,
@@ -53,14 +57,15 @@ impl Adjustments {
                 .filter(|text| !text.is_empty())
                 .unwrap_or(&contents[mention.document as usize].text)
         };
+        let mut starts_by_document = HashMap::default();
         for (index, kind) in self.in_passages {
             let mention = &mut mentions[index as usize];
-            match text_of(mention)
-                .sections()
-                .find(|(section, _)| same_label(&section.kind, &kind))
-            {
-                Some((section, _)) => {
-                    let moved = |at: u32| at.saturating_add(section.offset);
+            let starts = starts_by_document
+                .entry(mention.document)
+                .or_insert_with(|| starts_of_passages(text_of(mention)));
+            match starts.get(&label_key(&kind)) {
+                Some(&start) => {
+                    let moved = |at: u32| at.saturating_add(start);
                     mention.spans.iter_mut().for_each(|span| {
                         *span = Span {
                             start: moved(span.start),
@@ -83,8 +88,19 @@ impl Adjustments {
     }
 }
 
+/// Where the first passage of each kind starts.
+fn starts_of_passages(text: &Text) -> HashMap<String, u32> {
+    let mut starts = HashMap::default();
+    for (section, _) in text.sections() {
+        starts
+            .entry(label_key(&section.kind))
+            .or_insert(section.offset);
+    }
+    starts
+}
+
 /// brat splits a mention at a line break, although it is one stretch of text.
-fn joined_over_line_breaks(spans: &[Span], text: &Text) -> Box<[Span]> {
+fn joined_over_line_breaks(spans: &[Span], text: &Text) -> Few<Span> {
     const LONGEST_BREAK: u32 = 16;
     let mut spans = spans.to_vec();
     spans.dedup_by(|next, before| {
@@ -102,5 +118,5 @@ fn joined_over_line_breaks(spans: &[Span], text: &Text) -> Box<[Span]> {
         }
         is_break
     });
-    spans.into()
+    Few::Others(spans.into())
 }

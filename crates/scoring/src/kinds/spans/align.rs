@@ -4,10 +4,13 @@
 use std::collections::VecDeque;
 use std::ops::Range;
 
+use compact_str::{CompactString, ToCompactString};
 use foldhash::HashMap;
 
+use super::openings::Openings;
 use super::texts::Texts;
-use crate::formats::annotated::{Format, Passage, Position, Span, Token, Unit};
+use crate::formats::annotated::{Format, Span, Text, Tokens, Unit};
+use crate::index::DocumentId;
 use crate::input::{Stop, composed};
 use crate::problems::catalogue::spans::OTHER_TOKEN;
 use crate::problems::log::ProblemLog;
@@ -16,13 +19,20 @@ use crate::problems::{Code, Problem};
 
 const FIX: &str = "Tag the released tokens as they are and in their order: one line for each, the token before its tag, with none split, joined, cut off or left out.";
 
+/// Where a sentence's tokens stand.
+#[derive(Default)]
+pub(super) struct Placed {
+    /// For each token.
+    pub spans: Vec<Span>,
+    pub stretches: Vec<Stretch>,
+}
+
 /// Tokens of one document.
 pub(super) struct Stretch {
-    pub document: String,
+    pub document: CompactString,
     pub tokens: Range<usize>,
-    pub spans: Vec<Span>,
-    /// The document's text, if it is made from these tokens.
-    pub passage: Option<Passage>,
+    /// Whether the document is made from these tokens.
+    pub is_new: bool,
 }
 
 /// A released document, and a byte of its text.
@@ -35,7 +45,10 @@ struct Cursor {
 pub(super) struct Aligner<'a> {
     released: Texts<'a>,
     cursor: Cursor,
-    is_used: Vec<bool>,
+    /// For each document: itself while it is unused, and then a later one with only used ones between.
+    unused: Vec<usize>,
+    /// Once a document has come out of turn.
+    openings: Option<Openings>,
     /// The released sentences with each text, once one has come out of turn.
     by_text: Option<HashMap<&'a str, VecDeque<usize>>>,
     sentences: u64,
@@ -49,25 +62,47 @@ impl<'a> Aligner<'a> {
             released,
             cursor: Cursor::default(),
             by_text: None,
-            is_used: vec![false; released.texts.len()],
+            unused: (0..=released.texts.len()).collect(),
+            openings: None,
             sentences: 0,
             tokens: 0,
             differing: 0,
         }
     }
 
-    pub fn place(&mut self, tokens: &[Token], log: &mut ProblemLog) -> Result<Vec<Stretch>, Stop> {
+    pub fn place(
+        &mut self,
+        tokens: &Tokens,
+        placed: &mut Placed,
+        log: &mut ProblemLog,
+    ) -> Result<(), Stop> {
         self.sentences += 1;
         self.tokens += tokens.len() as u64;
+        let Placed { spans, stretches } = placed;
+        spans.clear();
+        stretches.clear();
         if self.released.texts.is_empty() {
-            return Ok(vec![self.as_document(tokens)]);
+            spans_in_sentence(tokens, spans);
+            stretches.push(Stretch {
+                document: self.sentences.to_compact_string(),
+                tokens: 0..tokens.len(),
+                is_new: true,
+            });
+            return Ok(());
         }
         let mut next = self.skip_blanks(self.cursor);
-        while next.byte == 0 && self.is_used.get(next.document) == Some(&true) {
-            next.document += 1;
+        if next.byte == 0 {
+            next.document = self.next_unused(next.document);
+        }
+        // Most sentences are the next released one, as a whole.
+        let text = self.released.texts.get(next.document).map(Text::as_str);
+        if next.byte == 0 && text == Some(tokens.sentence()) {
+            spans_in_sentence(tokens, spans);
+            stretches.push(self.stretch(next.document, 0..tokens.len(), tokens.sentence().len()));
+            return Ok(());
         }
         let found = self
-            .follow(next, tokens)
+            .follow(next, tokens.words())
             .or_else(|| match self.released.format {
                 Some(Format::Conll) => self
                     .out_of_turn(tokens)
@@ -75,27 +110,41 @@ impl<'a> Aligner<'a> {
                 _ => self.search(next, tokens),
             });
         let found = found.ok_or_else(|| self.misaligned(next, tokens))?;
-        let mut stretches: Vec<Stretch> = Vec::new();
         for same in found.chunk_by(|a, b| a.0 == b.0) {
             let document = same[0].0;
             let text = &self.released.texts[document];
             let offset = |byte: usize| text.convert(byte as u32, Unit::Byte, Unit::Character);
-            let spans = same.iter().map(|(_, bytes)| Span {
+            let first = spans.len();
+            spans.extend(same.iter().map(|(_, bytes)| Span {
                 start: offset(bytes.start),
                 end: offset(bytes.end),
-            });
-            let first = stretches.last().map_or(0, |last| last.tokens.end);
-            stretches.push(Stretch {
-                document: self.released.documents.id(document as u32).to_string(),
-                tokens: first..first + same.len(),
-                spans: spans.collect(),
-                passage: None,
-            });
-            self.is_used[document] = true;
-            let byte = same[same.len() - 1].1.end;
-            self.cursor = Cursor { document, byte };
+            }));
+            stretches.push(self.stretch(document, first..spans.len(), same[same.len() - 1].1.end));
         }
-        Ok(stretches)
+        Ok(())
+    }
+
+    /// Uses a released document, up to this byte.
+    fn stretch(&mut self, document: usize, tokens: Range<usize>, byte: usize) -> Stretch {
+        self.unused[document] = self.unused[document].max(document + 1);
+        self.cursor = Cursor { document, byte };
+        Stretch {
+            document: match self.released.documents.id(document as u32) {
+                DocumentId::Number(number) => number.to_compact_string(),
+                DocumentId::Name(name) => name.into(),
+            },
+            tokens,
+            is_new: false,
+        }
+    }
+
+    /// Shortens the way for the next time, so that a reversed file takes no longer.
+    fn next_unused(&mut self, mut document: usize) -> usize {
+        while self.unused[document] != document {
+            self.unused[document] = self.unused[self.unused[document]];
+            document = self.unused[document];
+        }
+        document
     }
 
     /// Sentences of the right lengths may still be other sentences.
@@ -108,27 +157,6 @@ impl<'a> Aligner<'a> {
             );
             Problem::error(Code::WrongSplit, message, FIX)
         })
-    }
-
-    fn as_document(&self, tokens: &[Token]) -> Stretch {
-        let (mut words, mut spans, mut start) = (Vec::new(), Vec::new(), 0);
-        for token in tokens {
-            let word = spelling(token);
-            let end = start + word.chars().count() as u32;
-            spans.push(Span { start, end });
-            words.push(word);
-            start = end + 1;
-        }
-        Stretch {
-            document: self.sentences.to_string(),
-            tokens: 0..tokens.len(),
-            spans,
-            passage: Some(Passage {
-                position: Position::Offset(0),
-                kind: String::new(),
-                text: words.join(" "),
-            }),
-        }
     }
 
     /// Moves to the next character that is not blank, in this document or a later one.
@@ -148,14 +176,17 @@ impl<'a> Aligner<'a> {
     }
 
     /// The document and bytes of each token, if the texts go on with just these tokens.
-    fn follow(&self, mut cursor: Cursor, tokens: &[Token]) -> Option<Vec<(usize, Range<usize>)>> {
+    fn follow<'w>(
+        &self,
+        mut cursor: Cursor,
+        words: impl Iterator<Item = &'w str>,
+    ) -> Option<Vec<(usize, Range<usize>)>> {
         let is_tokenised = self.released.format == Some(Format::Conll);
         let mut found = Vec::new();
-        for token in tokens {
+        for word in words {
             cursor = self.skip_blanks(cursor);
             let text = self.released.texts.get(cursor.document)?.as_str();
-            let word = spelling(token);
-            let after = text[cursor.byte..].strip_prefix(&*word)?;
+            let after = text[cursor.byte..].strip_prefix(word)?;
             if is_tokenised && !after.is_empty() && !after.starts_with(' ') {
                 return None;
             }
@@ -166,7 +197,7 @@ impl<'a> Aligner<'a> {
     }
 
     /// Sentences may come in any order.
-    fn out_of_turn(&mut self, tokens: &[Token]) -> Option<Vec<(usize, Range<usize>)>> {
+    fn out_of_turn(&mut self, tokens: &Tokens) -> Option<Vec<(usize, Range<usize>)>> {
         let texts = self.released.texts;
         let by_text = self.by_text.get_or_insert_with(|| {
             let mut by_text = HashMap::<_, VecDeque<_>>::default();
@@ -178,21 +209,17 @@ impl<'a> Aligner<'a> {
             });
             by_text
         });
-        let same = by_text.get_mut(
-            Vec::from_iter(tokens.iter().map(spelling))
-                .join(" ")
-                .as_str(),
-        )?;
-        let document =
-            std::iter::from_fn(|| same.pop_front()).find(|&document| !self.is_used[document])?;
-        self.follow(Cursor { document, byte: 0 }, tokens)
+        let same = by_text.get_mut(tokens.sentence())?;
+        let document = std::iter::from_fn(|| same.pop_front())
+            .find(|&document| self.unused[document] == document)?;
+        self.follow(Cursor { document, byte: 0 }, tokens.words())
     }
 
     /// Models lower-case tokens, or write `[UNK]`. A sentence of the right length still lines up.
     fn by_place(
         &mut self,
         cursor: Cursor,
-        tokens: &[Token],
+        tokens: &Tokens,
         log: &mut ProblemLog,
     ) -> Option<Vec<(usize, Range<usize>)>> {
         let text = self.released.texts.get(cursor.document)?.as_str();
@@ -200,40 +227,49 @@ impl<'a> Aligner<'a> {
             return None;
         }
         let mut start = 0;
-        let place = |(word, token): (&str, &Token)| {
+        let place = |((word, own), at): ((&str, &str), usize)| {
             // Lists of tags have no tokens.
             if word != "_"
-                && !token.text.is_empty()
-                && composed(word).to_lowercase() != composed(&spelling(token)).to_lowercase()
+                && word != own
+                && !tokens.text(at).is_empty()
+                && composed(word).to_lowercase() != composed(own).to_lowercase()
             {
                 self.differing += 1;
-                log.add_with(&OTHER_TOKEN, token.line(), || {
-                    format!("{} for {}", quoted(&token.text), quoted(word))
+                log.add_with(&OTHER_TOKEN, tokens.line(at), || {
+                    format!("{} for {}", quoted(tokens.text(at)), quoted(word))
                 });
             }
             let bytes = start..start + word.len();
             start = bytes.end + 1;
             (cursor.document, bytes)
         };
-        Some(text.split(' ').zip(tokens).map(place).collect())
+        Some(
+            text.split(' ')
+                .zip(tokens.words())
+                .zip(0..)
+                .map(place)
+                .collect(),
+        )
     }
 
     /// Documents may come in any order.
-    fn search(&self, next: Cursor, tokens: &[Token]) -> Option<Vec<(usize, Range<usize>)>> {
-        let documents = (next.document..self.is_used.len()).chain(0..next.document);
-        documents
-            .filter(|&document| !self.is_used[document])
-            .find_map(|document| self.follow(Cursor { document, byte: 0 }, tokens))
+    fn search(&mut self, next: Cursor, tokens: &Tokens) -> Option<Vec<(usize, Range<usize>)>> {
+        let openings = (self.openings).get_or_insert_with(|| Openings::new(self.released.texts));
+        let is_used = |document: usize| self.unused[document] != document;
+        let mut documents = openings.starting_with(tokens.words(), is_used);
+        documents.sort_unstable_by_key(|&document| (document < next.document, document));
+        (documents.into_iter())
+            .find_map(|document| self.follow(Cursor { document, byte: 0 }, tokens.words()))
     }
 
-    fn misaligned(&self, cursor: Cursor, tokens: &[Token]) -> Problem {
+    fn misaligned(&self, cursor: Cursor, tokens: &Tokens) -> Problem {
         let all = 0..=tokens.len();
         let matching = all
             .collect::<Vec<_>>()
-            .partition_point(|&count| self.follow(cursor, &tokens[..count]).is_some())
+            .partition_point(|&count| self.follow(cursor, tokens.words().take(count)).is_some())
             - 1;
         let last = self
-            .follow(cursor, &tokens[..matching])
+            .follow(cursor, tokens.words().take(matching))
             .and_then(|mut found| found.pop());
         let cursor = last.map_or(cursor, |(document, bytes)| {
             let byte = bytes.end;
@@ -241,24 +277,36 @@ impl<'a> Aligner<'a> {
         });
         let text = self.released.texts.get(cursor.document);
         let expected = text.and_then(|text| text.as_str()[cursor.byte..].split_whitespace().next());
-        let token = &tokens[matching.min(tokens.len() - 1)];
+        let place = matching.min(tokens.len() - 1);
         let message = format!(
             "The tokens stop following the released text: {} stands where it {}.",
-            quoted(&token.text),
+            quoted(tokens.text(place)),
             expected.map_or("has ended".to_owned(), |word| format!(
                 "has {}",
                 quoted(word)
             ))
         );
-        Problem::error(Code::MisalignedTokens, message, FIX).at(token.line, &token.text)
+        Problem::error(Code::MisalignedTokens, message, FIX)
+            .at(tokens.line(place).number, tokens.text(place))
     }
 }
 
-/// A token stays one word, even if it is blank or has a space in it.
-fn spelling(token: &Token) -> std::borrow::Cow<'_, str> {
-    match token.text.as_str() {
-        "" => "_".into(),
-        text if text.contains(char::is_whitespace) => text.replace(char::is_whitespace, "_").into(),
-        text => text.into(),
-    }
+/// Each token's characters, in a text that is just its sentence.
+fn spans_in_sentence(tokens: &Tokens, spans: &mut Vec<Span>) {
+    let (sentence, mut start) = (tokens.sentence(), 0);
+    let is_ascii = sentence.is_ascii();
+    spans.extend((0..tokens.len()).map(|place| {
+        let bytes = tokens.bytes(place);
+        let length = if is_ascii {
+            bytes.len()
+        } else {
+            sentence[bytes].chars().count()
+        };
+        let span = Span {
+            start,
+            end: start + length as u32,
+        };
+        start = span.end + 1;
+        span
+    }));
 }

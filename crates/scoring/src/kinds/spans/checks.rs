@@ -2,20 +2,16 @@
 
 use std::io;
 
-use foldhash::{HashMap, HashSet};
-
-use super::offsets;
 use super::scheme::Spans;
 use super::texts::Texts;
+use super::{ends, offsets, repeats};
 use crate::Severity::{Note, Warning};
-use crate::engine::{Duplicates, Parsed, Purpose, Reading};
-use crate::formats::annotated::{Format, Found, Novelty, Role, Text};
-use crate::kinds::spans::claims::end_of;
+use crate::engine::{Parsed, Purpose, Reading};
+use crate::formats::annotated::{Format, Found, Role, Text};
 use crate::kinds::spans::collect::{Collected, collect};
-use crate::kinds::spans::records::{Argument, Collection};
+use crate::kinds::spans::records::Collection;
 use crate::metrics::MatchLevel;
-use crate::problems::catalogue::repeats::{COUNTED_ANNOTATION, REPEATED_ANNOTATION};
-use crate::problems::catalogue::spans::{IMPOSSIBLE_PAIR, MISSING_END, NO_NOVELTY, OTHER_TEXT};
+use crate::problems::catalogue::spans::OTHER_TEXT;
 use crate::problems::log::ProblemLog;
 use crate::problems::wording::{counted, listed, quoted};
 use crate::problems::{Code, Problem};
@@ -56,8 +52,8 @@ pub(super) fn read(
     let (file, log) = (reading.file, std::mem::take(&mut read.log));
     let parsed = reading.finish(read, log, |read, log| {
         read.check_texts(released, log);
-        read.check_ends(scheme, log);
-        read.check_repeats(role, scheme, log);
+        ends::check(&mut read.collection, scheme, &read.places, log);
+        repeats::check(&mut read.collection, role, scheme, &read.places, log);
         read.doubts(role, scheme, released)
             .into_iter()
             .for_each(|problem| log.push(problem.in_file(file.name())));
@@ -114,115 +110,6 @@ impl Collected {
         );
     }
 
-    /// Gives each relation its ends' types, and turns it round if they say so.
-    fn check_ends(&mut self, scheme: &Spans, log: &mut ProblemLog) {
-        let Collection {
-            mentions,
-            relations,
-            entity_types,
-            relation_types,
-            ..
-        } = &mut self.collection;
-        if relations.is_empty() {
-            return;
-        }
-        let mut types_of: HashMap<(u32, &str), Vec<u32>> = HashMap::default();
-        for mention in &*mentions {
-            for id in &mention.ids {
-                let types = types_of.entry((mention.document, id)).or_default();
-                types.retain(|&label| label != mention.label);
-                types.push(mention.label);
-            }
-        }
-        let allowed = scheme.arguments.as_ref().map(|ends| {
-            ends.each_ref().map(|names| {
-                let known = names.iter().filter_map(|name| entity_types.known(name));
-                known.collect::<Vec<_>>()
-            })
-        });
-        for relation in relations
-            .iter_mut()
-            .filter(|each| relation_types.is_scored(each.label))
-        {
-            let types = relation.ends.each_ref().map(|end| match end {
-                Argument::Concept(id) => {
-                    (types_of.get(&(relation.document, &**id)).cloned()).unwrap_or_default()
-                }
-                Argument::Mention(index) => vec![mentions[*index as usize].label],
-                Argument::Missing(_) => Vec::new(),
-            });
-            relation.types = types.each_ref().map(|types| types.last().copied());
-            let fits = |order: [usize; 2]| {
-                let mut ends = allowed.iter().flatten().zip(order.map(|end| &types[end]));
-                ends.all(|(allowed, types)| {
-                    types.is_empty() || types.iter().any(|label| allowed.contains(label))
-                })
-            };
-            let may_turn = scheme.is_exact || !scheme.rules.directed;
-            let is_turned = !fits([0, 1]) && may_turn && fits([1, 0]);
-            if is_turned {
-                relation.ends.reverse();
-                relation.types.reverse();
-            }
-            let line = self.places.visit(&relation.place, log);
-            if let [Argument::Missing(name), _] | [_, Argument::Missing(name)] = &relation.ends {
-                relation.is_impossible = true;
-                log.add_with(&MISSING_END, line, || quoted(name));
-            } else if !is_turned && !fits([0, 1]) {
-                relation.is_impossible = true;
-                log.add_with(&IMPOSSIBLE_PAIR, line, || {
-                    let name = |label| quoted(entity_types.name(label));
-                    let names = relation
-                        .types
-                        .map(|label| label.map_or("any type".to_owned(), name));
-                    names.join(" with ")
-                });
-            }
-            if relation.novelty == Novelty::NotGiven && scheme.has(MatchLevel::has_novelty) {
-                log.add(&NO_NOVELTY, line);
-            }
-        }
-    }
-
-    fn check_repeats(&self, role: Role, scheme: &Spans, log: &mut ProblemLog) {
-        let collection = &self.collection;
-        let rules = &scheme.rules;
-        let mut mentions =
-            HashSet::with_capacity_and_hasher(collection.mentions.len(), Default::default());
-        // Mentions at one place may differ in their attributes or events, or may each count.
-        let may_repeat = (scheme.has(MatchLevel::needs_standoff) || !rules.multisets.is_empty())
-            && rules.duplicates == Duplicates::Merge;
-        let mentions = collection.mentions.iter().filter(|mention| {
-            // Another code for the same span is another claim, where repeats are free.
-            let differs_by_ids =
-                !rules.quirks.keeps_first_row && rules.duplicates == Duplicates::Merge;
-            let ids = differs_by_ids.then_some(&mention.ids);
-            !may_repeat
-                && !mention.is_concept_only
-                && !mentions.insert((mention.document, mention.label, &mention.spans, ids))
-        });
-        let mut relations = HashSet::default();
-        let relations = collection.relations.iter().filter(|relation| {
-            let mut ends = relation
-                .ends
-                .each_ref()
-                .map(|end| end_of(collection, end, rules));
-            if !rules.directed {
-                ends.sort();
-            }
-            !relations.insert((relation.document, relation.label, ends, relation.novelty))
-        });
-        let kind = match (role, rules.duplicates) {
-            (Role::Run, Duplicates::Count) => &COUNTED_ANNOTATION,
-            _ => &REPEATED_ANNOTATION,
-        };
-        let places = mentions.map(|mention| &mention.place);
-        for place in places.chain(relations.map(|relation| &relation.place)) {
-            let line = self.places.visit(place, log);
-            log.add(kind, line);
-        }
-    }
-
     /// What makes a run valid but probably not what was meant.
     fn doubts(&self, role: Role, scheme: &Spans, released: Texts<'_>) -> Vec<Problem> {
         let collection = &self.collection;
@@ -257,10 +144,9 @@ impl Collected {
             _ if level.is_of_relations() => collection.relations.is_empty(),
             MatchLevel::Events => collection.event_count() == 0,
             _ if level.is_of_attributes() => collection.attribute_sets.is_empty(),
-            MatchLevel::Concepts => collection.mentions.iter().all(|each| each.ids.is_empty()),
-            _ if level.has_ids() => {
-                (collection.mentions.iter()).all(|each| each.ids.is_empty() || each.is_concept_only)
-            }
+            MatchLevel::Concepts => collection.mentions.iter().all(|each| each.ids().is_empty()),
+            _ if level.has_ids() => (collection.mentions.iter())
+                .all(|each| each.ids().is_empty() || each.is_concept_only),
             _ => collection.mentions.iter().all(|each| each.is_concept_only),
         };
         let unanswered: Vec<_> = scheme

@@ -1,10 +1,12 @@
 //! What a document's annotations claim under one measure.
 
 use std::borrow::Cow;
+use std::cmp::Ordering;
 
 use foldhash::{HashMap, HashSet};
 
 use super::events::{self, Filler, TriggerKey};
+use super::identifiers::Id;
 use super::options::MatchRules;
 use crate::formats::annotated::{Novelty, Span, narrowed};
 use crate::input::composed;
@@ -14,6 +16,7 @@ use crate::metrics::MatchLevel;
 
 /// The one row of a measure that has no types.
 const ANY_TYPE: &str = "Any type";
+const RECENT_CONCEPTS: usize = 16;
 
 #[derive(Clone, Debug)]
 pub(super) struct Claim<'a> {
@@ -23,7 +26,7 @@ pub(super) struct Claim<'a> {
     /// Where texts must match too, and the file gives one.
     pub text: Option<Cow<'a, str>>,
     pub origin: Origin<'a>,
-    /// Its place among the document's claims, in the order of the file.
+    /// Rises in the order of the file.
     pub order: u32,
     /// How many equal claims come before it, where each of them counts.
     pub copy: u32,
@@ -32,7 +35,7 @@ pub(super) struct Claim<'a> {
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
 pub(super) enum Subject<'a> {
     /// With its ids where they must match, and whether it is wrong whatever the gold says.
-    Mention(&'a [Span], &'a [Box<str>], bool),
+    Mention(&'a [Span], &'a [Id], bool),
     Concept(&'a str),
     /// A mention's offsets, its type where that must match, and one or all of its attributes.
     Attributes(&'a [Span], Option<u32>, &'a [Attribute]),
@@ -76,7 +79,7 @@ impl<'a> Origin<'a> {
 }
 
 /// What two claims must agree on, wherever they stand.
-pub(super) type Class<'a> = (u32, Option<u32>, &'a [Box<str>], &'a [Attribute]);
+pub(super) type Class<'a> = (u32, Option<u32>, &'a [Id], &'a [Attribute]);
 
 impl<'a> Claim<'a> {
     pub fn new(label: u32, subject: Subject<'a>, origin: Origin<'a>) -> Self {
@@ -98,8 +101,19 @@ impl<'a> Claim<'a> {
         }
     }
 
-    pub fn key(&self) -> (u32, Subject<'a>) {
-        (self.label, self.subject)
+    /// By row and subject. The two usual subjects are compared in place.
+    #[inline]
+    pub fn compare(&self, other: &Self) -> Ordering {
+        (self.label.cmp(&other.label)).then_with(|| match (&self.subject, &other.subject) {
+            (Subject::Mention([a], [], false), Subject::Mention([b], [], false)) => a.cmp(b),
+            (Subject::Concept(a), Subject::Concept(b)) => a.cmp(b),
+            (a, b) => a.cmp(b),
+        })
+    }
+
+    #[inline]
+    fn is_like(&self, other: &Self) -> bool {
+        self.compare(other).is_eq() && self.text == other.text
     }
 
     pub fn spans(&self) -> &'a [Span] {
@@ -115,18 +129,22 @@ impl<'a> Side<'a> {
         (self.document.into_iter()).flat_map(|document| self.collection.mentions_of(document))
     }
 
-    /// Sorted, repeats included. `gold` gives the types of ids that have no mention here.
+    /// Sorted, with the repeats that can count. `gold` gives the types of ids that have no mention here.
     pub fn claims(self, level: MatchLevel, rules: &MatchRules, gold: Side<'_>) -> Vec<Claim<'a>> {
+        let in_order = |mut claims: Vec<Claim<'a>>| {
+            (claims.iter_mut().zip(0..)).for_each(|(claim, order)| claim.order = order);
+            claims
+        };
         let mut claims = match level {
             MatchLevel::Events => return events::claims(self, rules),
-            _ if level.is_of_relations() => self.of_relations(level, rules, gold),
-            _ if level.is_of_attributes() => self.of_attributes(level, rules),
+            MatchLevel::Concepts => self.of_concepts(rules),
+            _ if level.is_of_relations() => in_order(self.of_relations(level, rules, gold)),
+            _ if level.is_of_attributes() => in_order(self.of_attributes(level, rules)),
             _ => self.of_mentions(level, rules),
         };
-        for (claim, order) in claims.iter_mut().zip(0..) {
-            claim.order = order;
-        }
-        claims.sort_by(|a, b| (a.key(), &a.text).cmp(&(b.key(), &b.text)));
+        claims.sort_unstable_by(|a, b| {
+            (a.compare(b)).then_with(|| (&a.text, a.order).cmp(&(&b.text, b.order)))
+        });
         if rules.multisets.contains(&level) {
             number_copies(&mut claims);
         }
@@ -151,30 +169,70 @@ impl<'a> Side<'a> {
         claims
     }
 
-    fn of_mentions(self, level: MatchLevel, rules: &MatchRules) -> Vec<Claim<'a>> {
-        let (mut claims, mut seen) = (Vec::new(), HashSet::default());
-        for mention in self.mentions() {
+    /// The mentions that count, each with its row and its place in the file.
+    fn scored_mentions(self, rules: &MatchRules) -> Vec<(u32, u32, &'a Mention)> {
+        let Some(document) = self.document else {
+            return Vec::new();
+        };
+        let indexes = &self.collection.contents[document as usize].mentions;
+        let (mut scored, mut seen) = (Vec::with_capacity(indexes.len()), HashSet::default());
+        for &index in indexes {
+            let mention = &self.collection.mentions[index as usize];
             let is_repeat = rules.quirks.keeps_first_row
-                && !seen.insert((mention.label, &mention.spans, mention.is_reversed));
-            if is_repeat || !self.collection.entity_types.is_scored(mention.label) {
-                continue;
-            }
-            let label = if rules.match_type { mention.label } else { 0 };
-            let claim = |subject, text| Claim {
-                text,
-                ..Claim::new(label, subject, Origin::Mention(mention))
-            };
-            let ids: &[_] = if level.has_ids() { &mention.ids } else { &[] };
-            if level == MatchLevel::Concepts {
-                claims.extend(ids.iter().map(|id| claim(Subject::Concept(id), None)));
-            } else if !mention.is_concept_only && ids.is_empty() != level.has_ids() {
-                let is_void = mention.is_reversed && rules.quirks.is_distemist;
-                let text = (rules.match_text && !mention.text.is_empty())
-                    .then(|| comparable(&mention.text));
-                claims.push(claim(Subject::Mention(&mention.spans, ids, is_void), text));
+                && !seen.insert((mention.label, &*mention.spans, mention.is_reversed));
+            if !is_repeat && self.collection.entity_types.is_scored(mention.label) {
+                scored.push((
+                    if rules.match_type { mention.label } else { 0 },
+                    index,
+                    mention,
+                ));
             }
         }
-        claims
+        scored
+    }
+
+    /// Claims are large, so this and the next put what they are made from in order first.
+    fn of_mentions(self, level: MatchLevel, rules: &MatchRules) -> Vec<Claim<'a>> {
+        let mut mentions = self.scored_mentions(rules);
+        mentions
+            .retain(|(.., it)| !it.is_concept_only && !(level.has_ids() && it.ids().is_empty()));
+        mentions.sort_unstable_by_key(|&(label, _, mention)| (label, mention.spans[0]));
+        let claims = mentions.iter().map(|&(label, order, mention)| {
+            let ids = if level.has_ids() { mention.ids() } else { &[] };
+            let is_void = mention.is_reversed && rules.quirks.is_distemist;
+            Claim {
+                label,
+                subject: Subject::Mention(&mention.spans, ids, is_void),
+                text: (rules.match_text && !mention.text().is_empty())
+                    .then(|| comparable(mention.text())),
+                origin: Origin::Mention(mention),
+                order,
+                copy: 0,
+            }
+        });
+        claims.collect()
+    }
+
+    fn of_concepts(self, rules: &MatchRules) -> Vec<Claim<'a>> {
+        let mentions = self.scored_mentions(rules);
+        let mut concepts = Vec::<(u32, &str, u32, &Mention)>::with_capacity(mentions.len());
+        let merges = !rules.multisets.contains(&MatchLevel::Concepts);
+        for (label, order, mention) in mentions {
+            for id in mention.ids() {
+                // A concept is mostly mentioned again soon, and in the same words.
+                let mut latest = concepts.iter().rev().take(RECENT_CONCEPTS);
+                if !(merges && latest.any(|it| it.0 == label && std::ptr::eq(it.1, id.as_str()))) {
+                    concepts.push((label, id, order, mention));
+                }
+            }
+        }
+        concepts.sort_unstable_by_key(|&(label, id, order, _)| (label, id, order));
+        concepts.dedup_by(|a, b| merges && (a.0, a.1) == (b.0, b.1));
+        let claims = concepts.iter().map(|&(label, id, order, mention)| Claim {
+            order,
+            ..Claim::new(label, Subject::Concept(id), Origin::Mention(mention))
+        });
+        claims.collect()
     }
 
     fn of_relations(self, level: MatchLevel, rules: &MatchRules, gold: Side<'_>) -> Vec<Claim<'a>> {
@@ -183,7 +241,7 @@ impl<'a> Side<'a> {
         let skipped = rules.quirks.skipped_pairs.as_deref();
         let gold_types: HashMap<&str, u32> = (skipped.iter())
             .flat_map(|_| gold.mentions())
-            .flat_map(|mention| mention.ids.iter().map(|id| (&**id, mention.label)))
+            .flat_map(|mention| mention.ids().iter().map(|id| (&**id, mention.label)))
             .collect();
         let claim = |relation: &'a Relation| {
             let is_dropped = relation.is_impossible && !rules.impossible_pairs.counts();
@@ -239,23 +297,22 @@ pub(super) fn end_of<'a>(
 
 /// Tells equal claims apart, so that none of them is a repeat. They must be sorted.
 pub(super) fn number_copies(claims: &mut [Claim<'_>]) {
-    for equal in claims.chunk_by_mut(|a, b| a.key() == b.key() && a.text == b.text) {
+    for equal in claims.chunk_by_mut(Claim::is_like) {
         for (claim, copy) in equal.iter_mut().zip(0..) {
             claim.copy = copy;
         }
     }
 }
 
-/// Takes the repeats out of sorted claims, and gives them.
-pub(super) fn take_repeats<'a>(claims: &mut Vec<Claim<'a>>) -> Vec<Claim<'a>> {
-    let mut repeats = Vec::new();
+/// Takes the repeats out of sorted claims, and gives them to `take`.
+pub(super) fn take_repeats<'a>(claims: &mut Vec<Claim<'a>>, mut take: impl FnMut(&Claim<'a>)) {
     claims.dedup_by(|later, first| {
-        let is_repeat =
-            later.key() == first.key() && later.text == first.text && later.copy == first.copy;
-        repeats.extend(is_repeat.then(|| later.clone()));
+        let is_repeat = later.is_like(first) && later.copy == first.copy;
+        if is_repeat {
+            take(later);
+        }
         is_repeat
     });
-    repeats
 }
 
 /// The rows of a measure's table.

@@ -1,27 +1,33 @@
 //! Gathers the records of a file, and logs what is wrong with any one of them.
 
+use std::borrow::Cow;
 use std::collections::VecDeque;
 use std::io;
+use std::ops::Range;
+use std::sync::Arc;
 
 use foldhash::HashMap;
 
 use super::adjustments::Adjustments;
+use super::few::Few;
+use super::footprint::{Footprint, RECORD_BYTES};
+use super::saved_lines::SavedLines;
 use super::scheme::Spans;
 use super::texts::{TextIds, Texts};
+use super::wordings::{Wording, Wordings};
 use crate::engine::CodeList;
 use crate::engine::{IdPolicy, Spellings};
 use crate::formats::annotated;
 use crate::formats::annotated::{
     AttributeRecord, End, EventRecord, Found, MentionRecord, Novelty, Passage, Referent,
-    RelationRecord, Role, Sink, Span, Text, Token,
+    RelationRecord, Role, Sink, Span, Text, Tokens,
 };
 use crate::formats::cells::list_in;
-use crate::human_bytes;
 use crate::index::{Documents, same_label};
 use crate::input::{ReadOptions, Source, Stop};
-use crate::kinds::spans::align::Aligner;
-use crate::kinds::spans::identifiers;
-use crate::kinds::spans::records::{Argument, Collection, Content, Mention, Relation, SavedLines};
+use crate::kinds::spans::align::{Aligner, Placed};
+use crate::kinds::spans::identifiers::{self, Id};
+use crate::kinds::spans::records::{Argument, Collection, Content, Mention, Relation};
 use crate::kinds::spans::types::Types;
 use crate::metrics::MatchLevel;
 use crate::problems::catalogue::codes::INVALID_CODE;
@@ -31,12 +37,12 @@ use crate::problems::catalogue::spans::{
 };
 use crate::problems::log::{Line, ProblemLog};
 use crate::problems::wording::quoted;
-use crate::problems::{Code, Problem};
 
-/// Unlike rows of relations, annotations are matched in memory.
-const MAX_HELD_BYTES: u64 = 2_000_000_000;
-/// About what a record takes beside its strings.
-const RECORD_BYTES: u64 = 200;
+/// The blanks that may stand for what a file leaves out between passages, beside as many as its
+/// texts and the released ones are long.
+const GAP_BYTES: usize = 50_000_000;
+/// About what one pair of ids takes as a relation.
+const PAIR_BYTES: usize = 100;
 /// Ids at one end of a relation, which multiply with those at the other.
 const MAX_IDS_AT_AN_END: usize = 100;
 
@@ -62,13 +68,17 @@ struct Collector<'a> {
     released: Texts<'a>,
     collection: Collection,
     places: SavedLines,
-    passages: Vec<Vec<Passage>>,
-    /// The id of the last record's document, as it was written.
-    last: Option<(String, u32)>,
+    wordings: Wordings,
+    /// Those that are the released ones are not copied.
+    passages: Vec<Vec<Passage<'a>>>,
+    /// The last record's document, and its id as it was written.
+    last: Option<u32>,
+    last_id: String,
     aligner: Aligner<'a>,
+    placed: Placed,
     annotations: u64,
     sentences: u64,
-    held_bytes: u64,
+    footprint: Footprint,
 }
 
 pub(super) fn collect(
@@ -92,17 +102,21 @@ pub(super) fn collect(
             mentions: Vec::new(),
             relations: Vec::new(),
             attribute_sets: Vec::new(),
+            set_of_mention: HashMap::default(),
             entity_types: scheme.entity_types.clone(),
             relation_types: scheme.relation_types.clone(),
             attribute_names: scheme.attribute_names.clone(),
         },
         places: SavedLines::default(),
         passages: Vec::new(),
+        wordings: Wordings::default(),
         last: None,
+        last_id: String::new(),
         aligner: Aligner::new(released),
+        placed: Placed::default(),
         annotations: 0,
         sentences: 0,
-        held_bytes: 0,
+        footprint: Footprint::default(),
     };
     let (found, mut log) = annotated::read(source, role, scheme.format, options, &mut collector)?;
     let Collector {
@@ -113,10 +127,23 @@ pub(super) fn collect(
     if let Some(problem) = collector.aligner.verdict() {
         log.abort(problem.in_file(source.name()));
     }
+    let mut adjustments = collector.adjustments;
+    adjustments.marked.sort_unstable();
+    adjustments.marked.dedup();
+    let mut blanks = GAP_BYTES;
     for (document, passages) in (0..).zip(collector.passages) {
         let content = &mut collection.contents[document as usize];
-        let fits;
-        (content.text, fits) = Text::join(passages);
+        let given = released.of(&collection.documents.id(document));
+        let given = given.map_or("", Text::as_str);
+        blanks += given.len() + passages.iter().map(|it| it.text.len()).sum::<usize>();
+        let (text, fits) = Text::join(passages, &mut blanks);
+        let is_released = role == Role::Run
+            && !given.is_empty()
+            && text.as_str() == given
+            && adjustments.marked.binary_search(&document).is_err();
+        if !is_released {
+            content.text = text;
+        }
         if !fits {
             let line = places.visit(&content.place, &mut log);
             log.add_with(&MISFITTING_TEXT, line, || {
@@ -124,9 +151,7 @@ pub(super) fn collect(
             });
         }
     }
-    collector
-        .adjustments
-        .apply(&mut collection, role, released, &places, &mut log);
+    adjustments.apply(&mut collection, role, released, &places, &mut log);
     Ok(Collected {
         collection,
         places,
@@ -139,8 +164,8 @@ pub(super) fn collect(
 
 impl Sink for Collector<'_> {
     fn document(&mut self, written: &str, line: Line<'_>, log: &mut ProblemLog) -> Option<u32> {
-        if let Some((_, document)) = self.last.as_ref().filter(|(last, _)| last == written) {
-            return Some(*document);
+        if self.last.is_some() && self.last_id == written {
+            return self.last;
         }
         if self.role != Role::Run {
             self.spellings.add(written, line, log);
@@ -155,8 +180,9 @@ impl Sink for Collector<'_> {
                 ..Content::default()
             });
         }
-        self.last = Some((written.to_owned(), document));
-        Some(document)
+        written.clone_into(&mut self.last_id);
+        self.last = Some(document);
+        self.last
     }
 
     fn document_with_text(
@@ -229,10 +255,29 @@ impl Sink for Collector<'_> {
         self.released.standoff?.get(&released).cloned()
     }
 
-    fn passage(&mut self, document: u32, passage: Passage) {
-        self.held_bytes += RECORD_BYTES + Text::padding(passage.position);
-        self.held_bytes += (passage.text.len() + passage.kind.len()) as u64;
-        self.passages[document as usize].push(passage);
+    fn passage(&mut self, document: u32, passage: Passage<'_>) {
+        (self.footprint).hold(RECORD_BYTES + passage.text.len() + passage.kind.len());
+        let earlier = &mut self.passages[document as usize];
+        // A table can have the document's text in each of its rows.
+        let is_repeat =
+            |it: &Passage<'_>| it.position == passage.position && it.text == passage.text;
+        if earlier.last().is_some_and(is_repeat) {
+            return;
+        }
+        let released = self.released.of(&self.collection.documents.id(document));
+        let text = match released.and_then(|text| text.section(earlier.len())) {
+            Some(same) if same == passage.text => Cow::Borrowed(same),
+            _ => Cow::Owned(passage.text.into_owned()),
+        };
+        if earlier.is_empty() {
+            // A sentence is one passage, and an abstract with its title two.
+            earlier.reserve_exact(if passage.kind.is_empty() { 1 } else { 2 });
+        }
+        earlier.push(Passage {
+            position: passage.position,
+            kind: passage.kind,
+            text,
+        });
     }
 
     fn mention(
@@ -273,24 +318,28 @@ impl Sink for Collector<'_> {
             start: span.start.min(span.end),
             end: span.start.max(span.end),
         };
-        let mut spans: Vec<_> = record.spans.iter().map(in_order).collect();
+        let spans = record.spans.iter().map(in_order);
         // The text follows the order of the fragments as written, so it would no longer fit.
-        let text = if spans.is_sorted() { record.text } else { "" };
-        spans.sort_unstable();
-        spans.dedup();
+        let text = if spans.clone().is_sorted() {
+            record.text
+        } else {
+            ""
+        };
         let mention = Mention {
             document,
             label,
-            is_concept_only: spans.is_empty() || (record.is_part && !quirks.keeps_parts),
+            is_concept_only: record.spans.is_empty() || (record.is_part && !quirks.keeps_parts),
             is_reversed: reversed.is_some(),
-            spans: spans.into(),
-            text: text.into(),
-            ids: self.ids(&record, log),
-            attribute_set: None,
+            spans: Few::distinct(spans),
+            wording: self.wording(text, &record, log),
             place: self.places.keep(line, log),
         };
-        let id_bytes: usize = mention.ids.iter().map(|id| id.len() + 48).sum();
+        let id_bytes: usize = mention.ids().iter().map(|id| id.len() + 48).sum();
         self.hold(text.len() + id_bytes + size_of_val(record.spans), line);
+        if record.repeats_ids {
+            let cells = record.ids.iter().map(|cell| cell.len() + 1);
+            self.footprint.name(1, id_bytes.max(cells.sum()));
+        }
         let index = self.collection.mentions.len() as u32;
         self.collection.mentions.push(mention);
         if !record.passage.is_empty() {
@@ -305,6 +354,10 @@ impl Sink for Collector<'_> {
 
     fn relation(&mut self, document: u32, record: RelationRecord<'_>, log: &mut ProblemLog) {
         self.annotations += 1;
+        // A BioC document is checked only once all its relations are in.
+        if self.footprint.is_too_large() {
+            return;
+        }
         let line = record.line;
         let types = &mut self.collection.relation_types;
         let is_negative = |label: &String| same_label(label, record.label);
@@ -319,71 +372,77 @@ impl Sink for Collector<'_> {
         let Some(label) = find_type(types, record.label, line, log) else {
             return;
         };
-        let [firsts, seconds] = record.ends.map(|end| self.arguments(end));
-        if firsts.len().max(seconds.len()) > MAX_IDS_AT_AN_END {
+        let ends = record.ends.map(|end| self.arguments(end));
+        let [first_bytes, second_bytes] =
+            (ends.each_ref()).map(|ends| self.bytes_of(ends.as_deref().unwrap_or_default()));
+        let [Some(firsts), Some(seconds)] = ends else {
+            self.footprint.name(1, first_bytes + second_bytes);
             return log.add(&TOO_MANY_IDS, line);
+        };
+        let pairs = firsts.len() * seconds.len();
+        let bytes = pairs * PAIR_BYTES + first_bytes * seconds.len() + second_bytes * firsts.len();
+        self.footprint.name(1, bytes);
+        self.hold(0, line);
+        if self.footprint.is_too_large() {
+            return;
         }
-        let place = self.places.keep(line, log);
+        let (place, novelty) = (self.places.keep(line, log), Novelty::parse(record.remark));
         for first in &firsts {
             for second in &seconds {
-                let ends = [first.clone(), second.clone()];
-                let bytes = ends.each_ref().map(|end| match end {
-                    Argument::Concept(name) | Argument::Missing(name) => name.len(),
-                    Argument::Mention(_) => 0,
-                });
-                self.hold(bytes.iter().sum(), line);
                 let index = self.collection.relations.len() as u32;
                 (self.collection.contents[document as usize].relations).push(index);
                 self.collection.relations.push(Relation {
-                    document,
                     label,
-                    ends,
+                    ends: [first.clone(), second.clone()],
                     types: [None; 2],
-                    novelty: Novelty::parse(record.remark),
+                    novelty,
                     is_impossible: false,
-                    place: place.clone(),
+                    place,
                 });
-            }
-            if self.held_bytes > MAX_HELD_BYTES {
-                return;
             }
         }
     }
 
     fn attributes(&mut self, of: Referent, records: &[AttributeRecord<'_>], log: &mut ProblemLog) {
-        self.held_bytes += RECORD_BYTES * records.len() as u64;
-        self.held_bytes += self.collection.add_attributes(of, records, log);
+        let own = records.iter().map(|it| RECORD_BYTES + it.value.len());
+        self.footprint.hold(own.sum());
+        let named = self.collection.add_attributes(of, records, log);
+        self.footprint.name(records.len(), named);
     }
 
     fn event(&mut self, record: EventRecord<'_>, log: &mut ProblemLog) {
-        self.held_bytes += RECORD_BYTES * (1 + record.arguments.len() as u64);
-        self.held_bytes += self.collection.add_event(&record, log);
+        let parts = 1 + record.arguments.len();
+        self.footprint.hold(RECORD_BYTES * parts);
+        let named = self.collection.add_event(&record, log);
+        self.footprint.name(parts, named);
     }
 
-    fn sentence(&mut self, tokens: &[Token], log: &mut ProblemLog) -> Result<(), Stop> {
+    fn sentence(&mut self, tokens: &Tokens, log: &mut ProblemLog) -> Result<(), Stop> {
         self.sentences += 1;
-        let placed = self.aligner.place(tokens, log)?;
-        for stretch in placed {
-            let tokens = &tokens[stretch.tokens];
-            let Some(document) = self.document(&stretch.document, tokens[0].line(), log) else {
+        let mut placed = std::mem::take(&mut self.placed);
+        self.aligner.place(tokens, &mut placed, log)?;
+        let mut chunks = tokens.chunks.as_slice();
+        for stretch in placed.stretches.drain(..) {
+            let Range { start, end } = stretch.tokens;
+            // A chunk that goes on in the next document is a mention in each.
+            chunks = &chunks[chunks.partition_point(|chunk| chunk.tokens.end <= start)..];
+            let Some(document) = self.document(&stretch.document, tokens.line(start), log) else {
                 continue;
             };
-            if let Some(passage) = stretch.passage {
-                self.passage(document, passage);
+            if stretch.is_new {
+                self.passage(document, Passage::whole(tokens.sentence()));
             }
-            let mut spans = stretch.spans.as_slice();
-            for chunk in tokens.chunk_by(|_, next| !next.starts_chunk) {
-                let span = Span {
-                    start: spans[0].start,
-                    end: spans[chunk.len() - 1].end,
-                };
-                spans = &spans[chunk.len()..];
-                if let Some(label) = &chunk[0].label {
-                    let line = chunk[0].line();
-                    self.mention(document, MentionRecord::new(line, label, &[span], ""), log);
-                }
+            for chunk in chunks.iter().take_while(|chunk| chunk.tokens.start < end) {
+                let (first, last) = (chunk.tokens.start.max(start), chunk.tokens.end.min(end) - 1);
+                let spans = [Span {
+                    start: placed.spans[first].start,
+                    end: placed.spans[last].end,
+                }];
+                let mention = MentionRecord::new(tokens.line(first), &chunk.label, &spans, "");
+                self.mention(document, mention, log);
             }
         }
+        self.placed = placed;
         Ok(())
     }
 
@@ -393,29 +452,53 @@ impl Sink for Collector<'_> {
     }
 
     fn check(&self, log: &ProblemLog) -> Result<(), Stop> {
-        if self.held_bytes <= MAX_HELD_BYTES {
-            return log.check_error_limit();
+        match self.footprint.is_too_large() {
+            true => Err(self.footprint.refusal().into()),
+            false => log.check_error_limit(),
         }
-        let message = format!(
-            "The file's texts and annotations take more than the limit of {} in memory.",
-            human_bytes(MAX_HELD_BYTES)
-        );
-        let fix = "Leave out the texts, and the documents that the task did not release.";
-        Err(Problem::error(Code::TooManyAnnotations, message, fix).into())
     }
 }
 
 impl Collector<'_> {
     fn hold(&mut self, bytes: usize, line: Line<'_>) {
         let excerpt = line.text.len().min(SavedLines::EXCERPT_BYTES);
-        self.held_bytes += RECORD_BYTES + (bytes + excerpt) as u64;
+        self.footprint.hold(RECORD_BYTES + bytes + excerpt);
     }
 
-    fn ids(&self, record: &MentionRecord<'_>, log: &mut ProblemLog) -> Box<[Box<str>]> {
+    fn wording(
+        &mut self,
+        text: &str,
+        record: &MentionRecord<'_>,
+        log: &mut ProblemLog,
+    ) -> Arc<Wording> {
+        let written = match record.ids {
+            [] if text.is_empty() => return self.wordings.blank.clone(),
+            [] => Some((text, "", None)),
+            [cell] => Some((text, *cell, record.namespace)),
+            _ => None,
+        };
+        if let Some(known) = written.and_then(|written| self.wordings.find(written)) {
+            return known;
+        }
+        let (ids, is_flawed) = self.ids(record, log);
+        let wording = Arc::new(Wording {
+            text: text.into(),
+            ids,
+        });
+        // A flaw must be logged for each line that has it.
+        if let Some(written) = written.filter(|_| !is_flawed) {
+            self.wordings.remember(written, wording.clone());
+        }
+        wording
+    }
+
+    /// Also says whether anything was logged.
+    fn ids(&self, record: &MentionRecord<'_>, log: &mut ProblemLog) -> (Few<Id>, bool) {
         let quirks = &self.scheme.rules.quirks;
         if record.namespace.is_some() && record.namespace == quirks.ignored_namespace.as_deref() {
-            return Box::default();
+            return Default::default();
         }
+        let mut is_flawed = false;
         let mut ids = Vec::with_capacity(1);
         let fields = record.ids.iter().flat_map(|&cell| {
             let list = list_in(cell);
@@ -427,6 +510,7 @@ impl Collector<'_> {
         for field in fields {
             if identifiers::is_rounded(field) && self.scores_ids() {
                 log.add_with(&ROUNDED_ID, record.line, || quoted(field));
+                is_flawed = true;
             }
             let separators = &self.scheme.id_separators;
             ids.extend(identifiers::split(
@@ -443,23 +527,27 @@ impl Collector<'_> {
         };
         if self.released.codes.is_some_and(|codes| !is_listed(codes)) {
             log.add_with(&INVALID_CODE, record.line, || quoted(&ids.join("+")));
-            ids.clear();
+            return (Few::default(), true);
         }
-        ids.sort_unstable();
-        ids.dedup();
-        ids.into()
+        (Few::distinct(ids), is_flawed)
     }
 
-    /// What an end stands for in this task: never nothing.
-    fn arguments(&self, end: End<'_>) -> Vec<Argument> {
+    /// What an end stands for in this task: never nothing. None if that is too many ids.
+    fn arguments(&self, end: End<'_>) -> Option<Vec<Argument>> {
         let scheme = self.scheme;
-        let (concepts, name): (Vec<_>, &str) = match end {
+        let concepts = |ids: &mut dyn Iterator<Item = Id>| {
+            Vec::from_iter(ids.take(MAX_IDS_AT_AN_END + 1).map(Argument::Concept))
+        };
+        let (concepts, name) = match end {
             End::Mention(index) if scheme.relates_mentions => {
-                return vec![Argument::Mention(index)];
+                return Some(vec![Argument::Mention(index)]);
             }
             End::Mention(index) => {
                 let mention = &self.collection.mentions[index as usize];
-                (mention.ids.to_vec(), &mention.text)
+                if mention.ids().len() > MAX_IDS_AT_AN_END {
+                    return None;
+                }
+                (concepts(&mut mention.ids().iter().cloned()), mention.text())
             }
             End::Concept(id) if !scheme.relates_mentions => {
                 let separators = match scheme.splits_relation_ids {
@@ -467,16 +555,27 @@ impl Collector<'_> {
                     false => "",
                 };
                 (
-                    identifiers::split(id, separators, None, false).collect(),
+                    concepts(&mut identifiers::split(id, separators, None, false)),
                     id,
                 )
             }
             End::Concept(name) | End::Missing(name) => (Vec::new(), name),
         };
         if concepts.is_empty() {
-            return vec![Argument::Missing(name.into())];
+            return Some(vec![Argument::Missing(name.into())]);
         }
-        concepts.into_iter().map(Argument::Concept).collect()
+        Some(concepts).filter(|all| all.len() <= MAX_IDS_AT_AN_END)
+    }
+
+    fn bytes_of(&self, ends: &[Argument]) -> usize {
+        let bytes = ends.iter().map(|end| match end {
+            Argument::Concept(id) => id.len(),
+            Argument::Missing(name) => name.len(),
+            Argument::Mention(index) => {
+                size_of_val(&*self.collection.mentions[*index as usize].spans)
+            }
+        });
+        bytes.sum()
     }
 }
 

@@ -1,7 +1,6 @@
 //! Adds a file's attributes and events to its collection.
 //!
-//! Each function gives the bytes to count against the file's limit. A mention counts again each time
-//! that it is named, so that naming a huge one many times cannot make matching slow.
+//! Each function gives the bytes of what is named, which count again each time.
 
 use super::collect::find_type;
 use super::records::{Attribute, AttributeSet, Collection, Event};
@@ -21,7 +20,7 @@ impl Collection {
         of: Referent,
         records: &[AttributeRecord<'_>],
         log: &mut ProblemLog,
-    ) -> u64 {
+    ) -> usize {
         let named = records.iter().filter_map(|record| {
             let name = find_type(&mut self.attribute_names, record.name, record.line, log)?;
             let value = composed(record.value).into();
@@ -40,21 +39,21 @@ impl Collection {
         }
         let attributes: Box<[_]> = named.into_iter().map(|(it, _)| it).collect();
         let index = self.attribute_sets.len() as u32;
-        let mention = &mut self.mentions[of.mention as usize];
+        let mention = &self.mentions[of.mention as usize];
         if !of.is_event {
-            mention.attribute_set = Some(index);
+            self.set_of_mention.insert(of.mention, index);
         }
         let content = &mut self.contents[mention.document as usize];
         content.attribute_sets.push(index);
-        let bytes = attributes.len() * size_of_val(&*mention.spans) + bytes_of(&attributes);
+        let bytes = attributes.len() * size_of_val(&*mention.spans);
         self.attribute_sets.push(AttributeSet {
             mention: of.mention,
             attributes,
         });
-        bytes as u64
+        bytes
     }
 
-    pub(super) fn add_event(&mut self, record: &EventRecord<'_>, log: &mut ProblemLog) -> u64 {
+    pub(super) fn add_event(&mut self, record: &EventRecord<'_>, log: &mut ProblemLog) -> usize {
         let trigger = &self.mentions[record.trigger as usize];
         let trigger_bytes = size_of_val(&*trigger.spans);
         let argument_bytes = record.arguments.iter().map(|&(role, referent)| {
@@ -75,7 +74,7 @@ impl Collection {
             trigger: record.trigger,
             arguments,
         });
-        bytes as u64
+        bytes
     }
 }
 

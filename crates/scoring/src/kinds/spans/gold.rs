@@ -3,6 +3,7 @@
 use std::io;
 
 use foldhash::HashMap;
+use rayon::prelude::*;
 
 use super::claims::{Side, labels};
 use super::matching::Matched;
@@ -23,6 +24,9 @@ use crate::tallies::{MeasureTallies, NO_LABEL, Tally};
 
 /// The row of predictions for unknown documents, where they count. No id has a space.
 const OTHER_DOCUMENTS: &str = "other documents";
+const DOCUMENTS_IN_A_BATCH: usize = 2048;
+/// How many of a document's latest cells are searched for a label.
+const LABELS_MERGED: usize = 8;
 
 #[derive(Debug)]
 pub(crate) struct Gold {
@@ -173,7 +177,8 @@ pub(super) fn outcomes(
         .find(|level| level.name() == measure)
         .map(|&level| {
             let labels = &labels(&run, level, rules);
-            let each = scorer.sides(&run, level).flat_map(|(row, sides)| {
+            let mut outcomes = Vec::new();
+            for (row, sides) in scorer.sides(&run, level) {
                 let document = &scorer.scope.tallied()[row as usize];
                 let scene = Scene {
                     document,
@@ -183,9 +188,10 @@ pub(super) fn outcomes(
                     rules,
                     labels,
                 };
-                scene.outcomes(&scorer.matched(row, sides, level))
-            });
-            each.collect()
+                scene.add_outcomes(&scorer.matched(row, sides, level), &mut outcomes);
+            }
+            outcomes.shrink_to_fit();
+            outcomes
         }))
 }
 
@@ -438,24 +444,38 @@ impl Scorer<Spans> {
 
     /// An unknown document is not an empty one: its predictions are there to be counted.
     fn matched<'a>(&self, row: u32, [gold, run]: [Side<'a>; 2], level: MatchLevel) -> Matched<'a> {
-        let mut rules = self.gold.rules.clone();
-        if row as usize == self.scope.scored().len() {
-            rules.empty_documents = rules.unknown_documents;
+        if (row as usize) < self.scope.scored().len() {
+            return Matched::new(gold, run, level, &self.gold.rules);
         }
+        let mut rules = self.gold.rules.clone();
+        rules.empty_documents = rules.unknown_documents;
         Matched::new(gold, run, level, &rules)
     }
 
     fn cells(&self, run: &Collection, level: MatchLevel) -> Vec<(u32, u32, Tally)> {
-        let mut cells: Vec<(u32, u32, Tally)> = Vec::new();
-        for (row, sides) in self.sides(run, level) {
-            for (label, tally) in self.matched(row, sides, level).tallies() {
-                match cells.last_mut() {
-                    Some(last) if (last.0, last.1) == (row, label) => last.2 += tally,
-                    _ => cells.push((row, label, tally)),
+        let of_batch = |batch: &[(u32, [Side<'_>; 2])]| {
+            let mut cells: Vec<(u32, u32, Tally)> = Vec::new();
+            for &(row, sides) in batch {
+                let first = cells.len();
+                for (label, tally) in self.matched(row, sides, level).tallies() {
+                    // Tallies merge any cells that are left apart here.
+                    let mut latest = cells[first..].iter_mut().rev().take(LABELS_MERGED);
+                    match latest.find(|cell| cell.1 == label) {
+                        Some(cell) => cell.2 += tally,
+                        None => cells.push((row, label, tally)),
+                    }
                 }
             }
+            cells
+        };
+        let sides = Vec::from_iter(self.sides(run, level));
+        // A small task never starts a thread.
+        match sides.len() <= DOCUMENTS_IN_A_BATCH {
+            true => of_batch(&sides),
+            false => {
+                Vec::from_par_iter(sides.par_chunks(DOCUMENTS_IN_A_BATCH).map(of_batch)).concat()
+            }
         }
-        cells
     }
 
     /// A scored document with no gold and no prediction is right, unless empty ones are ignored.

@@ -1,5 +1,9 @@
 //! Concept ids, however they are joined and prefixed.
 
+use compact_str::{CompactString, format_compact};
+
+pub(super) type Id = CompactString;
+
 /// What corpora and data frames write for "no id".
 const NO_ID: [&str; 8] = ["", "-1", "-", "none", "null", "nan", "na", "n/a"];
 
@@ -9,7 +13,7 @@ pub(super) fn split<'a>(
     separators: &'a str,
     namespace: Option<&'a str>,
     dash_is_id: bool,
-) -> impl Iterator<Item = Box<str>> {
+) -> impl Iterator<Item = Id> {
     // The plus of a rounded number, as in 1.2E+08, joins nothing.
     let separators = if is_rounded(field) { "" } else { separators };
     let parts = field.split(move |c| c == '\n' || separators.contains(c));
@@ -30,7 +34,7 @@ pub(super) fn is_rounded(field: &str) -> bool {
 }
 
 /// MeSH ids lose their prefix, since corpora differ on it. Other prefixes go into capitals.
-fn canonical(id: &str, namespace: Option<&str>) -> Option<Box<str>> {
+fn canonical(id: &str, namespace: Option<&str>) -> Option<Id> {
     let is_name = |prefix: &str| prefix.bytes().all(|byte| byte.is_ascii_alphabetic());
     let (prefix, id) = match id.split_once(':') {
         Some((prefix, rest)) if !prefix.is_empty() && is_name(prefix) => {
@@ -46,7 +50,7 @@ fn canonical(id: &str, namespace: Option<&str>) -> Option<Box<str>> {
     let id = (id.strip_suffix(".0").filter(|whole| is_long_number(whole))).unwrap_or(id);
     Some(match prefix {
         Some(prefix) if !prefix.eq_ignore_ascii_case("mesh") => {
-            format!("{}:{id}", prefix.to_ascii_uppercase()).into()
+            format_compact!("{}:{id}", prefix.to_ascii_uppercase())
         }
         _ if id.strip_prefix(['c', 'd']).is_some_and(is_long_number) => {
             id.to_ascii_uppercase().into()

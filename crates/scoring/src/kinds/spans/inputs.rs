@@ -47,7 +47,10 @@ fn gives_away(texts: &Collection, level: MatchLevel) -> bool {
         // Attributes are the values of arguments.
         MatchLevel::Events => texts.event_count() > 0 || !texts.attribute_sets.is_empty(),
         _ if level.is_of_attributes() => !texts.attribute_sets.is_empty(),
-        _ if level.has_ids() => texts.mentions.iter().any(|mention| !mention.ids.is_empty()),
+        _ if level.has_ids() => texts
+            .mentions
+            .iter()
+            .any(|mention| !mention.ids().is_empty()),
         _ => !texts.mentions.is_empty(),
     }
 }

@@ -31,7 +31,7 @@ impl<'a> Matched<'a> {
         }
         let mut gold = gold_side.claims(level, rules, gold_side);
         let mut predicted = run.claims(level, rules, gold_side);
-        take_repeats(&mut gold);
+        take_repeats(&mut gold, |_| {});
         if !rules.empty_documents.counts() {
             predicted.retain(|claim| match rules.quirks.empty_by_label {
                 true => (gold.binary_search_by_key(&claim.label, |gold| gold.label)).is_ok(),
@@ -43,7 +43,12 @@ impl<'a> Matched<'a> {
             let in_gold = gold_side.collection.entity_types.scored().len();
             predicted.retain(|claim| (claim.label as usize) < in_gold);
         }
-        let repeats = take_repeats(&mut predicted);
+        // Many mentions of a concept are no repeat of anything.
+        let counts_repeats = rules.duplicates == Duplicates::Count && level != MatchLevel::Concepts;
+        let mut repeats = Vec::new();
+        take_repeats(&mut predicted, |it| {
+            repeats.extend(counts_repeats.then(|| it.clone()))
+        });
 
         let mut partners = same_claims(&gold, &predicted);
         let overlaps = (level.is_lenient()).then(|| Overlaps::new(&gold, &predicted, rules));
@@ -59,13 +64,10 @@ impl<'a> Matched<'a> {
                 matched.pair_counts = overlaps.pair_counts();
             }
         }
-        // Many mentions of a concept are no repeat of anything.
-        if level != MatchLevel::Concepts {
-            if level.has_ids() && !rules.misplaced_codes.counts() {
-                matched.drop_misplaced_codes();
-            }
-            matched.add_repeats(repeats, rules);
+        if level.has_ids() && level != MatchLevel::Concepts && !rules.misplaced_codes.counts() {
+            matched.drop_misplaced_codes();
         }
+        matched.add_repeats(repeats, rules);
         matched
     }
 
@@ -149,7 +151,8 @@ impl<'a> Matched<'a> {
 fn same_claims(gold: &[Claim<'_>], predicted: &[Claim<'_>]) -> Vec<Option<usize>> {
     let mut partners = vec![None; gold.len()];
     let mut is_taken = vec![false; predicted.len()];
-    for is_lenient in [false, true] {
+    let has_texts = gold.iter().chain(predicted).any(|it| it.text.is_some());
+    for is_lenient in [false, true].into_iter().take(1 + usize::from(has_texts)) {
         let mut first = 0;
         for (claim, partner) in gold
             .iter()
@@ -158,12 +161,12 @@ fn same_claims(gold: &[Claim<'_>], predicted: &[Claim<'_>]) -> Vec<Option<usize>
         {
             while predicted
                 .get(first)
-                .is_some_and(|other| other.key() < claim.key())
+                .is_some_and(|other| is_taken[first] || other.compare(claim).is_lt())
             {
                 first += 1;
             }
             let mut same =
-                (first..predicted.len()).take_while(|&at| predicted[at].key() == claim.key());
+                (first..predicted.len()).take_while(|&at| predicted[at].compare(claim).is_eq());
             *partner = same.find(|&at| {
                 let text = &predicted[at].text;
                 let is_silent = text.is_none() || claim.text.is_none();

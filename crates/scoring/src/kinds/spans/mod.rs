@@ -11,26 +11,34 @@ mod claims;
 mod collect;
 mod collect_events;
 mod differences;
+mod ends;
 mod events;
+mod few;
+mod footprint;
 mod gold;
 mod identifiers;
 mod inputs;
 mod levels;
 mod matching;
 mod offsets;
+mod openings;
 mod options;
 mod outcomes;
 mod overlap;
 mod pairing;
 mod prefixes;
 mod records;
+mod repeats;
 mod run_format;
+mod saved_lines;
 mod scheme;
 mod statements;
 #[cfg(test)]
 mod tests;
 mod texts;
 mod types;
+mod whereabouts;
+mod wordings;
 mod write;
 
 use std::io;
@@ -162,7 +170,7 @@ impl Kind for Spans {
                 document: Some(document),
             };
             let mut claims = side.claims(level, &rules, side);
-            take_repeats(&mut claims);
+            take_repeats(&mut claims, |_| {});
             let statements = claims
                 .iter()
                 .map(|claim| Statement::of(claim, collection, level, &rules));

@@ -1,13 +1,14 @@
 //! Says what became of each item of a document, pairing each miss with what was meant for it.
 
-use foldhash::HashMap;
+use std::collections::BTreeMap;
 
 use super::differences::{differences, other_values};
 use super::events::Filler;
 use super::options::MatchRules;
 use super::types::Types;
+use super::whereabouts::{GOLD, RUN, Whereabouts};
 use crate::engine::{Item, Mark, Outcome, OutcomeKind};
-use crate::formats::annotated::{Statement, Text, offsets};
+use crate::formats::annotated::{Span, Statement, Text, offsets};
 use crate::kinds::spans::claims::{Claim, Origin, Side, Subject};
 use crate::kinds::spans::matching::Matched;
 use crate::kinds::spans::overlap::{Neighbours, share_a_character};
@@ -15,8 +16,8 @@ use crate::kinds::spans::records::{Argument, Attribute, Mention};
 use crate::metrics::MatchLevel;
 use crate::problems::wording::excerpt;
 
-const GOLD: usize = 0;
-const RUN: usize = 1;
+/// More than an excerpt shows.
+const DESCRIBED_CHARACTERS: usize = 200;
 
 /// One document under one measure.
 pub(super) struct Scene<'a> {
@@ -28,9 +29,6 @@ pub(super) struct Scene<'a> {
     pub rules: &'a MatchRules,
     pub labels: &'a [String],
 }
-
-/// For each side, the mentions of each concept.
-type Concepts<'a> = [HashMap<&'a str, Vec<&'a Mention>>; 2];
 
 /// Gold claims and predictions that are still unexplained, and the pairs found so far.
 struct Pairing {
@@ -58,19 +56,12 @@ impl Pairing {
 }
 
 impl<'a> Scene<'a> {
-    pub fn outcomes(&self, matched: &Matched<'a>) -> Vec<Outcome> {
-        let concepts = self.sides.map(|side| {
-            let mut concepts: HashMap<_, Vec<_>> = HashMap::default();
-            for mention in side.mentions() {
-                for id in &mention.ids {
-                    concepts.entry(&**id).or_default().push(mention);
-                }
-            }
-            concepts
-        });
-        let pairing = self.pair_up(matched, &concepts);
+    pub fn add_outcomes(&self, matched: &Matched<'a>, outcomes: &mut Vec<Outcome>) {
+        let whereabouts = || Whereabouts::new(self.sides, matched, self.rules.match_type);
+        let pairing = self.pair_up(matched, whereabouts);
+        let (concepts, first) = (whereabouts(), outcomes.len());
         let mut is_shown = vec![false; matched.predicted.len()];
-        let mut outcomes = Vec::new();
+        outcomes.reserve(matched.gold.len() + matched.predicted.len());
         for (at, gold) in matched.gold.iter().enumerate() {
             let (predicted, kind) = match pairing.partners[at] {
                 Some((partner, kind)) => {
@@ -91,15 +82,14 @@ impl<'a> Scene<'a> {
                 outcomes.push(self.outcome(kind, None, Some(predicted), &concepts));
             }
         }
-        outcomes.sort_by_key(|outcome| {
+        outcomes[first..].sort_by_cached_key(|outcome| {
             let item = outcome.gold.as_ref().or(outcome.predicted.as_ref());
             item.and_then(|item| item.marks.first())
                 .map(|mark| mark.span.start)
         });
-        outcomes
     }
 
-    fn pair_up(&self, matched: &Matched<'a>, concepts: &Concepts<'a>) -> Pairing {
+    fn pair_up(&self, matched: &Matched<'a>, whereabouts: impl Fn() -> Whereabouts<'a>) -> Pairing {
         let (gold, predicted) = (&matched.gold, &matched.predicted);
         let right = |partner: &Option<usize>| partner.map(|at| (at, OutcomeKind::Right));
         let mut pairing = Pairing {
@@ -107,21 +97,38 @@ impl<'a> Scene<'a> {
             is_missed: matched.is_found.iter().map(|found| !found).collect(),
             is_spurious: matched.is_right.iter().map(|right| !right).collect(),
         };
-        let mut explain_by = |kind, is_meant: &dyn Fn(&Claim<'a>, &Claim<'a>) -> bool| {
-            pairing.explain(kind, |at| {
-                (0..predicted.len()).filter(move |&other| is_meant(&gold[at], &predicted[other]))
-            });
-        };
+        if !pairing.is_missed.contains(&true) || !pairing.is_spurious.contains(&true) {
+            return pairing;
+        }
         if self.level.needs_standoff() {
+            let near = Neighbours::new(predicted.iter().map(|claim| (0, anchor(claim))));
             for kind in [
                 OutcomeKind::WrongFields,
                 OutcomeKind::WrongType,
                 OutcomeKind::WrongBoundary,
             ] {
-                explain_by(kind, &|a, b| self.near_miss(a, b) == Some(kind));
+                pairing.explain(kind, |at| {
+                    let mut others = Vec::from_iter(near.of(0, anchor(&gold[at])));
+                    others.sort_unstable();
+                    others.into_iter().filter(move |&other| {
+                        self.near_miss(&gold[at], &predicted[other]) == Some(kind)
+                    })
+                });
             }
             return pairing;
         }
+        let mut alike = BTreeMap::from_iter(gold.iter().map(|claim| (gist(claim), Vec::new())));
+        for (at, claim) in predicted.iter().enumerate() {
+            if let Some(others) = alike.get_mut(&gist(claim)) {
+                others.push(at);
+            }
+        }
+        let mut explain_by = |kind, is_meant: &dyn Fn(&Claim<'a>, &Claim<'a>) -> bool| {
+            pairing.explain(kind, |at| {
+                let others = alike[&gist(&gold[at])].iter().copied();
+                others.filter(move |&other| is_meant(&gold[at], &predicted[other]))
+            });
+        };
         explain_by(OutcomeKind::WrongFields, &|a, b| {
             !differences(a, b).is_empty()
                 && (a.label == b.label || self.level == MatchLevel::PairsNovelty)
@@ -132,8 +139,9 @@ impl<'a> Scene<'a> {
         match self.level {
             MatchLevel::Concepts => {
                 // The concept of the same words.
+                let whereabouts = &whereabouts();
                 let mentions = |side: usize, claim: &Claim<'a>| {
-                    let mentions = self.mentions(side, claim, concepts);
+                    let mentions = whereabouts.of(side, claim);
                     mentions.into_iter().map(|mention| &*mention.spans)
                 };
                 let spans = predicted.iter().enumerate().flat_map(|(at, claim)| {
@@ -214,7 +222,7 @@ impl<'a> Scene<'a> {
         kind: OutcomeKind,
         gold: Option<&Claim<'a>>,
         predicted: Option<&Claim<'a>>,
-        concepts: &Concepts<'a>,
+        concepts: &Whereabouts<'a>,
     ) -> Outcome {
         let both = gold.zip(predicted).filter(|_| kind != OutcomeKind::Right);
         let is_one_sided = kind == OutcomeKind::Right && gold.zip(predicted).is_none();
@@ -235,21 +243,21 @@ impl<'a> Scene<'a> {
         }
     }
 
-    fn item(&self, side: usize, claim: &Claim<'a>, concepts: &Concepts<'a>) -> Item {
+    fn item(&self, side: usize, claim: &Claim<'a>, concepts: &Whereabouts<'a>) -> Item {
         let collection = self.sides[side].collection;
-        let mentions = self.mentions(side, claim, concepts);
-        let marks = mentions.iter().flat_map(|mention| {
+        let mentions = concepts.of(side, claim);
+        let mut marks = Vec::with_capacity(mentions.iter().map(|it| it.spans.len()).sum());
+        for mention in mentions {
             // The run's types are the gold's, and then its own.
             let entity_type = self.sides[RUN].collection.entity_types.name(mention.label);
-            mention.spans.iter().map(|span| Mark {
+            marks.extend(mention.spans.iter().map(|span| Mark {
                 span: span.start..span.end,
                 entity_type: entity_type.to_owned(),
-            })
-        });
-        let mut marks: Vec<_> = marks.collect();
+            }));
+        }
         marks.sort_by_key(|mark| (mark.span.start, mark.span.end));
         marks.dedup();
-        let concept = |id: &str| match of_concept(side, id, concepts).first() {
+        let concept = |id: &str| match concepts.of_concept(side, id).first() {
             Some(mention) => self.describe(mention, id),
             None => id.to_owned(),
         };
@@ -291,18 +299,22 @@ impl<'a> Scene<'a> {
             (Subject::Pair(..) | Subject::Argument(..), Origin::Mention(_)) => String::new(),
         };
         let key = Statement::of(claim, collection, self.level, self.rules).key();
+        // Copies have no spare room, which adds up over a million items.
         Item {
-            key,
+            key: key.as_str().into(),
             label: self.labels[claim.label as usize].clone(),
-            text,
+            text: text.as_str().into(),
             marks,
         }
     }
 
     /// As in `delirium (22-30)`. The words are those of the released text, where there is one.
     fn describe(&self, mention: &Mention, detail: &str) -> String {
-        let words = self.text.and_then(|text| text.words(&mention.spans));
-        match words.as_deref().unwrap_or(&mention.text) {
+        let words = self
+            .text
+            .and_then(|text| text.first_words(&mention.spans, DESCRIBED_CHARACTERS));
+        let own = || mention.text().chars().take(DESCRIBED_CHARACTERS).collect();
+        match words.unwrap_or_else(own).as_str() {
             "" => detail.to_owned(),
             words => format!(
                 "{} ({detail})",
@@ -325,36 +337,22 @@ impl<'a> Scene<'a> {
             &(offsets(&mention.spans) + &values.collect::<String>()),
         )
     }
-
-    /// Where a claim stands in the text.
-    fn mentions(
-        &self,
-        side: usize,
-        claim: &Claim<'a>,
-        concepts: &Concepts<'a>,
-    ) -> Vec<&'a Mention> {
-        let collection = self.sides[side].collection;
-        match (claim.subject, claim.origin) {
-            (Subject::Concept(id), Origin::Mention(first)) => {
-                let mut mentions = of_concept(side, id, concepts).to_vec();
-                mentions.retain(|mention| mention.label == first.label || !self.rules.match_type);
-                mentions
-            }
-            (_, Origin::Mention(mention)) => vec![mention],
-            (_, Origin::Argument(trigger, argument, _)) => vec![trigger, argument],
-            (_, Origin::Relation(relation)) => (relation.ends.iter())
-                .flat_map(|end| match end {
-                    Argument::Concept(id) => of_concept(side, id, concepts).to_vec(),
-                    Argument::Mention(index) => vec![&collection.mentions[*index as usize]],
-                    Argument::Missing(_) => Vec::new(),
-                })
-                .collect(),
-        }
-    }
 }
 
-/// A run of relations need not have mentions, and is then shown with the gold's.
-fn of_concept<'a, 'b>(side: usize, id: &str, concepts: &'b Concepts<'a>) -> &'b [&'a Mention] {
-    let found = concepts[side].get(id).or(concepts[GOLD].get(id));
-    found.map_or(&[], Vec::as_slice)
+/// What a prediction shares with a gold claim from which it differs only in its type or details.
+fn gist<'a>(claim: &Claim<'a>) -> Subject<'a> {
+    let Subject::Pair(ends, _) = claim.subject else {
+        return claim.subject;
+    };
+    let mut ends = ends.map(|(end, _)| (end, None));
+    ends.sort();
+    Subject::Pair(ends, None)
+}
+
+/// Where an attribute or an event stands.
+fn anchor<'a>(claim: &Claim<'a>) -> &'a [Span] {
+    match claim.subject {
+        Subject::Argument(event, ..) => event.spans,
+        _ => claim.spans(),
+    }
 }

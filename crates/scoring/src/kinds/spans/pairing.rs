@@ -6,7 +6,7 @@ use foldhash::HashMap;
 
 use super::claims::{Claim, Origin};
 use super::options::{MatchRules, Overlap};
-use super::overlap::{Neighbours, extent, maximum_matching, share_a_character};
+use super::overlap::{Neighbours, extent, share_a_character};
 use crate::formats::annotated::Span;
 use crate::kinds::assignment::assign;
 
@@ -26,16 +26,21 @@ struct Place<'a> {
 impl<'a> Overlaps<'a> {
     pub fn new(gold: &[Claim<'a>], predicted: &[Claim<'a>], rules: &MatchRules) -> Self {
         let mut classes = HashMap::default();
-        let mut place = |claim: &Claim<'a>| {
-            let next = classes.len() as u32;
-            Place {
-                class: *classes.entry(claim.class()).or_insert(next),
-                spans: match rules.touching {
-                    true => widened(claim).into(),
-                    false => claim.spans().into(),
-                },
-                order: claim.order,
+        let mut class_of = |claim: &Claim<'a>| match claim.class() {
+            // Most claims have nothing but their row, and need no look-up.
+            (label, None, [], []) => 2 * label,
+            class => {
+                let next = 2 * classes.len() as u32 + 1;
+                *classes.entry(class).or_insert(next)
             }
+        };
+        let mut place = |claim: &Claim<'a>| Place {
+            class: class_of(claim),
+            spans: match rules.touching {
+                true => widened(claim).into(),
+                false => claim.spans().into(),
+            },
+            order: claim.order,
         };
         Self {
             gold: gold.iter().map(&mut place).collect(),
@@ -52,13 +57,11 @@ impl<'a> Overlaps<'a> {
             }
             Overlap::ExactFirst => self.take_turns(partners, shared_characters),
             Overlap::OneToOne | Overlap::Any | Overlap::EachPair => {
-                let near = neighbours(&self.predicted);
-                // With as many choices as there are gold claims, one is always free.
-                let choices = |gold: &Place<'_>| {
-                    Vec::from_iter(near.of(gold.class, &gold.spans).take(self.gold.len()))
-                };
-                let edges = Vec::from_iter(self.gold.iter().map(choices));
-                maximum_matching(&edges, self.predicted.len(), partners);
+                let paired = partners.iter().flatten().count();
+                if paired < self.gold.len().min(self.predicted.len()) {
+                    let gold = |at: usize| (self.gold[at].class, &*self.gold[at].spans);
+                    neighbours(&self.predicted).match_up(gold, partners);
+                }
             }
         }
     }

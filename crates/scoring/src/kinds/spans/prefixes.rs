@@ -1,8 +1,12 @@
 //! Makes `OMIM:100200` and `100200` one id. Ids that name different vocabularies stay apart.
 
+use std::sync::Arc;
+
 use foldhash::HashMap;
 
-use super::records::{Argument, Collection};
+use super::few::Few;
+use super::identifiers::Id;
+use super::records::{Argument, Collection, Mention};
 
 /// In capitals, as ids are kept. MeSH's prefix is dropped when an id is read.
 const VOCABULARIES: &[&str] = &[
@@ -43,12 +47,17 @@ const VOCABULARIES: &[&str] = &[
 
 /// How the gold spells each id, by the id without its prefix. None where it has several prefixes.
 #[derive(Debug, Default)]
-pub(super) struct Prefixes(HashMap<Box<str>, Option<Box<str>>>);
+pub(super) struct Prefixes {
+    spellings: HashMap<Id, Option<Id>>,
+    /// Whether any of them has a prefix.
+    has_any: bool,
+}
 
 fn without_prefix(id: &str) -> Option<&str> {
-    id.split_once(':')
-        .filter(|(prefix, _)| VOCABULARIES.contains(prefix))
-        .map(|(_, bare)| bare)
+    let colon = id.bytes().position(|byte| byte == b':')?;
+    VOCABULARIES
+        .contains(&&id[..colon])
+        .then(|| &id[colon + 1..])
 }
 
 impl Prefixes {
@@ -61,13 +70,8 @@ impl Prefixes {
                 Argument::Concept(id) => Some(id),
                 _ => None,
             });
-        let mut spellings = HashMap::<Box<str>, Option<Box<str>>>::default();
-        for id in gold
-            .mentions
-            .iter()
-            .flat_map(|mention| &mention.ids)
-            .chain(ends)
-        {
+        let mut spellings = HashMap::<Id, Option<Id>>::default();
+        for id in gold.mentions.iter().flat_map(Mention::ids).chain(ends) {
             let bare = without_prefix(id).unwrap_or(id);
             match spellings.get_mut(bare) {
                 None => drop(spellings.insert(bare.into(), Some(id.clone()))),
@@ -76,32 +80,29 @@ impl Prefixes {
                 Some(_) => {}
             }
         }
-        Self(spellings)
+        let has_any = (spellings.iter()).any(|(bare, id)| id.as_ref().is_some_and(|id| id != bare));
+        Self { spellings, has_any }
+    }
+
+    /// The gold's spelling, if that is another.
+    fn respelled(&self, id: &Id) -> Option<&Id> {
+        let bare = without_prefix(id).unwrap_or(id);
+        if !self.has_any && bare.len() == id.len() {
+            return None;
+        }
+        let gold = self.spellings.get(bare)?.as_ref()?;
+        (gold != id && (**gold == *bare || **id == *bare)).then_some(gold)
     }
 
     pub fn apply(&self, collection: &mut Collection) {
-        let respell = |id: &mut Box<str>| {
-            let bare = without_prefix(id).unwrap_or(id);
-            let spelled = self
-                .0
-                .get(bare)
-                .and_then(Option::as_ref)
-                .filter(|&gold| gold != id && (**gold == *bare || **id == *bare));
-            spelled.map(|gold| id.clone_from(gold)).is_some()
-        };
+        if self.spellings.is_empty() {
+            return;
+        }
         for mention in &mut collection.mentions {
-            if mention
-                .ids
-                .iter_mut()
-                .map(respell)
-                .filter(|&changed| changed)
-                .count()
-                > 0
-            {
-                let mut ids = mention.ids.to_vec();
-                ids.sort_unstable();
-                ids.dedup();
-                mention.ids = ids.into();
+            if mention.ids().iter().any(|id| self.respelled(id).is_some()) {
+                let ids = mention.ids().iter();
+                let ids = Few::distinct(ids.map(|id| self.respelled(id).unwrap_or(id).clone()));
+                Arc::make_mut(&mut mention.wording).ids = ids;
             }
         }
         for end in collection
@@ -109,8 +110,10 @@ impl Prefixes {
             .iter_mut()
             .flat_map(|relation| &mut relation.ends)
         {
-            if let Argument::Concept(id) = end {
-                respell(id);
+            if let Argument::Concept(id) = end
+                && let Some(gold) = self.respelled(id)
+            {
+                id.clone_from(gold);
             }
         }
     }

@@ -1,11 +1,16 @@
 //! What a file of annotations holds, whatever its format.
 
-use std::ops::Range;
+use std::sync::Arc;
 
+use foldhash::HashMap;
+
+use super::few::Few;
+use super::identifiers::Id;
+use super::saved_lines::SavedLine;
+use super::types::Types;
+use super::wordings::Wording;
 use crate::formats::annotated::{Novelty, Referent, Span, Text};
 use crate::index::Documents;
-use crate::kinds::spans::types::Types;
-use crate::problems::log::{Line, ProblemLog};
 
 #[derive(Debug)]
 pub(crate) struct Collection {
@@ -16,6 +21,8 @@ pub(crate) struct Collection {
     pub(super) mentions: Vec<Mention>,
     pub(super) relations: Vec<Relation>,
     pub(super) attribute_sets: Vec<AttributeSet>,
+    /// For each mention that has attributes, their place among the sets.
+    pub(super) set_of_mention: HashMap<u32, u32>,
     pub(super) entity_types: Types,
     pub(super) relation_types: Types,
     pub(super) attribute_names: Types,
@@ -23,8 +30,9 @@ pub(crate) struct Collection {
 
 #[derive(Debug, Default)]
 pub(super) struct Content {
-    /// Empty if the file has none.
+    /// Empty if the file has none, or is a run that has the released one.
     pub text: Text,
+    /// These two leave out those of a run's repeats that can change nothing.
     pub mentions: Vec<u32>,
     pub relations: Vec<u32>,
     pub attribute_sets: Vec<u32>,
@@ -38,13 +46,8 @@ pub(super) struct Mention {
     pub document: u32,
     pub label: u32,
     /// Sorted, each with its start first. None for a concept of the whole document.
-    pub spans: Box<[Span]>,
-    /// Empty if the file does not give it.
-    pub text: Box<str>,
-    /// Sorted.
-    pub ids: Box<[Box<str>]>,
-    /// Its place among the collection's sets of attributes, if it has any.
-    pub attribute_set: Option<u32>,
+    pub spans: Few<Span>,
+    pub wording: Arc<Wording>,
     /// Whether it counts for its concepts alone.
     pub is_concept_only: bool,
     /// Whether its start and end were written the other way round.
@@ -52,9 +55,22 @@ pub(super) struct Mention {
     pub place: SavedLine,
 }
 
+impl Mention {
+    /// Empty if the file does not give it.
+    #[inline]
+    pub fn text(&self) -> &str {
+        &self.wording.text
+    }
+
+    /// Sorted.
+    #[inline]
+    pub fn ids(&self) -> &[Id] {
+        &self.wording.ids
+    }
+}
+
 #[derive(Debug)]
 pub(super) struct Relation {
-    pub document: u32,
     pub label: u32,
     pub ends: [Argument; 2],
     /// The ends' entity types, as far as the file's own mentions give them.
@@ -65,9 +81,9 @@ pub(super) struct Relation {
     pub place: SavedLine,
 }
 
-#[derive(Clone, Debug)]
+#[derive(Clone, Debug, PartialEq)]
 pub(super) enum Argument {
-    Concept(Box<str>),
+    Concept(Id),
     Mention(u32),
     /// The name of something that is not there, or cannot stand at an end in this task.
     Missing(Box<str>),
@@ -95,52 +111,6 @@ pub(super) struct Event {
     pub arguments: Box<[(Referent, Box<str>)]>,
 }
 
-/// A line of a file, kept in [`SavedLines`].
-#[derive(Clone, Debug, Default)]
-pub(super) struct SavedLine {
-    file: u32,
-    line: u64,
-    excerpt: Range<usize>,
-}
-
-/// The starts of lines, for problems that only show once the whole file is read.
-#[derive(Debug, Default)]
-pub(super) struct SavedLines {
-    files: Vec<String>,
-    excerpts: Vec<u8>,
-}
-
-impl SavedLines {
-    pub const EXCERPT_BYTES: usize = 200;
-
-    pub fn keep(&mut self, line: Line<'_>, log: &ProblemLog) -> SavedLine {
-        if self.files.last().is_none_or(|file| file != log.file()) {
-            self.files.push(log.file().to_owned());
-        }
-        let starts_character = |&end: &usize| line.text.get(end).is_none_or(|b| b & 0xc0 != 0x80);
-        let length = (0..=line.text.len().min(Self::EXCERPT_BYTES)).rfind(starts_character);
-        let start = self.excerpts.len();
-        self.excerpts.extend(&line.text[..length.unwrap_or(0)]);
-        SavedLine {
-            file: self.files.len() as u32 - 1,
-            line: line.number,
-            excerpt: start..self.excerpts.len(),
-        }
-    }
-
-    /// The line, with the log set to its file.
-    pub fn visit(&self, place: &SavedLine, log: &mut ProblemLog) -> Line<'_> {
-        let file = &self.files[place.file as usize];
-        if file != log.file() {
-            log.enter(file);
-        }
-        Line {
-            number: place.line,
-            text: &self.excerpts[place.excerpt.clone()],
-        }
-    }
-}
-
 impl Collection {
     pub(super) fn mentions_of(&self, document: u32) -> impl Iterator<Item = &Mention> {
         let indexes = self.contents[document as usize].mentions.iter();
@@ -165,8 +135,8 @@ impl Collection {
     /// The mention of an event's argument, and the attributes that are its value.
     pub(super) fn argument(&self, referent: Referent) -> (&Mention, &[Attribute]) {
         let mention = &self.mentions[referent.mention as usize];
-        let set = mention.attribute_set.filter(|_| !referent.is_event);
-        let attributes = set.map(|index| &*self.attribute_sets[index as usize].attributes);
+        let set = (self.set_of_mention.get(&referent.mention)).filter(|_| !referent.is_event);
+        let attributes = set.map(|&index| &*self.attribute_sets[index as usize].attributes);
         (mention, attributes.unwrap_or_default())
     }
 

@@ -91,7 +91,7 @@ fn items(draft: &Draft<'_>, layout: &Layout, scheme: &Spans) -> Vec<Value> {
             let others = [
                 ("text", draft.text.and_then(|text| text.words(&entity.spans))),
                 ("code", entity.ids.first().cloned()),
-                ("passage", section.filter(|_| has("passage")).map(|it| it.kind.clone())),
+                ("passage", section.filter(|_| has("passage")).map(|it| it.kind.to_string())),
             ];
             let others = others.into_iter().filter_map(|(title, value)| Some((title, json!(value?))));
             Some([("filename", json!(draft.id)), ("label", json!(entity.label))].into_iter().chain(offsets).chain(others).collect())
@@ -188,10 +188,10 @@ fn example_document(corpus: &Corpus<Spans>) -> (String, Text) {
     });
     let passage = Passage {
         position: Position::Offset(offset),
-        kind: kind.to_owned(),
-        text: words.to_owned(),
+        kind: kind.into(),
+        text: words.into(),
     };
-    (id.to_owned(), Text::join(vec![passage]).0)
+    (id.to_owned(), Text::of(passage))
 }
 
 /// The first two words as mentions, and a relation or an event that joins them.

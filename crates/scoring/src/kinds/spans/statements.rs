@@ -1,6 +1,7 @@
 //! Turns claims into statements.
 
 use super::events::Filler;
+use super::identifiers::Id;
 use super::options::MatchRules;
 use crate::formats::annotated::{Entity, Novelty, Span, Statement};
 use crate::kinds::spans::claims::{Claim, Endpoint, Origin, Subject};
@@ -115,7 +116,7 @@ impl Statement {
             (Self::Relation(label, ends, novelty), "")
         });
         let mentions =
-            mentions.map(move |mention| (Self::Mention(entity(mention)), &*mention.text));
+            mentions.map(move |mention| (Self::Mention(entity(mention)), mention.text()));
         let sets = collection.attribute_sets_of(document);
         let sets = sets.filter(|(mention, _)| collection.entity_types.is_scored(mention.label));
         let sets = sets.map(|(mention, attributes)| {
@@ -151,7 +152,7 @@ fn as_written(collection: &Collection, mention: &Mention, attributes: &[Attribut
     Entity {
         spans: mention.spans.to_vec(),
         label: collection.entity_types.name(mention.label).to_owned(),
-        ids: owned(&mention.ids),
+        ids: owned(mention.ids()),
         attributes: spelled(attributes, |it| {
             collection.attribute_names.name(it).to_owned()
         }),
@@ -167,6 +168,6 @@ fn spelled(attributes: &[Attribute], name: impl Fn(u32) -> String) -> Vec<(Strin
     spelled
 }
 
-fn owned(ids: &[Box<str>]) -> Vec<String> {
+fn owned(ids: &[Id]) -> Vec<String> {
     ids.iter().map(ToString::to_string).collect()
 }
