@@ -4,15 +4,16 @@ set -euo pipefail
 cd "$(dirname "$0")"
 mkdir -p corpus/readers
 
-# seed TASK ROLE FILE_NAME, with the file on standard input
-seed() { { echo "$*" && cat; } >"corpus/readers/$1-$2-$3"; }
+# seed TASK ROLE FILE_NAME [TIMES], with the file on standard input
+seed() { { echo "$*" && cat; } >"corpus/readers/$1-$2-$3${4-}"; }
 
 for settings in tasks/*/task.toml ../gold/demo/*/task.toml; do
   folder=$(dirname "$settings") task=$(basename "$folder")
-  sed -En 's/^(gold|entities|texts|documents) *= "(.*)"/\1 \2/p' "$settings" | while read -r role name; do
+  sed -En 's/^(gold|entities|texts|documents|codes) *= "(.*)"/\1 \2/p' "$settings" | while read -r role name; do
     seed "$task" "$role" "$name" <"$folder/$name"
     if [ "$role" = gold ]; then
       seed "$task" run "$name" <"$folder/$name"
+      { sed '$s/^/«/' "$folder/$name" && printf '»'; } | seed "$task" run "$name" 1000
       gzip <"$folder/$name" | seed "$task" run "$name.gz"
       tar -C "$folder" -c "$name" | seed "$task" parts run.tar
       python3 -m zipfile --create corpus/run.zip "$folder/$name" && seed "$task" run run.zip <corpus/run.zip
@@ -22,6 +23,11 @@ for settings in tasks/*/task.toml ../gold/demo/*/task.toml; do
 done
 for run in runs/*/* ../gold/demo/runs/*/*.[12].*; do
   task=$(basename "$(dirname "$run")") name=$(basename "$run")
-  seed "$task" run "$name" <"$run"
+  if grep -qI « "$run"; then
+    seed "$task" run "$name" 3 <"$run"
+    seed "$task" run "$name" 20000 <"$run"
+  else
+    seed "$task" run "$name" <"$run"
+  fi
 done
 seed doclens run run.json <../gold/demo/sample-doclens.json
