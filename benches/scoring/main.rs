@@ -32,8 +32,16 @@ struct Options {
     #[arg(long)]
     peer: Vec<String>,
 
+    /// Another goldboard binary, to be timed on the same files
+    #[arg(long, value_name = "BINARY")]
+    beside: Option<PathBuf>,
+
+    /// Also time the same rows as quoted CSV and as a JSON array
+    #[arg(long)]
+    forms: bool,
+
     /// Instead, time runs against a loaded task with this many released background documents
-    #[arg(long, value_name = "DOCUMENTS", conflicts_with_all = ["task", "peer"])]
+    #[arg(long, value_name = "DOCUMENTS", conflicts_with_all = ["task", "peer", "beside", "forms"])]
     loaded: Option<u64>,
 
     /// Timed runs of each command, after one that is not timed
@@ -47,6 +55,7 @@ struct Options {
 
 struct Scorer {
     name: String,
+    run: PathBuf,
     words: Vec<String>,
 }
 
@@ -64,44 +73,59 @@ fn main() -> Result<()> {
         ),
     };
     println!(
-        "| Background rows | File | Scorer | Median | Range | Peak memory | Time ÷ Goldboard's |"
+        "| Background rows | File | Scorer | Median | Range | Peak memory | Time ÷ Goldboard's on TSV |"
     );
     println!("|--:|--:|---|--:|--:|--:|--:|");
     let mut scores = Vec::new();
     for &rows in &options.rows {
         let spread = scratch.path().join("spread.tsv");
         inputs::spread(&run, rows, &spread)?;
-        let scorers = scorers(&options.peer, &task, &spread)?;
-        let report: serde_json::Value =
-            serde_json::from_slice(&scorers[0].command().stdout(Stdio::piped()).output()?.stdout)?;
-        scores.push(report["measures"].clone());
-        ensure!(
-            scores[0].is_object() && scores.last() == scores.first(),
-            "the scores are missing or have changed"
-        );
-        let case = format!(
-            "{rows} | {:.1} MB",
-            fs::metadata(&spread)?.len() as f64 / 1e6
-        );
-        compare(&case, &scorers, options.repeats.into())?;
+        let mut runs = vec![spread.clone()];
+        if options.forms {
+            runs.extend(inputs::other_forms(&spread)?);
+        }
+        let mut scorers = goldboards(options.beside.as_deref(), &task, &runs);
+        for scorer in &scorers {
+            let report: serde_json::Value =
+                serde_json::from_slice(&scorer.command().stdout(Stdio::piped()).output()?.stdout)?;
+            scores.push(report["measures"].clone());
+            ensure!(
+                scores[0].is_object() && scores.last() == scores.first(),
+                "the scores of {} are missing or have changed",
+                scorer.name
+            );
+        }
+        let counting = "wc -l=wc -l {run}".to_owned();
+        scorers.extend(peers(
+            &[&[counting], &options.peer[..]].concat(),
+            &task,
+            &spread,
+        )?);
+        compare(rows, &scorers, options.repeats.into())?;
     }
     Ok(())
 }
 
-/// Goldboard first.
-fn scorers(peers: &[String], task: &Path, run: &Path) -> Result<Vec<Scorer>> {
-    let [folder, run] = [task, run].map(|path| path.display().to_string());
-    let words = [
-        env!("CARGO_BIN_EXE_goldboard"),
-        "score",
-        "--json",
-        &folder,
-        &run,
-    ];
-    let mut scorers = vec![Scorer {
-        name: "goldboard".into(),
-        words: words.map(str::to_owned).into(),
-    }];
+/// This build on each run, and then the other binary.
+fn goldboards(beside: Option<&Path>, task: &Path, runs: &[PathBuf]) -> Vec<Scorer> {
+    let own = Path::new(env!("CARGO_BIN_EXE_goldboard"));
+    let mut scorers = Vec::new();
+    for (name, binary) in [("goldboard", Some(own)), ("the other goldboard", beside)] {
+        let Some(binary) = binary else { continue };
+        for run in runs {
+            let [binary, task, file] = [binary, task, run].map(|path| path.display().to_string());
+            scorers.push(Scorer {
+                name: format!("{name}, {}", run.extension().unwrap_or_default().display()),
+                run: run.clone(),
+                words: vec![binary, "score".into(), "--json".into(), task, file],
+            });
+        }
+    }
+    scorers
+}
+
+fn peers(peers: &[String], task: &Path, run: &Path) -> Result<Vec<Scorer>> {
+    let mut scorers = Vec::new();
     let files = TaskSpec::from_folder(task)?.files;
     let fill = |word: &str| {
         let with_file = |word: String, (role, file): (&FileRole, &Source)| {
@@ -110,7 +134,9 @@ fn scorers(peers: &[String], task: &Path, run: &Path) -> Result<Vec<Scorer>> {
                 &file.path().display().to_string(),
             )
         };
-        files.iter().fold(word.replace("{run}", &run), with_file)
+        files
+            .iter()
+            .fold(word.replace("{run}", &run.display().to_string()), with_file)
     };
     for peer in peers {
         let (name, command) = peer
@@ -119,6 +145,7 @@ fn scorers(peers: &[String], task: &Path, run: &Path) -> Result<Vec<Scorer>> {
             .context("--peer takes NAME=COMMAND")?;
         scorers.push(Scorer {
             name: name.into(),
+            run: run.to_owned(),
             words: command.split_whitespace().map(fill).collect(),
         });
     }
@@ -126,7 +153,7 @@ fn scorers(peers: &[String], task: &Path, run: &Path) -> Result<Vec<Scorer>> {
 }
 
 /// The scorers take turns, so that a busy moment of the machine falls on all of them.
-fn compare(case: &str, scorers: &[Scorer], repeats: usize) -> Result<()> {
+fn compare(rows: u64, scorers: &[Scorer], repeats: usize) -> Result<()> {
     let peaks = scorers
         .iter()
         .map(Scorer::peak_memory)
@@ -147,7 +174,8 @@ fn compare(case: &str, scorers: &[Scorer], repeats: usize) -> Result<()> {
             format!("{:.0} MB", bytes as f64 / 1e6)
         });
         println!(
-            "| {case} | {} | {median:.1} ms | {least:.1} to {most:.1} | {peak} | {:.1} |",
+            "| {rows} | {:.1} MB | {} | {median:.1} ms | {least:.1} to {most:.1} | {peak} | {:.2} |",
+            fs::metadata(&scorer.run)?.len() as f64 / 1e6,
             scorer.name,
             median / ours
         );
