@@ -15,6 +15,9 @@ pub(crate) fn list_in(cell: &str) -> Option<Vec<&str>> {
     let mut rest = brackets
         .iter()
         .find_map(|(open, close)| cell.strip_prefix(open)?.strip_suffix(close))?;
+    let is_of_a_number = |c: char| c.is_ascii_digit() || ". ".contains(c);
+    // NumPy puts only spaces between numbers.
+    let numbers = rest.len() - rest.trim_end_matches(is_of_a_number).len();
     let mut items = Vec::new();
     loop {
         rest = rest.trim_start_matches(|c: char| c.is_whitespace() || ",;".contains(c));
@@ -31,12 +34,7 @@ pub(crate) fn list_in(cell: &str) -> Option<Vec<&str>> {
                 rest[2..].split_once("\"\"")?
             }
             '"' | '\'' => rest[1..].split_once(first)?,
-            _ if rest
-                .bytes()
-                .all(|byte| byte.is_ascii_digit() || b". ".contains(&byte)) =>
-            {
-                rest.split_once(' ').unwrap_or((rest, ""))
-            }
+            _ if rest.len() <= numbers => rest.split_once(' ').unwrap_or((rest, "")),
             _ => rest.split_once([',', ';']).unwrap_or((rest, "")),
         };
         // NumPy 2 prints each value with its type.

@@ -9,6 +9,7 @@ use super::fields::{plain_text, trim};
 use super::json::Flaw;
 use super::plain_row::Foreseeing;
 use super::records::{Item, Records, find};
+use super::repetition::Repetition;
 use super::schema::Unnamed;
 use super::{Fallible, Json, Row, Schema};
 use crate::input::{Leaf, Limits, Peeked, ReadOptions, Source, Stop};
@@ -40,6 +41,7 @@ pub(crate) struct Fields<'a> {
     pub own: &'a Json<'a>,
     pub record: &'a Json<'a>,
     names: &'a [String],
+    repetition: Option<&'a Repetition>,
 }
 
 type Take<'a> = dyn FnMut(&Fields<'_>, &mut ProblemLog) -> Result<(), Stop> + 'a;
@@ -67,7 +69,17 @@ impl Fields<'_> {
     pub fn find(&self, selector: &Selector) -> Option<&Json<'_>> {
         let in_record =
             || find(self.record, selector).filter(|_| matches!(selector, Selector::Name(_)));
-        find(self.own, selector).or_else(in_record)
+        let found = find(self.own, selector).or_else(in_record)?;
+        self.repetition.inspect(|it| it.repeat(found.size()));
+        Some(found)
+    }
+
+    /// Asks to copy so many bytes of the row, where it stands for several items.
+    pub fn repeat(&self, bytes: usize) -> Result<(), Stop> {
+        self.repetition.map_or(Ok(()), |repetition| {
+            repetition.repeat(bytes);
+            repetition.check_items()
+        })
     }
 
     /// What the file or the layout calls a column.
@@ -234,6 +246,7 @@ impl Reader for FieldReader<'_, '_> {
                         own,
                         record,
                         names: &names,
+                        repetition: None,
                     },
                     log,
                 )
@@ -284,6 +297,7 @@ impl Reader for FieldReader<'_, '_> {
                     own,
                     record,
                     names,
+                    repetition: item.repetition,
                 },
                 log,
             )

@@ -10,8 +10,8 @@ use crate::formats::json_records::{Records, wrapped_list};
 use crate::formats::json_row::{Record, without_nan};
 use crate::formats::json_split::{Piece, Splitter};
 use crate::formats::json_template::Template;
-use crate::formats::schema::{ABSENT, Unnamed, Values};
-use crate::formats::{Row, RowSink, Schema, split_line};
+use crate::formats::schema::{ABSENT, Places, Unnamed, Values};
+use crate::formats::{RawRow, Row, RowSink, Schema, split_line};
 use crate::input::{Limits, Peeked, Stop, decode_line, spool};
 use crate::problems::catalogue::json::{AMBIGUOUS_KEY, BAD_JSON};
 use crate::problems::catalogue::tables::{JOINED_ROWS, MISSING_COLUMN, SKIPPED};
@@ -127,10 +127,17 @@ pub(super) fn read(
         is_list: &|list| holds_rows(list, schema),
     };
     let mut reader = RecordReader::new(schema);
-    rows.each(text, limits, &mut |line| {
+    if rows.frame(text.head()).is_some() {
+        rows.each(text, limits, &mut |line| reader.read(line, sink, log))?;
+        return sink.flush(log);
+    }
+    let mut records = Records::new(text, limits, rows.bare_values, rows.is_list)?;
+    while let Some(line) = records.next()? {
         reader.read(line, sink, log)?;
-        log.check_error_limit()
-    })?;
+        if reader.fits_template {
+            reader.read_alike(&mut records.splitter, sink, log)?;
+        }
+    }
     sink.flush(log)
 }
 
@@ -148,6 +155,8 @@ struct RecordReader {
     keys: Vec<String>,
     positions: Vec<usize>,
     template: Template,
+    /// Whether the last record did.
+    fits_template: bool,
     /// Where the columns are in a list, if an earlier list named them.
     header: Option<Vec<usize>>,
 }
@@ -159,8 +168,43 @@ impl RecordReader {
             keys: Vec::new(),
             positions: Vec::new(),
             template: Template::default(),
+            fits_template: false,
             header: None,
         }
+    }
+
+    /// Reads on for as long as records are written like the last, without cutting them out first.
+    fn read_alike(
+        &self,
+        splitter: &mut Splitter<'_>,
+        sink: &mut dyn RowSink,
+        log: &mut ProblemLog,
+    ) -> Result<(), Stop> {
+        let (Some(line_ends), mut places) = (self.template.line_ends(), Places::default()) else {
+            return Ok(());
+        };
+        splitter.take_alike(line_ends, |number, bytes| {
+            let Some(length) = self.template.find(bytes, &mut places) else {
+                return Ok(None);
+            };
+            let (text, places) = (&bytes[..length], &places);
+            let line = Line { number, text };
+            if !sink.raw_row(
+                &RawRow {
+                    line,
+                    bytes,
+                    places,
+                },
+                log,
+            )? {
+                let Ok(text) = str::from_utf8(text) else {
+                    return Ok(None);
+                };
+                self.give(line, places.clone().map(|it| &text[it]), true, sink, log)?;
+                log.check_error_limit()?;
+            }
+            Ok(Some(length))
+        })
     }
 
     fn read(
@@ -169,8 +213,20 @@ impl RecordReader {
         sink: &mut dyn RowSink,
         log: &mut ProblemLog,
     ) -> Result<(), Stop> {
+        self.record(line, sink, log)?;
+        log.check_error_limit()
+    }
+
+    fn record(
+        &mut self,
+        line: Line<'_>,
+        sink: &mut dyn RowSink,
+        log: &mut ProblemLog,
+    ) -> Result<(), Stop> {
         let text = decode_line(line.text);
-        if let Some(values) = self.template.read(&text) {
+        let values = self.template.read(&text);
+        self.fits_template = values.is_some();
+        if let Some(values) = values {
             return self.give(line, values, true, sink, log);
         }
         if is_comment(&text) {
@@ -325,4 +381,52 @@ impl Flaw {
 pub(super) fn reason(error: &serde_json::Error) -> String {
     let text = error.to_string();
     excerpt(text.split(" at line ").next().unwrap_or_default())
+}
+
+#[cfg(test)]
+mod tests {
+    use proptest::prelude::*;
+    use proptest::sample::{Index, select};
+    use proptest::test_runner::{Config, RngSeed};
+
+    use super::*;
+    use crate::formats::tables::RELATIONS;
+
+    const MODELS: [&str; 3] = [
+        r#"{"pmid": 12, "type": "A", "arg1": "T1", "arg2": " T2", "score": -0.5e+3}"#,
+        r#"{"a key of more than sixteen bytes":["x"],"arg2":"T2","arg1":"T1","note":"a text of more than thirty-two bytes, é","type":"A","pmid":"7"}"#,
+        "{\r\n \"pmid\": 12,\n \"type\": \"A\",\n \"é\": null, \"arg1\": \"T1\",\r \"arg2\": \"\"\n}",
+    ];
+
+    proptest! {
+        #![proptest_config(Config { cases: 2000, rng_seed: RngSeed::Fixed(7), failure_persistence: None, ..Config::default() })]
+
+        #[test]
+        fn records_in_a_row_are_read_as_they_are_one_by_one(
+            model in select(&MODELS[..]),
+            (open, gap, close) in select(&[("[", ",", "]"), ("", "\n", ""), ("{\"rows\": [\n", ",\r\n\t", "]}")][..]),
+            edits in prop::collection::vec((any::<Index>(), select(&b"01.e\"\\,{}[] \r\n\xe9\x7f"[..]), any::<bool>()), 0..4),
+            line_bytes in select(&[100, 300, 4000][..]),
+        ) {
+            let mut file = format!("{open}{}{close}", [model; 9].join(gap)).into_bytes();
+            for (place, new, replaces) in edits {
+                let at = place.index(file.len());
+                file.splice(at..at + usize::from(replaces), [new]);
+            }
+            let limits = Limits { line_bytes, ..Limits::default() };
+            let [in_a_row, one_by_one] = [true, false].map(|in_a_row| {
+                let (mut found, mut log) = (Vec::new(), ProblemLog::default());
+                let mut sink = |row: &Row<'_>, _: &mut ProblemLog| found.push(format!("{:?} {:?}", row.line, row.values));
+                let mut text = Peeked::new(&file[..]).unwrap();
+                let rows = JsonRows { bare_values: false, may_be_frame: true, is_list: &|list| holds_rows(list, RELATIONS) };
+                let end = match in_a_row {
+                    true => read(&mut text, RELATIONS, limits, &mut sink, &mut log),
+                    // A new reader has no template.
+                    false => rows.each(&mut text, limits, &mut |line| RecordReader::new(RELATIONS).read(line, &mut sink, &mut log)),
+                };
+                (found, log.into_problems(), Stop::split(end).unwrap())
+            });
+            prop_assert_eq!(in_a_row, one_by_one);
+        }
+    }
 }

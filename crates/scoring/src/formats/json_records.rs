@@ -12,7 +12,7 @@ use crate::problems::{Code, Problem};
 type IsList<'a> = &'a dyn Fn(&[u8]) -> bool;
 
 pub(super) struct Records<'a> {
-    splitter: Splitter<'a>,
+    pub splitter: Splitter<'a>,
     limits: Limits,
     is_list: IsList<'a>,
     is_wrapped: bool,
@@ -79,16 +79,18 @@ impl<'a> Records<'a> {
 /// Where the records start in a file like `{"team": "a", "predictions": [{...}, ...]}`.
 pub(super) fn wrapped_list(head: &[u8], is_list: IsList<'_>) -> Option<usize> {
     let start = start(head).filter(|&start| head[start] == b'{')?;
-    let mut brackets = Brackets::default();
+    let (mut brackets, mut list) = (Brackets::default(), None);
     for (position, &byte) in head.iter().enumerate().skip(start) {
-        if byte == b'[' && brackets.depth == 1 && !brackets.in_string && is_list(&head[position..])
-        {
-            return Some(position);
+        if byte == b'[' && brackets.depth == 1 && !brackets.in_string {
+            list = Some(position);
         }
         brackets.pass(byte);
-        if brackets.depth == 0 {
-            break;
+        // Each list is shown alone, or thousands of short ones would each cost the whole head.
+        match list.take_if(|_| brackets.depth == 1) {
+            Some(list) if is_list(&head[list..=position]) => return Some(list),
+            _ if brackets.depth == 0 => break,
+            _ => {}
         }
     }
-    None
+    list.filter(|&list| is_list(&head[list..]))
 }

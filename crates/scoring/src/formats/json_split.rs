@@ -136,6 +136,35 @@ impl<'a> Splitter<'a> {
         }
     }
 
+    /// Passes the next records for as long as `take` gives the length of each. It gets the line's
+    /// number and the bytes from there on. Each record has so many `line_ends`.
+    #[inline]
+    pub fn take_alike(
+        &mut self,
+        line_ends: u64,
+        mut take: impl FnMut(u64, &[u8]) -> Result<Option<usize>, Stop>,
+    ) -> Result<(), Stop> {
+        let bytes = self.stream.buffer();
+        // No record in so few bytes can be too long.
+        let bytes = &bytes[..self.limits.line_bytes.min(bytes.len() as u64) as usize];
+        let mut taken = 0;
+        loop {
+            let (mut start, mut lines) = (taken, self.lines);
+            while let Some(&byte @ (b',' | b' ' | b'\n' | b'\r' | b'\t')) = bytes.get(start) {
+                lines.pass(byte);
+                start += 1;
+            }
+            let Some(length) = take(lines.line(), &bytes[start..])? else {
+                break;
+            };
+            lines.ended += line_ends;
+            lines.pass(b'}');
+            (taken, self.lines) = (start + length, lines);
+        }
+        self.stream.consume(taken);
+        Ok(())
+    }
+
     pub fn record(&self) -> Line<'_> {
         Line {
             number: self.record_line,

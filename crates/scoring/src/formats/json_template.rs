@@ -4,24 +4,48 @@
 
 use std::ops::Range;
 
+use crate::formats::blocks::count_lines;
 use crate::formats::json_row::Record;
-use crate::formats::schema::Values;
+use crate::formats::schema::{Places, Values};
+use crate::formats::vectors::{Lanes, first_marked};
 
 #[derive(Default)]
 pub(super) struct Template {
     /// The record that was learnt. Empty if there is none.
     text: Vec<u8>,
     holes: Vec<Hole>,
-    /// Where the text after the last value starts.
-    end: usize,
+    /// The text after the last value.
+    end: Literal,
 }
 
 /// The place of a string's content or of a number.
 struct Hole {
     /// The text between it and the hole before.
-    before: Range<usize>,
+    before: Literal,
     is_string: bool,
     column: Option<usize>,
+}
+
+/// A part of the learnt record that never changes.
+#[derive(Default)]
+struct Literal {
+    place: Range<usize>,
+    /// Its first bytes, and their bits. Most literals are no longer.
+    start: u128,
+    mask: u128,
+}
+
+impl Literal {
+    fn new(text: &str, place: Range<usize>) -> Self {
+        let (mut start, mut mask, length) = ([0; 16], [0; 16], place.len().min(16));
+        start[..length].copy_from_slice(&text.as_bytes()[place.start..][..length]);
+        mask[..length].fill(0xff);
+        Self {
+            place,
+            start: u128::from_le_bytes(start),
+            mask: u128::from_le_bytes(mask),
+        }
+    }
 }
 
 impl Template {
@@ -29,7 +53,7 @@ impl Template {
     pub fn learn(&mut self, text: &str, record: &Record<'_>, positions: &[usize]) {
         self.text.clear();
         self.holes.clear();
-        self.end = 0;
+        let mut end = 0;
         for (position, value) in record.values.iter().enumerate() {
             let written = value.get();
             let column = positions.iter().position(|&own| own == position);
@@ -37,43 +61,89 @@ impl Template {
             if is_string || number_length(written.as_bytes()) == Some(written.len()) {
                 let start = written.as_ptr().addr() - text.as_ptr().addr();
                 self.holes.push(Hole {
-                    before: self.end..start + usize::from(is_string),
+                    before: Literal::new(text, end..start + usize::from(is_string)),
                     is_string,
                     column,
                 });
-                self.end = start + written.len() - usize::from(is_string);
+                end = start + written.len() - usize::from(is_string);
             } else if column.is_some() {
                 return;
             }
         }
+        self.end = Literal::new(text, end..text.len());
         self.text.extend_from_slice(text.as_bytes());
     }
 
     /// The columns' values, not yet trimmed.
     #[inline]
     pub fn read<'a>(&self, text: &'a str) -> Option<Values<'a>> {
+        let mut places = Places::default();
+        let length = self.find(text.as_bytes(), &mut places)?;
+        (length == text.len()).then(|| places.map(|place| &text[place]))
+    }
+
+    /// The line ends in each such record. None unless its keys are the same in any encoding.
+    pub fn line_ends(&self) -> Option<u64> {
+        let mut literals = self.holes.iter().map(|it| &it.before).chain([&self.end]);
+        literals
+            .all(|it| self.text[it.place.clone()].is_ascii())
+            .then(|| count_lines(&self.text))
+    }
+
+    /// The length of the record that `bytes` start with.
+    #[inline(always)]
+    pub fn find(&self, bytes: &[u8], places: &mut Places) -> Option<usize> {
         if self.text.is_empty() {
             return None;
         }
-        let mut values = Values::default();
-        let mut rest = text.as_bytes();
+        let mut at = 0;
         for hole in &self.holes {
-            rest = rest.strip_prefix(&self.text[hole.before.clone()])?;
-            // An escape or a control character then fails to match the closing quote.
-            let ends = |byte: u8| byte == b'"' || byte == b'\\' || byte < b' ';
-            let length = match (hole.is_string, hole.column) {
-                (true, Some(_)) => rest.iter().position(|&byte| ends(byte) || byte > b'~')?,
-                (true, None) => rest.iter().position(|&byte| ends(byte))?,
-                (false, _) => number_length(rest)?,
-            };
+            let start = self.after(&hole.before, bytes, at)?;
+            let rest = &bytes[start..];
+            at = start
+                + match (hole.is_string, hole.column) {
+                    (true, Some(_)) => string_length(rest, b'~')?,
+                    (true, None) => string_length(rest, u8::MAX)?,
+                    (false, _) => number_length(rest)?,
+                };
             if let Some(column) = hole.column {
-                let start = text.len() - rest.len();
-                values[column] = text.get(start..start + length)?;
+                places[column] = start..at;
             }
-            rest = &rest[length..];
         }
-        (*rest == self.text[self.end..]).then_some(values)
+        self.after(&self.end, bytes, at)
     }
+
+    /// Where a literal ends, if it stands at `at`.
+    #[inline(always)]
+    fn after(&self, literal: &Literal, bytes: &[u8], at: usize) -> Option<usize> {
+        let (rest, length) = (&bytes[at..], literal.place.end - literal.place.start);
+        let is_there = match rest.first_chunk().filter(|_| length <= 16) {
+            Some(start) => u128::from_le_bytes(*start) & literal.mask == literal.start,
+            None => rest.starts_with(&self.text[literal.place.clone()]),
+        };
+        is_there.then_some(at + length)
+    }
+}
+
+/// The bytes before a quote. An escape, a control character or a byte above `highest` ends them
+/// too, and then fails to match the closing quote.
+#[inline(always)]
+fn string_length(bytes: &[u8], highest: u8) -> Option<usize> {
+    let ends = |lanes: Lanes| {
+        let is = |byte| lanes.simd_eq(Lanes::splat(byte));
+        let in_range = lanes.max(Lanes::splat(b' ')).min(Lanes::splat(highest));
+        is(b'"') | is(b'\\') | !lanes.simd_eq(in_range)
+    };
+    let mut at = 0;
+    while let Some(some) = bytes[at..].first_chunk::<32>() {
+        let length = first_marked(some, ends);
+        at += length;
+        if length < some.len() {
+            return Some(at);
+        }
+    }
+    let ends = |byte: &u8| b"\"\\".contains(byte) || !(b' '..=highest).contains(byte);
+    Some(at + bytes[at..].iter().position(ends)?)
 }
 
 /// The length of the JSON number at the start.

@@ -31,12 +31,14 @@ mod prose;
 pub(crate) mod queries;
 mod query_table;
 pub(crate) mod records;
+mod repetition;
 mod schema;
 mod skipped_files;
 mod survey;
 mod table_rows;
 pub(crate) mod tables;
 pub(crate) mod trec;
+pub(crate) mod vectors;
 mod write;
 
 pub(crate) use blocks::{Blocks, split_line};
@@ -48,7 +50,7 @@ pub(crate) use names::{Column, names_the_gold};
 pub(crate) use objects::{Objects, id_in};
 pub(crate) use parallel::map_blocks;
 pub(crate) use prose::read_prose;
-pub(crate) use schema::{OtherOrder, Row, Schema};
+pub(crate) use schema::{OtherOrder, RawRow, Row, Schema};
 pub(crate) use skipped_files::SkippedFiles;
 pub(crate) use survey::TableShape;
 pub(crate) use write::{json_array, json_lines, pretty_json};
@@ -59,6 +61,12 @@ use crate::problems::log::ProblemLog;
 /// Takes the rows of a file, in order.
 pub(crate) trait RowSink {
     fn row(&mut self, row: &Row<'_>, log: &mut ProblemLog) -> Result<(), Stop>;
+
+    /// Takes a row before it is decoded and checked, and says whether it did. A sink does so only
+    /// where it is sure that [`Self::row`] would get the same values.
+    fn raw_row(&mut self, _row: &RawRow<'_>, _log: &mut ProblemLog) -> Result<bool, Stop> {
+        Ok(false)
+    }
 
     /// Follows the last [`Self::row`] of a JSON file, for a sink that works in batches.
     fn flush(&mut self, _log: &mut ProblemLog) -> Result<(), Stop> {

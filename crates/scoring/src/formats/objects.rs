@@ -100,6 +100,10 @@ impl Objects {
             .members()
             .iter()
             .filter(|(_, value)| item.is_nested && value.text().is_some());
+        let shared = around
+            .clone()
+            .map(|(name, value)| name.len() + value.size());
+        item.repetition.inspect(|it| it.repeat(shared.sum()));
         for (name, value) in around.chain(item.own.members()) {
             match value {
                 Json::Text(cell) if is_table => insert_cell(&mut fields, name, cell),

@@ -92,8 +92,8 @@ pub(crate) struct Record<'a> {
     pub id: Option<&'a str>,
     pub query: &'a str,
     pub entities: Option<&'a Json<'a>>,
-    /// Keys other than the query's, and their values.
-    pub others: &'a [(Cow<'a, str>, Json<'a>)],
+    /// The values other than the query.
+    pub others: &'a [&'a Json<'a>],
 }
 
 impl Record<'_> {
@@ -346,7 +346,7 @@ where
                 return Ok(());
             };
             let is_query = |value: &Json<'_>| item.values[2].as_ref() == Some(value);
-            let others = item.record.members().iter().filter(|(_, it)| !is_query(it));
+            let others = item.record.members().iter().map(|(_, value)| value);
             let nothing = Json::List(Vec::new());
             let record = Record {
                 number,
@@ -354,7 +354,7 @@ where
                 id: Some(id),
                 query: query.as_deref().unwrap_or_default(),
                 entities: item.values[1].as_ref().or(item.is_bare.then_some(&nothing)),
-                others: &Vec::from_iter(others.cloned()),
+                others: &Vec::from_iter(others.filter(|it| !is_query(it))),
             };
             (self.take)((self.work)(&record, log), log);
             Ok(())
@@ -465,7 +465,7 @@ fn parse<T>(
                 id: None,
                 query: &query,
                 entities: entities.as_ref(),
-                others: &others,
+                others: &Vec::from_iter(others.iter().map(|(_, value)| value)),
             };
             return Some(work(&record, log));
         }

@@ -12,6 +12,8 @@ use crate::problems::{Code, Problem};
 
 /// How far down the header may stand.
 const HEADER_LINES: usize = 20;
+/// A name is repeated for each row, and only its start tells what it means.
+const KEY_BYTES: usize = 256;
 const SEPARATORS: [u8; 3] = [b'\t', b',', b';'];
 
 struct Header {
@@ -102,6 +104,10 @@ pub(super) fn read(
         starts_row: &|_| false,
     };
     let (mut rows, mut cells) = (TableRows::new(&mut blocks, joining), Cells::new(separator));
+    let keys = names
+        .iter()
+        .map(|name| &name[..name.floor_char_boundary(KEY_BYTES)]);
+    let keys = Vec::from_iter(keys.map(|key| Value::from(key).to_string()));
     let mut next = |json: &mut Vec<u8>| {
         while let Some((row, quotes)) = rows.next()? {
             let text = decode_line(row.text)
@@ -122,7 +128,7 @@ pub(super) fn read(
                 ),
                 Quotes::Closed if !cells.iter().any(is_filled) || cells == names => continue,
                 Quotes::Closed => {
-                    write_object(&names, cells, json);
+                    write_object(&keys, cells, json);
                     return Ok(Some(row.number));
                 }
             };
@@ -136,10 +142,10 @@ pub(super) fn read(
 }
 
 /// Columns that share a name stay apart, so that they are reported like repeated keys.
-fn write_object(names: &[String], cells: Vec<String>, json: &mut Vec<u8>) {
-    let entries = names
+fn write_object(keys: &[String], cells: Vec<String>, json: &mut Vec<u8>) {
+    let entries = keys
         .iter()
         .zip(cells)
-        .map(|(name, cell)| format!("{}:{}", Value::from(&**name), Value::from(cell)));
+        .map(|(key, cell)| format!("{key}:{}", Value::from(cell)));
     json.extend(format!("{{{}}}", entries.collect::<Vec<_>>().join(",")).bytes());
 }

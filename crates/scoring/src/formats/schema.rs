@@ -1,5 +1,7 @@
 //! What a kind of file holds, whatever format it comes in.
 
+use std::ops::Range;
+
 use super::names::{Column, Name, Strength, key};
 use crate::layout::Purpose;
 use crate::problems::log::Line;
@@ -18,6 +20,17 @@ pub(crate) struct Row<'a> {
     pub values: Values<'a>,
     /// Whether the columns were found by name, and not by their order.
     pub named: bool,
+}
+
+/// Where each column's value is written.
+pub(super) type Places = [Range<usize>; MAX_COLUMNS];
+
+/// A row that is still in its file's buffer.
+pub(crate) struct RawRow<'a> {
+    pub line: Line<'a>,
+    /// The row, and whatever has been read after it.
+    pub bytes: &'a [u8],
+    pub places: &'a Places,
 }
 
 #[derive(Clone, Copy, Debug)]

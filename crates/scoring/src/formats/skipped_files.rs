@@ -1,5 +1,7 @@
 //! The files of an archive that were not read. One of them may be the one that was meant.
 
+use foldhash::HashSet;
+
 use crate::formats::fields::{SEPARATORS, split};
 use crate::formats::survey::sample;
 use crate::formats::{is_plausible, json, tables};
@@ -40,8 +42,9 @@ impl SkippedFiles {
             false => &self.names,
         };
         // Among parts, a file that was passed over may be a part that is broken.
+        let suspects = HashSet::from_iter(&self.suspects);
         let is_risky =
-            are_parts || read_an_example || self.suspects.iter().any(|name| ignored.contains(name));
+            are_parts || read_an_example || ignored.iter().any(|name| suspects.contains(name));
         let message = format!(
             "Read {}, and ignored {} with no {noun}: {}.",
             listed(read),

@@ -118,9 +118,11 @@ impl TableShape {
 
     /// What the file calls a column.
     pub(super) fn name_of(&self, column: usize) -> &str {
-        self.names
-            .get(self.positions[column])
-            .map_or(self.schema.columns[column].title, String::as_str)
+        let name = self.names.get(self.positions[column]);
+        // Each broken row asks for it.
+        name.map_or(self.schema.columns[column].title, |name| {
+            &name[..name.floor_char_boundary(TITLE_BYTES)]
+        })
     }
 
     #[cfg(test)]

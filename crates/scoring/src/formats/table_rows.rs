@@ -5,6 +5,7 @@ use std::ops::Range;
 
 use super::blocks::{Blocks, split_line};
 use super::fields::{Separator, plain_text, split};
+use super::repetition::Repetition;
 use crate::input::{Limits, Stop};
 use crate::problems::log::Line;
 
@@ -40,6 +41,7 @@ pub(super) struct TableRows<'a, 'b> {
     /// Where the next row starts in `bytes`.
     start: usize,
     lines_read: u64,
+    repetition: Repetition,
 }
 
 /// Whether a row's quotes are all closed.
@@ -60,6 +62,7 @@ impl<'a, 'b> TableRows<'a, 'b> {
             joining,
             bytes: Vec::new(),
             start: 0,
+            repetition: Repetition::default(),
         }
     }
 
@@ -95,8 +98,12 @@ impl<'a, 'b> TableRows<'a, 'b> {
             quotes = Quotes::Open;
         }
         if quotes != Quotes::Closed {
+            // One search is always let through, since a lone stray quote can reach far.
+            self.repetition.check_quotes()?;
+            self.repetition.repeat(next - first_next);
             (end, next, lines) = (first_end, first_next, 1);
         }
+        self.repetition.read(next);
         let (number, start) = (self.lines_read + 1, self.start);
         (self.lines_read, self.start) = (self.lines_read + lines as u64, start + next);
         Ok(Some((

@@ -2,7 +2,12 @@
 
 use std::hint::black_box;
 
+use foldhash::HashMap;
+
 use crate::index::EntityId;
+
+/// Up to here, going through a document's mentions is about as fast as hashing.
+const FEW_MENTIONS: usize = 512;
 
 /// Which end of a relation an entity can be.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -47,11 +52,16 @@ pub(crate) struct Entities {
     mentions: Vec<Mention>,
     /// Where each document's mentions start, and where the last one's end.
     starts: Vec<usize>,
+    /// The mentions of the documents that have more than a few.
+    crowded: HashMap<(u32, EntityId), Side>,
 }
 
 impl Entities {
     pub fn side_of(&self, document: u32, id: EntityId) -> Option<Side> {
         let mentions = self.of(document);
+        if mentions.len() > FEW_MENTIONS {
+            return self.crowded.get(&(document, id)).copied();
+        }
         // Files nearly always list T1, T2, ... in order.
         let expected = mentions.get((id.number() as usize).wrapping_sub(1));
         expected
@@ -140,6 +150,12 @@ impl EntitiesBuilder {
         let mut entities = self.grouped(documents as usize);
         let repeats = entities.drop_repeats();
         entities.mentions.shrink_to_fit();
+        let crowded = (0..documents).filter(|&it| entities.of(it).len() > FEW_MENTIONS);
+        let crowded = crowded.flat_map(|document| {
+            let mentions = entities.of(document).iter();
+            mentions.map(move |it| ((document, it.id()), it.side()))
+        });
+        entities.crowded = crowded.collect();
         (entities, repeats)
     }
 
@@ -155,6 +171,7 @@ impl EntitiesBuilder {
             return Entities {
                 mentions: self.mentions,
                 starts,
+                crowded: HashMap::default(),
             };
         }
         let mut mentions = self.mentions.clone();
@@ -167,14 +184,18 @@ impl EntitiesBuilder {
             *place += stretch.len();
             rest = later;
         }
-        Entities { mentions, starts }
+        Entities {
+            mentions,
+            starts,
+            crowded: HashMap::default(),
+        }
     }
 }
 
 impl Entities {
     fn drop_repeats(&mut self) -> Repeats {
         let mut repeats = Repeats::default();
-        let mut seen = foldhash::HashMap::default();
+        let mut seen = HashMap::default();
         let mut kept = 0;
         for document in 0..self.starts.len() - 1 {
             let range = self.starts[document]..self.starts[document + 1];
@@ -185,6 +206,8 @@ impl Entities {
                 continue;
             }
             seen.clear();
+            // Clearing takes as long as the largest document so far.
+            seen.shrink_to(range.len().max(FEW_MENTIONS));
             for position in range {
                 let mention = self.mentions[position];
                 match seen.insert(mention.id(), mention) {

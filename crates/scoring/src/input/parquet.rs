@@ -50,7 +50,7 @@ fn convert(mut file: File, budget: &Budget<'_>) -> Result<File, Stop> {
             );
             columns.push((
                 field.name.as_str(),
-                decode(&mut file, &chunks, field, &mut left)?,
+                decode(&mut file, &chunks, field, &mut left, budget)?,
             ));
         }
         let mut cells = Vec::from_iter(columns.iter().map(|(name, arrays)| {
@@ -118,7 +118,9 @@ fn decode(
     chunks: &[&ColumnChunkMetadata],
     field: &Field,
     left: &mut u64,
+    budget: &Budget<'_>,
 ) -> Result<Vec<Box<dyn Array>>, Stop> {
+    let file_bytes = file.metadata().map_err(Stop::Failed)?.len();
     let mut spend = |bytes: u64| {
         let message = format!(
             "A row group of the Parquet file takes more than the limit of {} in memory.",
@@ -131,7 +133,11 @@ fn decode(
                 "Write it with a smaller row_group_size.",
             )
         })?;
-        Ok::<_, Stop>(())
+        // A few bytes can stand for millions of values, which are decoded before any is written.
+        let decoded = MAX_GROUP_BYTES - *left;
+        budget.unpacked.covers(decoded / VALUE_BYTES)?;
+        let refusal = budget.limits().check_expansion(file_bytes, decoded);
+        refusal.map_or(Ok(()), |problem| Err(Stop::from(problem)))
     };
     let mut readers = Vec::new();
     for chunk in chunks {

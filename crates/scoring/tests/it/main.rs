@@ -6,6 +6,7 @@ mod examples;
 pub mod fixture;
 mod forms;
 mod generation;
+mod growth;
 mod headers;
 pub mod heavy_files;
 mod json;

@@ -73,11 +73,12 @@ impl Top {
         let has_own_id =
             id_of(&top).is_some() && top.members().iter().any(|(_, value)| is_flat(value));
         let has_digit = |name: &str| name.contains(char::is_numeric);
+        let has_text = top.at("text").is_some();
 
         let holds_records = |(name, value): &&(std::borrow::Cow<'_, str>, Json<'_>)| match value {
             Json::List(records) if layout.items.as_deref() != Some(name) => {
                 records.first().and_then(id_of).is_some_and(|is_telling| {
-                    is_telling || !(has_own_id || has_digit(name) || top.at("text").is_some())
+                    is_telling || !(has_own_id || has_digit(name) || has_text)
                 })
             }
             _ => false,

@@ -1,12 +1,14 @@
 //! Finds a record's items, and each item's value for each role.
 
 use std::borrow::Cow;
+use std::cell::LazyCell;
 
 use super::filter::Filter;
 use crate::formats::cells::list_in;
 use crate::formats::fields::{plain_text, trim};
 use crate::formats::json::Flaw;
 use crate::formats::names::{Name, key, on_side};
+use crate::formats::repetition::Repetition;
 use crate::formats::schema::{Unnamed, compete};
 use crate::formats::{Json, Schema};
 use crate::index::whole_number;
@@ -36,6 +38,8 @@ pub(in crate::formats) struct Item<'a> {
     pub is_first_of_record: bool,
     /// Whether it only names its document.
     pub is_bare: bool,
+    /// For a reader that takes more from the record than `values`.
+    pub repetition: Option<&'a Repetition>,
 }
 
 pub(in crate::formats) type TakeItem<'a> =
@@ -56,6 +60,7 @@ pub(in crate::formats) struct Placer<'a> {
     list: Option<String>,
     has_rival_lists: bool,
     has_rival_keys: bool,
+    repetition: Repetition,
 }
 
 /// The keys of the last object, and those among them that could be each column.
@@ -96,6 +101,7 @@ impl<'a> Item<'a> {
             is_nested: false,
             is_first_of_record: true,
             is_bare: false,
+            repetition: None,
         }
     }
     /// Whether it has what every item needs. An id can be left out where the record has its text.
@@ -212,6 +218,7 @@ impl<'a> Placer<'a> {
             list: None,
             has_rival_lists: false,
             has_rival_keys: false,
+            repetition: Repetition::default(),
         }
     }
 
@@ -238,15 +245,23 @@ impl<'a> Placer<'a> {
         log: &mut ProblemLog,
         take: &mut TakeItem<'_>,
     ) -> Result<(), Stop> {
-        match self.items_of(record) {
-            Ok(None) => self.item(record, &record.value, None, log, take),
-            Ok(Some([])) => self.item(record, &Json::Null, Some(0), log, take),
-            Ok(Some(items)) => items
-                .iter()
-                .enumerate()
-                .try_for_each(|(place, item)| self.item(record, item, Some(place), log, take)),
-            Err(why) => self.refuse_lists(why, record.line, log),
+        let (items, is_nested) = match self.items_of(record) {
+            Ok(None) => (std::slice::from_ref(&record.value), false),
+            Ok(Some([])) => (std::slice::from_ref(&Json::Null), true),
+            Ok(Some(items)) => (items, true),
+            Err(why) => return self.refuse_lists(why, record.line, log),
+        };
+        let filter = self.placement.layout.filter.keys();
+        let filtered = filter.filter_map(|key| record.value.at(key)?.text());
+        let shared = record.value.size_of_keys() + filtered.map(|it| it.len()).sum::<usize>();
+        self.repetition
+            .read(record.line.text.len() + 1 + record.key.map_or(0, str::len));
+        for (place, item) in items.iter().enumerate() {
+            self.repetition.repeat(shared);
+            self.item(record, item, is_nested.then_some(place), log, take)?;
+            self.repetition.check_items()?;
         }
+        Ok(())
     }
 
     pub(super) fn refuse_lists(
@@ -326,11 +341,13 @@ impl<'a> Placer<'a> {
             };
             matches!(list, Json::List(items) if items.first().is_some_and(|it| it.members().iter().any(is_answer)))
         };
-        let is_main = |key: &str| match layout.roles.get(schema.columns[1].role) {
-            Some(Selector::Name(declared)) if record.value.at(declared).is_some() => {
-                declared == key
-            }
-            _ => schema.candidates(&[key])[1].len() == 1,
+        let declared = LazyCell::new(|| match layout.roles.get(schema.columns[1].role) {
+            Some(Selector::Name(declared)) => record.value.at(declared).and(Some(declared)),
+            _ => None,
+        });
+        let is_main = |key: &str| match *declared {
+            Some(declared) => declared == key,
+            None => schema.candidates(&[key])[1].len() == 1,
         };
         let takes_list = schema
             .main
@@ -500,6 +517,7 @@ impl<'a> Placer<'a> {
                 is_nested: place.is_some(),
                 is_first_of_record: place.unwrap_or(0) == 0,
                 is_bare,
+                repetition: Some(&self.repetition),
             },
             log,
         )
@@ -523,6 +541,8 @@ impl<'a> Placer<'a> {
         };
         let declared = layout.roles.get(column.role);
         if let Some(selector) = declared {
+            // A document's whole text often stands beside its mentions, and is only copied.
+            let discount = if column.role == "input" { 100 } else { 1 };
             // A position counts within the item alone, but for the id.
             let find_part = |part: &Selector| {
                 scopes
@@ -533,6 +553,7 @@ impl<'a> Placer<'a> {
                         2
                     })
                     .find_map(|scope| find(scope, part))
+                    .inspect(|value| self.repetition.repeat(value.size() / discount))
             };
             let value = match selector {
                 Selector::Constant { constant } => Some(Json::Text(constant.clone().into())),
@@ -549,6 +570,7 @@ impl<'a> Placer<'a> {
             }
         }
         if let Some(id) = record.key.filter(|_| at == 0) {
+            self.repetition.repeat(id.len());
             return Ok(Some((Json::Text(id.into()), "each record's key".into())));
         } else if declared.is_some() && schema.purpose == Purpose::Gold {
             return Ok(None);
@@ -560,6 +582,7 @@ impl<'a> Placer<'a> {
             match self.usual[level].of(scope, schema, layout)[at][..] {
                 [] => {}
                 [only] => {
+                    self.repetition.repeat(scope.members()[only].1.size());
                     return Ok(Some((
                         scope.members()[only].1.clone(),
                         spell(&scope.members()[only].0).into(),

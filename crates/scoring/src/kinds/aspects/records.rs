@@ -284,9 +284,14 @@ pub(crate) fn first_of<'a>(fields: &'a Map<String, Value>, names: &[&str]) -> Op
 fn by_aspect(scores: &Map<String, Value>) -> Option<IndexMap<String, f64>> {
     /// Bounds the search for an aspect that is named twice.
     const MAX_KEYS: usize = 100;
+    /// A run's first record has its names looked up in every other.
+    const MAX_NAME_BYTES: usize = 1000;
     let mut found = IndexMap::<String, f64>::new();
     for (aspect, score) in scores.iter().filter(|(_, score)| !score.is_null()) {
-        if found.len() == MAX_KEYS || found.keys().any(|other| same_aspect(other, aspect)) {
+        if found.len() == MAX_KEYS
+            || aspect.len() > MAX_NAME_BYTES
+            || found.keys().any(|other| same_aspect(other, aspect))
+        {
             return None;
         }
         found.insert(aspect.clone(), number_in(score)?);

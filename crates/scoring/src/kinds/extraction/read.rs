@@ -245,5 +245,5 @@ pub(super) fn has_answer(record: &Record<'_>) -> bool {
         _ => false,
     };
     record.entities.is_some_and(|answer| !answer.is_empty())
-        || record.others.iter().any(|(_, value)| nests(value))
+        || record.others.iter().any(|value| nests(value))
 }

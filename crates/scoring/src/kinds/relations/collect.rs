@@ -1,12 +1,13 @@
 //! The checks that need released entities or earlier rows, and the verdict on the whole file.
 
 use std::io;
+use std::sync::Arc;
 
 use super::distinct::Distinct;
 use super::inputs::Inputs;
 use super::matching::Relation;
 use crate::engine::{Corpus, Duplicates, Parsed, Purpose, Reading};
-use crate::formats::{Blocks, Row, RowSink, TableShape, map_blocks, read_rows, tables};
+use crate::formats::{Blocks, RawRow, Row, RowSink, TableShape, map_blocks, read_rows, tables};
 use crate::index::Side;
 use crate::input::Stop;
 use crate::kinds::relations::Relations;
@@ -47,6 +48,7 @@ pub(super) fn read<'a>(
 
 pub(super) struct Collector<'a> {
     row_checks: RowChecks<'a>,
+    plain: Arc<FastPath>,
     reading: Reading<'a>,
     /// Rows that came one by one and are not absorbed yet.
     batch: CheckedRows,
@@ -61,12 +63,15 @@ pub(super) struct Collector<'a> {
 impl RowSink for Collector<'_> {
     fn row(&mut self, row: &Row<'_>, log: &mut ProblemLog) -> Result<(), Stop> {
         self.row_checks.row(row, &mut self.batch, log);
-        self.batch.lines += 1;
-        if self.batch.lines < BATCH_ROWS {
-            Ok(())
-        } else {
-            self.flush(log)
-        }
+        self.count_in_batch(log)
+    }
+
+    fn raw_row(&mut self, row: &RawRow<'_>, log: &mut ProblemLog) -> Result<bool, Stop> {
+        let Some(plain) = self.plain.row(row) else {
+            return Ok(false);
+        };
+        self.row_checks.plain_row(&plain, row.line, &mut self.batch);
+        self.count_in_batch(log).map(|()| true)
     }
 
     fn flush(&mut self, log: &mut ProblemLog) -> Result<(), Stop> {
@@ -80,14 +85,11 @@ impl RowSink for Collector<'_> {
         blocks: &mut Blocks<'_>,
         log: &mut ProblemLog,
     ) -> Result<(), Stop> {
-        let row_checks = self.row_checks;
-        let plain = shape
-            .usual_separator()
-            .map(|separator| FastPath::new(&row_checks.released.kind.labels, separator));
+        let (row_checks, plain) = (self.row_checks, self.plain.clone());
         let mut lines_before = blocks.lines_skipped();
         map_blocks(
             |block| blocks.next(block),
-            |block: &Vec<u8>| row_checks.block(block, shape, plain.as_ref()),
+            |block: &Vec<u8>| row_checks.block(block, shape, Some(&plain)),
             |checked| {
                 let lines = checked.lines;
                 self.absorb(checked, lines_before, log)?;
@@ -113,12 +115,23 @@ impl<'a> Collector<'a> {
         });
         Self {
             row_checks: RowChecks::new(released, reading.unreleased, reading.purpose),
+            plain: Arc::new(FastPath::new(&released.kind.labels)),
             reading,
             batch: CheckedRows::default(),
             found: Collected::default(),
             has_relation: false,
             invented: 0,
             of_unreleased: 0,
+        }
+    }
+
+    #[inline]
+    fn count_in_batch(&mut self, log: &mut ProblemLog) -> Result<(), Stop> {
+        self.batch.lines += 1;
+        if self.batch.lines < BATCH_ROWS {
+            Ok(())
+        } else {
+            self.flush(log)
         }
     }
 

@@ -6,7 +6,7 @@ use super::scheme::Relations;
 use crate::engine::{Corpus, FIRST_IDS, IdPolicy, Purpose};
 use crate::formats::{LineReader, Row, TableShape, split_line};
 use crate::index::{DocumentId, Documents, EntityId, Label};
-use crate::kinds::relations::fast_path::FastPath;
+use crate::kinds::relations::fast_path::{FastPath, PlainRow};
 use crate::kinds::relations::scheme::Direction;
 use crate::problems::catalogue::documents::BAD_ENTITY;
 use crate::problems::catalogue::relations::UNKNOWN_LABEL;
@@ -73,17 +73,11 @@ impl<'a> RowChecks<'a> {
         let mut out = CheckedRows::default();
         let mut log = ProblemLog::default();
         let mut reader = LineReader::new(shape);
-        let mut rest = block;
+        let (mut rest, plain) = (block, plain.zip(shape.usual_separator()));
         loop {
-            while let Some(row) = plain.and_then(|plain| plain.parse(rest)) {
-                out.lines += 1;
-                let line = Line {
-                    number: out.lines,
-                    text: &rest[..row.length],
-                };
-                let id = DocumentId::Number(row.document);
-                self.accept(&id, Some(row.label), || row.entities(), line, &mut out);
-                rest = &rest[row.next..];
+            if let Some((plain, separator)) = plain {
+                rest = self.plain_lines::<false>(plain, rest, separator, &mut out);
+                rest = self.plain_lines::<true>(plain, rest, separator, &mut out);
             }
             let empty_lines = rest.iter().take_while(|&&byte| byte == b'\n').count();
             if empty_lines > 0 {
@@ -112,6 +106,33 @@ impl<'a> RowChecks<'a> {
                 debug_assert!(read.is_ok(), "only the callback can fail");
             }
         }
+    }
+
+    /// Gives the text from the first line that is not plain.
+    #[inline(never)]
+    fn plain_lines<'b, const QUOTES: bool>(
+        &self,
+        plain: &FastPath,
+        mut rest: &'b [u8],
+        separator: u8,
+        out: &mut CheckedRows,
+    ) -> &'b [u8] {
+        while let Some((row, length, next)) = plain.line::<QUOTES>(rest, separator) {
+            out.lines += 1;
+            let line = Line {
+                number: out.lines,
+                text: &rest[..length],
+            };
+            self.plain_row(&row, line, out);
+            rest = &rest[next..];
+        }
+        rest
+    }
+
+    #[inline(always)]
+    pub fn plain_row(&self, row: &PlainRow, line: Line<'_>, out: &mut CheckedRows) {
+        let id = DocumentId::Number(row.document);
+        self.accept(&id, Some(row.label), || row.entities(), line, out);
     }
 
     pub fn row(&self, row: &Row<'_>, out: &mut CheckedRows, log: &mut ProblemLog) {

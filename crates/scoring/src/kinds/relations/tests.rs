@@ -11,12 +11,12 @@ use super::matching::Relation;
 use super::scheme::Relations;
 use crate::ReadOptions;
 use crate::engine::{Corpus, Loader, Purpose};
-use crate::formats::{TableShape, tables};
+use crate::formats::{RawRow, Row, RowSink, TableShape, tables};
 use crate::index::{Documents, EntityId};
 use crate::kinds::relations::collect::Collector;
 use crate::kinds::relations::fast_path::FastPath;
 use crate::kinds::relations::row_checks::RowChecks;
-use crate::problems::log::ProblemLog;
+use crate::problems::log::{Line, ProblemLog};
 use crate::task::tests::Scratch;
 
 static RELEASED: std::sync::LazyLock<Corpus<Relations>> = std::sync::LazyLock::new(|| {
@@ -31,21 +31,30 @@ static RELEASED: std::sync::LazyLock<Corpus<Relations>> = std::sync::LazyLock::n
 });
 
 /// Rows at and just beyond the edges of what counts as plain.
-fn row() -> impl Strategy<Value = String> {
+fn row() -> impl Strategy<Value = [String; 4]> {
     let document = prop_oneof![3 => "(101|202|303|0101)", 2 => "[0-9]{1,20}"];
     let label = "(INHIBITOR|inhibitor|AGONIST|AGONIST-(ACTIVATOR|INHIBITOR)|INDIRECT-DOWNREGULATORS?|NO_RELATION|INHIBITO)";
     let entity = |side| {
         prop_oneof![4 => "T[1-3]", 1 => "[Tt][0-9]{0,9}"]
             .prop_flat_map(move |id| select(vec![format!("Arg{side}:{id}"), id]))
     };
-    let end = "(\t[0-9.e-]{0,40}){0,2}(\n|\n|\r\n|\r)";
-    (document, label, entity(1), entity(2), end)
-        .prop_map(|(id, label, a, b, end)| format!("{id}\t{label}\t{a}\t{b}{end}"))
+    (document, label, entity(1), entity(2)).prop_map(Into::into)
+}
+
+fn line() -> impl Strategy<Value = String> {
+    let end = "(\t[0-9.e-]{0,40}|\t\"[0-9.e-]{0,40}\"){0,2}(\n|\n|\r\n|\r)";
+    let quotes = prop_oneof![Just([false; 4]), Just([true; 4]), any::<[bool; 4]>()];
+    (row(), quotes, end).prop_map(|(mut fields, quotes, end)| {
+        for (field, _) in fields.iter_mut().zip(quotes).filter(|it| it.1) {
+            *field = format!("\"{field}\"");
+        }
+        fields.join("\t") + &end
+    })
 }
 
 #[test]
 fn the_usual_row_is_plain_for_every_label() {
-    let plain = FastPath::new(&RELEASED.kind.labels, b'\t');
+    let plain = FastPath::new(&RELEASED.kind.labels);
     for label in RELEASED
         .kind
         .labels
@@ -55,12 +64,14 @@ fn the_usual_row_is_plain_for_every_label() {
         .chain(["NO_RELATION"])
     {
         let rows = format!("12488248\t{label}\tArg1:T1\tArg2:T52\n").repeat(9);
-        let row = plain.parse(rows.as_bytes()).expect(label);
+        let (row, ..) = plain.line::<false>(rows.as_bytes(), b'\t').expect(label);
         assert_eq!(
             (row.document, Some(row.label)),
             (12_488_248, RELEASED.kind.labels.find(label))
         );
         assert_eq!(row.entities().map(|id| id.to_string()), ["T1", "T52"]);
+        let quoted = format!("12488248,\"{label}\",\"T1\",\"T52\",\"0.5\"\r\n").repeat(9);
+        assert!(plain.line::<true>(quoted.as_bytes(), b',').is_some());
     }
 }
 
@@ -69,8 +80,8 @@ proptest! {
 
     #[test]
     fn both_ways_find_the_same_relations_and_problems(
-        rows in prop::collection::vec(row(), 5..25),
-        edits in prop::collection::vec(any::<(Index, u8)>(), 0..6),
+        rows in prop::collection::vec(line(), 5..25),
+        edits in prop::collection::vec((any::<Index>(), prop_oneof![3 => any::<u8>(), 1 => Just(b'"')]), 0..6),
         separator in select(&b"\t,; |"[..]),
     ) {
         let mut block = rows.concat().replace('\t', &char::from(separator).to_string()).into_bytes();
@@ -80,7 +91,7 @@ proptest! {
         let unreleased = Documents::default();
         let row_checks = RowChecks::new(&RELEASED, &unreleased, Purpose::Run);
         let shape = TableShape::usual(tables::RELATIONS, separator);
-        let [fast, general] = [Some(FastPath::new(&RELEASED.kind.labels, separator)), None].map(|plain| {
+        let [fast, general] = [Some(FastPath::new(&RELEASED.kind.labels)), None].map(|plain| {
             let checked = row_checks.block(&block, &shape, plain.as_ref());
             let counts = (checked.lines, checked.rows);
             let (file, options) = (crate::Source::new("run"), ReadOptions::default());
@@ -92,6 +103,41 @@ proptest! {
             (counts, items, read.verdict().1)
         });
         prop_assert_eq!(fast, general);
+    }
+
+    #[test]
+    fn raw_values_are_taken_as_the_general_way_takes_them(
+        rows in prop::collection::vec((row(), "[ -~]{40}"), 5..25),
+        edits in prop::collection::vec((any::<Index>(), 0..4_usize, "[0-9T:a-z.-]"), 0..6),
+    ) {
+        let mut rows = rows;
+        for (row, column, more) in edits {
+            row.get_mut(&mut rows).0[column] += &more;
+        }
+        let unreleased = Documents::default();
+        let [raw, general] = [true, false].map(|is_raw| {
+            let (file, options) = (crate::Source::new("run"), ReadOptions::default());
+            let reading = RELEASED.reading(&file, &options, &unreleased);
+            let (mut collector, mut log) = (Collector::new(&RELEASED, reading), ProblemLog::default());
+            for (number, (fields, after)) in (1..).zip(&rows) {
+                let (text, mut end) = (fields.join("\"") + "\"" + after, 0);
+                let values = std::array::from_fn(|at| fields.get(at).map_or("", String::as_str));
+                let places = &values.map(|value| {
+                    let start = end;
+                    end = start + value.len() + 1;
+                    start..end - 1
+                });
+                let (bytes, line) = (text.as_bytes(), Line { number, text: text.as_bytes() });
+                if !(is_raw && collector.raw_row(&RawRow { line, bytes, places }, &mut log).unwrap()) {
+                    collector.row(&Row { line, values, named: true }, &mut log).unwrap();
+                }
+            }
+            collector.flush(&mut log).unwrap();
+            let mut items = Vec::new();
+            let read = collector.finish(log).map(|found| items = found.items.sorted(|_| true));
+            (items, read.verdict().1)
+        });
+        prop_assert_eq!(raw, general);
     }
 
     #[test]

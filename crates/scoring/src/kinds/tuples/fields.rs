@@ -139,6 +139,7 @@ impl<'a> FieldReader<'a> {
                 .filter(|it| field.is_unrolled(self.options) && !it.is_empty())
             {
                 Some(values) => {
+                    row.repeat(keys[0].len().saturating_mul(values.len()))?;
                     keys = values
                         .iter()
                         .map(|it| format!("{}\t{}", keys[0], self.spell(it)))
@@ -146,6 +147,7 @@ impl<'a> FieldReader<'a> {
                 }
                 None => {
                     let cell = format!("\t{}", self.spell(value));
+                    row.repeat(cell.len().saturating_mul(keys.len() - 1))?;
                     keys.iter_mut().for_each(|key| key.push_str(&cell));
                 }
             }
@@ -166,6 +168,7 @@ impl<'a> FieldReader<'a> {
             .map(|it| self.labels.read(&it, row.line, log))
             .transpose()?;
         let start = label.as_ref().map_or("", |it| &it.key);
+        row.repeat(start.len().saturating_mul(keys.len() - 1))?;
         tuples.extend(keys.iter().map(|key| Tuple {
             key: format!("{start}{key}").into(),
             label: label.clone(),

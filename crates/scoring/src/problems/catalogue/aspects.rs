@@ -18,7 +18,7 @@ pub static BAD_TEXTS: ProblemKind = error(
 pub static BAD_SCORE: ProblemKind = error(
     Code::BadScore,
     "Found {records} with a score that is no usable number: {details}.",
-    "A score is a finite number, or an object from each aspect, named once, to such a number.",
+    "A score is a finite number, or an object from each aspect, named once, to such a number. It can have 100 aspects, with names of up to 1,000 bytes.",
 );
 
 pub static CONFLICTING: ProblemKind = error(

@@ -78,8 +78,9 @@ fn without_bullet(line: &str) -> &str {
 
 fn split(text: &str, keep_citations: bool) -> Vec<&str> {
     let mut found = Vec::new();
-    let mut start = 0;
+    let (mut start, mut last_stop) = (0, None);
     for (stop, sign) in text.match_indices(['.', '?', '!']) {
+        let is_first = last_stop.replace(stop).is_none_or(|last| last < start);
         if stop < start {
             continue;
         }
@@ -91,7 +92,8 @@ fn split(text: &str, keep_citations: bool) -> Vec<&str> {
             rest = after_citations(rest);
         }
         let before = &text[start..stop];
-        let is_list_number = keep_citations && matches!(number(before.trim()), Some((..100, "")));
+        let is_list_number =
+            keep_citations && is_first && matches!(number(before.trim()), Some((..100, "")));
         if is_list_number {
             start = stop + 1;
         } else if sign != "." || ends_sentence(before, rest.trim_start()) {
