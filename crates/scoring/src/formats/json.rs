@@ -10,8 +10,8 @@ use crate::formats::json_records::{Records, wrapped_list};
 use crate::formats::json_row::{Record, without_nan};
 use crate::formats::json_split::{Piece, Splitter};
 use crate::formats::json_template::Template;
-use crate::formats::schema::{ABSENT, Places, Unnamed, Values};
-use crate::formats::{RawRow, Row, RowSink, Schema, split_line};
+use crate::formats::schema::{ABSENT, Unnamed, Values};
+use crate::formats::{AlikeRecords, Row, RowSink, Schema, split_line};
 use crate::input::{Limits, Peeked, Stop, decode_line, spool};
 use crate::problems::catalogue::json::{AMBIGUOUS_KEY, BAD_JSON};
 use crate::problems::catalogue::tables::{JOINED_ROWS, MISSING_COLUMN, SKIPPED};
@@ -19,6 +19,8 @@ use crate::problems::log::{Line, ProblemLog};
 use crate::problems::wording::excerpt;
 
 const SAMPLED_RECORDS: usize = 16;
+/// How far records are given one by one before a sink is offered raw ones again.
+const DECODED_BYTES: usize = if cfg!(any(test, fuzzing)) { 200 } else { 4096 };
 
 /// Where the JSON starts, if this is JSON. A title such as `[draft] run 2` is not.
 pub(super) fn start(head: &[u8]) -> Option<usize> {
@@ -173,38 +175,31 @@ impl RecordReader {
         }
     }
 
-    /// Reads on for as long as records are written like the last, without cutting them out first.
+    /// Reads on for as long as records are written like the last.
     fn read_alike(
         &self,
         splitter: &mut Splitter<'_>,
         sink: &mut dyn RowSink,
         log: &mut ProblemLog,
     ) -> Result<(), Stop> {
-        let (Some(line_ends), mut places) = (self.template.line_ends(), Places::default()) else {
+        let (bytes, line) = (splitter.ahead(), splitter.line());
+        let Some(mut records) = AlikeRecords::new(&self.template, bytes, line) else {
             return Ok(());
         };
-        splitter.take_alike(line_ends, |number, bytes| {
-            let Some(length) = self.template.find(bytes, &mut places) else {
-                return Ok(None);
-            };
-            let (text, places) = (&bytes[..length], &places);
-            let line = Line { number, text };
-            if !sink.raw_row(
-                &RawRow {
-                    line,
-                    bytes,
-                    places,
-                },
-                log,
-            )? {
-                let Ok(text) = str::from_utf8(text) else {
-                    return Ok(None);
-                };
-                self.give(line, places.clone().map(|it| &text[it]), true, sink, log)?;
-                log.check_error_limit()?;
-            }
-            Ok(Some(length))
-        })
+        sink.raw_rows(&mut records, log)?;
+        let mut end = Ok(());
+        records.each_up_to(records.passed.0 + DECODED_BYTES, |row| {
+            str::from_utf8(row.line.text).is_ok_and(|text| {
+                let values = row.places.clone().map(|place| &text[place]);
+                end = self
+                    .give(row.line, values, true, sink, log)
+                    .and_then(|()| log.check_error_limit());
+                end.is_ok()
+            })
+        });
+        let passed = records.passed;
+        splitter.pass(passed);
+        end
     }
 
     fn read(

@@ -8,6 +8,9 @@ use crate::input::{Limits, Peeked, Stop, decode_line};
 use crate::problems::log::Line;
 use crate::problems::{Code, Problem};
 
+/// For a long file. Two cores share it, so it must be worth starting a thread for.
+const LONG_BUFFER_BYTES: usize = 1 << 20;
+
 /// Whether the text from a `[` on is the list that holds the records.
 type IsList<'a> = &'a dyn Fn(&[u8]) -> bool;
 
@@ -27,7 +30,11 @@ impl<'a> Records<'a> {
         is_list: IsList<'a>,
     ) -> Result<Self, Stop> {
         let wrapper_bytes = wrapped_list(text.head(), is_list);
-        let mut splitter = Splitter::new(text, limits, bare_values);
+        let buffer = match text.head().len() as u64 {
+            Peeked::HEAD_BYTES => LONG_BUFFER_BYTES,
+            _ => Peeked::HEAD_BYTES as usize,
+        };
+        let mut splitter = Splitter::with_buffer(buffer, text, limits, bare_values);
         splitter.take(wrapper_bytes.unwrap_or(0) as u64)?;
         Ok(Self {
             splitter,

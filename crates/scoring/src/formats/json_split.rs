@@ -5,7 +5,7 @@ use std::io::{BufRead, BufReader, Read};
 use memchr::{memchr_iter, memchr3};
 
 use crate::formats::json_nested::nested_object;
-use crate::input::{Limits, Stop, decode_line};
+use crate::input::{Limits, Peeked, Stop, decode_line};
 use crate::problems::log::{EXCERPT_BYTES, Line};
 use crate::problems::{Code, Problem};
 
@@ -38,7 +38,7 @@ pub(super) struct LineCount {
 
 impl LineCount {
     #[inline]
-    fn pass(&mut self, byte: u8) {
+    pub fn pass(&mut self, byte: u8) {
         self.ended += u64::from(byte == b'\r' || (byte == b'\n' && !self.after_return));
         self.after_return = byte == b'\r';
     }
@@ -90,9 +90,17 @@ impl Brackets {
 
 impl<'a> Splitter<'a> {
     pub fn new(stream: &'a mut dyn Read, limits: Limits, bare_values: bool) -> Self {
-        let stream = BufReader::with_capacity(64 * 1024, stream);
+        Self::with_buffer(Peeked::HEAD_BYTES as usize, stream, limits, bare_values)
+    }
+
+    pub fn with_buffer(
+        bytes: usize,
+        stream: &'a mut dyn Read,
+        limits: Limits,
+        bare_values: bool,
+    ) -> Self {
         Self {
-            stream,
+            stream: BufReader::with_capacity(bytes, stream),
             limits,
             bare_values,
             in_list: false,
@@ -136,33 +144,16 @@ impl<'a> Splitter<'a> {
         }
     }
 
-    /// Passes the next records for as long as `take` gives the length of each. It gets the line's
-    /// number and the bytes from there on. Each record has so many `line_ends`.
-    #[inline]
-    pub fn take_alike(
-        &mut self,
-        line_ends: u64,
-        mut take: impl FnMut(u64, &[u8]) -> Result<Option<usize>, Stop>,
-    ) -> Result<(), Stop> {
+    /// What has been read beyond the last record. No record in so few bytes is too long.
+    pub fn ahead(&self) -> &[u8] {
         let bytes = self.stream.buffer();
-        // No record in so few bytes can be too long.
-        let bytes = &bytes[..self.limits.line_bytes.min(bytes.len() as u64) as usize];
-        let mut taken = 0;
-        loop {
-            let (mut start, mut lines) = (taken, self.lines);
-            while let Some(&byte @ (b',' | b' ' | b'\n' | b'\r' | b'\t')) = bytes.get(start) {
-                lines.pass(byte);
-                start += 1;
-            }
-            let Some(length) = take(lines.line(), &bytes[start..])? else {
-                break;
-            };
-            lines.ended += line_ends;
-            lines.pass(b'}');
-            (taken, self.lines) = (start + length, lines);
-        }
-        self.stream.consume(taken);
-        Ok(())
+        &bytes[..self.limits.line_bytes.min(bytes.len() as u64) as usize]
+    }
+
+    /// Passes whole records of those bytes, which have so many line ends.
+    pub fn pass(&mut self, (bytes, line_ends): (usize, u64)) {
+        self.stream.consume(bytes);
+        self.lines.ended += line_ends;
     }
 
     pub fn record(&self) -> Line<'_> {

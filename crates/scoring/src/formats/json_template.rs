@@ -90,6 +90,12 @@ impl Template {
             .then(|| count_lines(&self.text))
     }
 
+    /// What each such record starts with.
+    pub fn opening(&self) -> &[u8] {
+        let first = self.holes.first().map_or(&self.end, |it| &it.before);
+        &self.text[first.place.clone()]
+    }
+
     /// The length of the record that `bytes` start with.
     #[inline(always)]
     pub fn find(&self, bytes: &[u8], places: &mut Places) -> Option<usize> {
@@ -104,7 +110,7 @@ impl Template {
                 + match (hole.is_string, hole.column) {
                     (true, Some(_)) => string_length(rest, b'~')?,
                     (true, None) => string_length(rest, u8::MAX)?,
-                    (false, _) => number_length(rest)?,
+                    (false, _) => whole_number_length(rest).or_else(|| number_length(rest))?,
                 };
             if let Some(column) = hole.column {
                 places[column] = start..at;
@@ -144,6 +150,14 @@ fn string_length(bytes: &[u8], highest: u8) -> Option<usize> {
     }
     let ends = |byte: &u8| b"\"\\".contains(byte) || !(b' '..=highest).contains(byte);
     Some(at + bytes[at..].iter().position(ends)?)
+}
+
+/// The same as [`number_length`] for the usual id, and sooner. None for any other number.
+#[inline(always)]
+fn whole_number_length(bytes: &[u8]) -> Option<usize> {
+    let is_other = |it: Lanes| !it.simd_eq(it.max(Lanes::splat(b'0')).min(Lanes::splat(b'9')));
+    let length = first_marked::<16>(bytes.first_chunk()?, is_other);
+    (length > 0 && bytes[0] != b'0' && matches!(bytes.get(length)?, b',' | b'}')).then_some(length)
 }
 
 /// The length of the JSON number at the start.

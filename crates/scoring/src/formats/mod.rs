@@ -11,6 +11,7 @@ mod fields;
 mod header;
 mod items;
 mod json;
+mod json_alike;
 mod json_frames;
 mod json_nested;
 mod json_records;
@@ -45,6 +46,7 @@ pub(crate) use blocks::{Blocks, split_line};
 pub(crate) use choose::{holds, holds_any, is_plausible, read_rows};
 pub(crate) use delimited::LineReader;
 pub(crate) use items::{Cells, Fields, names_answers, read_fields};
+pub(crate) use json_alike::AlikeRecords;
 pub(crate) use json_value::Json;
 pub(crate) use names::{Column, names_the_gold};
 pub(crate) use objects::{Objects, id_in};
@@ -62,10 +64,14 @@ use crate::problems::log::ProblemLog;
 pub(crate) trait RowSink {
     fn row(&mut self, row: &Row<'_>, log: &mut ProblemLog) -> Result<(), Stop>;
 
-    /// Takes a row before it is decoded and checked, and says whether it did. A sink does so only
-    /// where it is sure that [`Self::row`] would get the same values.
-    fn raw_row(&mut self, _row: &RawRow<'_>, _log: &mut ProblemLog) -> Result<bool, Stop> {
-        Ok(false)
+    /// Takes the next rows before they are decoded and checked. A sink does so only where it is
+    /// sure that [`Self::row`] would get the same values.
+    fn raw_rows(
+        &mut self,
+        _rows: &mut AlikeRecords<'_>,
+        _log: &mut ProblemLog,
+    ) -> Result<(), Stop> {
+        Ok(())
     }
 
     /// Follows the last [`Self::row`] of a JSON file, for a sink that works in batches.

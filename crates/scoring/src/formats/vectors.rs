@@ -3,7 +3,7 @@
 
 pub(crate) use wide::u8x16 as Lanes;
 
-/// The place of the first byte that `marks` sets the lane of, or else `N`. That is 32 or 64.
+/// The place of the first byte that `marks` sets the lane of, or else `N`. That is 16, 32 or 64.
 #[inline(always)]
 pub(crate) fn first_marked<const N: usize>(
     bytes: &[u8; N],

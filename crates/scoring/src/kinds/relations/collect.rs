@@ -7,7 +7,9 @@ use super::distinct::Distinct;
 use super::inputs::Inputs;
 use super::matching::Relation;
 use crate::engine::{Corpus, Duplicates, Parsed, Purpose, Reading};
-use crate::formats::{Blocks, RawRow, Row, RowSink, TableShape, map_blocks, read_rows, tables};
+use crate::formats::{
+    AlikeRecords, Blocks, Row, RowSink, TableShape, map_blocks, read_rows, tables,
+};
 use crate::index::Side;
 use crate::input::Stop;
 use crate::kinds::relations::Relations;
@@ -63,15 +65,33 @@ pub(super) struct Collector<'a> {
 impl RowSink for Collector<'_> {
     fn row(&mut self, row: &Row<'_>, log: &mut ProblemLog) -> Result<(), Stop> {
         self.row_checks.row(row, &mut self.batch, log);
-        self.count_in_batch(log)
+        self.batch.lines += 1;
+        if self.batch.lines < BATCH_ROWS {
+            Ok(())
+        } else {
+            self.flush(log)
+        }
     }
 
-    fn raw_row(&mut self, row: &RawRow<'_>, log: &mut ProblemLog) -> Result<bool, Stop> {
-        let Some(plain) = self.plain.row(row) else {
-            return Ok(false);
-        };
-        self.row_checks.plain_row(&plain, row.line, &mut self.batch);
-        self.count_in_batch(log).map(|()| true)
+    fn raw_rows(&mut self, rows: &mut AlikeRecords<'_>, log: &mut ProblemLog) -> Result<(), Stop> {
+        let (row_checks, plain) = (self.row_checks, &*self.plain);
+        let stretches = rows.fold(
+            #[inline(always)]
+            |out: &mut CheckedRows, row| {
+                let Some(plain) = plain.row(row) else {
+                    return false;
+                };
+                row_checks.plain_row(&plain, row.line, out);
+                true
+            },
+        );
+        for (checked, lines_before) in stretches.map_err(Stop::Failed)? {
+            if checked.rows > 0 {
+                self.flush(log)?;
+                self.absorb(checked, lines_before, log)?;
+            }
+        }
+        Ok(())
     }
 
     fn flush(&mut self, log: &mut ProblemLog) -> Result<(), Stop> {
@@ -122,16 +142,6 @@ impl<'a> Collector<'a> {
             has_relation: false,
             invented: 0,
             of_unreleased: 0,
-        }
-    }
-
-    #[inline]
-    fn count_in_batch(&mut self, log: &mut ProblemLog) -> Result<(), Stop> {
-        self.batch.lines += 1;
-        if self.batch.lines < BATCH_ROWS {
-            Ok(())
-        } else {
-            self.flush(log)
         }
     }
 

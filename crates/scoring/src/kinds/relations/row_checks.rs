@@ -117,16 +117,22 @@ impl<'a> RowChecks<'a> {
         separator: u8,
         out: &mut CheckedRows,
     ) -> &'b [u8] {
-        while let Some((row, length, next)) = plain.line::<QUOTES>(rest, separator) {
-            out.lines += 1;
-            let line = Line {
-                number: out.lines,
-                text: &rest[..length],
-            };
-            self.plain_row(&row, line, out);
-            rest = &rest[next..];
-        }
-        rest
+        // With the instructions of newer processors, where there is one.
+        pulp::Arch::new().dispatch(
+            #[inline(always)]
+            move || {
+                while let Some((row, length, next)) = plain.line::<QUOTES>(rest, separator) {
+                    out.lines += 1;
+                    let line = Line {
+                        number: out.lines,
+                        text: &rest[..length],
+                    };
+                    self.plain_row(&row, line, out);
+                    rest = &rest[next..];
+                }
+                rest
+            },
+        )
     }
 
     #[inline(always)]
@@ -188,16 +194,17 @@ impl<'a> RowChecks<'a> {
             out.negative.add(line);
         }
         let released = &self.released.documents;
-        let document = released.find(id).or_else(|| {
+        let mut document = released.find(id);
+        if document.is_none() {
             out.unknown_document.add(line);
             if out.rows <= FIRST_IDS as u64 || self.keeps_all {
                 out.note_unknown(id, self.keeps_all);
             }
-            match self.keeps_all {
+            document = match self.keeps_all {
                 true => Some(UNNUMBERED),
-                false => Some(self.unreleased.find(id)? + released.len()),
-            }
-        });
+                false => self.unreleased.find(id).map(|it| it + released.len()),
+            };
+        }
         if let Some(document) = document {
             out.keep(document, label, entities(), line);
         }

@@ -11,12 +11,13 @@ use super::matching::Relation;
 use super::scheme::Relations;
 use crate::ReadOptions;
 use crate::engine::{Corpus, Loader, Purpose};
-use crate::formats::{RawRow, Row, RowSink, TableShape, tables};
+use crate::formats::{Blocks, Row, RowSink, TableShape, read_rows, tables};
 use crate::index::{Documents, EntityId};
+use crate::input::Stop;
 use crate::kinds::relations::collect::Collector;
 use crate::kinds::relations::fast_path::FastPath;
 use crate::kinds::relations::row_checks::RowChecks;
-use crate::problems::log::{Line, ProblemLog};
+use crate::problems::log::ProblemLog;
 use crate::task::tests::Scratch;
 
 static RELEASED: std::sync::LazyLock<Corpus<Relations>> = std::sync::LazyLock::new(|| {
@@ -39,6 +40,37 @@ fn row() -> impl Strategy<Value = [String; 4]> {
             .prop_flat_map(move |id| select(vec![format!("Arg{side}:{id}"), id]))
     };
     (document, label, entity(1), entity(2)).prop_map(Into::into)
+}
+
+fn usual_row() -> impl Strategy<Value = [String; 4]> {
+    (
+        "(101|202|7)",
+        "(INHIBITOR|AGONIST|NO_RELATION)",
+        "Arg1:T[1-3]",
+        "T[1-3]",
+    )
+        .prop_map(Into::into)
+}
+
+struct NeverRaw<'a>(&'a mut dyn RowSink);
+
+impl RowSink for NeverRaw<'_> {
+    fn row(&mut self, row: &Row<'_>, log: &mut ProblemLog) -> Result<(), Stop> {
+        self.0.row(row, log)
+    }
+
+    fn flush(&mut self, log: &mut ProblemLog) -> Result<(), Stop> {
+        self.0.flush(log)
+    }
+
+    fn table(
+        &mut self,
+        shape: &TableShape,
+        blocks: &mut Blocks<'_>,
+        log: &mut ProblemLog,
+    ) -> Result<(), Stop> {
+        self.0.table(shape, blocks, log)
+    }
 }
 
 fn line() -> impl Strategy<Value = String> {
@@ -106,36 +138,32 @@ proptest! {
     }
 
     #[test]
-    fn raw_values_are_taken_as_the_general_way_takes_them(
-        rows in prop::collection::vec((row(), "[ -~]{40}"), 5..25),
-        edits in prop::collection::vec((any::<Index>(), 0..4_usize, "[0-9T:a-z.-]"), 0..6),
+    fn raw_json_is_taken_as_the_general_way_takes_it(
+        rows in prop::collection::vec(prop_oneof![30 => usual_row(), 1 => row()], 5..60),
+        edits in prop::collection::vec((any::<Index>(), select(&b"09T:a.\"},\r\n"[..])), 0..3),
+        gap in select(&[",", ",\n", "\r\n"][..]),
     ) {
-        let mut rows = rows;
-        for (row, column, more) in edits {
-            row.get_mut(&mut rows).0[column] += &more;
+        let records = rows.iter().map(|[id, label, a, b]| {
+            format!("{{\"pmid\": \"{id}\", \"arg1\": \"{a}\",\n \"type\": \"{label}\", \"arg2\": \"{b}\"}}")
+        });
+        let mut json = format!("[{}]", Vec::from_iter(records).join(gap)).into_bytes();
+        for (place, byte) in edits {
+            *place.get_mut(&mut json) = byte;
         }
+        let file = tempfile::NamedTempFile::new().unwrap();
+        std::fs::write(&file, json).unwrap();
+        let (file, options) = (crate::Source::new(file.path()), ReadOptions::default());
         let unreleased = Documents::default();
         let [raw, general] = [true, false].map(|is_raw| {
-            let (file, options) = (crate::Source::new("run"), ReadOptions::default());
-            let reading = RELEASED.reading(&file, &options, &unreleased);
-            let (mut collector, mut log) = (Collector::new(&RELEASED, reading), ProblemLog::default());
-            for (number, (fields, after)) in (1..).zip(&rows) {
-                let (text, mut end) = (fields.join("\"") + "\"" + after, 0);
-                let values = std::array::from_fn(|at| fields.get(at).map_or("", String::as_str));
-                let places = &values.map(|value| {
-                    let start = end;
-                    end = start + value.len() + 1;
-                    start..end - 1
-                });
-                let (bytes, line) = (text.as_bytes(), Line { number, text: text.as_bytes() });
-                if !(is_raw && collector.raw_row(&RawRow { line, bytes, places }, &mut log).unwrap()) {
-                    collector.row(&Row { line, values, named: true }, &mut log).unwrap();
-                }
-            }
-            collector.flush(&mut log).unwrap();
+            let mut collector = Collector::new(&RELEASED, RELEASED.reading(&file, &options, &unreleased));
+            let log = match is_raw {
+                true => read_rows(&file, tables::RELATIONS, &options, &mut collector),
+                false => read_rows(&file, tables::RELATIONS, &options, &mut NeverRaw(&mut collector)),
+            };
             let mut items = Vec::new();
-            let read = collector.finish(log).map(|found| items = found.items.sorted(|_| true));
-            (items, read.verdict().1)
+            let read = collector.finish(log.unwrap()).map(|found| items = found.items.sorted(|_| true));
+            let (valid, problems) = read.verdict();
+            (valid.map(|_| items), problems)
         });
         prop_assert_eq!(raw, general);
     }
