@@ -104,8 +104,21 @@ pub fn output(cx: &Context, id: SubmissionId, part: Part) -> Result<Download> {
         let run = runs::find(db, cx, id)?.1;
         let version = access.run_version(access.phase_by_id(run.phase_id)?);
         let output = version.map_or(Ok(None), |it| db.program_output(id, it.id))?;
+        let mut log = output.as_ref().map(|it| it.log.clone());
+        let set = access
+            .competition
+            .gold_set(&access.phase_by_id(run.phase_id)?.settings.task);
+        if let Some(draft) = set.and_then(|it| it.pending())
+            && let Some(output) = db.program_output(id, draft.id)?
+        {
+            let heading = format!(
+                "\nUnder version {}, which is not in use yet:\n",
+                draft.number
+            );
+            *log.get_or_insert_default() += &(heading + &output.log);
+        }
         let (name, text) = match part {
-            Part::Log => ("program.log", output.map(|it| it.log)),
+            Part::Log => ("program.log", log),
             Part::Report => ("program-report.html", output.and_then(|it| it.report)),
         };
         let download = Download {

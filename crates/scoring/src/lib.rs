@@ -49,5 +49,5 @@ pub use tallies::{
 pub use task::{
     Call, DrugProtLibrary, Ended, Finding, ListedRuns, Pinned, Preset, PresetFile, QueryReport,
     Released, Report, Sandbox, Scoring, Secrets, Settings, Summary, Task, TaskSpec, Unpacked,
-    Validation, extract_run, list_runs, unpacked_size,
+    Validation, content_digest, extract_run, list_runs, unpacked_size,
 };

@@ -105,7 +105,11 @@ impl ScoreTable {
             let (line, cell) = (record.position().map_or(0, csv::Position::line), |at| {
                 record.get(at).unwrap_or_default()
             });
-            if columns.iter().all(|&at| cell(at).is_empty()) {
+            if record.iter().skip(names.len()).any(|it| !it.is_empty()) {
+                return Err(invalid(format!(
+                    "Line {line}: give no more cells than there are columns, and write 3.5 for 3,5"
+                )));
+            } else if columns.iter().all(|&at| cell(at).is_empty()) {
                 continue;
             }
             // Where cells are parted by semicolons, the comma is the decimal mark.

@@ -21,6 +21,10 @@ const GOLD_FILES: &[Described] = &[
     ("entities", "Released."),
     ("texts", "Released."),
     ("codes", "Released: the valid codes."),
+    ("program", "Hidden: the organizers' own scoring program."),
+    ("sample", "Hidden: a run to try that on."),
+    ("lock", "Hidden: the lock of its packages."),
+    ("checker", "Released: a program that checks runs."),
 ];
 const GOLD_SETTINGS: &[Described] = &[
     ("preset", "As in task.toml."),

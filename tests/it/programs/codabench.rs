@@ -54,7 +54,7 @@ fn bundle(yaml: &str) -> Vec<u8> {
         ("solutions/wrong/answers.txt", "z yes\n"),
         ("solutions/right/answers.txt", ONE_RIGHT),
         ("kit/README.md", "Start here."),
-        ("kit/labels.txt", GOLD),
+        ("kit/labels.txt", &GOLD.replace('\n', "\r\n")),
     ])
 }
 

@@ -105,6 +105,39 @@ fn a_script_with_its_own_flags_works_through_patterns() {
 
 #[test]
 #[ignore = "needs bubblewrap"]
+fn a_pattern_never_takes_part_of_a_number() {
+    let settings = r"measures = [{ key = 'f', pattern = 'F = ([\d.]+)' }]";
+    let scored = |text: &str| {
+        score(
+            task(&format!("print('F = {text}')"), settings).path(),
+            GOLD,
+            &[],
+        )
+    };
+    assert_eq!(value(&scored("5e-05"), "f"), 0.00005);
+    assert_eq!(value(&scored("0.5,0.6"), "f"), 0.5);
+    assert_says(&scored("0,53").1.to_string(), "which is no number");
+}
+
+#[test]
+#[ignore = "needs bubblewrap"]
+fn the_gold_and_the_run_are_cleaned_alike() {
+    let scorer = "print(int(open('/app/input/ref/labels.txt', 'rb').read() == open('/app/input/res/answers.txt', 'rb').read()))";
+    let task = task(scorer, r"measures = [{ key = 'same', pattern = '(\d)' }]");
+    let saved = format!("\u{feff}{}", GOLD.replace('\n', "\r\n"));
+    assert_eq!(value(&score(task.path(), &saved, &[]), "same"), 1.0);
+    write(task.path(), &[("reference/labels.txt", &saved)]);
+    assert_eq!(value(&score(task.path(), GOLD, &[]), "same"), 1.0);
+    assert_says(
+        &score(task.path(), zip([("run.gz", "x")]), &[])
+            .1
+            .to_string(),
+        "packed again",
+    );
+}
+
+#[test]
+#[ignore = "needs bubblewrap"]
 fn counts_for_each_document_give_intervals_and_must_agree_with_the_total() {
     let scored = score(
         task(SCORER, PER_DOCUMENT).path(),

@@ -30,6 +30,7 @@ fn a_table_of_scores_is_previewed_ranked_corrected_and_sealed() {
         ("1,2,3\n1,2,3\n", "only once"),
         ("9,2,3\n", "no valid run"),
         ("1,NaN,3\n", "a number"),
+        ("1,3,5,1\n", "no more cells"),
     ] {
         assert_says(
             &admin

@@ -61,7 +61,10 @@ fn a_task_is_refused_if_its_trial_fails_or_varies_or_its_phase_needs_documents()
     let (task, phase) = (task(SCORER, TOTALS), "files = ['test/kit.txt']");
     write(
         task.path(),
-        &[("kit.txt", GOLD), ("reference/types.txt", "yes no")],
+        &[
+            ("kit.txt", "d no\r\nc yes\r\nb no\r\na yes"),
+            ("reference/types.txt", "yes no"),
+        ],
     );
     assert_says(&import(&site, task.path(), phase, &[ALLOW]), "kit.txt");
 }

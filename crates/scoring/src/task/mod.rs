@@ -24,7 +24,7 @@ pub(crate) use commands::load;
 pub use commands::{DrugProtLibrary, QueryReport};
 pub use hidden::Task;
 pub use preset::{Preset, PresetFile};
-pub use program::{Call, Ended, Pinned, Sandbox};
+pub use program::{Call, Ended, Pinned, Sandbox, content_digest};
 pub use released::Released;
 pub use report::{Report, Scoring, Validation};
 pub use runs::{ListedRuns, extract_run, list_runs, unpacked_size};

@@ -1,6 +1,7 @@
 //! Finds a task's hidden material in other files, however they were saved or packed.
 
 use std::collections::{BTreeMap, BTreeSet, HashSet};
+use std::fs::File;
 use std::io;
 use std::io::Read;
 use std::sync::Arc;
@@ -11,6 +12,7 @@ use tempfile::TempDir;
 
 use super::hidden::Task;
 use super::preset::Preset;
+use super::program::content_digest;
 use super::released::Released;
 use super::spec::TaskSpec;
 use crate::engine::{AnyScorer, FileRole, Loader};
@@ -72,6 +74,8 @@ pub struct Secrets {
     passages: Vec<Passages>,
     list: Option<ScoredList>,
     hidden: Vec<(FileRole, Hash)>,
+    /// Of a program's gold, nothing else is known.
+    contents: Vec<Hash>,
     earlier_gold: Vec<Hash>,
     unpacked_bytes: u64,
     limits: Limits,
@@ -165,17 +169,7 @@ fn repository_of(path: &str) -> Option<&str> {
 
 /// The hash and size of a file's text, unless it is an archive of several.
 fn text_hash(source: &Source, limits: &Limits) -> io::Result<(Option<Hash>, u64)> {
-    let mut texts = text_hashes(source, limits)?;
-    let size = texts.iter().map(|it| it.2).sum();
-    Ok((
-        texts.pop().filter(|_| texts.is_empty()).map(|it| it.1),
-        size,
-    ))
-}
-
-/// The path, hash and size of each text in a file.
-fn text_hashes(source: &Source, limits: &Limits) -> io::Result<Vec<(String, Hash, u64)>> {
-    let mut texts = Vec::new();
+    let (mut hashes, mut size) = (Vec::new(), 0);
     let walked = walk(
         source,
         &ReadOptions::new(*limits),
@@ -183,15 +177,28 @@ fn text_hashes(source: &Source, limits: &Limits) -> io::Result<Vec<(String, Hash
         &mut |leaf| {
             if let Ok(mut text) = leaf.content {
                 let mut bytes = Vec::new();
-                let size = text.read_to_end(&mut bytes)? as u64;
-                let path = leaf.place.path_in(source).to_owned();
-                texts.push((path, Sha256::digest(bytes).into(), size));
+                size += text.read_to_end(&mut bytes)? as u64;
+                hashes.push(Hash::from(Sha256::digest(bytes)));
             }
             Ok(())
         },
     );
     Stop::split(walked)?.map_err(|problem| io::Error::other(problem.to_string()))?;
-    Ok(texts)
+    Ok((hashes.pop().filter(|_| hashes.is_empty()), size))
+}
+
+/// Of each text in a file, but for those at the `public` paths.
+fn content_digests(source: &Source, public: &[String], limits: &Limits) -> io::Result<Vec<Hash>> {
+    let (options, mut digests) = (ReadOptions::new(*limits), Vec::new());
+    let walked = walk(source, &options, Depth::Text, &mut |leaf| {
+        let is_public = public.iter().any(|path| path == leaf.place.path_in(source));
+        if let (Ok(text), false) = (leaf.content, is_public) {
+            digests.extend(content_digest(text)?);
+        }
+        Ok(())
+    });
+    Stop::split(walked)?.map_err(|problem| io::Error::other(problem.to_string()))?;
+    Ok(digests)
 }
 
 impl Secrets {
@@ -218,21 +225,13 @@ impl Secrets {
             .unwrap_or_default();
         // A gold with no answers, such as a list of inputs, may be released as it is.
         hidden.retain(|(role, _)| *role != FileRole::Gold || !answers.is_empty() || task.is_none());
-        // Nothing is known of a program's gold but its bytes.
-        if let Some(gold) = spec
+        let passed_on = spec
             .files
             .get(&FileRole::Gold)
-            .filter(|_| spec.settings.runs_program())
-        {
-            let (files, public) = (
-                text_hashes(gold, &limits)?,
-                spec.settings.public_gold_files(),
-            );
-            let secret = files
-                .into_iter()
-                .filter(|(path, _, bytes)| *bytes > 0 && !public.contains(path));
-            hidden.extend(secret.map(|(_, hash, _)| (FileRole::Gold, hash)));
-        }
+            .filter(|_| spec.settings.runs_program());
+        let public = spec.settings.public_gold_files();
+        let contents = passed_on.map(|gold| content_digests(gold, &public, &limits));
+        let contents = contents.transpose()?.unwrap_or_default();
         let earlier = earlier_gold
             .iter()
             .filter_map(|it| text_hash(it, &limits).map(|it| it.0).transpose());
@@ -255,6 +254,7 @@ impl Secrets {
                 .as_deref()
                 .filter(|it| it.reads_gold())
                 .and_then(ScoredList::of),
+            contents,
             earlier_gold: earlier.collect::<io::Result<_>>()?,
             spec,
             released,
@@ -275,6 +275,12 @@ impl Secrets {
     pub fn find_in(&self, unpacked: &Unpacked) -> io::Result<Option<Finding>> {
         for (file, hash) in &unpacked.files {
             let name = file.name().to_owned();
+            if !self.contents.is_empty()
+                && content_digest(File::open(file.path())?)?
+                    .is_some_and(|it| self.contents.contains(&it))
+            {
+                return Ok(Some(Finding::Gold(name)));
+            }
             match self.hidden.iter().find(|(_, hidden)| hidden == hash) {
                 Some((FileRole::Gold, _)) => return Ok(Some(Finding::Gold(name))),
                 Some(_) => return Ok(Some(Finding::ScoredList(name))),

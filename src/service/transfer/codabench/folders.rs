@@ -5,10 +5,8 @@ use std::fs::{self, File};
 use std::io;
 use std::path::{Path, PathBuf};
 
-use sha2::{Digest, Sha256};
-
 use super::FILE_NAME;
-use crate::scoring::decode_file;
+use crate::scoring::{content_digest, decode_file};
 use crate::service::transfer::archive::{self, is_clutter, zip_folder};
 use crate::service::{Context, Error, Result};
 
@@ -17,8 +15,8 @@ pub struct Folders<'a> {
     pub from: PathBuf,
     pub to: &'a Path,
     pub notes: Vec<String>,
-    /// The SHA-256 of each file of any task's gold.
-    gold: HashSet<Vec<u8>>,
+    /// The digest of each file of any task's gold.
+    gold: HashSet<[u8; 32]>,
 }
 
 /// Each plain file under a folder, or the file itself.
@@ -45,13 +43,8 @@ pub fn is_zip(path: &Path) -> bool {
             .is_some_and(|it| it.eq_ignore_ascii_case("zip"))
 }
 
-/// None for an empty file, which gives nothing away.
-fn digest(path: &Path) -> io::Result<Option<Vec<u8>>> {
-    let (mut file, mut hasher, mut buffer) = (File::open(path)?, Sha256::new(), vec![0; 64 << 10]);
-    while let read @ 1.. = io::Read::read(&mut file, &mut buffer)? {
-        hasher.update(&buffer[..read]);
-    }
-    Ok((file.metadata()?.len() > 0).then(|| hasher.finalize().to_vec()))
+fn digest(path: &Path) -> io::Result<Option<[u8; 32]>> {
+    content_digest(File::open(path)?)
 }
 
 impl<'a> Folders<'a> {

@@ -1,6 +1,6 @@
 //! A task folder for each task of a bundle.
 
-use std::collections::{BTreeSet, HashSet};
+use std::collections::{BTreeSet, HashMap, HashSet};
 use std::fs;
 use std::path::{Path, PathBuf};
 
@@ -33,6 +33,7 @@ const MAX_SAMPLES_TRIED: usize = 6;
 pub fn write_all(bundle: &Bundle, folders: &mut Folders) -> Result<Vec<String>> {
     programs::allowed(&folders.cx.app)?;
     let (mut names, mut taken) = (Vec::<String>::new(), HashSet::new());
+    let (mut run_names, mut without_sample) = (HashMap::new(), Vec::new());
     let measures = measures(&bundle.columns, folders);
     for (place, task) in bundle.tasks.iter().enumerate() {
         let phases = Vec::from_iter(bundle.phases.iter().filter(|it| it.tasks.contains(&place)));
@@ -82,13 +83,14 @@ pub fn write_all(bundle: &Bundle, folders: &mut Folders) -> Result<Vec<String>> 
             .take(MAX_SAMPLES_TRIED)
         {
             if works_on(&candidate, &folder, &program, &measures.shown, folders)? {
+                run_names.insert(&task.program, lone_name(&folder.join("sample"))?);
                 sample = Some(candidate);
                 break;
             }
         }
         if sample.is_none() {
             let _ = fs::remove_dir_all(folder.join("sample"));
-            write_task_file(&folder, &program, &measures.shown)?;
+            without_sample.push((&task.program, folder, program));
         }
         if !declared.is_empty() && sample.as_ref().is_none_or(|it| !declared.contains(it)) {
             let shown = |path: &PathBuf| {
@@ -104,7 +106,25 @@ pub fn write_all(bundle: &Bundle, folders: &mut Folders) -> Result<Vec<String>> 
         }
         names.push(name);
     }
+    // A program wants the same name in each of its tasks.
+    for (code, folder, mut program) in without_sample {
+        if let Some(Some(name)) = run_names.get(code) {
+            program["run_name"] = name.clone().into();
+        }
+        write_task_file(&folder, &program, &measures.shown)?;
+    }
     Ok(names)
+}
+
+/// The path of a folder's file, if it has only one.
+fn lone_name(folder: &Path) -> Result<Option<String>> {
+    Ok(match &files_in(folder)?[..] {
+        [only] => only
+            .strip_prefix(folder)
+            .ok()
+            .map(|it| it.to_string_lossy().into()),
+        _ => None,
+    })
 }
 
 struct Measures {
@@ -245,12 +265,8 @@ fn works_on(
     let _ = fs::remove_dir_all(&place);
     folders.copy(sample, &place)?;
     // Participants can then send that one file under any name.
-    if let [only] = &files_in(&place)?[..] {
-        program["run_name"] = only
-            .strip_prefix(&place)
-            .unwrap_or(only)
-            .to_string_lossy()
-            .into();
+    if let Some(name) = lone_name(&place)? {
+        program["run_name"] = name.into();
     }
     write_task_file(folder, &program, shown)?;
     match programs::try_folder(&folders.cx.app, &TaskSpec::from_folder(folder)?) {

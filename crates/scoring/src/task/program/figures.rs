@@ -23,10 +23,10 @@ struct Row {
     id: Value,
     measure: Option<String>,
     label: Option<String>,
-    tp: Option<u32>,
-    fp: Option<u32>,
+    tp: Option<f64>,
+    fp: Option<f64>,
     #[serde(rename = "fn")]
-    missed: Option<u32>,
+    missed: Option<f64>,
     value: Option<f64>,
 }
 
@@ -119,11 +119,20 @@ fn figure(
             text_of(ended, name).ok_or(format!("it wrote no {name}"))?,
             &**name,
         ),
-        None => (ended.printed.clone(), "what it printed"),
+        None => (ended.printed.clone(), "its standard output"),
     };
     let pattern = Regex::new(&format!("(?mR){pattern}")).map_err(|error| error.to_string())?;
-    let found = pattern.captures_iter(&text).filter_map(|it| it.get(1));
-    match Vec::from_iter(BTreeSet::from_iter(found.map(|it| it.as_str().trim())))[..] {
+    // A pattern such as `([\d.]+)` stops within 5e-05 and 0,53, and would give 5 and 0.
+    let goes_on = Regex::new(r"^([eE][-+]?\d+|[,.]?\d+)").expect("it is a pattern");
+    let found = pattern.captures_iter(&text).filter_map(|all| {
+        let (figure, end) = (all.get(1)?, all.get(0)?.end());
+        let rest = goes_on.find(&text[end..]).filter(|rest| {
+            end == figure.end()
+                && !(rest.as_str().starts_with(',') && figure.as_str().contains('.'))
+        });
+        Some(text[figure.start()..figure.end() + rest.map_or(0, |it| it.len())].trim())
+    });
+    match Vec::from_iter(BTreeSet::from_iter(found))[..] {
         [only] => Ok(only.to_owned()),
         [] => Err(format!("the pattern of {key} finds nothing in {place}")),
         _ => Err(format!(
@@ -203,6 +212,12 @@ fn rows(declared: &[Declared], ended: &Ended) -> Result<Vec<(String, Row)>, Stri
     lines.map(row).collect()
 }
 
+/// NumPy and pandas write 2.0 for 2.
+fn count(number: Option<f64>) -> Option<u64> {
+    let whole = number.filter(|it| it.fract() == 0.0 && (0.0..1e12).contains(it));
+    whole.map(|it| it as u64)
+}
+
 fn of_documents(
     measure: &Declared,
     kind: PerDocument,
@@ -233,12 +248,13 @@ fn of_documents(
     Ok(match kind {
         PerDocument::Counts => {
             let cells = cells.map(|(place, label, row)| {
-                let [tp, fp, missed] = [row.tp?, row.fp?, row.missed?].map(u64::from);
+                let [tp, fp, missed] = [row.tp, row.fp, row.missed].map(count);
+                let (tp, fp, missed) = (tp?, fp?, missed?);
                 Some((place, label, [tp + missed, tp, tp + fp, tp].into()))
             });
             let cells = cells
                 .collect::<Option<Vec<_>>>()
-                .ok_or_else(|| lacking("tp, fp or fn"))?;
+                .ok_or_else(|| lacking("a whole number for tp, fp or fn"))?;
             MeasureTallies::counts(labels, cells.into_iter()).showing_labels_that_occur()
         }
         PerDocument::Values => {

@@ -7,13 +7,14 @@ use std::path::Path;
 
 use sha2::{Digest, Sha256};
 
-use crate::input::{Depth, Member, Peeked, ReadOptions, Source, Stop, to_utf8, walk};
+use super::text::{UnixLines, cleaned};
+use crate::input::{Depth, Member, Peeked, ReadOptions, Source, Stop, walk};
 use crate::problems::wording::{listed, quoted};
 use crate::problems::{Code, Problem};
 
+const PACKED: [&str; 4] = [".zip", ".gz", ".tar", ".tgz"];
 /// These are zips only underneath.
 const KEPT_PACKED: [&str; 5] = [".npz", ".pt", ".pth", ".jar", ".whl"];
-const TEXTS: [&str; 6] = [".txt", ".csv", ".tsv", ".json", ".jsonl", ".ann"];
 
 type Visit<'a> = dyn FnMut(&str, &mut dyn Read) -> Result<(), Stop> + 'a;
 
@@ -153,7 +154,7 @@ pub(super) fn each_run_file(
     };
     let folder = folder.unwrap_or_default();
     let wants_packed = |name: &String| {
-        let mut endings = [".zip", ".gz", ".tar"].iter().chain(&KEPT_PACKED);
+        let mut endings = PACKED.iter().chain(&KEPT_PACKED);
         endings.any(|end| name.ends_with(end))
     };
     let (mut paths, wants_packed) = (Vec::new(), name.as_ref().is_some_and(wants_packed));
@@ -171,6 +172,19 @@ pub(super) fn each_run_file(
         lone_run(run, options, wants_packed, &mut |bytes| visit(&path, bytes))?;
         return Ok(vec![path]);
     }
+    if let [only] = &paths[..]
+        && name.is_some()
+        && !wants_packed
+        && PACKED.iter().any(|end| only.ends_with(end))
+    {
+        let message = format!(
+            "The archive holds only {}, which is packed again.",
+            quoted(only)
+        );
+        return Err(
+            Problem::error(Code::NoUsableFile, message, "Send that file by itself.").into(),
+        );
+    }
     let is_meant = |part: &str| name.as_ref().is_some_and(|name| name.starts_with(part));
     let wrapper = wrapper(paths.iter(), is_meant);
     let placed = |path: &str| match (&name, paths.len()) {
@@ -182,7 +196,10 @@ pub(super) fn each_run_file(
         let wanted = name.as_deref().map_or("files".to_owned(), quoted);
         let message = match all.is_empty() {
             true => "The archive is empty.".to_owned(),
-            false => format!("The archive has no {wanted}, only {}.", listed(&all)),
+            false => format!(
+                "The archive has no {wanted} at its top, only {}.",
+                listed(&all)
+            ),
         };
         return Err(Problem::error(
             Code::NoUsableFile,
@@ -193,10 +210,7 @@ pub(super) fn each_run_file(
     }
     each_member(run, options, &mut |path, bytes| {
         let path = placed(path);
-        match TEXTS.iter().any(|end| path.ends_with(end)) || !path.contains('.') {
-            true => visit(&path, &mut to_utf8(bytes)),
-            false => visit(&path, bytes),
-        }
+        cleaned(&path, all.iter(), bytes, &mut |bytes| visit(&path, bytes))
     })?;
     Ok(all)
 }
@@ -215,9 +229,9 @@ fn lone_run(
                 let fix = "Check that it is the right file and was written in full.";
                 Err(Problem::error(Code::NoRows, "The file is empty.", fix).into())
             }
-            Ok(mut text) if leaf.place.container.is_none() => {
+            Ok(text) if leaf.place.container.is_none() => {
                 is_text = true;
-                visit(&mut text)
+                visit(&mut UnixLines::new(text))
             }
             _ => Ok(()),
         })?;

@@ -8,6 +8,7 @@ mod options;
 mod pin;
 mod sandbox;
 mod scorer;
+mod text;
 
 use std::io;
 use std::sync::Arc;
@@ -18,6 +19,7 @@ use serde_json::{Value, json};
 pub use self::options::Pinned;
 use self::options::{Declared, Options};
 pub use self::sandbox::{Call, Ended, Sandbox};
+pub use self::text::content_digest;
 use super::{Preset, Settings};
 use crate::engine::{
     AnyCorpus, AnyScheme, FileRole, Keys, Layers, Loader, Registration, check_mean,

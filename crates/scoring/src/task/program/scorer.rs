@@ -8,6 +8,7 @@ use std::time::Duration;
 use super::corpus::{Checks, Staged, end_of, of_task, sandbox_in};
 use super::options::Options;
 use super::pin::ProgramFolder;
+use super::text::cleaned;
 use super::{Call, command, figures, files};
 use crate::engine::{
     AnyCorpus, AnyJudged, AnyScorer, FileRole, GoldCounts, Loader, Outcomes, Tallied,
@@ -70,7 +71,9 @@ impl Scoring {
         files::each_file(&self.gold, &of_task(options), &mut |path, bytes| {
             let path = self.lone_name.as_deref().unwrap_or(path);
             gold.push(path.to_owned());
-            files::put(&app.path().join("input/ref"), path, bytes)
+            cleaned(path, self.digests.keys(), bytes, &mut |bytes| {
+                files::put(&app.path().join("input/ref"), path, bytes)
+            })
         })?;
         let paths = self.checks.put_run(app.path(), run, options)?;
         let seconds = settings.options.timeout.unwrap_or(Options::USUAL_TIMEOUT);
