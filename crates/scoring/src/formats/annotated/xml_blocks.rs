@@ -35,7 +35,7 @@ pub(super) fn read(
             Ok(!has_failed.get() && next_block(input, limits, &mut pending, block.get_mut()))
         },
         |block: &RefCell<Vec<u8>>| {
-            // It goes with its documents, in case that it must be put back.
+            // It goes with its documents, in case it must be put back.
             let block = block.take();
             (parse(&block, limits, depth), block)
         },

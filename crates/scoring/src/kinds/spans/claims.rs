@@ -195,7 +195,7 @@ impl<'a> Side<'a> {
     fn of_mentions(self, level: MatchLevel, rules: &MatchRules) -> Vec<Claim<'a>> {
         let mut mentions = self.scored_mentions(rules);
         mentions
-            .retain(|(.., it)| !it.is_concept_only && !(level.has_ids() && it.ids().is_empty()));
+            .retain(|(.., it)| !(it.is_concept_only || (level.has_ids() && it.ids().is_empty())));
         mentions.sort_unstable_by_key(|&(label, _, mention)| (label, mention.spans[0]));
         let claims = mentions.iter().map(|&(label, order, mention)| {
             let ids = if level.has_ids() { mention.ids() } else { &[] };
