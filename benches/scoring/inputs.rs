@@ -2,10 +2,10 @@
 
 use std::fmt::Write as _;
 use std::fs::{self, File};
-use std::io::{BufRead, BufReader, BufWriter, Write};
+use std::io::{BufWriter, Write};
 use std::path::{Path, PathBuf};
 
-use anyhow::{Result, bail};
+use anyhow::Result;
 
 const DOCUMENTS: u64 = 750;
 const CHEMICALS: u64 = 13;
@@ -110,31 +110,6 @@ pub fn spread(run: &Path, rows: u64, to: &Path) -> Result<()> {
     }
     // Otherwise the kernel would be writing it out while the scorers are timed.
     Ok(out.into_inner()?.sync_all()?)
-}
-
-/// Writes a TSV run beside itself, as CSV with every field quoted and as a JSON array.
-pub fn other_forms(run: &Path) -> Result<[PathBuf; 2]> {
-    let paths = ["csv", "json"].map(|ending| run.with_extension(ending));
-    let create = |path| File::create(path).map(BufWriter::new);
-    let (mut csv, mut json, mut before) = (create(&paths[0])?, create(&paths[1])?, '[');
-    for line in BufReader::new(File::open(run)?).lines() {
-        let line = line?;
-        let [id, label, a, b, ..] = Vec::from_iter(line.split('\t'))[..] else {
-            bail!("the run has a line that is no row: {line}");
-        };
-        writeln!(csv, r#""{id}","{label}","{a}","{b}""#)?;
-        writeln!(json, "{before}")?;
-        write!(
-            json,
-            r#"{{"pmid": {id}, "type": "{label}", "arg1": "{a}", "arg2": "{b}"}}"#
-        )?;
-        before = ',';
-    }
-    writeln!(json, "\n]")?;
-    for file in [csv, json] {
-        file.into_inner()?.sync_all()?;
-    }
-    Ok(paths)
 }
 
 pub fn entity_rows(document: u64) -> String {

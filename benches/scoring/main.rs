@@ -2,6 +2,7 @@
 //!
 //! `cargo bench --bench scoring -- --help` lists the options.
 
+mod forms;
 mod inputs;
 mod loaded;
 
@@ -82,7 +83,7 @@ fn main() -> Result<()> {
         inputs::spread(&run, rows, &spread)?;
         let mut runs = vec![spread.clone()];
         if options.forms {
-            runs.extend(inputs::other_forms(&spread)?);
+            runs.extend(forms::other_forms(&spread)?);
         }
         let mut scorers = goldboards(options.beside.as_deref(), &task, &runs);
         for scorer in &scorers {
