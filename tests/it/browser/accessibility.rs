@@ -5,15 +5,18 @@ use std::collections::BTreeSet;
 use serde_json::json;
 
 use super::driver::Browser;
+use crate::programs::elsewhere::site_scored_elsewhere;
 use crate::server::judged::site_with_verdicts;
 use crate::server::support::*;
 
 /// Routes that answer with something other than a page.
-const NO_PAGES: [&str; 12] = [
+const NO_PAGES: [&str; 14] = [
     ".csv",
     ".json",
     ".zip",
     "/file",
+    "/program.log",
+    "/program-report.html",
     "/{name}",
     "/{role}",
     "/bundle",
@@ -61,6 +64,14 @@ fn axe_finds_no_violation_on_any_kind_of_page() {
         Browser::open(&judged, true).sign_in("admin"),
         "/submissions/{id}/verdicts",
         "/submissions/1/verdicts",
+    );
+
+    let (rated, _) = site_scored_elsewhere();
+    rated.team("a").score("One text");
+    check(
+        Browser::open(&rated, true).sign_in("admin"),
+        "/c/{c}/manage/t/{t}/{p}/scores",
+        "/c/c/manage/t/t/p/scores",
     );
 
     let site = Site::start(&["--demo"]);

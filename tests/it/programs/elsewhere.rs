@@ -5,15 +5,19 @@ use serde_json::json;
 use super::*;
 use crate::server::results::publish;
 
-#[test]
-fn a_table_of_scores_is_previewed_ranked_corrected_and_sealed() {
+pub fn site_scored_elsewhere() -> (Site, Person) {
     let task = tempfile::tempdir().unwrap();
     let toml = "preset = 'scored-elsewhere'\nmeasures = ['errors', 'fluency']\nlower_is_better = ['errors']\n[files]\ngold = 'guide.txt'\n";
     write(
         task.path(),
         &[("task.toml", toml), ("guide.txt", "Count the errors.")],
     );
-    let (site, admin) = Site::with_task(task.path(), FULL);
+    Site::with_task(task.path(), FULL)
+}
+
+#[test]
+fn a_table_of_scores_is_previewed_ranked_corrected_and_sealed() {
+    let (site, admin) = site_scored_elsewhere();
     let (a, b, admin) = (site.team("a"), site.team("b"), admin.signed_in());
     assert_eq!(
         [a.score("One text"), b.score("Another")].map(|mut it| it["status"].take()),

@@ -2,7 +2,7 @@
 
 mod codabench;
 mod command_line;
-mod elsewhere;
+pub mod elsewhere;
 mod sandbox;
 mod site;
 
