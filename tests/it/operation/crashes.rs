@@ -131,7 +131,7 @@ fn killing_the_server_while_it_finalises_leaves_a_whole_edition_or_none() {
     assert_eq!(finalise().unwrap().status(), 201);
     let takes = start.elapsed().as_micros() as usize;
 
-    let (bundle, mut sealed, mut entries) = (site.folder.path().join("bundle.zip"), true, 1);
+    let (mut sealed, mut entries) = (true, 1);
     for _ in 0..8 {
         if sealed {
             admin
@@ -157,14 +157,7 @@ fn killing_the_server_while_it_finalises_leaves_a_whole_edition_or_none() {
             entries
         );
         if sealed {
-            std::fs::write(
-                &bundle,
-                admin
-                    .get(&format!("{P}/editions/1/bundle"))
-                    .expect(200)
-                    .bytes,
-            )
-            .unwrap();
+            let bundle = site.save_bundle(&admin);
             ends_with(0, binary().arg("verify").arg(&bundle));
         }
     }

@@ -162,15 +162,7 @@ fn assert_opens_whole(fixture: &Path) {
     ] {
         assert_ne!(admin.read(&format!("{C}/{path}"))["total"], 0, "{path}");
     }
-    let bundle = site.folder.path().join("bundle.zip");
-    fs::write(
-        &bundle,
-        admin
-            .get(&format!("{P}/editions/1/bundle"))
-            .expect(200)
-            .bytes,
-    )
-    .unwrap();
+    let bundle = site.save_bundle(&admin);
     ends_with(0, binary().arg("verify").arg(&bundle));
     assert_eq!(
         admin.settled(&record["waiting"])["measures"]["relations"]["value"],

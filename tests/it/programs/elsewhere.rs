@@ -66,15 +66,7 @@ fn a_table_of_scores_is_previewed_ranked_corrected_and_sealed() {
     );
 
     publish(&admin, "full");
-    let bundle = site.folder.path().join("bundle.zip");
-    fs::write(
-        &bundle,
-        admin
-            .get(&format!("{P}/editions/1/bundle"))
-            .expect(200)
-            .bytes,
-    )
-    .unwrap();
+    let bundle = site.save_bundle(&admin);
     assert_says(
         &ends_with(0, binary().arg("verify").arg(&bundle)),
         "not recomputed: the organizers gave",

@@ -137,15 +137,7 @@ fn totals_are_ranked_sealed_and_verified_and_the_log_is_for_organizers() {
     assert_eq!(a.settled(&json!({"id": 4}))["status"], "failed");
 
     publish(&admin, "full");
-    let bundle = site.folder.path().join("bundle.zip");
-    fs::write(
-        &bundle,
-        admin
-            .get(&format!("{P}/editions/1/bundle"))
-            .expect(200)
-            .bytes,
-    )
-    .unwrap();
+    let bundle = site.save_bundle(&admin);
     assert_says(
         &ends_with(0, binary().arg("verify").arg(&bundle)),
         "not recomputed",

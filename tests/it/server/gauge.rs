@@ -125,8 +125,7 @@ fn an_undefined_score_is_said_to_be_so_everywhere_and_ranks_below_a_negative_one
         pack.iter()
             .all(|(name, text)| name.ends_with("parquet") || !text.contains("NaN"))
     );
-    let bundle = site.folder.path().join("bundle.zip");
-    fs::write(&bundle, admin.get(&format!("{P}/editions/1/bundle")).bytes).unwrap();
+    let bundle = site.save_bundle(&admin);
     let verified = binary().arg("verify").arg(&bundle).output().unwrap();
     assert!(verified.status.success(), "{verified:?}");
 }

@@ -126,15 +126,7 @@ pub fn play_on_site(site: Site, task: &Path, runs: [PathBuf; 2]) {
         );
     }
 
-    let bundle = site.folder.path().join("bundle.zip");
-    fs::write(
-        &bundle,
-        admin
-            .get(&format!("{P}/editions/1/bundle"))
-            .expect(200)
-            .bytes,
-    )
-    .unwrap();
+    let bundle = site.save_bundle(&admin);
     let verified = binary().arg("verify").arg(&bundle).output().unwrap();
     assert!(verified.status.success(), "{verified:?}");
 }

@@ -11,7 +11,7 @@ use diesel::{Connection, PgConnection};
 use serde_json::json;
 use tempfile::TempDir;
 
-use super::{C, Person, demo_path};
+use super::{C, P, Person, demo_path};
 
 pub const PASSWORD: &str = "correct horse battery";
 
@@ -124,6 +124,14 @@ impl Site {
 
     pub fn data(&self) -> PathBuf {
         self.folder.path().join("data")
+    }
+
+    /// Downloads the first edition of the phase `p` to a file, as for `goldboard verify`.
+    pub fn save_bundle(&self, person: &Person) -> PathBuf {
+        let bundle = person.get(&format!("{P}/editions/1/bundle")).expect(200);
+        let path = self.folder.path().join("bundle.zip");
+        fs::write(&path, bundle.bytes).unwrap();
+        path
     }
 
     pub fn stored_files(&self) -> usize {
