@@ -14,12 +14,12 @@ use std::time::Duration;
 
 use anyhow::{Context as _, Result, anyhow, ensure};
 use serde::{Deserialize, Serialize};
-use sha2::{Digest, Sha256};
 
 pub use self::environments::Environments;
 pub use self::packages::can_install;
 pub use self::runner::{Output, Runner, Setup};
 pub use self::trial::{Trial, try_out};
+use crate::domain::commitment::sha256_hex;
 use crate::scoring::{Code, FileRole, Limits, Pinned, Problem, Source, TaskError, TaskSpec};
 
 /// What one start of a program may use.
@@ -105,7 +105,7 @@ impl Programs {
                 fs::write(&path, &text)?;
                 spec.files
                     .insert(FileRole::Lock, Source::new(path).named("requirements.lock"));
-                anyhow::Ok(hex::encode(Sha256::digest(text)))
+                anyhow::Ok(sha256_hex(text))
             };
             lock = Some(locked().map_err(|error| {
                 let message = format!("The program's requirements.txt cannot be used: {error:#}.");
@@ -128,7 +128,7 @@ impl Programs {
     pub fn setup(&self, lock: Option<&Path>, scratch: &Path) -> Result<Setup> {
         let packages = lock.map(|lock| {
             let text = fs::read_to_string(lock)?;
-            let sha256 = hex::encode(Sha256::digest(&text));
+            let sha256 = sha256_hex(&text);
             let folder = packages::installed(&text, &sha256, &self.cache);
             anyhow::Ok((
                 folder.context("cannot install the program's packages")?,

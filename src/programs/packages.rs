@@ -7,9 +7,9 @@ use std::path::{Path, PathBuf};
 use std::process::{Command, Stdio};
 
 use anyhow::{Result, ensure};
-use sha2::{Digest, Sha256};
 
 use super::command_path;
+use crate::domain::commitment::sha256_hex;
 
 /// The one that programs find in the sandbox.
 const PYTHON: &str = "/usr/bin/python3";
@@ -23,7 +23,7 @@ pub fn can_install() -> bool {
 pub(super) fn lock(requirements: &str, earlier: Option<String>, cache: &Path) -> Result<String> {
     let head = format!(
         "# From the requirements with SHA-256 {}\n",
-        hex::encode(Sha256::digest(requirements))
+        sha256_hex(requirements)
     );
     if let Some(earlier) = earlier.filter(|it| it.starts_with(&head)) {
         return require_plain(&earlier).map(|()| earlier);

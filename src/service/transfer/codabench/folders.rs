@@ -132,8 +132,9 @@ impl<'a> Folders<'a> {
 
     fn holds_gold(&self, file: &Path) -> Result<bool> {
         let mut files = vec![file.to_owned()];
-        let scratch = self.cx.app.files.scratch_folder()?;
+        let scratch;
         if is_zip(file) {
+            scratch = self.cx.app.files.scratch_folder()?;
             self.copy(file, scratch.path())?;
             files.extend(files_in(scratch.path())?);
         }
