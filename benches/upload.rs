@@ -1,13 +1,14 @@
 //! The time from sending a run to the site until its page, with the score on it, has arrived.
 //!
-//! `cargo bench --bench upload -- [TASK_DIR RUN]`; the demo's practice task by default.
+//! `cargo bench --bench upload -- --help` lists the options.
 
 use std::io::{BufRead, BufReader};
-use std::path::Path;
+use std::path::{Path, PathBuf};
 use std::process::{Child, Command, Stdio};
 use std::time::{Duration, Instant};
 
 use anyhow::{Context, Result, ensure};
+use clap::Parser;
 use reqwest::blocking::multipart::{Form, Part};
 use reqwest::blocking::{Client, RequestBuilder, Response};
 
@@ -30,66 +31,80 @@ struct Visitor {
     csrf: String,
 }
 
+#[derive(Parser)]
+struct Options {
+    #[arg(default_value = "gold/demo/practice")]
+    task: PathBuf,
+
+    #[arg(default_value = "gold/demo/sample-run.tsv")]
+    run: PathBuf,
+
+    /// Another Goldboard binary, whose server takes turns with this one's
+    #[arg(long)]
+    other: Option<PathBuf>,
+
+    /// Passed by Cargo
+    #[arg(long, hide = true)]
+    bench: bool,
+}
+
 fn main() -> Result<()> {
-    let arguments: Vec<String> = std::env::args()
-        .skip(1)
-        .filter(|argument| argument != "--bench")
-        .collect();
-    let (task, run) = match arguments.as_slice() {
-        [] => ("gold/demo/practice", "gold/demo/sample-run.tsv"),
-        [task, run] => (task.as_str(), run.as_str()),
-        _ => anyhow::bail!("usage: cargo bench --bench upload -- [TASK_DIR RUN]"),
-    };
-    let (folder, mut run) = (
-        tempfile::tempdir_in(env!("CARGO_TARGET_TMPDIR"))?,
-        std::fs::read(run)?,
-    );
-    let (_server, mut visitor) = start(folder.path(), Path::new(task))?;
-    visitor.form(
-        "/signup",
-        &[
+    let options = Options::parse();
+    let mut run = std::fs::read(options.run)?;
+    let own = PathBuf::from(env!("CARGO_BIN_EXE_goldboard"));
+    let mut sites = Vec::new();
+    for binary in [own].into_iter().chain(options.other) {
+        let folder = tempfile::tempdir_in(env!("CARGO_TARGET_TMPDIR"))?;
+        let (server, mut visitor) = start(&binary, folder.path(), &options.task)?;
+        let person = [
             ("name", "Bench"),
             ("email", "bench@example.org"),
             ("password", PASSWORD),
-        ],
-    )?;
-    visitor.form("/c/bench/teams", &[("name", "Bench")])?;
-    visitor.page("/c/bench/t/t/p/submit")?;
-
-    let mut times = Vec::new();
+        ];
+        visitor.form("/signup", &person)?;
+        visitor.form("/c/bench/teams", &[("name", "Bench")])?;
+        visitor.page("/c/bench/t/t/p/submit")?;
+        sites.push((binary, visitor, Vec::new(), (server, folder)));
+    }
     for _ in 0..UPLOADS {
         // Each file differs, so each is really stored.
         run.push(b'\n');
-        let form = Form::new()
-            .text("csrf", visitor.csrf.clone())
-            .part("file", Part::bytes(run.clone()).file_name("run"));
-        let start = Instant::now();
-        let sent = visitor.send(visitor.post("/c/bench/t/t/p/submit").multipart(form))?;
-        let location = sent
-            .headers()
-            .get("location")
-            .context("the upload was refused")?
-            .to_str()?;
-        while !visitor.page(location)?.contains("badge-scored") {
-            ensure!(
-                start.elapsed() < Duration::from_secs(120),
-                "the run was not scored"
-            );
+        for (_, visitor, times, _) in &mut sites {
+            times.push(upload(visitor, &run)?);
         }
-        times.push(start.elapsed());
     }
-    let first = times[0];
-    times.sort();
-    let [median, high, slowest] =
-        [UPLOADS / 2, UPLOADS * 95 / 100, UPLOADS - 1].map(|position| times[position]);
-    println!(
-        "{UPLOADS} uploads of {} bytes: median {median:.1?}, 95th percentile {high:.1?}, slowest {slowest:.1?}, first {first:.1?}",
-        run.len()
-    );
+    for (binary, _, times, _) in &mut sites {
+        let first = times[0];
+        times.sort();
+        let [median, high, slowest] =
+            [UPLOADS / 2, UPLOADS * 95 / 100, UPLOADS - 1].map(|position| times[position]);
+        println!(
+            "{}: {UPLOADS} uploads of {} bytes: median {median:.1?}, 95th percentile {high:.1?}, slowest {slowest:.1?}, first {first:.1?}",
+            binary.display(),
+            run.len()
+        );
+    }
     Ok(())
 }
 
-fn start(folder: &Path, task: &Path) -> Result<(Server, Visitor)> {
+fn upload(visitor: &mut Visitor, run: &[u8]) -> Result<Duration> {
+    let form = Form::new()
+        .text("csrf", visitor.csrf.clone())
+        .part("file", Part::bytes(run.to_vec()).file_name("run"));
+    let start = Instant::now();
+    let sent = visitor.send(visitor.post("/c/bench/t/t/p/submit").multipart(form))?;
+    let location = sent.headers().get("location");
+    let location = location.context("the upload was refused")?.to_str()?;
+    while !visitor.page(location)?.contains("badge-scored") {
+        ensure!(
+            start.elapsed() < Duration::from_secs(120),
+            "the run was not scored"
+        );
+    }
+    Ok(start.elapsed())
+}
+
+fn start(binary: &Path, folder: &Path, task: &Path) -> Result<(Server, Visitor)> {
     std::fs::create_dir(folder.join("task"))?;
     for file in std::fs::read_dir(task)? {
         let file = file?;
@@ -98,7 +113,7 @@ fn start(folder: &Path, task: &Path) -> Result<(Server, Visitor)> {
     let settings = "slug = 'bench'\n[[tracks]]\nslug = 't'\n[[tracks.phases]]\nslug = 'p'\nkind = 'practice'\ntask = 'task'\ndisclosure = 'full'";
     std::fs::write(folder.join("competition.toml"), settings)?;
     let goldboard = |arguments: &[&str]| {
-        let mut command = Command::new(env!("CARGO_BIN_EXE_goldboard"));
+        let mut command = Command::new(binary);
         command
             .current_dir(folder)
             .args(arguments)

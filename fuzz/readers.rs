@@ -35,7 +35,11 @@ static TASKS: LazyLock<HashMap<String, Loaded>> = LazyLock::new(|| {
         .map(|entry| entry.unwrap().path());
     let load = |folder: std::path::PathBuf| {
         let spec = TaskSpec::from_folder(&folder).unwrap();
-        let released = Released::load(&spec, &Limits::default()).unwrap();
+        // As on a site, the validator gets the texts that are made from the gold.
+        let (scratch, mut given) = (tempfile::tempdir().unwrap(), spec.clone());
+        let derived = spec.derive_released(scratch.path(), &Limits::default());
+        given.files.extend(derived.unwrap());
+        let released = Released::load(&given, &Limits::default()).unwrap();
         let task = Task::load(&spec, &Limits::default()).unwrap();
         (
             folder.file_name().unwrap().display().to_string(),
@@ -61,8 +65,7 @@ impl Loaded {
             let options = ReadOptions::new(limits).parts(role == "parts");
             // Whatever is wrong with a run's bytes is a problem, never an error of the machine.
             let validation = self.released.validate(source, &options).unwrap();
-            // Without its judge, a judged task gives an error. Texts that are only in a gold file
-            // are known to the scorer alone, so a task here gives them a file of their own.
+            // Without its judge, a judged task gives an error.
             if let Ok(scoring) = self.task.score(source, &options) {
                 assert_eq!(validation.is_valid(), matches!(scoring, Scoring::Scored(_)));
             }
@@ -107,8 +110,9 @@ fn check(input: &[u8]) -> Option<()> {
 }
 
 libfuzzer_sys::fuzz_target!(
-    // libFuzzer's hook would also abort on the panics that the Parquet reader catches.
-    init: drop(std::panic::take_hook()),
+    // The Parquet reader catches some panics. libFuzzer's hook would abort on those, and a
+    // backtrace would count as the reader's memory.
+    init: std::panic::set_hook(Box::new(|panic| eprintln!("{panic}"))),
     |input: &[u8]| {
         check(input);
     }

@@ -8,6 +8,7 @@ mod analysis;
 mod cli;
 mod domain;
 pub mod judge;
+mod manual;
 mod programs;
 pub mod scoring;
 mod service;
@@ -18,4 +19,4 @@ mod web;
 mod worker;
 
 #[doc(hidden)]
-pub use {analysis::bench, cli::main};
+pub use {analysis::bench, cli::embedding, cli::main};

@@ -15,6 +15,8 @@ use crate::site::{COMPETITION, ORGANIZER, PHASE, Site};
 const READERS: usize = 50;
 
 pub struct Inputs {
+    /// The server to measure.
+    pub binary: PathBuf,
     task: PathBuf,
     run_path: PathBuf,
     run: String,
@@ -24,6 +26,7 @@ impl Inputs {
     pub fn read(task: PathBuf, run_path: PathBuf) -> Result<Self> {
         let run = fs::read_to_string(&run_path)?;
         Ok(Self {
+            binary: PathBuf::new(),
             task,
             run_path,
             run,
@@ -78,7 +81,7 @@ async fn fill(site: &Site, inputs: &Inputs, teams: usize) -> Result<()> {
 
 pub async fn rush(inputs: &Inputs) -> Result<String> {
     const TEAMS: usize = 200;
-    let site = Site::start(&inputs.task, TEAMS)?;
+    let site = Site::start(&inputs.binary, &inputs.task, TEAMS)?;
     let runs: Vec<_> = (1..=TEAMS).map(|team| (team, inputs.run(team))).collect();
     let (start, cpu) = (Instant::now(), site.cpu()?);
     let uploads = try_join_all(runs.into_iter().map(|(team, run)| site.score(team, run)));
@@ -102,7 +105,7 @@ pub async fn rush(inputs: &Inputs) -> Result<String> {
 pub async fn board(inputs: &Inputs) -> Result<String> {
     const TEAMS: usize = 1000;
     const LASTS: Duration = Duration::from_secs(10);
-    let site = Site::start(&inputs.task, TEAMS)?;
+    let site = Site::start(&inputs.binary, &inputs.task, TEAMS)?;
     fill(&site, inputs, TEAMS).await?;
     // Each run 49 more times. The copies never count, so they need no tallies.
     site.change("CREATE TEMP TABLE copies AS SELECT submissions.*, users.id AS copy FROM submissions, users WHERE users.id BETWEEN 1 AND 49;
@@ -141,7 +144,7 @@ pub async fn board(inputs: &Inputs) -> Result<String> {
 
 pub async fn large(inputs: &Inputs) -> Result<String> {
     const TEAMS: usize = 4;
-    let site = Site::start(&inputs.task, TEAMS + 1)?;
+    let site = Site::start(&inputs.binary, &inputs.task, TEAMS + 1)?;
     let expected = site.score(TEAMS + 1, inputs.run.clone()).await?;
     let file = site.folder.path().join("large.tsv");
     spread(&inputs.run_path, 7_000_000, &file)?;
@@ -175,7 +178,7 @@ pub async fn large(inputs: &Inputs) -> Result<String> {
 
 pub async fn rescoring(inputs: &Inputs) -> Result<String> {
     const TEAMS: usize = 1000;
-    let site = Site::start(&inputs.task, TEAMS)?;
+    let site = Site::start(&inputs.binary, &inputs.task, TEAMS)?;
     fill(&site, inputs, TEAMS).await?;
     let task: toml::Table = fs::read_to_string(inputs.task.join("task.toml"))?.parse()?;
     let gold = task["files"]["gold"]

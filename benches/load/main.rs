@@ -25,6 +25,14 @@ struct Options {
     #[arg(long, requires = "task")]
     run: Option<PathBuf>,
 
+    /// Another Goldboard binary, which takes turns with this one
+    #[arg(long)]
+    other: Option<PathBuf>,
+
+    /// How often to run each case
+    #[arg(long, default_value_t = 1)]
+    rounds: usize,
+
     /// Passed by Cargo
     #[arg(long, hide = true)]
     bench: bool,
@@ -53,16 +61,20 @@ async fn main() -> Result<()> {
             inputs::write_task(scratch.path())?,
         ),
     };
-    let inputs = cases::Inputs::read(task, run)?;
-    for case in Case::value_variants() {
-        if options.cases.is_empty() || options.cases.contains(case) {
+    let mut inputs = cases::Inputs::read(task, run)?;
+    let own = PathBuf::from(env!("CARGO_BIN_EXE_goldboard"));
+    let binaries = Vec::from_iter([own].into_iter().chain(options.other));
+    let is_chosen = |case: &&Case| options.cases.is_empty() || options.cases.contains(case);
+    for case in Case::value_variants().iter().filter(is_chosen) {
+        for binary in std::iter::repeat_n(&binaries, options.rounds).flatten() {
+            inputs.binary.clone_from(binary);
             let figures = match case {
                 Case::Rush => cases::rush(&inputs).await,
                 Case::Board => cases::board(&inputs).await,
                 Case::Large => cases::large(&inputs).await,
                 Case::Rescoring => cases::rescoring(&inputs).await,
             };
-            println!("{}", figures?);
+            println!("{}: {}", binary.display(), figures?);
         }
     }
     Ok(())

@@ -30,7 +30,7 @@ pub struct Site {
 }
 
 impl Site {
-    pub fn start(task: &Path, teams: usize) -> Result<Self> {
+    pub fn start(binary: &Path, task: &Path, teams: usize) -> Result<Self> {
         let folder = tempfile::tempdir_in(env!("CARGO_TARGET_TMPDIR"))?;
         fs::create_dir(folder.path().join("task"))?;
         for file in fs::read_dir(task)? {
@@ -42,7 +42,7 @@ impl Site {
         }
         fs::write(folder.path().join("competition.toml"), SETTINGS)?;
         let goldboard = |arguments: &[&str]| {
-            let mut command = Command::new(env!("CARGO_BIN_EXE_goldboard"));
+            let mut command = Command::new(binary);
             command
                 .env_clear()
                 .current_dir(&folder)
@@ -187,20 +187,39 @@ impl Site {
         .await
     }
 
-    /// The server's processor time so far, in seconds. It needs Linux.
-    pub fn cpu(&self) -> Result<f64> {
-        let stat = fs::read_to_string(format!("/proc/{}/stat", self.server.id()))?;
-        let ticks = stat.split(' ').skip(13).take(2).map(str::parse::<f64>);
-        Ok(ticks.sum::<Result<f64, _>>()? / 100.0)
+    /// A file in `/proc` of the server, and of each of its readers. It needs Linux.
+    fn of_each_process(&self, file: &str) -> Result<Vec<String>> {
+        let parent = format!("\nPPid:\t{}\n", self.server.id());
+        let folders = fs::read_dir("/proc")?.flatten().map(|entry| entry.path());
+        let readers = folders.filter(|folder| {
+            fs::read_to_string(folder.join("status")).is_ok_and(|status| status.contains(&parent))
+        });
+        let own = fs::read_to_string(format!("/proc/{}/{file}", self.server.id()))?;
+        let others = readers.filter_map(|folder| fs::read_to_string(folder.join(file)).ok());
+        Ok(others.chain([own]).collect())
     }
 
+    /// The processor time so far in seconds, with that of readers, whether they have ended or not.
+    pub fn cpu(&self) -> Result<f64> {
+        let stats = self.of_each_process("stat")?;
+        let ticks = stats
+            .iter()
+            .flat_map(|stat| stat.split(' ').skip(13).take(4));
+        Ok(ticks.map(str::parse::<f64>).sum::<Result<f64, _>>()? / 100.0)
+    }
+
+    /// The sum of the peaks of the server and its present readers.
     pub fn peak_megabytes(&self) -> Result<u64> {
-        let status = fs::read_to_string(format!("/proc/{}/status", self.server.id()))?;
-        let peak = status
-            .split("VmHWM:")
-            .nth(1)
-            .and_then(|rest| rest.split_whitespace().next());
-        Ok(peak.context("no peak")?.parse::<u64>()? * 1024 / 1_000_000)
+        let peak = |status: &String| {
+            let (_, rest) = status.split_once("VmHWM:")?;
+            rest.split_whitespace().next()?.parse::<u64>().ok()
+        };
+        let kibibytes: u64 = self
+            .of_each_process("status")?
+            .iter()
+            .filter_map(peak)
+            .sum();
+        Ok(kibibytes * 1024 / 1_000_000)
     }
 }
 

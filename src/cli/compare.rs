@@ -10,17 +10,19 @@ use serde_json::json;
 use super::details::DetailArgs;
 use super::limits::LimitArgs;
 use super::run_args::with_progress;
-use super::{render, terminal};
+use super::task_args::{HiddenFileArgs, TaskArgs};
+use super::{presets, render, terminal};
 use crate::analysis::{
     Comparison, Disagreement, ErrorRow, Heading, Target, compare, comparison_page,
 };
-use crate::scoring::{ReadOptions, Scoring, Statistic, TaskSpec, printable, thousands};
+use crate::scoring::{ReadOptions, Scoring, Statistic, printable, thousands};
 
 /// Of each run's items, in a terminal.
 const LISTED_ITEMS: usize = 5;
 
 /// Test whether two runs differ by more than chance
 #[derive(clap::Args)]
+#[command(after_help = presets::help())]
 pub(super) struct Args {
     /// A folder with a task.toml
     task_dir: PathBuf,
@@ -48,10 +50,16 @@ pub(super) struct Args {
 
     #[command(flatten)]
     limits: LimitArgs,
+
+    #[command(flatten)]
+    hidden: HiddenFileArgs,
+
+    #[command(flatten)]
+    task: TaskArgs,
 }
 
 #[derive(Clone, Copy, clap::ValueEnum)]
-enum Figure {
+pub(super) enum Figure {
     Value,
     Precision,
     Recall,
@@ -59,13 +67,36 @@ enum Figure {
 }
 
 #[derive(Serialize)]
-struct Printed<'a> {
+pub(super) struct Printed<'a> {
     signature: &'a str,
     #[serde(flatten)]
     comparison: &'a Comparison,
     /// The errors of B that A does not make, if the measure has items.
     only_a_right: Option<Vec<ErrorRow<'a>>>,
     only_b_right: Option<Vec<ErrorRow<'a>>>,
+}
+
+impl<'a> Printed<'a> {
+    pub fn new(
+        signature: &'a str,
+        comparison: &'a Comparison,
+        items: Option<&'a Disagreement>,
+    ) -> Self {
+        let rows = |side: usize| {
+            Some(
+                items?.only[side]
+                    .iter()
+                    .map(|it| ErrorRow::new(it))
+                    .collect(),
+            )
+        };
+        Self {
+            signature,
+            comparison,
+            only_a_right: rows(0),
+            only_b_right: rows(1),
+        }
+    }
 }
 
 pub(super) fn run(args: Args) -> anyhow::Result<ExitCode> {
@@ -75,7 +106,8 @@ pub(super) fn run(args: Args) -> anyhow::Result<ExitCode> {
     }
     let (details, limits) = (&args.details, args.limits.limits());
     let paths = [&args.run_a, &args.run_b].map(PathBuf::as_path);
-    let task = details.load(TaskSpec::from_folder(&args.task_dir)?, &paths, &limits)?;
+    let spec = args.task.spec(Some(&args.task_dir), &args.hidden)?;
+    let task = details.load(spec, &paths, &limits)?;
     let [a, b] = paths.map(|path| {
         let options = ReadOptions::new(limits).parts(args.parts);
         with_progress(path, options, |run, options| {
@@ -112,16 +144,11 @@ pub(super) fn run(args: Args) -> anyhow::Result<ExitCode> {
         },
     )?;
     if args.json {
-        let rows = |side: usize| {
-            let errors = disagreement.as_ref()?.only[side].iter();
-            Some(errors.map(|error| ErrorRow::new(error)).collect())
-        };
-        terminal::print_json(&Printed {
-            signature: &a.signature,
-            comparison: &comparison,
-            only_a_right: rows(0),
-            only_b_right: rows(1),
-        })?;
+        terminal::print_json(&Printed::new(
+            &a.signature,
+            &comparison,
+            disagreement.as_ref(),
+        ))?;
     } else {
         let items = disagreement.as_ref().map(items).unwrap_or_default();
         let scores = render::comparison(&comparison, names);

@@ -20,7 +20,7 @@ pub(super) struct DetailArgs {
     #[arg(long, value_parser = PossibleValuesParser::new(["exact", "official"]).try_map(|name| name.parse::<Rules>()))]
     pub rules: Option<Rules>,
 
-    /// The measure to compare by, or to show the errors of [default: the primary one]
+    /// The measure to rank or compare by, or to show the errors of [default: the primary one]
     #[arg(long, value_name = "NAME")]
     pub measure: Option<String>,
 
@@ -33,10 +33,27 @@ pub(super) struct DetailArgs {
     html: Option<PathBuf>,
 
     #[command(flatten)]
+    scorers: ScorerArgs,
+}
+
+/// What a task may need in order to score: judges, or a sandbox for its program.
+#[derive(clap::Args)]
+#[command(about = None, long_about = None)]
+pub(super) struct ScorerArgs {
+    #[command(flatten)]
     judges: TaskJudgeArgs,
 
     #[command(flatten)]
-    programs: LocalProgramArgs,
+    pub programs: LocalProgramArgs,
+}
+
+impl ScorerArgs {
+    pub fn load(&self, mut spec: TaskSpec, limits: &Limits) -> Result<Task> {
+        self.judges.apply(&mut spec.settings);
+        let sandbox = self.programs.pin(&mut spec, limits)?;
+        let task = Task::load(&spec, limits)?.confined_by(sandbox);
+        self.judges.attach(task, &spec.settings)
+    }
 }
 
 impl DetailArgs {
@@ -65,11 +82,9 @@ impl DetailArgs {
             }
         }
         spec.settings.rules = self.rules.unwrap_or(spec.settings.rules);
-        self.judges.apply(&mut spec.settings);
-        let sandbox = self.programs.pin(&mut spec, limits)?;
-        let task = Task::load(&spec, limits)?.confined_by(sandbox);
+        let task = self.scorers.load(spec, limits)?;
         super::terminal::print_problems(task.problems());
-        self.judges.attach(task, &spec.settings)
+        Ok(task)
     }
 
     /// Scores a run, and reads it again for its items if it is valid and the measure has any.
@@ -102,19 +117,6 @@ impl DetailArgs {
         Ok((scoring, outcomes))
     }
 
-    pub fn check_measure(&self, report: &Report) -> Result<()> {
-        match &self.measure {
-            Some(name) if !report.measures.contains_key(name) => {
-                let known = Vec::from_iter(report.measures.keys().map(String::as_str));
-                bail!(
-                    "there is no measure named {name}; choose one of: {}",
-                    known.join(", ")
-                )
-            }
-            _ => Ok(()),
-        }
-    }
-
     /// `table` is given the delimiter, and gives nothing if the measure has no items.
     pub fn write(
         &self,
@@ -140,4 +142,17 @@ impl DetailArgs {
         }
         Ok(())
     }
+}
+
+/// The measure that was asked for, or else the primary one.
+pub(super) fn chosen_measure<'a>(report: &'a Report, asked: Option<&'a str>) -> Result<&'a str> {
+    let name = asked.unwrap_or(&report.primary);
+    if !report.measures.contains_key(name) {
+        let known = Vec::from_iter(report.measures.keys().map(String::as_str));
+        bail!(
+            "there is no measure named {name}; choose one of: {}",
+            known.join(", ")
+        );
+    }
+    Ok(name)
 }

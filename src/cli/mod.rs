@@ -4,8 +4,13 @@ mod admin;
 mod compare;
 mod details;
 mod doclens;
+mod docs;
+mod download;
 mod drugprot;
+pub mod embedding;
+mod folders;
 mod gauge;
+mod init;
 mod judge_args;
 mod judges;
 mod limits;
@@ -13,30 +18,38 @@ mod logging;
 mod posology;
 mod presets;
 mod program_args;
+mod remote;
 mod render;
 mod run_args;
+mod runs_table;
 mod score;
 mod serve;
+mod setting_args;
 mod signals;
 mod site_args;
 mod submit;
+mod task_args;
 mod terminal;
 mod upkeep;
 mod validate;
 mod verify;
 
+use std::ffi::OsString;
 use std::process::ExitCode;
 
 use clap::{CommandFactory, FromArgMatches, Parser, Subcommand};
 
 use crate::service::reading;
 
+const ENDING: &str =
+    "New here? Read goldboard docs tutorial-participant, or goldboard docs tutorial-organizer.
+
+Exit status: 0 done; 1 the run was rejected; 2 bad usage or a broken task.";
+
 /// Scores BioCreative-style shared tasks.
 #[derive(Parser)]
 #[command(name = "goldboard", version, max_term_width = 100)]
-#[command(
-    after_help = "Exit status: 0 done; 1 the run was rejected; 2 bad usage or a broken task."
-)]
+#[command(after_help = format!("{}\n\n{ENDING}", presets::help()))]
 struct Cli {
     #[command(subcommand)]
     command: Command,
@@ -47,12 +60,15 @@ enum Command {
     Score(score::Args),
     Validate(validate::Args),
     Compare(compare::Args),
+    Init(init::Args),
     Presets(presets::Args),
+    Docs(docs::Args),
     Drugprot(drugprot::Args),
     Posology(posology::Args),
     Doclens(Box<doclens::Args>),
     Gauge(Box<gauge::Args>),
     Judges(judges::Args),
+    Download(download::Args),
     Submit(submit::Args),
     Verify(verify::Args),
     Serve(serve::ServeArgs),
@@ -71,18 +87,25 @@ enum Command {
 
 /// Runs the command that the process's arguments name.
 pub fn main() -> ExitCode {
-    let matches = without_empty_variables(Cli::command()).get_matches();
+    run(std::env::args_os())
+}
+
+fn run(arguments: impl IntoIterator<Item = OsString>) -> ExitCode {
+    let matches = without_empty_variables(Cli::command()).get_matches_from(arguments);
     let cli = Cli::from_arg_matches(&matches).unwrap_or_else(|error| error.exit());
     let outcome = match cli.command {
         Command::Score(args) => score::run(args),
         Command::Validate(args) => validate::run(args),
         Command::Compare(args) => compare::run(args),
+        Command::Init(args) => init::run(args),
         Command::Presets(args) => presets::run(args),
+        Command::Docs(args) => docs::run(args),
         Command::Drugprot(args) => drugprot::run(args),
         Command::Posology(args) => posology::run(args),
         Command::Doclens(args) => doclens::run(*args),
         Command::Gauge(args) => gauge::run(*args),
         Command::Judges(args) => judges::run(args),
+        Command::Download(args) => download::run(args),
         Command::Submit(args) => submit::run(args),
         Command::Verify(args) => verify::run(args),
         Command::Serve(args) => serve::serve(args),

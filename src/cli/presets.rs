@@ -12,6 +12,15 @@ pub(super) struct Args {
     name: Option<String>,
 }
 
+/// For the end of `--help`.
+pub(super) fn help() -> String {
+    let names = Vec::from_iter(Preset::all().iter().map(|preset| preset.name));
+    format!(
+        "Presets: {}. goldboard presets describes them.",
+        names.join(", ")
+    )
+}
+
 pub(super) fn run(args: Args) -> anyhow::Result<ExitCode> {
     let width = Preset::all()
         .iter()

@@ -8,6 +8,7 @@ use crate::domain::confusion::Confusion;
 use crate::domain::disclosure::disclose_all;
 use crate::domain::labels::{MAX_ROWS, Selection};
 use crate::domain::ranking::Statistic;
+use crate::manual;
 use crate::scoring::{
     Counted, Interval, Measure, Measures, Problem, RateIntervals, Severity, Share, UNRESOLVED,
     printable, thousands,
@@ -86,6 +87,11 @@ fn problem(problem: &Problem) -> Vec<String> {
         "{margin} {GUTTER}={GUTTER:#} {BOLD}fix{BOLD:#}: {}",
         printable(&problem.fix)
     ));
+    if problem.severity != Severity::Note && manual::explanation(&problem.code).is_some() {
+        lines.push(format!(
+            "{margin} {GUTTER}={GUTTER:#} {BOLD}help{BOLD:#}: goldboard docs {code}"
+        ));
+    }
     lines
 }
 
@@ -261,7 +267,11 @@ fn plain(value: f64, share: Option<Share>, interval: Option<Interval>) -> String
 }
 
 /// Names to the left and numbers to the right. The first of `totals` is the headline.
-fn aligned(header: Vec<String>, rows: Vec<Vec<String>>, totals: Vec<Vec<String>>) -> String {
+pub(super) fn aligned(
+    header: Vec<String>,
+    rows: Vec<Vec<String>>,
+    totals: Vec<Vec<String>>,
+) -> String {
     let headline = 1 + rows.len();
     let rows = [vec![header], rows, totals].concat();
     let width = |column: usize| {
@@ -283,11 +293,8 @@ fn aligned(header: Vec<String>, rows: Vec<Vec<String>>, totals: Vec<Vec<String>>
             true => BOLD,
             false => Style::new(),
         };
-        text += &format!(
-            "{style}{:<width$}{numbers}{style:#}\n",
-            row[0],
-            width = widths[0]
-        );
+        let line = format!("{:<width$}{numbers}", row[0], width = widths[0]);
+        text += &format!("{style}{}{style:#}\n", line.trim_end());
     }
     text
 }
@@ -313,7 +320,7 @@ fn row(
     row
 }
 
-fn score(value: f64) -> String {
+pub(super) fn score(value: f64) -> String {
     figures::score(value, DECIMALS)
 }
 
@@ -327,5 +334,7 @@ pub(super) fn footer(report: &crate::scoring::Report) -> String {
 }
 
 pub(super) fn read_as(line: Option<&str>) -> String {
-    line.map_or(String::new(), |line| format!("read as: {line}\n"))
+    line.map_or(String::new(), |line| {
+        format!("read as: {}\n", printable(line))
+    })
 }

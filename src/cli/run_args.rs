@@ -1,18 +1,17 @@
-//! The arguments that `score` and `validate` share: a task, a run, and how to read it.
+//! The arguments that `score` and `validate` share: a task, its runs, and how to read them.
 
-use std::collections::BTreeMap;
 use std::io::{self, Read};
 use std::path::{Path, PathBuf};
 
-use anyhow::{Context, bail};
+use anyhow::Context;
 use indicatif::{ProgressBar, ProgressStyle};
 
 use super::limits::LimitArgs;
-use crate::scoring::{FileRole, JudgeError, Limits, ReadOptions, Settings, Source, TaskSpec};
+use super::task_args::{HiddenFileArgs, TaskArgs};
+use crate::scoring::{JudgeError, Limits, ReadOptions, Source, TaskSpec};
 
 /// A shorter file is read before a bar could be seen.
 const PROGRESS_FROM_BYTES: u64 = 20_000_000;
-const TASK_FLAGS: &str = "Task, in place of TASK_DIR or to override it";
 
 #[derive(clap::Args)]
 #[command(about = None, long_about = None)]
@@ -23,7 +22,7 @@ pub(super) struct RunArgs {
 
     /// The predictions: TSV, CSV, xlsx, JSON, JSON Lines or Parquet, packed or not. A - reads standard input
     #[arg(value_name = "RUN")]
-    second: Option<PathBuf>,
+    rest: Vec<PathBuf>,
 
     /// Print the result as JSON, problems included
     #[arg(long)]
@@ -33,94 +32,24 @@ pub(super) struct RunArgs {
     #[arg(long)]
     parts: bool,
 
-    /// The kind of task [default: drugprot]
-    #[arg(long, value_name = "NAME", help_heading = TASK_FLAGS)]
-    preset: Option<String>,
-
-    /// Labels to use in place of the preset's, separated by commas
-    #[arg(long, value_delimiter = ',', help_heading = TASK_FLAGS)]
-    labels: Option<Vec<String>>,
-
-    /// The released entities
-    #[arg(long, value_name = "FILE", help_heading = TASK_FLAGS)]
-    entities: Option<PathBuf>,
-
-    /// The released texts
-    #[arg(long, value_name = "FILE", help_heading = TASK_FLAGS)]
-    texts: Option<PathBuf>,
-
-    /// The released list of valid codes
-    #[arg(long, value_name = "FILE", help_heading = TASK_FLAGS)]
-    codes: Option<PathBuf>,
-
     #[command(flatten)]
     limits: LimitArgs,
-}
 
-#[derive(clap::Args)]
-#[command(about = None, long_about = None)]
-pub(super) struct HiddenFileArgs {
-    /// The gold
-    #[arg(long, value_name = "FILE", help_heading = TASK_FLAGS)]
-    gold: Option<PathBuf>,
-
-    /// The list of scored documents [default: all released ones]
-    #[arg(long, alias = "pmids", value_name = "FILE", help_heading = TASK_FLAGS)]
-    documents: Option<PathBuf>,
+    #[command(flatten)]
+    task: TaskArgs,
 }
 
 impl RunArgs {
-    pub fn spec(&self, hidden: Option<&HiddenFileArgs>) -> anyhow::Result<TaskSpec> {
-        let mut spec = match &self.second {
-            Some(_) if self.first.ends_with("task.toml") => {
-                TaskSpec::from_folder(self.first.parent().unwrap_or(Path::new(".")))?
-            }
-            Some(_) if self.first.is_file() => bail!(
-                "{} is a file: give the task's folder first, then the run",
-                self.first.display()
-            ),
-            Some(_) => TaskSpec::from_folder(&self.first)?,
-            None if self.entities.is_none()
-                && self.preset.is_none()
-                && (self.texts.is_some() || hidden.is_some_and(|it| it.gold.is_some())) =>
-            {
-                bail!(
-                    "say what kind of task this is with --preset (goldboard presets lists them), or give DrugProt's --entities"
-                )
-            }
-            None if self.entities.is_none() && self.preset.is_none() => {
-                bail!(
-                    "give a task folder and a run, or a run and the task's files as flags (see --help)"
-                )
-            }
-            None => TaskSpec::new(Settings::new("drugprot"), BTreeMap::new()),
-        };
-        if let Some(preset) = &self.preset {
-            spec.settings.preset.clone_from(preset);
-        }
-        if let Some(labels) = &self.labels {
-            spec.settings.labels =
-                Some(labels.iter().map(|label| label.trim().to_owned()).collect());
-        }
-        let flags = [
-            (
-                FileRole::Gold,
-                hidden.and_then(|hidden| hidden.gold.as_ref()),
-            ),
-            (
-                FileRole::Documents,
-                hidden.and_then(|hidden| hidden.documents.as_ref()),
-            ),
-            (FileRole::Entities, self.entities.as_ref()),
-            (FileRole::Texts, self.texts.as_ref()),
-            (FileRole::Codes, self.codes.as_ref()),
-        ];
-        spec.files.extend(
-            flags
-                .into_iter()
-                .filter_map(|(role, path)| Some((role, Source::new(path?)))),
-        );
-        Ok(spec)
+    /// The task, and at least one run.
+    pub fn split(&self, hidden: &HiddenFileArgs) -> anyhow::Result<(TaskSpec, Vec<&Path>)> {
+        let is_task = self.first.ends_with("task.toml") || self.first.join("task.toml").exists();
+        let has_folder = !self.rest.is_empty() && (is_task || !hidden.has_gold());
+        let mut paths = [&self.first]
+            .into_iter()
+            .chain(&self.rest)
+            .map(PathBuf::as_path);
+        let folder = has_folder.then(|| paths.next()).flatten();
+        Ok((self.task.spec(folder, hidden)?, paths.collect()))
     }
 
     pub fn limits(&self) -> Limits {
@@ -129,15 +58,11 @@ impl RunArgs {
 
     pub fn read<T>(
         &self,
+        run: &Path,
         read: impl FnOnce(&Source, &ReadOptions) -> io::Result<T>,
     ) -> anyhow::Result<T> {
         let options = ReadOptions::new(self.limits()).parts(self.parts);
-        with_progress(self.path(), options, read)
-    }
-
-    /// The run's.
-    pub fn path(&self) -> &Path {
-        self.second.as_ref().unwrap_or(&self.first)
+        with_progress(run, options, read)
     }
 }
 

@@ -5,6 +5,7 @@ use std::sync::Arc;
 use std::sync::atomic::AtomicBool;
 
 use super::capacity::Capacity;
+use super::competitions::kit::Kits;
 use super::insight::Insights;
 use super::lru::{Lru, json_bytes};
 use super::operation::metrics::Metrics;
@@ -54,6 +55,7 @@ pub struct App {
     pub(super) readers: Readers,
     pub(super) boards: Boards,
     pub(super) insights: Insights,
+    pub(super) kits: Kits,
     pub(super) capacity: Capacity,
     pub(super) readiness: Readiness,
     pub(super) job_queued: Notifier,
@@ -81,6 +83,7 @@ impl App {
             tasks: Tasks::default(),
             boards: Boards::default(),
             insights: Insights::default(),
+            kits: Kits::default(),
             capacity: Capacity::default(),
             readiness: Readiness::default(),
             job_queued: Notifier::default(),

@@ -1,6 +1,7 @@
 //! The child's side: it takes orders on its standard input, and holds itself to its allowance.
 
 use std::io::{self, BufWriter};
+use std::panic::{self, AssertUnwindSafe};
 use std::sync::mpsc::{self, Receiver};
 use std::sync::{Arc, Mutex};
 use std::time::Duration;
@@ -45,15 +46,32 @@ pub fn serve<T>(
         // Even in the middle of an order, so that no child outlives its supervisor.
         process::exit(0);
     })?;
-    // Its panic may have left a lock held or a cache half made.
-    std::panic::set_hook(Box::new(|panic| {
-        eprintln!("{panic}");
-        process::exit(101);
-    }));
+    // A reader may catch a library's panic and refuse the file, so a panic is only noted at first.
+    static PANICS: Mutex<String> = Mutex::new(String::new());
+    panic::set_hook(Box::new(|panic| *lock(&PANICS) += &format!("{panic}\n")));
+    let line = Line(Arc::new(Mutex::new(told)));
+    let prepare = |order: &[u8]| {
+        lock(&PANICS).clear();
+        prepare(order)
+    };
+    let serving = AssertUnwindSafe(|| carry_out_orders(&line, allowed, prepare, work));
+    panic::catch_unwind(serving).unwrap_or_else(|_| {
+        // It may have left a cache half made, so this process takes no more orders.
+        eprint!("{}", lock(&PANICS));
+        process::exit(101)
+    })
+}
+
+fn carry_out_orders<T>(
+    line: &Line,
+    allowed: u64,
+    prepare: impl Fn(&[u8]) -> T,
+    work: impl Fn(T, &Line) -> io::Result<Vec<u8>>,
+) -> anyhow::Result<()> {
     step_forward()?;
     // Threads' stacks count as memory, so they are made first.
     rayon::broadcast(|_| ());
-    let (line, mut at_rest) = (Line(Arc::new(Mutex::new(told))), memory_held());
+    let mut at_rest = memory_held();
     loop {
         let order = lock(&line.0).recv()?;
         let before = memory_held();
@@ -61,7 +79,7 @@ pub fn serve<T>(
         at_rest = (at_rest + memory_held()).saturating_sub(before);
         limit_memory(at_rest.saturating_add(allowed))?;
         say(Kind::Begun, &[])?;
-        let answer = work(prepared, &line)?;
+        let answer = work(prepared, line)?;
         limit_memory(u64::MAX)?;
         let left_over = memory_held().saturating_sub(at_rest + answer.capacity() as u64);
         match left_over > MAX_LEFT_OVER + at_rest / 4 {

@@ -13,6 +13,7 @@ use std::io;
 use std::sync::Mutex;
 use std::time::Duration;
 
+pub use self::process::HOST;
 use self::process::Process;
 use self::turns::Turns;
 use crate::sync::lock;

@@ -3,6 +3,7 @@
 use std::ffi::OsString;
 use std::io::{self, BufReader, BufWriter, ErrorKind, Read};
 use std::process::{Child, ChildStdin, Command, ExitStatus, Stdio};
+use std::sync::OnceLock;
 use std::sync::mpsc::{self, Receiver, RecvTimeoutError};
 use std::thread::{self, JoinHandle};
 use std::time::{Duration, Instant};
@@ -144,17 +145,26 @@ impl Drop for Process {
     }
 }
 
+/// The program and arguments that start Goldboard, where it lives in another program, as in Python.
+pub static HOST: OnceLock<(OsString, Vec<OsString>)> = OnceLock::new();
+
 fn this_program() -> io::Result<Command> {
-    // This name still leads to the running version after an upgrade has replaced its file.
-    let mut command = Command::new(match cfg!(target_os = "linux") {
-        true => "/proc/self/exe".into(),
-        false => std::env::current_exe()?,
+    let mut command = Command::new(match HOST.get() {
+        Some((program, _)) => program.into(),
+        // This name still leads to the running version after an upgrade has replaced its file.
+        None if cfg!(target_os = "linux") => "/proc/self/exe".into(),
+        None => std::env::current_exe()?,
     });
+    command.args(HOST.get().into_iter().flat_map(|(_, arguments)| arguments));
     #[cfg(unix)]
     {
         use std::os::unix::process::CommandExt;
+        // Python finds its library by this argument.
+        if HOST.get().is_none() {
+            command.arg0("goldboard");
+        }
         // In a group of its own it does not hear Ctrl-C, and can finish what is under way.
-        command.arg0("goldboard").process_group(0);
+        command.process_group(0);
     }
     Ok(command)
 }

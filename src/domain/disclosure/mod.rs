@@ -22,7 +22,7 @@ choices! {
         Blind = "blind", "Blind: valid or not, and a receipt";
         Total = "total", "Totals: overall scores and the leaderboard";
         Labels = "labels", "Per type: also scores for each type";
-        Full = "full", "Full: also exact counts";
+        Full = "full", "Full: also exact counts, errors and the gold";
     }
 }
 

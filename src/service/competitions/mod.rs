@@ -2,6 +2,7 @@
 
 pub mod announcements;
 pub mod dashboard;
+pub mod kit;
 pub mod released;
 pub mod settings;
 pub mod structure;

@@ -3,6 +3,7 @@
 use serde::Serialize;
 use utoipa::ToSchema;
 
+use super::kit::kit_version;
 use super::views::{PhaseView, phase_view};
 use crate::domain::quota::Allowance;
 use crate::domain::revision::Revision;
@@ -21,6 +22,8 @@ pub struct PhaseDetail {
     /// Empty while `files_withheld` gives a reason.
     pub files: Vec<StoredFile>,
     pub files_withheld: Option<String>,
+    /// Whether the caller can download `kit.zip`.
+    pub has_kit: bool,
     /// The names in `files` that organizers attached, and can remove.
     #[serde(skip)]
     pub attached: Vec<String>,
@@ -62,6 +65,7 @@ pub fn phase(cx: &Context, path: &PhasePath) -> Result<PhaseDetail> {
                 .iter()
                 .map(|file| file.name.clone())
                 .collect(),
+            has_kit: withheld.is_none() && kit_version(access, phase).is_some(),
             files_withheld: withheld,
             files_revision: Revision::of(&attached_files(phase)),
             run_format: version.map(|version| version.material.format.clone()),

@@ -367,3 +367,33 @@ impl Errand for TryTask {
         Ok(())
     }
 }
+
+/// Gives the run's file extension, or None if the task has no sample run.
+#[derive(Serialize, Deserialize)]
+pub struct WriteSampleRun(pub FileAt);
+
+impl Errand for WriteSampleRun {
+    const NEEDS: Needs = Needs::Released;
+    type Output = Option<String>;
+
+    fn run(self, desk: &Desk) -> Result<Self::Output> {
+        let extension = desk
+            .released()?
+            .write_sample_run(self.0.path(), &desk.limits)?;
+        Ok(extension.map(str::to_owned))
+    }
+}
+
+/// Whether the gold file has more answers than the task scores.
+#[derive(Serialize, Deserialize)]
+pub struct HasUnscoredAnswers(pub TaskFiles);
+
+impl Errand for HasUnscoredAnswers {
+    const NEEDS: Needs = Needs::Nothing;
+    type Output = bool;
+
+    fn run(self, desk: &Desk) -> Result<bool> {
+        let limits = desk.limits.for_accepted_files();
+        Ok(self.0.spec().gold_has_unscored_answers(&limits)?)
+    }
+}

@@ -33,6 +33,8 @@ const ERRANDS: &[Entry] = &[
     entry::<Compare>(),
     entry::<AnalyseBoard>(),
     entry::<TryTask>(),
+    entry::<WriteSampleRun>(),
+    entry::<HasUnscoredAnswers>(),
 ];
 
 const fn entry<E: Errand>() -> Entry {

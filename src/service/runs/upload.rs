@@ -39,7 +39,7 @@ pub struct RunUpload {
     pub replaces: Option<SubmissionId>,
 }
 
-#[derive(Debug, Serialize, utoipa::ToSchema)]
+#[derive(Debug, Serialize, serde::Deserialize, utoipa::ToSchema)]
 #[schema(as = Verdict)]
 pub struct Validity {
     pub valid: bool,
@@ -47,6 +47,16 @@ pub struct Validity {
     pub read_as: Option<String>,
     #[schema(value_type = Vec<super::views::ProblemSchema>)]
     pub problems: Vec<Problem>,
+}
+
+impl From<crate::scoring::Validation> for Validity {
+    fn from(validation: crate::scoring::Validation) -> Self {
+        Self {
+            valid: validation.is_valid(),
+            read_as: validation.read_as,
+            problems: validation.problems,
+        }
+    }
 }
 
 /// A validated run whose file is stored.

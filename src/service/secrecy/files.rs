@@ -1,7 +1,7 @@
 //! No file that holds hidden material goes to participants.
 
 use crate::domain::timestamp::Timestamp;
-use crate::scoring::Finding;
+use crate::scoring::{FileRole, Finding};
 use crate::store::competitions::{Competition, Phase};
 use crate::store::files::StoredFile;
 use crate::store::gold::{GoldSet, Version};
@@ -65,6 +65,18 @@ impl Competition {
         }
         self.findings(&offered.file.sha256, offered.of_task, now)
             .next()
+    }
+
+    /// Whether screening has cleared a version's gold file of every other set's hidden material.
+    pub(in crate::service) fn is_gold_file_its_own(
+        &self,
+        version: &Version,
+        now: Timestamp,
+    ) -> bool {
+        let gold = version.material.files.get(&FileRole::Gold);
+        gold.is_some_and(|file| {
+            (self.findings(&file.sha256, None, now)).all(|it| it.set.id == version.gold_set_id)
+        })
     }
 
     /// All that screening has against the file with this `key`, among gold that is still hidden.

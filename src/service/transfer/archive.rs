@@ -19,10 +19,12 @@ pub struct Archive<'a> {
 
 impl<'a> Archive<'a> {
     pub fn new(app: &'a App) -> Result<Self> {
-        Ok(Self {
-            app,
-            zip: ZipWriter::new(BufWriter::new(app.files.scratch_file()?)),
-        })
+        Ok(Self::in_file(app, app.files.scratch_file()?))
+    }
+
+    pub fn in_file(app: &'a App, file: File) -> Self {
+        let zip = ZipWriter::new(BufWriter::new(file));
+        Self { app, zip }
     }
 
     pub fn add_text(&mut self, name: &str, text: &[u8]) -> Result<()> {
@@ -31,7 +33,11 @@ impl<'a> Archive<'a> {
     }
 
     pub fn add_stored(&mut self, name: &str, sha256: &str) -> Result<()> {
-        let mut file = File::open(self.app.files.path(sha256)?)?;
+        self.add_file(name, &self.app.files.path(sha256)?)
+    }
+
+    pub fn add_file(&mut self, name: &str, path: &Path) -> Result<()> {
+        let mut file = File::open(path)?;
         self.start(name, file.metadata()?.len())?;
         io::copy(&mut file, &mut self.zip)?;
         Ok(())
@@ -44,13 +50,13 @@ impl<'a> Archive<'a> {
             .context("cannot write a zip")?)
     }
 
+    pub fn close(self) -> Result<File> {
+        let written = self.zip.finish().context("cannot write a zip")?;
+        Ok(written.into_inner().map_err(io::Error::from)?)
+    }
+
     pub fn finish(self, name: String) -> Result<Download> {
-        let mut file = self
-            .zip
-            .finish()
-            .context("cannot write a zip")?
-            .into_inner()
-            .map_err(io::Error::from)?;
+        let mut file = self.close()?;
         file.rewind()?;
         Ok(Download {
             name,

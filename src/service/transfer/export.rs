@@ -13,13 +13,21 @@ use crate::service::{Context, Download, Paging, Result};
 use crate::store::files::StoredFile;
 use crate::store::gold::Material;
 
-/// A version as a task folder: its `task.toml`, and its files by path. Each role has a folder, so
-/// that files keep their names and cannot collide.
+/// Each role has a folder, so that files keep their names and cannot collide.
+pub(in crate::service) fn path_in_task(role: FileRole, file: &StoredFile) -> String {
+    format!("{}/{}", role.as_str(), file.name)
+}
+
+/// A version as a task folder: its `task.toml`, and its files by path.
 pub(in crate::service) fn task_folder(material: &Material) -> (String, Vec<(String, &StoredFile)>) {
-    let path = |role: FileRole, file: &StoredFile| format!("{}/{}", role.as_str(), file.name);
     let (paths, files): (BTreeMap<_, _>, _) = material
         .supplied_files()
-        .map(|(role, file)| ((role, path(role, file)), (path(role, file), file)))
+        .map(|(role, file)| {
+            (
+                (role, path_in_task(role, file)),
+                (path_in_task(role, file), file),
+            )
+        })
         .unzip();
     (material.settings.to_task_toml(&paths), files)
 }

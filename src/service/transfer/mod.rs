@@ -7,5 +7,5 @@ pub mod export;
 pub mod import;
 pub mod tables;
 
-pub use archive::zip_folder;
+pub use archive::{unpack, zip_folder};
 pub use competition_file::read_settings;

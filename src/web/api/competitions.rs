@@ -7,7 +7,7 @@ use super::{COMPETITION as C, PHASE as P};
 use crate::domain::competition::{CompetitionSettings, TrackSettings};
 use crate::domain::phase::PhaseSettings;
 use crate::service::competitions::{
-    announcements, dashboard, released, settings, structure, views,
+    announcements, dashboard, kit, released, settings, structure, views,
 };
 use crate::service::jobs;
 use crate::service::judging::agreement;
@@ -124,6 +124,11 @@ pub fn operations() -> Vec<Op> {
                 r.file()
                     .and_then(|file| released::attach(&r.cx, &r.phase(), file))
             },
+        ),
+        Op::download(
+            &format!("{P}/kit.zip"),
+            "The starting kit: a task folder, a sample run and a README",
+            |r| kit::download(&r.cx, &r.phase()),
         ),
         Op::download(&format!("{P}/files/{{name}}"), "A released file", |r| {
             released::download(&r.cx, &r.phase(), r.param("name"))

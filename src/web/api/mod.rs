@@ -6,26 +6,40 @@ mod insight;
 mod openapi;
 mod operation;
 mod people;
+mod reference;
 mod results;
 mod runs;
 
+use std::sync::LazyLock;
+
 use actix_web::http::Method;
 
+use self::operation::Operation;
 use super::http::{Reply, Route};
 
 const ROOT: &str = "/api/v1";
 const COMPETITION: &str = "/competitions/{c}";
 const PHASE: &str = "/competitions/{c}/tracks/{t}/phases/{p}";
 
-pub fn routes() -> Vec<Route> {
-    let groups = [
+/// Every operation, as Markdown.
+pub static REFERENCE: LazyLock<String> = LazyLock::new(|| {
+    let groups = groups();
+    reference::markdown(&openapi::document(&groups), &groups.map(|(name, _)| name))
+});
+
+fn groups() -> [(&'static str, Vec<Operation>); 6] {
+    [
         ("Accounts", accounts::operations()),
         ("Competitions", competitions::operations()),
         ("People", people::operations()),
         ("Runs", runs::operations()),
         ("Gold and results", results::operations()),
         ("Analysis", insight::operations()),
-    ];
+    ]
+}
+
+pub fn routes() -> Vec<Route> {
+    let groups = groups();
     let document = openapi::document(&groups);
     let describe = Route::new(Method::GET, &format!("{ROOT}/openapi.json"), move |_| {
         Reply::json(&document)

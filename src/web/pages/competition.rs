@@ -7,6 +7,7 @@ use crate::domain::phase::PhaseState;
 use crate::scoring::RunFormat;
 use crate::service::Result;
 use crate::service::competitions::announcements::{self, Announcement};
+use crate::service::competitions::kit;
 use crate::service::competitions::released::{self, PhaseDetail};
 use crate::service::competitions::views::{self, CompetitionView, PhaseView};
 use crate::web::http::{Reply, Request, Route};
@@ -17,6 +18,9 @@ pub fn routes() -> Vec<Route> {
         Route::get("/c/{c}", overview),
         Route::get("/c/{c}/rules", rules),
         Route::get("/c/{c}/data", data),
+        Route::get(&format!("{PHASE}/kit.zip"), |r| {
+            Reply::download(kit::download(&r.cx, &r.phase())?)
+        }),
         Route::get(&format!("{PHASE}/files/{{name}}"), |r| {
             Reply::download(released::download(&r.cx, &r.phase(), r.param("name"))?)
         }),

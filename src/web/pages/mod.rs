@@ -6,6 +6,7 @@ mod board;
 mod compare;
 mod competition;
 mod errors;
+mod help;
 mod manage;
 mod overall;
 mod sign_in;
@@ -22,6 +23,7 @@ const PHASE: &str = "/c/{c}/t/{t}/{p}";
 pub fn routes() -> Vec<Route> {
     let groups = [
         site::routes(),
+        help::routes(),
         sign_in::routes(),
         account::routes(),
         admin::routes(),

@@ -3,6 +3,7 @@
 pub mod assets;
 pub mod board_table;
 mod forms;
+pub mod manual;
 mod markdown;
 mod page;
 pub mod progress;

@@ -125,6 +125,15 @@ impl Browser {
         self
     }
 
+    /// Saves the window as `name` in the folder that `GOLDBOARD_TEST_SCREENSHOTS` names, if it is set.
+    pub fn photograph(&self, name: &str) -> &Self {
+        if let Some(folder) = std::env::var_os("GOLDBOARD_TEST_SCREENSHOTS") {
+            let png = self.runtime.block_on(self.client.screenshot()).unwrap();
+            std::fs::write(Path::new(&folder).join(format!("{name}.png")), png).unwrap();
+        }
+        self
+    }
+
     pub fn resize(&self, width: u32) -> &Self {
         self.runtime
             .block_on(self.client.set_window_size(width, 1000))

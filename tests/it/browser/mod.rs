@@ -5,4 +5,6 @@ mod driver;
 mod first_board;
 #[cfg(unix)]
 mod meant;
+#[cfg(unix)]
+mod tutorials;
 mod whole_task;

@@ -3,9 +3,12 @@
 mod analysis;
 mod corpus;
 mod drugprot;
+mod init;
 mod parquet;
 mod posology;
 mod score;
+mod settings;
+mod several_runs;
 mod tabular_corpora;
 
 use std::path::Path;

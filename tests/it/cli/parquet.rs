@@ -7,6 +7,7 @@ use polars::prelude::{ParquetWriter, df};
 
 use super::{goldboard, json_counts};
 use crate::fixture::{COUNTS, Folder, GOLD, RUN};
+use crate::server::support::Site;
 
 fn parquet(rows: &str) -> Vec<u8> {
     let column =
@@ -54,6 +55,37 @@ fn a_damaged_file_is_rejected() {
             "byte {at}"
         );
     }
+}
+
+#[test]
+fn a_small_file_of_very_many_values_is_refused_before_they_are_decoded() {
+    let mut frame = df!("pmid" => vec![true; 8_000_000]).unwrap();
+    let mut bytes = Vec::new();
+    let writer = ParquetWriter::new(&mut bytes).with_row_group_size(Some(frame.height()));
+    writer.finish(&mut frame).unwrap();
+    assert!(bytes.len() < 100_000);
+    let folder = Folder::new().with("run", bytes);
+    assert_eq!(
+        goldboard(folder.path(), "score . run --json").json()["problems"][0]["code"],
+        "unpacked-too-large"
+    );
+}
+
+#[test]
+fn a_site_rejects_a_file_on_which_the_decoder_panics() {
+    let mut bytes = include_bytes!("../../../fuzz/runs/multilabel/run.parquet").to_vec();
+    bytes[48] = 0x60;
+    let folder = Folder::of("preset = 'multilabel'", "1\ta\n", "").with("run", &bytes);
+    assert!(
+        goldboard(folder.path(), "score . run")
+            .stderr
+            .contains("damaged-archive")
+    );
+    let (site, _) = Site::with_task(folder.path(), "");
+    let team = site.team("a");
+    let sent = team.submit(bytes).expect(201).json();
+    assert_eq!(sent["problems"][0]["code"], "damaged-archive");
+    assert_eq!(team.score("1\ta\n")["status"], "accepted");
 }
 
 #[test]

@@ -120,6 +120,8 @@ impl Fixture {
             ("/reset/{secret}", last(reset["link"].as_str().unwrap())),
             ("/{secret}", last(&invitation)),
             ("/static/{name}", "site.css".into()),
+            ("/images/{name}", "leaderboard.png".into()),
+            ("/{page}", "participants".into()),
             ("/{name}", "task.toml".into()),
             ("/editions/{number}", "1".into()),
             ("/{number}", "2".into()),

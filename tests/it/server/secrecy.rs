@@ -178,9 +178,13 @@ impl World {
         });
         let mut headers: Vec<_> = headers.map(|header| format!("{header:?}")).collect();
         headers.sort();
+        let body = match asked.ends_with("kit.zip") && answer.status == 200 {
+            true => format!("{:?}", unzip(&answer.bytes)),
+            false => answer.text(),
+        };
         self.transcript.push((
             asked.to_owned(),
-            format!("{} {headers:?}\n{}", answer.status, answer.text()),
+            format!("{} {headers:?}\n{body}", answer.status),
         ));
     }
 
@@ -451,7 +455,7 @@ fn nor_does_mail() {
 }
 
 /// Every preset that the site offers.
-fn presets() -> Vec<String> {
+pub(super) fn presets() -> Vec<String> {
     let (_site, admin) = Site::with_phase("");
     let phase = json!({"slug": "new", "title": "New", "task": "new"});
     admin

@@ -15,7 +15,8 @@ use crate::formats::records::filtered_out;
 use crate::index::Documents;
 use crate::input::{ReadOptions, Source};
 use crate::layout::{Layouts, Placement, Purpose};
-use crate::problems::{Code, TaskError};
+use crate::problems::catalogue::documents::NOTHING_PREDICTED;
+use crate::problems::{Code, Problem, TaskError};
 
 #[derive(Debug)]
 pub(crate) struct Corpus<K: Kind> {
@@ -119,10 +120,15 @@ impl<K: Kind> Corpus<K> {
         options: &ReadOptions,
         unreleased: &Documents,
     ) -> io::Result<Parsed<K::Run>> {
-        K::read_run(
-            self,
-            self.reading(run, &self.placed(options, Purpose::Run), unreleased),
-        )
+        let options = self.placed(options, Purpose::Run);
+        let mut run = K::read_run(self, self.reading(run, &options, unreleased))?;
+        if options.may_be_empty && !self.kind.document_rules().coverage.is_required() {
+            let is_emptiness = |it: &&mut Problem| it.code == Code::NoPredictions.as_str();
+            for problem in run.problems.iter_mut().filter(is_emptiness) {
+                *problem = NOTHING_PREDICTED.about_file(&[]);
+            }
+        }
+        Ok(run)
     }
 
     /// The number of a released document, from its id in the tallies.

@@ -5,7 +5,7 @@ use std::cmp::Ordering;
 use crate::index::{DocumentId, Documents};
 use crate::problems::catalogue::documents::LOW_COVERAGE;
 use crate::problems::wording::{counted, listed, quoted, thousands};
-use crate::problems::{Problem, ProblemKind};
+use crate::problems::{Problem, ProblemKind, Severity};
 
 /// A final gap this unlikely, given the coverage before it, is no accident.
 const CHANCE: f64 = 1e-6;
@@ -24,6 +24,11 @@ pub(crate) enum Coverage {
 }
 
 impl Coverage {
+    /// Whether a run that leaves a document out is rejected.
+    pub(super) fn is_required(self) -> bool {
+        matches!(self, Self::Complete(kind) | Self::Named(kind) if kind.severity == Severity::Error)
+    }
+
     pub(super) fn check(
         self,
         documents: &Documents,

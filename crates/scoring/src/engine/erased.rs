@@ -16,6 +16,7 @@ use super::measures::MeasureChoice;
 use super::options::{Configuration, Keys, Layers, typed};
 use super::outcome::{Outcomes, Prediction};
 use super::run_format::RunFormat;
+use super::sample_run::Extent;
 use crate::tallies::{Ids, ranked_names};
 
 use super::scorer::{Scorer, Tallied};
@@ -170,7 +171,7 @@ pub(crate) trait AnyCorpus: Debug + Send + Sync {
     /// Those that are known before the gold is loaded, the primary one first.
     fn measures(&self) -> Vec<String>;
     fn given_measures(&self) -> &[String];
-    fn run_format(&self) -> RunFormat;
+    fn run_format(&self, extent: Extent) -> RunFormat;
     fn validate(
         &self,
         run: &Source,
@@ -216,8 +217,8 @@ impl<K: Kind> AnyCorpus for Corpus<K> {
         &self.given_measures
     }
 
-    fn run_format(&self) -> RunFormat {
-        K::run_format(self).in_layout(K::SCHEMA.columns, &self.layouts.run)
+    fn run_format(&self, extent: Extent) -> RunFormat {
+        K::run_format(self, extent).in_layout(K::SCHEMA.columns, &self.layouts.run, extent)
     }
 
     fn validate(

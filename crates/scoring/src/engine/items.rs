@@ -22,6 +22,7 @@ use super::outcome::{Outcome, Prediction};
 use super::pairing::{Keyed, Matching};
 use super::reading::{Parsed, Reading};
 use super::run_format::RunFormat;
+use super::sample_run::Extent;
 use super::scorer::Scorer;
 use super::text_table::{TextTable, role_by_content};
 use crate::formats::{Schema, holds_any, names_answers};
@@ -123,7 +124,7 @@ pub(crate) trait ItemKind: Debug + Send + Sync + Sized + 'static {
         aligned: &Aligned<'_, Self>,
     ) -> Option<Listing>;
 
-    /// `ids` are those of a few documents, for the examples.
+    /// `ids` are those of the documents that the examples answer.
     fn run_format(&self, ids: &[String], inputs: &Inputs) -> RunFormat;
 }
 
@@ -313,11 +314,9 @@ impl<K: ItemKind> Kind for Items<K> {
         TextTable::load_as(schema, loader, &|leaf| self.kind.holds_items(leaf))
     }
 
-    fn run_format(corpus: &Corpus<Self>) -> RunFormat {
-        corpus
-            .kind
-            .kind
-            .run_format(&corpus.documents.example_ids(), &Inputs::of(corpus))
+    fn run_format(corpus: &Corpus<Self>, extent: Extent) -> RunFormat {
+        let ids = extent.ids(&corpus.documents, Documents::example_ids);
+        corpus.kind.kind.run_format(&ids, &Inputs::of(corpus))
     }
 
     fn read_run(corpus: &Corpus<Self>, reading: Reading<'_>) -> io::Result<Parsed<Self::Run>> {

@@ -15,6 +15,7 @@ use super::options::Configuration;
 use super::outcome::{Outcome, Prediction};
 use super::reading::{Parsed, Reading};
 use super::run_format::RunFormat;
+use super::sample_run::Extent;
 use super::scorer::Scorer;
 use crate::formats::Schema;
 use crate::index::Documents;
@@ -83,7 +84,8 @@ pub(crate) trait Kind: Debug + Send + Sync + Sized + 'static {
     /// Reads the released files. There are no documents if none is given.
     fn read_inputs(&self, loader: &mut Loader) -> Result<(Documents, Self::Inputs), TaskError>;
 
-    fn run_format(corpus: &Corpus<Self>) -> RunFormat;
+    /// Its examples answer as many documents as `extent` says.
+    fn run_format(corpus: &Corpus<Self>, extent: Extent) -> RunFormat;
 
     fn read_run(corpus: &Corpus<Self>, reading: Reading<'_>) -> io::Result<Parsed<Self::Run>>;
 

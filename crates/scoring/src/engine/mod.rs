@@ -22,6 +22,7 @@ mod pairing;
 mod reading;
 mod record_texts;
 mod run_format;
+mod sample_run;
 mod scope;
 mod scorer;
 mod text_table;
@@ -51,6 +52,7 @@ pub use outcome::{Difference, Item, Mark, Outcome, OutcomeKind, Outcomes, Predic
 pub(crate) use pairing::{Keyed, Matching};
 pub(crate) use reading::{FIRST_IDS, Parsed, Reading, insert_once};
 pub use run_format::RunFormat;
+pub(crate) use sample_run::Extent;
 pub(crate) use scope::Scope;
 pub(crate) use scorer::{Scorer, Tallied};
 pub(crate) use text_table::{TextTable, role_by_content};

@@ -3,6 +3,7 @@
 use serde::{Deserialize, Serialize};
 use serde_json::{Map, Value};
 
+use super::sample_run::{Extent, merged_json};
 use crate::formats::records::{describe_layout, laid_out};
 use crate::formats::{Column, json_array, json_lines};
 use crate::layout::Layout;
@@ -12,7 +13,7 @@ use crate::problems::wording::code_span;
 const NO_COLUMN: Column = Column::new("id", "", &[]);
 
 /// Tells participants how to write a run, from released material alone.
-#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
 pub struct RunFormat {
     /// Markdown.
     pub description: String,
@@ -21,6 +22,9 @@ pub struct RunFormat {
     /// The examples' items under the columns' usual names, to be written in a task's own layout.
     #[serde(skip)]
     pub(crate) items: Vec<Value>,
+    /// Each file's name and text, where a whole run is an archive.
+    #[serde(skip)]
+    pub(crate) archive: Vec<(String, String)>,
 }
 
 impl RunFormat {
@@ -60,11 +64,12 @@ impl RunFormat {
             description,
             examples,
             items: objects,
+            ..Self::default()
         }
     }
 
     /// Where each subtask's example is a table with the same ids, they make one table.
-    pub(crate) fn of_subtasks(subtasks: Vec<(&str, Self)>) -> Self {
+    pub(crate) fn of_subtasks(subtasks: Vec<(&str, Self)>, extent: Extent) -> Self {
         let sections = subtasks
             .iter()
             .map(|(name, it)| format!("### Subtask {}\n\n{}", code_span(name), it.description));
@@ -98,6 +103,7 @@ impl RunFormat {
                 &[NO_COLUMN],
                 &Layout::default(),
             ),
+            None if extent == Extent::Whole => Vec::from_iter(merged_json(&subtasks)),
             None => {
                 let firsts = subtasks
                     .iter()
@@ -110,17 +116,31 @@ impl RunFormat {
         Self {
             description,
             examples,
+            archive: match subtasks.iter().all(|(_, it)| !it.archive.is_empty()) {
+                true => subtasks
+                    .into_iter()
+                    .flat_map(|(_, it)| it.archive)
+                    .collect(),
+                false => Vec::new(),
+            },
             items: Vec::new(),
         }
     }
 
-    pub(super) fn in_layout(mut self, columns: &[Column], layout: &Layout) -> Self {
+    pub(super) fn in_layout(mut self, columns: &[Column], layout: &Layout, extent: Extent) -> Self {
         let items = std::mem::take(&mut self.items);
         if layout.is_declared() || layout.file.is_some() {
             self.description = describe_layout(&self.description, columns, layout);
             if !items.is_empty() {
                 self.examples = laid_out(&items, columns, layout);
+                self.archive.clear();
             }
+        }
+        if let Some(name) = layout.file.as_ref().filter(|_| extent == Extent::Whole)
+            && self.archive.is_empty()
+        {
+            let first = self.examples.first();
+            self.archive = Vec::from_iter(first.map(|(_, text)| (name.clone(), text.clone())));
         }
         self
     }

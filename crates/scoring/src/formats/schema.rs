@@ -54,6 +54,8 @@ pub(crate) struct Schema {
     pub hides_a_row: fn(&[&str]) -> bool,
     /// Whether rows end in prose, which may go on over several lines when it is quoted.
     pub has_prose: bool,
+    /// Whether an object of numbers is one document's scores by item, and not an answer for each id.
+    pub scores_by_key: bool,
     /// Other kinds of file that hold the same rows.
     pub other_orders: &'static [OtherOrder],
 }
@@ -93,6 +95,7 @@ impl Schema {
             fits: |[document, answer, ..]| !document.is_empty() && !answer.is_empty(),
             hides_a_row: |rest| rest.iter().filter(|it| !it.is_empty()).count() > 1,
             has_prose: false,
+            scores_by_key: false,
             other_orders: &[],
         }
     }

@@ -89,6 +89,7 @@ pub(crate) const RELATIONS: Schema = Schema {
             .any(|three| could_be_label(three[0]) && is_entity(three[1]) && is_entity(three[2]))
     },
     has_prose: false,
+    scores_by_key: false,
     // ChemProt's relations files also say whether the group is evaluated, and the finer type.
     other_orders: &[OtherOrder {
         positions: &[0, 1, 4, 5],
@@ -177,6 +178,7 @@ pub(crate) const ENTITIES: Schema = Schema {
             .any(|four| is_entity(four[0]) && is_number(four[2]) && is_number(four[3]))
     },
     has_prose: true,
+    scores_by_key: false,
     other_orders: &[],
 };
 
@@ -203,6 +205,7 @@ pub(crate) const TEXTS: Schema = Schema {
     },
     hides_a_row: |_| false,
     has_prose: true,
+    scores_by_key: false,
     other_orders: &[],
 };
 
@@ -221,6 +224,7 @@ pub(crate) const DOCUMENTS: Schema = Schema {
             || rest.iter().any(|field| is_id(field, 10_000))
     },
     has_prose: false,
+    scores_by_key: false,
     other_orders: &[],
 };
 
@@ -322,6 +326,7 @@ pub(crate) const PAIRS: Schema = Schema {
         matches!(rest, [a, b, rank, ..] if is_id(a) && is_id(b) && whole_number(rank).is_some())
     },
     has_prose: false,
+    scores_by_key: false,
     other_orders: &[],
 };
 

@@ -58,6 +58,7 @@ pub(crate) const ROLES: Schema = Schema {
 
 pub(crate) const RUN: Schema = Schema {
     required: 2,
+    scores_by_key: true,
     fits: |[query, result, rank, score, ..]| {
         is_id(query) && !result.is_empty() && is_number(rank) && is_number(score)
     },
@@ -78,6 +79,7 @@ pub(crate) const RUN: Schema = Schema {
 
 pub(crate) const JUDGMENTS: Schema = Schema {
     required: 2,
+    scores_by_key: true,
     fits: |[query, result, grade, ..]| is_id(query) && !result.is_empty() && is_number(grade),
     other_orders: &[
         OtherOrder {

@@ -178,11 +178,13 @@ impl Documents {
         self.ids().map(|id| id.to_string()).collect()
     }
 
-    /// An id for an example run of one record.
-    pub fn first_id(&self) -> String {
-        self.ids()
-            .next()
-            .map_or("1".to_owned(), |id| id.to_string())
+    /// The one id of an example run with one record.
+    pub fn first_id(&self) -> Vec<String> {
+        vec![
+            self.ids()
+                .next()
+                .map_or("1".to_owned(), |id| id.to_string()),
+        ]
     }
 
     /// A few ids for the example runs.

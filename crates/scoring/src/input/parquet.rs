@@ -8,11 +8,12 @@ use polars_arrow::array::{
     Array, BinaryViewArray, BooleanArray, ListArray, PrimitiveArray, StructArray, Utf8ViewArray,
 };
 use polars_arrow::datatypes::Field;
-use polars_parquet::parquet::page::CompressedPage;
 use polars_parquet::read::schema::parquet_to_arrow_schema;
 use polars_parquet::read::{
     BasicDecompressor, ColumnChunkMetadata, PageReader, column_iter_to_arrays, read_metadata,
 };
+use polars_parquet_format::PageHeader;
+use polars_parquet_format::thrift::protocol::TCompactInputProtocol;
 
 use super::Stop;
 use super::archives::Budget;
@@ -23,6 +24,8 @@ use crate::problems::{Code, Problem};
 /// A row group is decoded whole. A value takes up to 16 bytes beside its text.
 const MAX_GROUP_BYTES: u64 = 1_000_000_000;
 const VALUE_BYTES: u64 = 16;
+/// A page's header can quote its least and its greatest value.
+const MAX_HEADER_BYTES: usize = 16_000_000;
 
 pub(super) fn as_json_lines(file: File, budget: &Budget<'_>) -> Result<File, Stop> {
     // The decoder trusts what a file says of itself, and panics on some damaged ones.
@@ -147,27 +150,23 @@ fn decode(
         Read::by_ref(file)
             .take(range.end - range.start)
             .read_to_end(&mut bytes)?;
-        let bytes = polars_buffer::Buffer::from(bytes);
-        let pages = || {
-            PageReader::new(
-                Cursor::new(bytes.clone()),
-                chunk,
-                Vec::new(),
-                MAX_GROUP_BYTES as usize,
-            )
-        };
-        for page in pages() {
-            let (values, size) = match page.map_err(damaged)? {
-                CompressedPage::Data(page) => (page.num_values(), page.uncompressed_size()),
-                CompressedPage::Dict(_) => (0, chunk.uncompressed_size() as usize),
-            };
-            spend(
-                (values as u64)
-                    .saturating_mul(VALUE_BYTES)
-                    .saturating_add(size as u64),
-            )?;
+        let (mut rest, mut values) = (&bytes[..], 0);
+        while values < chunk.num_values() {
+            let mut protocol = TCompactInputProtocol::new(&mut rest, MAX_HEADER_BYTES);
+            let page = PageHeader::read_from_in_protocol(&mut protocol).map_err(damaged)?;
+            let in_data = (page.data_page_header.map(|it| it.num_values))
+                .or(page.data_page_header_v2.map(|it| it.num_values));
+            let in_dictionary = page.dictionary_page_header.map(|it| it.num_values);
+            let size = |number: Option<i32>| u64::try_from(number.unwrap_or(0)).map_err(damaged);
+            spend((size(in_data)? + size(in_dictionary)?) * VALUE_BYTES)?;
+            spend(size(Some(page.uncompressed_page_size))?)?;
+            values += size(in_data)? as i64;
+            rest = (rest.get(size(Some(page.compressed_page_size))? as usize..))
+                .ok_or_else(|| damaged("a page is longer than its column"))?;
         }
-        readers.push(BasicDecompressor::new(pages(), Vec::new()));
+        let bytes = Cursor::new(polars_buffer::Buffer::from(bytes));
+        let pages = PageReader::new(bytes, chunk, Vec::new(), MAX_GROUP_BYTES as usize);
+        readers.push(BasicDecompressor::new(pages, Vec::new()));
     }
     let types = chunks
         .iter()

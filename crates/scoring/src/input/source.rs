@@ -66,6 +66,8 @@ pub struct ReadOptions {
     pub limits: Limits,
     /// Whether the files of an archive, or the sheets of a workbook, are parts of one run.
     pub parts: bool,
+    /// Whether a run with no predictions is scored. A file like that is more likely a mistake.
+    pub(crate) may_be_empty: bool,
     progress: Option<Arc<dyn Fn(u64) + Send + Sync>>,
     listing: Option<Sender<(PathBuf, Member)>>,
     /// Whether the files that archives collect by accident, such as `.git`, are opened too.
@@ -101,6 +103,13 @@ impl ReadOptions {
     #[must_use]
     pub fn parts(mut self, parts: bool) -> Self {
         self.parts = parts;
+        self
+    }
+
+    /// Says whether a run that predicts nothing is scored, with a warning. It is otherwise rejected.
+    #[must_use]
+    pub fn may_be_empty(mut self, may_be_empty: bool) -> Self {
+        self.may_be_empty = may_be_empty;
         self
     }
 

@@ -189,6 +189,22 @@ impl Task {
 }
 
 impl TaskSpec {
+    /// Whether the gold file holds answers that the task does not score. They may be a later test's.
+    pub fn gold_has_unscored_answers(&self, limits: &Limits) -> Result<bool, TaskError> {
+        let (task, gold) = (Task::load(self, limits)?, self.required(FileRole::Gold)?);
+        let is_left_out = |problem: &Problem| {
+            let is_in_gold = (problem.file.as_ref()).is_some_and(|it| it.starts_with(gold.name()));
+            problem.code == Code::UnscoredGold.as_str()
+                || (problem.code == Code::IgnoredFiles.as_str() && is_in_gold)
+        };
+        let mut unlisted = self.clone();
+        let has_more = |all: Task| all.scorer.gold_counts().total > task.scorer.gold_counts().total;
+        Ok(self.settings.filters_gold()
+            || task.problems.iter().any(is_left_out)
+            || (unlisted.files.remove(&FileRole::Documents).is_some()
+                && Task::load(&unlisted, limits).map_or(true, has_more)))
+    }
+
     /// Where the gold holds the questions too and no texts are given, writes the questions into
     /// `scratch` as the file for participants.
     pub fn derive_released(

@@ -15,6 +15,7 @@ mod scored_list;
 mod secrets;
 mod settings;
 mod spec;
+mod starter;
 mod subtasks;
 mod summary;
 #[cfg(test)]

@@ -97,7 +97,7 @@ pub struct PresetFile {
     pub title: String,
     pub help: String,
     /// A name for it in a new task.
-    path: String,
+    pub(super) path: String,
 }
 
 /// A preset's file: a `task.toml`, and three tables that only presets have.
@@ -293,45 +293,5 @@ impl Preset {
             traits.extend(self.official.traits.clone());
         }
         (options, traits)
-    }
-
-    /// A `task.toml` to start from. The preset's own values are comments, ready to be changed.
-    pub fn starter(&self) -> String {
-        let mut text = format!("# {}\npreset = \"{}\"\n", self.summary, self.name);
-        if self.has_official_rules {
-            text +=
-                "# Choose \"official\" for the original scorer's arithmetic.\nrules = \"exact\"\n";
-        }
-        text += &format!("\n# Settings: {}.\n", self.settings().join(", "));
-        if self.has_own_scorer() {
-            text += &format!("# Measures: {}.\n", self.measure_patterns().join(", "));
-            text += &format!("# Roles in a layout: {}.\n", self.roles().join(", "));
-        }
-        for (key, value) in &self.exact.options {
-            let value = toml::Value::try_from(value).expect("it was read from TOML");
-            text += &match value
-                .as_array()
-                .filter(|items| items.iter().any(toml::Value::is_table))
-            {
-                Some(items) => format!(
-                    "# {key} = [\n{}# ]\n",
-                    String::from_iter(items.iter().map(|item| format!("#   {item},\n")))
-                ),
-                None => format!("# {key} = {value}\n"),
-            };
-        }
-        text += "\n[files]\n";
-        for PresetFile {
-            role,
-            required,
-            title,
-            help,
-            path,
-        } in &self.files
-        {
-            let mark = if *required { "" } else { "# " };
-            text += &format!("# {title}. {help}\n{mark}{} = \"{path}\"\n", role.as_str());
-        }
-        text
     }
 }

@@ -1,15 +1,16 @@
 //! The half of a task that participants have.
 
 use std::collections::{BTreeMap, BTreeSet};
-use std::fs::File;
+use std::fs::{self, File};
 use std::io;
 use std::io::{Seek, Write};
+use std::path::Path;
 use std::sync::{Arc, mpsc};
 
 use zip::write::{SimpleFileOptions, ZipWriter};
 
 use super::report::Validation;
-use crate::engine::{AnyCorpus, FileRole, RunFormat};
+use crate::engine::{AnyCorpus, Extent, FileRole, RunFormat};
 use crate::input::{Depth, Limits, Member, ReadOptions, Source, Stop, walk};
 use crate::problems::wording::listed;
 use crate::problems::{Code, Problem, Severity, TaskError};
@@ -69,7 +70,18 @@ impl Released {
     }
 
     pub fn run_format(&self) -> RunFormat {
-        self.corpus.run_format()
+        self.corpus.run_format(Extent::Few)
+    }
+
+    /// Writes a valid run with placeholder answers for every released document, and gives its file
+    /// extension. None if there is no such run, as where only an organizer's program knows the format.
+    pub fn write_sample_run(&self, to: &Path, limits: &Limits) -> io::Result<Option<&'static str>> {
+        let Some((extension, bytes)) = self.corpus.run_format(Extent::Whole).into_file()? else {
+            return Ok(None);
+        };
+        fs::write(to, bytes)?;
+        let validation = self.validate(&Source::new(to), &ReadOptions::new(*limits))?;
+        Ok(validation.is_valid().then_some(extension))
     }
 
     /// Whether runs' predictions can be put to a vote.

@@ -13,7 +13,7 @@ use crate::judging::{JudgeError, Judging};
 use crate::layout::{KEYS, Layouts};
 use crate::metrics::implied_by;
 use crate::problems::wording::printable;
-use crate::problems::{Code, Problem, Severity, TaskError, bad_settings};
+use crate::problems::{Code, Problem, Severity, TaskError, bad_settings, unreadable_settings};
 use crate::rules::Rules;
 use crate::tallies::{MEAN, MeasureInfo};
 
@@ -58,6 +58,33 @@ impl Settings {
     pub fn set(&mut self, key: &str, value: impl Serialize) {
         self.options
             .insert(key.to_owned(), serde_json::json!(value));
+    }
+
+    /// The same with any key of a `task.toml` set. Dots lead into tables, as in `layout.id`.
+    pub fn with(&self, key: &str, value: Value) -> Result<Self, TaskError> {
+        let mut all = serde_json::json!(self);
+        let place = key.split('.').fold(&mut all, |table, key| {
+            if !table.is_object() {
+                *table = Value::Null;
+            }
+            &mut table[key]
+        });
+        *place = value;
+        let changed = Self::deserialize(all)
+            .map_err(|error| unreadable_settings(&format!("{key}: {error}")))?;
+        changed
+            .bad_key()
+            .map_or(Ok(changed), |(_, error)| Err(error))
+    }
+
+    /// Whether a layout's `where` leaves some records of the gold out of the whole task.
+    pub(super) fn filters_gold(&self) -> bool {
+        let has = |path| {
+            self.option("layout")
+                .and_then(|it| it.pointer(path))
+                .is_some()
+        };
+        has("/where") || has("/gold/where")
     }
 
     /// Adds a column of the gold to the layout. Runs are expected to have it too, unless it is
@@ -243,7 +270,7 @@ impl Settings {
     }
 
     /// All but `preset`, `rules` and `measures`.
-    fn task_keys(&self) -> Keys {
+    pub(super) fn task_keys(&self) -> Keys {
         let labels = self
             .labels
             .clone()

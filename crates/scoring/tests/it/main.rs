@@ -26,6 +26,7 @@ mod relation_tasks;
 mod retrieval;
 mod rows;
 mod rules;
+mod sample_runs;
 mod samples;
 mod secrecy;
 mod short_answers;

@@ -98,3 +98,14 @@ fn snippets_are_not_the_list_of_documents() {
         assert_eq!(with(layout, run).value("map"), 0.5, "{layout}");
     }
 }
+
+#[test]
+fn one_query_with_scores_by_document_is_no_wrapper_around_several() {
+    let (gold, run) = (
+        r#"{"gout": {"d1": 1, "d2": 0}}"#,
+        r#"{"gout": {"d1": 0.3, "d2": 0.9}}"#,
+    );
+    assert_eq!(with("", run).with("gold", gold).value("mrr"), 0.5);
+    let wrapped = r#"{"results": {"1": ["300002"], "2": ["300004"]}}"#;
+    assert_eq!(with("", wrapped).value("mrr"), 1.0);
+}

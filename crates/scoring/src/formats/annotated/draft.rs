@@ -22,6 +22,11 @@ pub(crate) struct Draft<'a> {
 }
 
 impl Draft<'_> {
+    /// An id may be any text, and must not lead out of the folder it is unpacked in.
+    pub fn file_name(&self, extension: &str) -> String {
+        format!("{}.{extension}", self.id.replace(['/', '\\'], "_"))
+    }
+
     pub(super) fn words(&self, entity: &Entity) -> String {
         (self.text.and_then(|text| text.words(&entity.spans))).unwrap_or_default()
     }
@@ -88,9 +93,7 @@ pub(crate) fn write_file(
                     true => ("ann", draft.brat()),
                     false => ("txt", draft.text.map_or("", Text::as_str).to_owned()),
                 };
-                // An id may be any text, and must not lead out of the folder it is unpacked in.
-                let name = draft.id.replace(['/', '\\'], "_");
-                zip.start_file(format!("{name}.{extension}"), SimpleFileOptions::DEFAULT)?;
+                zip.start_file(draft.file_name(extension), SimpleFileOptions::DEFAULT)?;
                 zip.write_all(content.as_bytes())?;
             }
             return Ok(zip.finish()?.into_inner());

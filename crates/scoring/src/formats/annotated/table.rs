@@ -155,6 +155,7 @@ pub(super) const MENTIONS: Schema = Schema {
         })
     },
     has_prose: false,
+    scores_by_key: false,
 };
 
 /// For a task that scores no codes, so that their columns cannot be in its way.
@@ -242,6 +243,7 @@ pub(super) const RELATIONS: Schema = Schema {
     },
     hides_a_row: |rest| rest.iter().filter(|field| !field.is_empty()).count() > 1,
     has_prose: false,
+    scores_by_key: false,
 };
 
 /// A mention's own id, such as `T12`, which must not pass for its document's.

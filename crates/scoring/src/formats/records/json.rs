@@ -73,6 +73,7 @@ impl Top {
         let has_own_id =
             id_of(&top).is_some() && top.members().iter().any(|(_, value)| is_flat(value));
         let has_digit = |name: &str| name.contains(char::is_numeric);
+        let is_number = |(_, value): &(_, Json<'_>)| matches!(value, Json::Number(_));
         let has_text = top.at("text").is_some();
 
         let holds_records = |(name, value): &&(std::borrow::Cow<'_, str>, Json<'_>)| match value {
@@ -123,6 +124,7 @@ impl Top {
             ([], [(name, inner @ Json::Object(_))])
                 if !has_digit(name)
                     && !names_a_role(inner)
+                    && !(schema.scores_by_key && inner.members().iter().all(is_number))
                     && names(inner).iter().all(|id| has_digit(id)) =>
             {
                 Self::Under {

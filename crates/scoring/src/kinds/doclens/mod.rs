@@ -30,8 +30,8 @@ use text::units::Input;
 
 use crate::engine::{
     ClaimExtraction, Comparer, Configuration, Corpus, Coverage, Derivation, DocumentRules, Explain,
-    FileRole, GoldCounts, JudgedComparer, Kind, Loader, NoTraits, Parsed, Prediction, Reading,
-    RunFormat, Scorer, Secret, WriteRun,
+    Extent, FileRole, GoldCounts, JudgedComparer, Kind, Loader, NoTraits, Parsed, Prediction,
+    Reading, RunFormat, Scorer, Secret, WriteRun,
 };
 use crate::formats::Schema;
 use crate::formats::{Objects, holds, pretty_json, tables};
@@ -152,7 +152,7 @@ impl Kind for DocLens {
         read::inputs(self.method, loader).map(numbered)
     }
 
-    fn run_format(corpus: &Corpus<Self>) -> RunFormat {
+    fn run_format(corpus: &Corpus<Self>, extent: Extent) -> RunFormat {
         let mut description = "A JSON array, or JSON Lines, with one object for each input: its \
             `example_id`, and your text as `output`. In each sentence, cite the numbered parts of \
             the input that it rests on, as in `[0][3]`. Other keys are ignored."
@@ -168,11 +168,16 @@ impl Kind for DocLens {
         }
         let output = match method.compares_questions() {
             true => "What can I take for a dry cough? [0]",
+            false if method.sections => {
+                "HISTORY OF PRESENT ILLNESS\nThe patient has a dry cough [0].\n\nPHYSICAL EXAM\nShe has no fever [0].\n\n\
+                RESULTS\nThe X-ray is clear [0].\n\nASSESSMENT AND PLAN\nShe should rest [0]."
+            }
             false => "The patient has a dry cough [0]. She has no fever [0].",
         };
         RunFormat::of_records(
             description,
-            [json!({"example_id": corpus.documents.first_id(), "output": output})],
+            (extent.ids(&corpus.documents, Documents::first_id).iter())
+                .map(|id| json!({"example_id": id, "output": output})),
         )
     }
 

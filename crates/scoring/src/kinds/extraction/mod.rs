@@ -30,9 +30,9 @@ use schema::Schema;
 use serde::{Deserialize, Serialize};
 
 use crate::engine::{
-    Comparer, Configuration, Corpus, Coverage, Derivation, DocumentRules, Explain, FileRole,
-    GoldCounts, IdPolicy, Kind, Loader, Parsed, Prediction, Reading, RunFormat, Scorer, Secret,
-    WriteRun,
+    Comparer, Configuration, Corpus, Coverage, Derivation, DocumentRules, Explain, Extent,
+    FileRole, GoldCounts, IdPolicy, Kind, Loader, Parsed, Prediction, Reading, RunFormat, Scorer,
+    Secret, WriteRun,
 };
 use crate::formats::queries::Join;
 use crate::formats::{json_array, queries};
@@ -167,8 +167,8 @@ impl Kind for Extraction {
         read::queries(self.join, loader).map(|queries| (queries.documents(), queries))
     }
 
-    fn run_format(corpus: &Corpus<Self>) -> RunFormat {
-        run_format::describe(&corpus.kind, &corpus.inputs)
+    fn run_format(corpus: &Corpus<Self>, extent: Extent) -> RunFormat {
+        run_format::describe(&corpus.kind, &corpus.inputs, extent)
     }
 
     fn read_run(corpus: &Corpus<Self>, reading: Reading<'_>) -> io::Result<Parsed<Self::Run>> {

@@ -12,13 +12,14 @@ use super::pairing::QueryList;
 use super::schema::Extraction;
 use super::schema::{Holds, Key, Schema};
 use super::values;
-use crate::engine::{Corpus, Prediction, RunFormat};
+use crate::engine::{Corpus, Extent, Prediction, RunFormat};
 use crate::formats::queries::Join;
 use crate::problems::wording::code_span;
 
 pub(super) fn describe(
     &Extraction { ref schema, join }: &Extraction,
     queries: &QueryList,
+    extent: Extent,
 ) -> RunFormat {
     let (repeated, invented) = match join {
         Join::Text => ("text", "The text of a query"),
@@ -45,22 +46,29 @@ pub(super) fn describe(
         .first()
         .map_or(invented, |_| queries.name(0));
     let reply = format!("Here it is:\n```json\n{answer}\n```");
-    let record = |entities: Value| json!({join.key(): name, "entities": entities});
-    let items = vec![record(answer.clone())];
-    let examples = vec![
-        (
-            "JSON".to_owned(),
-            format!("{:#}\n", json!([record(answer)])),
+    let record = |name: &str, entities: Value| json!({join.key(): name, "entities": entities});
+    let names = match extent {
+        Extent::Whole if !queries.texts().is_empty() => Vec::from_iter(
+            queries
+                .sorted()
+                .into_iter()
+                .map(|index| queries.name(index)),
         ),
+        _ => vec![name],
+    };
+    let items = Vec::from_iter(names.into_iter().map(|name| record(name, answer.clone())));
+    let examples = vec![
+        ("JSON".to_owned(), format!("{:#}\n", json!(items))),
         (
             "JSON Lines, with a raw reply".to_owned(),
-            format!("{}\n", record(reply.into())),
+            format!("{}\n", record(name, reply.into())),
         ),
     ];
     RunFormat {
         description,
         examples,
         items,
+        ..RunFormat::default()
     }
 }
 

@@ -13,9 +13,9 @@ use serde_json::json;
 
 use super::aspects::AspectList;
 use crate::engine::{
-    Comparer, Configuration, Corpus, Coverage, Derivation, DocumentRules, Explain, FileRole,
-    GoldCounts, Kind, Loader, NoTraits, Parsed, Prediction, Reading, RunFormat, Scorer, Secret,
-    WriteRun,
+    Comparer, Configuration, Corpus, Coverage, Derivation, DocumentRules, Explain, Extent,
+    FileRole, GoldCounts, Kind, Loader, NoTraits, Parsed, Prediction, Reading, RunFormat, Scorer,
+    Secret, WriteRun,
 };
 use crate::formats::Schema;
 use crate::formats::json_lines;
@@ -84,7 +84,7 @@ impl Kind for MetaEval {
         Items::load(self, loader)
     }
 
-    fn run_format(corpus: &Corpus<Self>) -> RunFormat {
+    fn run_format(corpus: &Corpus<Self>, extent: Extent) -> RunFormat {
         let names = corpus
             .inputs
             .aspects
@@ -95,29 +95,27 @@ impl Kind for MetaEval {
             number for each aspect, or one number for them all. Any scale will do, as long as \
             higher is better. A run that leaves a record out is rejected."
             .to_owned();
-        let mut record = corpus
-            .inputs
-            .keys
-            .first()
-            .map_or(json!({"id": "1"}), |key| json!(key));
-        record["score"] = json!(0.8);
         if !names.is_empty() {
             description += &format!(
                 "\n\nThe aspects: {}.",
                 Vec::from_iter(names.iter().map(|name| code_span(name))).join(", ")
             );
-            record["score"] = names
-                .iter()
-                .map(|name| (name.clone(), json!(0.8)))
-                .collect();
+        }
+        let keys = corpus.inputs.keys.iter().take(extent.most(1));
+        let mut records = Vec::from_iter(keys.map(|key| json!(key)));
+        records.extend(records.is_empty().then(|| json!({"id": "1"})));
+        // Scores that are all equal would have no correlation.
+        for (record, score) in records.iter_mut().zip([0.8, 0.2, 0.5].into_iter().cycle()) {
+            record["score"] = match names.is_empty() {
+                true => json!(score),
+                false => names.iter().map(|it| (it.clone(), json!(score))).collect(),
+            };
         }
         RunFormat {
             description,
-            examples: vec![(
-                "One line of JSON Lines".to_owned(),
-                json_lines(std::slice::from_ref(&record)),
-            )],
-            items: vec![record],
+            examples: vec![("One line of JSON Lines".to_owned(), json_lines(&records))],
+            items: records,
+            ..RunFormat::default()
         }
     }
 

@@ -24,9 +24,9 @@ use serde_json::json;
 use template::Template;
 
 use crate::engine::{
-    Comparer, Configuration, Corpus, Coverage, Derivation, DocumentRules, Explain, FileRole,
-    GoldCounts, JudgedComparer, Kind, Loader, NoTraits, Parsed, Prediction, Reading, RunFormat,
-    Scorer, Secret, WriteRun,
+    Comparer, Configuration, Corpus, Coverage, Derivation, DocumentRules, Explain, Extent,
+    FileRole, GoldCounts, JudgedComparer, Kind, Loader, NoTraits, Parsed, Prediction, Reading,
+    RunFormat, Scorer, Secret, WriteRun,
 };
 use crate::formats::Schema;
 use crate::formats::{Objects, pretty_json};
@@ -127,7 +127,7 @@ impl Kind for OpeNlGauge {
         Ok(numbered(inputs.unwrap_or_default()))
     }
 
-    fn run_format(corpus: &Corpus<Self>) -> RunFormat {
+    fn run_format(corpus: &Corpus<Self>, extent: Extent) -> RunFormat {
         let mut description = "A JSON array, or JSON Lines, with one object for each input: its \
             `id`, and your text under a heading in `outputs`. The inputs are the task's, whatever \
             the run says. Models score each text from 0 to 100 on:\n"
@@ -141,7 +141,8 @@ impl Kind for OpeNlGauge {
         }
         RunFormat::of_records(
             description,
-            [json!({"id": corpus.documents.first_id(), "outputs": {"Output": "Your text."}})],
+            (extent.ids(&corpus.documents, Documents::first_id).iter())
+                .map(|id| json!({"id": id, "outputs": {"Output": "Your text."}})),
         )
     }
 

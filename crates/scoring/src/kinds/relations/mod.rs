@@ -27,9 +27,9 @@ pub(crate) use gold::library_scores;
 pub(crate) use scheme::Relations;
 
 use crate::engine::{
-    Comparer, Configuration, Corpus, Coverage, Derivation, DocumentRules, Explain, FileRole,
-    GoldCounts, Kind, Loader, Parsed, Prediction, Reading, RunFormat, Scorer, Secret, WriteRun,
-    role_by_content,
+    Comparer, Configuration, Corpus, Coverage, Derivation, DocumentRules, Explain, Extent,
+    FileRole, GoldCounts, Kind, Loader, Parsed, Prediction, Reading, RunFormat, Scorer, Secret,
+    WriteRun, role_by_content,
 };
 use crate::formats::Schema;
 use crate::formats::{holds, is_plausible, tables};
@@ -93,8 +93,8 @@ impl Kind for Relations {
         inputs::read(self, loader)
     }
 
-    fn run_format(corpus: &Corpus<Self>) -> RunFormat {
-        run_format::describe(corpus)
+    fn run_format(corpus: &Corpus<Self>, extent: Extent) -> RunFormat {
+        run_format::describe(corpus, extent)
     }
 
     fn read_run(corpus: &Corpus<Self>, reading: Reading<'_>) -> io::Result<Parsed<Self::Run>> {

@@ -6,10 +6,11 @@ use std::io::Write;
 use serde_json::json;
 
 use super::scheme::Relations;
-use crate::engine::{Corpus, Duplicates, Prediction, RunFormat};
+use crate::engine::{Corpus, Duplicates, Extent, Prediction, RunFormat};
+use crate::index::Documents;
 use crate::problems::wording::code_span;
 
-pub(super) fn describe(corpus: &Corpus<Relations>) -> RunFormat {
+pub(super) fn describe(corpus: &Corpus<Relations>, extent: Extent) -> RunFormat {
     let kind = &corpus.kind;
     // A noun from a task's settings could hold Markdown.
     let [first, second] = kind.arguments.each_ref().map(|argument| {
@@ -44,18 +45,20 @@ pub(super) fn describe(corpus: &Corpus<Relations>) -> RunFormat {
         labels.join(", "),
     );
 
-    let rows = example_rows(corpus);
+    let rows = example_rows(corpus, extent);
     let tsv = rows
         .iter()
         .map(|[pmid, label, a, b]| format!("{pmid}\t{label}\tArg1:{a}\tArg2:{b}\n"));
-    let objects = rows
-        .iter()
+    // A whole run can have millions of rows, and only a layout would be made from these.
+    let layout = &corpus.layouts.run;
+    let objects = (rows.iter())
+        .filter(|_| extent == Extent::Few || layout.is_declared())
         .map(|[pmid, label, a, b]| json!({"pmid": pmid, "type": label, "arg1": a, "arg2": b}));
     RunFormat::of_table(description, ("TSV", tsv.collect()), objects)
 }
 
 /// The first pairs of the first documents, with labels taken in turn.
-fn example_rows(corpus: &Corpus<Relations>) -> Vec<[String; 4]> {
+fn example_rows(corpus: &Corpus<Relations>, extent: Extent) -> Vec<[String; 4]> {
     let documents = &corpus.documents;
     let first_pair = |document| {
         let [a, b] = corpus.inputs.entities.first_pair(document)?;
@@ -68,9 +71,9 @@ fn example_rows(corpus: &Corpus<Relations>) -> Vec<[String; 4]> {
     let pairs: Vec<_> = match corpus.inputs.entities_file {
         Some(_) => (0..documents.len())
             .filter_map(first_pair)
-            .take(3)
+            .take(extent.most(3))
             .collect(),
-        None => (corpus.documents.example_ids().into_iter())
+        None => (extent.ids(documents, Documents::example_ids).into_iter())
             .map(|id| [id, "T1".to_owned(), "T2".to_owned()])
             .collect(),
     };

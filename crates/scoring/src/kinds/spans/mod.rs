@@ -50,9 +50,9 @@ pub(crate) use scheme::Spans;
 use texts::Texts;
 
 use crate::engine::{
-    Comparer, Configuration, Corpus, Coverage, Derivation, DocumentRules, Explain, FileRole,
-    GoldCounts, IdPolicy, Kind, Loader, Parsed, Prediction, Reading, RunFormat, Scorer, Secret,
-    WriteRun,
+    Comparer, Configuration, Corpus, Coverage, Derivation, DocumentRules, Explain, Extent,
+    FileRole, GoldCounts, IdPolicy, Kind, Loader, Parsed, Prediction, Reading, RunFormat, Scorer,
+    Secret, WriteRun,
 };
 use crate::formats::Schema;
 use crate::formats::annotated::{Role, Statement};
@@ -137,8 +137,8 @@ impl Kind for Spans {
         inputs::read(self, loader)
     }
 
-    fn run_format(corpus: &Corpus<Self>) -> RunFormat {
-        run_format::describe(corpus)
+    fn run_format(corpus: &Corpus<Self>, extent: Extent) -> RunFormat {
+        run_format::describe(corpus, extent)
     }
 
     fn read_run(corpus: &Corpus<Self>, reading: Reading<'_>) -> io::Result<Parsed<Collection>> {

@@ -4,7 +4,7 @@ use crate::layout::{Ends, Layout};
 use serde_json::{Value, json};
 
 use super::scheme::Spans;
-use crate::engine::{Corpus, RunFormat};
+use crate::engine::{Corpus, Extent, RunFormat};
 use crate::formats::annotated::{
     Draft, Entity, Format, Novelty, Passage, Position, Span, Statement, Text, Unit, write_file,
 };
@@ -18,15 +18,22 @@ const SHOWN_CHARACTERS: usize = 600;
 
 const STANDOFF: &str = "A run is a zip with an `.ann` file for each document, named after it, in brat's standoff format.";
 
-pub(super) fn describe(corpus: &Corpus<Spans>) -> RunFormat {
+pub(super) fn describe(corpus: &Corpus<Spans>, extent: Extent) -> RunFormat {
     let scheme = &corpus.kind;
     let (id, text) = example_document(corpus);
-    let draft = Draft {
-        id,
-        statements: example_statements(&text, scheme),
-        text: Some(&text),
+    let released = corpus.documents.ids().zip(&corpus.inputs.texts);
+    let texts = match extent {
+        Extent::Whole if !corpus.inputs.texts.is_empty() => {
+            Vec::from_iter(released.map(|(id, text)| (id.to_string(), text)))
+        }
+        _ => vec![(id, &text)],
     };
-    let drafts = std::slice::from_ref(&draft);
+    let drafts = &Vec::from_iter(texts.into_iter().map(|(id, text)| Draft {
+        id,
+        statements: example_statements(text, scheme),
+        text: Some(text),
+    }));
+    let draft = &drafts[0];
     let formats: &[Format] = match scheme.format {
         _ if scheme.has(MatchLevel::needs_standoff) => &[Format::Brat],
         Format::Conll => &[Format::Conll],
@@ -43,6 +50,13 @@ pub(super) fn describe(corpus: &Corpus<Spans>) -> RunFormat {
             false => Format::BiocJson,
         });
     }
+    if extent == Extent::Whole {
+        formats.truncate(1);
+    }
+    let archive = drafts
+        .iter()
+        .filter(|_| extent == Extent::Whole && formats[0] == Format::Brat);
+    let archive = archive.map(|it| (it.file_name("ann"), it.brat())).collect();
     let example = |format| {
         let name = match format {
             Format::Brat => return (format!("brat: {}.ann", draft.id), draft.brat()),
@@ -60,7 +74,10 @@ pub(super) fn describe(corpus: &Corpus<Spans>) -> RunFormat {
     };
     RunFormat {
         description: description(scheme, &corpus.layouts.run),
-        items: items(&draft, &corpus.layouts.run, scheme),
+        items: (drafts.iter())
+            .flat_map(|it| items(it, &corpus.layouts.run, scheme))
+            .collect(),
+        archive,
         examples: formats.into_iter().map(example).collect(),
     }
 }

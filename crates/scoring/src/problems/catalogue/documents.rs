@@ -39,6 +39,11 @@ pub static BAD_ENTITY: ProblemKind = error(
     "Write a letter and a number, such as T12 or Arg1:T12. If the columns are in another order, name them in a header.",
 );
 
+pub static NOTHING_PREDICTED: ProblemKind = warning(
+    Code::NoPredictions,
+    "The run predicts nothing, so it misses every gold item.",
+    "Nothing to do, unless you expected predictions.",
+);
 pub static NO_PREDICTIONS: ProblemKind = error(
     Code::NoPredictions,
     "The file has no predictions: it is empty or holds no rows.",

@@ -18,7 +18,7 @@ pub static OUT_OF_RANGE: ProblemKind = error(
 pub static BAD_IDENTIFIER: ProblemKind = error(
     Code::BadIdentifier,
     "Found {rows} with something else where an identifier belongs: {details}.",
-    "A row holds a document, two identifiers of up to 100 characters, and then a rank or a confidence.",
+    "A row holds a document, two identifiers of up to 100 bytes, and then a rank or a confidence.",
 );
 
 pub static BAD_NUMBER: ProblemKind = error(

@@ -8,7 +8,9 @@ use std::time::Duration;
 use super::pin::ProgramFolder;
 use super::scorer::Scoring;
 use super::{Call, Program, Sandbox, command, files};
-use crate::engine::{AnyCorpus, AnyScorer, FileRole, Loader, Prediction, RunFormat, RunWriter};
+use crate::engine::{
+    AnyCorpus, AnyScorer, Extent, FileRole, Loader, Prediction, RunFormat, RunWriter,
+};
 use crate::input::{Peeked, ReadOptions, Source, Stop};
 use crate::problems::wording::{code_span, listed, printable};
 use crate::problems::{Code, Problem, TaskError};
@@ -169,7 +171,7 @@ impl AnyCorpus for Checks {
         &[]
     }
 
-    fn run_format(&self) -> RunFormat {
+    fn run_format(&self, extent: Extent) -> RunFormat {
         let files = match self.program.options.run_name.as_deref() {
             Some(name) if !name.ends_with('/') => {
                 format!(
@@ -185,15 +187,16 @@ impl AnyCorpus for Checks {
             false => "The organizers’ own program scores runs",
         };
         let description = format!("{scorer}, so write yours exactly as they describe. {files}\n");
-        let own = self.validator.as_ref().map(|it| it.run_format());
+        // The validator takes more formats than a program need read.
+        let validator = self
+            .validator
+            .as_ref()
+            .filter(|_| self.program.is_elsewhere);
         RunFormat {
             description,
-            // The validator takes more formats than the program need read.
-            examples: own
-                .map(|it| it.examples)
-                .filter(|_| self.program.is_elsewhere)
-                .unwrap_or_default(),
-            items: Vec::new(),
+            ..validator
+                .map(|it| it.run_format(extent))
+                .unwrap_or_default()
         }
     }
 

@@ -6,7 +6,7 @@ use std::sync::Arc;
 use super::scorer::Scorers;
 use super::{MARK, Parts, joined, load_each, read_as};
 use crate::engine::{
-    AnyCorpus, AnyScorer, Loader, MeasureChoice, Prediction, RunFormat, RunWriter,
+    AnyCorpus, AnyScorer, Extent, Loader, MeasureChoice, Prediction, RunFormat, RunWriter,
 };
 use crate::input::{ReadOptions, Source};
 use crate::problems::{Problem, TaskError};
@@ -74,12 +74,12 @@ impl AnyCorpus for Corpora {
         &self.given_measures
     }
 
-    fn run_format(&self) -> RunFormat {
+    fn run_format(&self, extent: Extent) -> RunFormat {
         let formats = self
             .parts
             .iter()
-            .map(|(name, it)| (name.as_str(), it.run_format()));
-        RunFormat::of_subtasks(formats.collect())
+            .map(|(name, it)| (name.as_str(), it.run_format(extent)));
+        RunFormat::of_subtasks(formats.collect(), extent)
     }
 
     fn validate(

@@ -1,18 +1,13 @@
 //! `goldboard submit`.
 
-mod client;
-mod sending;
-
-use std::path::PathBuf;
 use std::process::ExitCode;
 use std::time::Duration;
 
 use anyhow::{Context as _, bail};
-use reqwest::Url;
 use serde::Deserialize;
 
-use self::client::Api;
-use super::terminal;
+use super::remote::{PhaseArgs, Upload};
+use super::{terminal, validate};
 use crate::analysis::figures;
 use crate::domain::disclosure::Disclosed;
 use crate::scoring::{Problem, printable};
@@ -21,32 +16,15 @@ use crate::service::runs::views::Status;
 /// Upload a run to a Goldboard site, wait, and print the result
 #[derive(clap::Args)]
 pub(super) struct Args {
-    /// The address of the phase's leaderboard or submit page
-    #[arg(value_name = "PHASE_URL")]
-    url: Url,
+    #[command(flatten)]
+    phase: PhaseArgs,
 
-    /// The run's file, or a folder to send as a zip
-    run: PathBuf,
+    #[command(flatten)]
+    upload: Upload,
 
-    /// An API token from your account page
-    #[arg(long, env = "GOLDBOARD_TOKEN", hide_env_values = true)]
-    token: String,
-
-    /// The run's name [default: the file's]
+    /// Only have the site check the run, which uses no quota
     #[arg(long)]
-    name: Option<String>,
-
-    /// The archive's files are parts of one run
-    #[arg(long)]
-    parts: bool,
-
-    /// In a blind phase, a submission to withdraw if this run is valid
-    #[arg(long, value_name = "ID")]
-    replaces: Option<u64>,
-
-    /// Seconds to keep trying while the site cannot be reached
-    #[arg(long, value_name = "SECONDS", default_value_t = 120)]
-    retry_for: u64,
+    check: bool,
 
     /// Stop once the run is stored
     #[arg(long)]
@@ -77,30 +55,23 @@ struct Receipt {
 }
 
 pub(super) fn run(args: Args) -> anyhow::Result<ExitCode> {
-    let site = args.url.origin().ascii_serialization();
-    let ["c", competition, "t", track, phase, ..] = args
-        .url
-        .path_segments()
-        .into_iter()
-        .flatten()
-        .collect::<Vec<_>>()[..]
-    else {
-        bail!(
-            "{} is not a phase's address, which looks like https://HOST/c/COMPETITION/t/TRACK/PHASE",
-            args.url
+    let phase = args.phase.phase()?;
+    if args.check {
+        let checked = Deserialize::deserialize(phase.check(&args.upload)?);
+        return validate::print(
+            &checked.context("the site's answer is not a check")?,
+            args.json,
         );
-    };
-    let api = Api::new(&site, &args.token, Duration::from_secs(args.retry_for))?;
-    let phase = format!("/competitions/{competition}/tracks/{track}/phases/{phase}");
-    let mut json = sending::send(&api, &phase, &args)?;
+    }
+    let mut json = phase.submit(&args.upload)?;
     let mut submission =
         Submission::deserialize(&json).context("the site's answer is not a submission")?;
-    let page = format!("{site}/submissions/{}", submission.id);
+    let page = phase.page_of(submission.id);
     let mut pause = Duration::ZERO;
     while submission.status.is_pending() && !args.no_wait {
         // A server on which many wait already answers at once.
         std::thread::sleep(std::mem::replace(&mut pause, Duration::from_secs(1)));
-        let polled = api.get(&format!("/submissions/{}?wait=20", submission.id));
+        let polled = phase.submission(submission.id, 20);
         json = polled
             .with_context(|| format!("the run is stored, and its result will be at {page}"))?;
         let before = std::mem::replace(&mut submission, Submission::deserialize(&json)?);

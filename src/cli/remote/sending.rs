@@ -3,6 +3,7 @@
 use std::collections::HashSet;
 use std::fs::File;
 use std::io::{self, Cursor, Read, Seek};
+use std::path::{Path, PathBuf};
 
 use anyhow::{Context as _, Result, ensure};
 use indicatif::{ProgressBar, ProgressStyle};
@@ -10,7 +11,6 @@ use reqwest::blocking::multipart::{Form, Part};
 use serde_json::Value;
 use sha2::{Digest, Sha256};
 
-use super::Args;
 use super::client::{Api, Refusal};
 use crate::domain::commitment::sha256_hex;
 use crate::scoring::human_bytes;
@@ -19,10 +19,30 @@ use crate::service::transfer::zip_folder;
 
 const PIECE_BYTES: u64 = 16 << 20;
 
+/// A run to send.
+#[derive(clap::Args)]
+#[command(about = None, long_about = None)]
+pub struct Upload {
+    /// The run's file, or a folder to send as a zip
+    pub run: PathBuf,
+
+    /// The run's name [default: the file's]
+    #[arg(long)]
+    pub name: Option<String>,
+
+    /// The archive's files are parts of one run
+    #[arg(long)]
+    pub parts: bool,
+
+    /// In a blind phase, a submission to withdraw if this run is valid
+    #[arg(long, value_name = "ID")]
+    pub replaces: Option<u64>,
+}
+
 struct Sender<'a> {
     api: &'a Api,
     phase: &'a str,
-    args: &'a Args,
+    args: &'a Upload,
     file: File,
     file_name: String,
     size: u64,
@@ -30,10 +50,23 @@ struct Sender<'a> {
     bar: ProgressBar,
 }
 
+/// Returns what the site says of the run. A check stores nothing, so the file goes whole.
+pub(super) fn check(api: &Api, phase: &str, args: &Upload) -> Result<Value> {
+    let (file, file_name) = open(args)?;
+    let size = file.metadata()?.len();
+    api.post(&format!("{phase}/checks"), &Secret::generate()?.0, || {
+        let mut copy = file.try_clone()?;
+        copy.rewind()?;
+        let part = Part::reader_with_length(copy, size).file_name(file_name.clone());
+        Ok(Form::new()
+            .text("parts", args.parts.to_string())
+            .part("file", part))
+    })
+}
+
 /// Returns the submission.
-pub(super) fn send(api: &Api, phase: &str, args: &Args) -> Result<Value> {
-    let (file, file_name) =
-        open(args).with_context(|| format!("cannot open {}", args.run.display()))?;
+pub(super) fn send(api: &Api, phase: &str, args: &Upload) -> Result<Value> {
+    let (file, file_name) = open(args)?;
     let size = file.metadata()?.len();
     let style = ProgressStyle::with_template(
         "Uploading {wide_bar} {decimal_bytes}/{decimal_total_bytes}, {eta} left",
@@ -64,8 +97,12 @@ pub(super) fn send(api: &Api, phase: &str, args: &Args) -> Result<Value> {
     sent
 }
 
-fn open(args: &Args) -> Result<(File, String)> {
-    let path = std::path::absolute(&args.run)?;
+fn open(args: &Upload) -> Result<(File, String)> {
+    file_or_zip(&args.run).with_context(|| format!("cannot open {}", args.run.display()))
+}
+
+fn file_or_zip(run: &Path) -> Result<(File, String)> {
+    let path = std::path::absolute(run)?;
     let name = path.file_name().unwrap_or_default().to_string_lossy();
     if path.is_dir() {
         return Ok((
@@ -98,7 +135,7 @@ impl Sender<'_> {
     }
 
     fn submit(&self, with_run: impl Fn(Form) -> Form) -> Result<Value> {
-        let Args {
+        let Upload {
             name,
             parts,
             replaces,
@@ -113,7 +150,7 @@ impl Sender<'_> {
                         "replaces",
                         replaces.map(|id| id.to_string()).unwrap_or_default(),
                     );
-                with_run(form)
+                Ok(with_run(form))
             })
             .map_err(|error| match error.is::<Refusal>() {
                 true => error,
@@ -148,7 +185,7 @@ impl Sender<'_> {
             let hash = sha256_hex(&piece);
             if !stored.contains(hash.as_str()) {
                 self.api.post(&path, &hash, || {
-                    Form::new().part("file", self.part(&piece, start))
+                    Ok(Form::new().part("file", self.part(&piece, start)))
                 })?;
             }
             hashes.push(hash);
