@@ -4,7 +4,8 @@ use serde_json::{Map, Value};
 
 const OPENING: &str = "# API reference
 
-This page lists every operation of the JSON API. Each path starts with `/api/v1`. [The JSON API](api.md) explains tokens,
+This page lists every operation of the JSON API. Each path starts with `/api/v1`, and `{c}`, `{t}`, `{p}` and `{g}` stand
+for the short names of a competition, a track, a phase and a gold set. [The JSON API](api.md) explains tokens,
 errors and lists, and [openapi.json](/api/v1/openapi.json) has this reference for programs.
 ";
 
@@ -15,7 +16,7 @@ pub fn markdown(document: &Value, groups: &[&str]) -> String {
         for (path, methods) in entries(&document["paths"]) {
             for (method, it) in entries(methods).filter(|(_, it)| it["tags"][0] == *group) {
                 text += &format!(
-                    "\n### `{} {path}`\n\n{}",
+                    "\n### {} {path}\n\n{}",
                     method.to_uppercase(),
                     operation(it)
                 );

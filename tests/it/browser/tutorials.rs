@@ -83,6 +83,7 @@ fn the_organizers_tutorial_leads_to_published_results() {
         .click("Test")
         .set("Deadline", "2021-01-01T23:59")
         .click("Save phase")
+        .click("Dashboard")
         .click("Official results")
         .click("Finalise")
         .tick("I know")
