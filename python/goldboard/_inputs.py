@@ -68,6 +68,8 @@ def _simplify(value: Any) -> object:
         return value.to_pylist()
     if hasattr(value, "iloc"):
         return _from_pandas(value)
+    if hasattr(value, "toarray"):  # SciPy
+        return value.toarray().tolist()
     if hasattr(value, "tolist"):  # NumPy and PyTorch
         return value.tolist()
     if hasattr(value, "_asdict"):
@@ -92,8 +94,10 @@ def _from_pandas(table: Any) -> object:
     # An index holds ids if it has a name or is made of texts. Otherwise it only counts rows.
     index = table.index
     has_ids = any(name is not None for name in index.names) or index.dtype.kind == "O"
-    if table.ndim == 1 and not (has_ids and len(table)):
+    if table.ndim == 1 and not has_ids:
         return table.tolist()
+    if table.ndim == 1 and index.nlevels == 1:
+        return list(zip(index.tolist(), table.tolist()))
     if has_ids and not set(index.names) <= set(getattr(table, "columns", ())):
         table = table.rename_axis([name or "id" for name in index.names]).reset_index()
     names = list(table.columns)

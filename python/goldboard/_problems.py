@@ -73,7 +73,11 @@ def warn_of(problems: Iterable[Problem]) -> None:
     """Notes need no action, so they give no warning."""
     for problem in problems:
         if problem["severity"] == "warning":
-            warnings.warn(describe(problem), ProblemWarning, stacklevel=_callers_level())
+            warn(describe(problem))
+
+
+def warn(message: str) -> None:
+    warnings.warn(message, ProblemWarning, stacklevel=_callers_level())
 
 
 def _callers_level() -> int:

@@ -7,9 +7,9 @@ from collections.abc import Sequence
 from typing import Any
 
 from . import _native
-from ._answers import Settings, for_task, has_no_ids
+from ._answers import Settings, for_task, has_no_ids, written
 from ._inputs import Data, Path, Plain, packed, plain, predicts_nothing, to_json
-from ._problems import Problem, warn_of
+from ._problems import Problem, warn, warn_of
 from ._results import Comparison, Report, Rows, Validation
 
 _Recipe = tuple["str | None", bytes, "dict[str, bytes | str]", list[str]]
@@ -53,6 +53,7 @@ class Task:
         }
         files = {role: plain(data) for role, data in given.items() if data is not None}
         keys = {key: it for key, it in {"preset": preset, **settings}.items() if it is not None}
+        keys = written(keys)
         # A task goes back to its files, perhaps after the working folder has changed.
         place = None if folder is None else os.path.abspath(folder)
         known = {**(_native.settings_in(place) if place else {}), **keys}
@@ -84,6 +85,8 @@ class Task:
         """
         report = Report(*self._task.score(self._run(run, parts), intervals))
         warn_of(report.problems)
+        if _shares_no_label(report):
+            warn("None of the run's labels occurs in the gold. Are both names, or both numbers?")
         return report
 
     def validate(self, run: Data, *, parts: bool = False) -> Validation:
@@ -115,6 +118,13 @@ class Task:
     def _run(self, run: Data, parts: bool) -> tuple[bytes | str, bool, bool]:
         data = for_task(plain(run), self._settings)
         return packed(data), parts, predicts_nothing(data)
+
+
+def _shares_no_label(report: Report) -> bool:
+    """The engine's problems never depend on the gold, so they cannot say this."""
+    tables = [measure["labels"] for measure in report.measures.values() if measure.get("labels")]
+    predicted = [it for table in tables for it in table.values() if it["tp"] + it["fp"]]
+    return bool(predicted) and not any(it["tp"] + it["fn"] for it in predicted)
 
 
 def _absolute(data: Plain) -> Plain:

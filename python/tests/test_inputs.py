@@ -130,3 +130,52 @@ def test_records_that_cannot_be_read_are_not_taken_for_no_predictions(demo, tmp_
     for run in ([{"what": "INHIBITOR"}], tmp_path / "empty.tsv"):
         with pytest.raises(goldboard.RejectedRun):
             goldboard.Task(demo / "practice").score(run)
+
+
+@pytest.mark.parametrize(
+    "run",
+    [[["B-X"], ["O", "B-X"]], [["B-X", "O"]], [["B-X", "O", "O"], ["B-X"]], [["B-X", "O"]] * 3],
+)
+def test_tags_that_do_not_line_up_are_rejected(run):
+    with pytest.raises(goldboard.RejectedRun, match="wrong-length"):
+        goldboard.score(preset="conll", gold=[["B-X", "O"], ["O", "B-X"]], run=run)
+
+
+def test_answers_by_position_may_start_with_any_value():
+    assert (
+        goldboard.score(preset="classification", gold=[-1, 0, 1, -1], run=[1, 0, -1, -1]).value
+        == 0.5
+    )
+    flags = goldboard.Task(preset="classification", gold=[True, False, True], positive=True)
+    assert flags.score([1, 1, 1]).value == 0.8
+    with pytest.raises(goldboard.RejectedRun):
+        flags.score([None, False, True])
+    with pytest.warns(goldboard.ProblemWarning, match="predicts nothing"):
+        assert flags.score([]).value == 0
+
+
+def test_settings_and_candidates_as_python_has_them():
+    numbered = goldboard.Task(preset="classification", gold=[0, 1], labels=[0, 1])
+    assert numbered.score([0, 0]).value == 0.5
+    layout = {"classes": {1: "B-X", 0: "O"}}
+    assert (
+        goldboard.score(preset="conll", gold=[[1, 0]], run=[["B-X", "O"]], layout=layout).value == 1
+    )
+    run = {"q1": [("d1", 0.3), ("d2", 0.9)]}
+    assert goldboard.score(preset="retrieval", gold={"q1": ["d1"]}, run=run).metrics()["mrr"] == 0.5
+    rows = pandas.DataFrame({"note": ["n1", "n1", "n2"], "type": ["A", "B", "A"]})
+    gold = rows.groupby("note")["type"].agg(set)
+    assert (
+        goldboard.score(preset="multilabel", gold=gold, run={"n1": ["A"], "n2": ["A"]}).value == 0.8
+    )
+
+
+def test_what_would_score_by_accident_is_refused_or_warned_of():
+    with pytest.raises(goldboard.TaskError, match="zeros and ones"):
+        goldboard.Task(preset="multilabel", gold={"a": [1, 0, 0], "b": [0, 1, 0]})
+    with pytest.raises(TypeError, match="an inner list"):
+        goldboard.Task(preset="multilabel", gold=[("A", "B"), ("B",)])
+    with pytest.raises(goldboard.RejectedRun, match="ambiguous-column"):
+        goldboard.score(preset="classification", gold={"d1": "a"}, run=[("d1", "a", "b")])
+    with pytest.warns(goldboard.ProblemWarning, match="None of the run's labels"):
+        goldboard.score(preset="classification", gold=["a", "b"], run=[0, 1])

@@ -2,7 +2,7 @@
 
 mod guess;
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BTreeSet};
 use std::fs::{self, File};
 use std::path::{Path, PathBuf};
 use std::process::ExitCode;
@@ -59,22 +59,39 @@ pub(super) fn run(args: Args) -> Result<ExitCode> {
     for file in args.task.files(&hidden).values() {
         fs::metadata(file.path()).with_context(|| format!("cannot open {}", file.name()))?;
     }
-    let load = |preset: &str| -> Result<(TaskSpec, Summary)> {
+    let spec_for = |preset: &str| {
         let bare = TaskSpec::new(Settings::new(preset), BTreeMap::new());
-        let spec = args.task.applied_to(bare, &hidden)?;
-        let summary = Task::load(&spec, &args.limits.limits())?.summary();
-        Ok((spec, summary))
+        args.task.applied_to(bare, &hidden)
+    };
+    let limits = args.limits.limits();
+    // A fault in the other files must not pass for a gold that no preset reads.
+    let read_gold = |preset: &str| {
+        let mut spec = spec_for(preset).ok()?;
+        (spec.files).retain(|role, _| matches!(role, FileRole::Gold | FileRole::Entities));
+        Some(Task::load(&spec, &limits).ok()?.summary())
     };
     let preset = Preset::named(match &args.task.preset {
         Some(name) => name,
-        None => guess::preset(|preset| Some(load(preset).ok()?.1))?,
+        None => guess::preset(read_gold)?,
     })?;
-    let (spec, summary) = load(preset.name)?;
+    let mut spec = spec_for(preset.name)?;
+    let summary = Task::load(&spec, &limits)?.summary();
+    list_classes(&mut spec, &summary);
     write(&args.folder, preset, &spec)
         .with_context(|| format!("cannot write {}", args.folder.display()))?;
     terminal::print_problems(&summary.problems);
     terminal::print(&account(&args, preset, &spec, &summary))?;
     Ok(ExitCode::SUCCESS)
+}
+
+/// Participants learn the classes from this list, and are then warned of a misspelled one.
+fn list_classes(spec: &mut TaskSpec, summary: &Summary) {
+    let settings = &mut spec.settings;
+    let has_one_list = settings.preset == "classification" && settings.option("columns").is_none();
+    if has_one_list && settings.labels.is_none() && !summary.labels.is_empty() {
+        let classes = BTreeSet::from_iter(summary.labels.iter().map(|(class, _)| class.clone()));
+        settings.labels = Some(classes.into_iter().collect());
+    }
 }
 
 fn write(folder: &Path, preset: &Preset, spec: &TaskSpec) -> Result<()> {

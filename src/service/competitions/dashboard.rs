@@ -117,8 +117,12 @@ pub(in crate::service) fn warnings(app: &App, access: &Access) -> Vec<String> {
         access.disclosure(it) >= Disclosure::Labels && it.settings.private_percent == 0
     });
     warnings.extend(revealing.map(|phase| {
+        let gold = match access.disclosure(phase) {
+            Disclosure::Full => ", and gives its gold away in errors and in the starting kit",
+            _ => "",
+        };
         format!(
-            "{} shows scores per type on the documents that decide its results. For a test set, keep a private part, show totals or keep the phase blind.",
+            "{} shows scores per type on the documents that decide its results{gold}. For a test set, keep a private part, show totals or keep the phase blind.",
             name(phase)
         )
     }));

@@ -80,3 +80,34 @@ fn nothing_is_overwritten() {
     );
     assert_eq!(fs::read(folder.file("task.toml")).unwrap(), before);
 }
+
+#[test]
+fn a_table_that_only_looks_like_a_classification_is_not_taken_for_one() {
+    for (gold, guess) in [
+        (",text,label\n0,Rash,1\n1,Fine,0\n", None),
+        ("id,label\n1,3.5\n2,0.25\n", None),
+        ("id,label\n1,A|B\n2,B\n", Some("multilabel")),
+        ("1 0 D1 1\n1 0 D2 0\n", Some("retrieval")),
+    ] {
+        let folder = Folder::new().with("gold", gold);
+        let is_written = goldboard(folder.path(), "init gold cup").status == 0;
+        assert_eq!(
+            is_written.then(|| preset_in(&folder)).as_deref(),
+            guess,
+            "{gold}"
+        );
+    }
+}
+
+#[test]
+fn the_classes_are_listed_and_a_fault_in_the_texts_is_named() {
+    let folder = Folder::new().with("gold", "id,text,label\n1,Rash,b\n2,Fine,a\n");
+    assert!(
+        goldboard(folder.path(), "init gold cup --texts gold")
+            .stderr
+            .contains("gold-as-texts")
+    );
+    goldboard(folder.path(), "init gold cup");
+    let task = fs::read_to_string(folder.file("cup/task/task.toml")).unwrap();
+    assert!(task.contains("\nlabels = [\"a\", \"b\"]\n"), "{task}");
+}

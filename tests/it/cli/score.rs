@@ -47,6 +47,7 @@ fn scores_are_a_table_and_problems_read_like_a_compilers() {
             " --> run:8",
             "8 | 9876543\tINHIBTOR\tT2\tT1",
             "  = fix: Spell each type as the task lists it.",
+            "  = help: goldboard docs unknown-label",
             "",
         ]
     );

@@ -779,3 +779,33 @@ fn a_published_track_of_mentions_stays_visible_once_a_later_one_is_given_them() 
     load().expect(201);
     assert_eq!(team.board(), json!([[1, "a", 1.0]]));
 }
+
+#[test]
+fn a_column_from_which_the_answers_follow_is_found_under_any_name() {
+    let table = |header: &str, cell: &dyn Fn(usize) -> String| {
+        let rows = (0..40).map(|id| format!("d{id},{}\n", cell(id)));
+        (format!("id,{header}\n") + &String::from_iter(rows)).into_bytes()
+    };
+    let gold = table("label", &|id| (id % 2).to_string());
+    let task = crate::fixture::Folder::of("preset = 'classification'", "", "").with("gold", gold);
+    let leak = Some("holds gold answers");
+    assert_screened(
+        task.path(),
+        vec![
+            (
+                table("text,section", &|id| format!("Note {id},{}", id % 2)),
+                leak,
+            ),
+            (
+                table("text,label_text", &|id| {
+                    format!("Note {id},{}", ["no", "yes"][id % 2])
+                }),
+                leak,
+            ),
+            (
+                table("text,ward", &|id| format!("Note {id},{}", id % 5)),
+                None,
+            ),
+        ],
+    );
+}

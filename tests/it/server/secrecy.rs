@@ -178,7 +178,7 @@ impl World {
         });
         let mut headers: Vec<_> = headers.map(|header| format!("{header:?}")).collect();
         headers.sort();
-        let body = match asked.ends_with("kit.zip") && answer.status == 200 {
+        let body = match asked.contains("/kit.zip") && answer.status == 200 {
             true => format!("{:?}", unzip(&answer.bytes)),
             false => answer.text(),
         };

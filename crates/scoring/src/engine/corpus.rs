@@ -16,7 +16,7 @@ use crate::index::Documents;
 use crate::input::{ReadOptions, Source};
 use crate::layout::{Layouts, Placement, Purpose};
 use crate::problems::catalogue::documents::NOTHING_PREDICTED;
-use crate::problems::{Code, Problem, TaskError};
+use crate::problems::{Code, TaskError};
 
 #[derive(Debug)]
 pub(crate) struct Corpus<K: Kind> {
@@ -123,9 +123,10 @@ impl<K: Kind> Corpus<K> {
         let options = self.placed(options, Purpose::Run);
         let mut run = K::read_run(self, self.reading(run, &options, unreleased))?;
         if options.may_be_empty && !self.kind.document_rules().coverage.is_required() {
-            let is_emptiness = |it: &&mut Problem| it.code == Code::NoPredictions.as_str();
-            for problem in run.problems.iter_mut().filter(is_emptiness) {
-                *problem = NOTHING_PREDICTED.about_file(&[]);
+            let (codes, count) = ([Code::NoPredictions, Code::WrongLength], run.problems.len());
+            (run.problems).retain(|it| codes.iter().all(|code| it.code != code.as_str()));
+            if run.problems.len() < count {
+                run.problems.push(NOTHING_PREDICTED.about_file(&[]));
             }
         }
         Ok(run)

@@ -37,10 +37,21 @@ pub(super) fn start(head: &[u8]) -> Option<usize> {
     let (first, after) = rest.split_first()?;
     let is_json = match (first, after.trim_ascii_start().first()) {
         (b'{', _) => true,
+        (b'[', _) if starts_with_literal(after) => true,
         (b'[', next) => next.is_none_or(|next| next.is_ascii_digit() || b"{[]\"'(/".contains(next)),
         _ => false,
     };
     is_json.then_some(head.len() - rest.len())
+}
+
+/// As a list of bare answers can: with `null`, `true`, `false`, `NaN` or a negative number.
+fn starts_with_literal(list: &[u8]) -> bool {
+    let first = list.split(|byte| b",]".contains(byte)).next();
+    let first = first.unwrap_or_default().trim_ascii();
+    matches!(
+        first,
+        b"null" | b"true" | b"false" | b"NaN" | [b'-', b'0'..=b'9', ..]
+    )
 }
 
 /// How the rows of a JSON file are told from what stands around them.

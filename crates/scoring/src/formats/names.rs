@@ -41,6 +41,7 @@ const MARKS: &[(Purpose, Strength, &[&str])] = &[
             "my",
             "hypothesis",
             "estimated",
+            "generated",
             "submitted",
         ],
     ),

@@ -14,6 +14,7 @@ use crate::formats::{Cells, Column, Schema, tables};
 use crate::metrics;
 use crate::metrics::{Matches, Metric, MetricInfo, Request};
 use crate::problems::TaskError;
+use crate::problems::catalogue::codes::INDICATORS;
 use crate::tallies::{Averaging, MacroOver, Shown};
 
 #[derive(Debug, Default, Serialize, Deserialize)]
@@ -109,7 +110,11 @@ impl ItemKind for Multilabel {
             (Self::SCHEMA, Cells::Whole),
             Conflicts::Keep,
             |fields, codes, log| {
+                let before = codes.len();
                 reader.read(fields, codes, log);
+                if are_indicators(&codes[before..]) {
+                    log.add(&INDICATORS, fields.line);
+                }
                 Ok(())
             },
         )?;
@@ -154,4 +159,12 @@ impl ItemKind for Multilabel {
             ids.iter().map(|id| json!({"id": id, "codes": codes})),
         )
     }
+}
+
+/// A multi-hot vector would pass for the codes 0 and 1, but no list of codes repeats only those.
+fn are_indicators(codes: &[Entry]) -> bool {
+    let is_flag =
+        |code: &Entry| ["0", "1", "0.0", "1.0", "false", "true"].contains(&code.written());
+    let repeats = codes.len() > 2 || matches!(codes, [a, b] if a.key == b.key);
+    repeats && codes.iter().all(is_flag)
 }

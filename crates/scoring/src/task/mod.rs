@@ -1,5 +1,6 @@
 //! A task as programs see it: its settings, its files, and the two views of them that read runs.
 
+mod answer_columns;
 mod archive;
 mod bundles;
 mod commands;

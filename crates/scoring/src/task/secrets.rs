@@ -10,10 +10,12 @@ use serde::{Deserialize, Serialize};
 use sha2::{Digest, Sha256};
 use tempfile::TempDir;
 
+use super::answer_columns;
 use super::hidden::Task;
 use super::preset::Preset;
 use super::program::content_digest;
 use super::released::Released;
+use super::settings::Settings;
 use super::spec::TaskSpec;
 use crate::engine::{AnyScorer, FileRole, Loader};
 use crate::input::{Depth, Limits, ReadOptions, Source, Stop, decode_line, walk};
@@ -34,7 +36,7 @@ const MAX_BYTES: u64 = 64_000_000;
 /// In an archive with more files, only the largest are read as gold.
 const MAX_FILES_READ: usize = 2000;
 
-type Answers = BTreeSet<(String, String)>;
+pub(super) type Answers = BTreeSet<(String, String)>;
 type Hash = [u8; 32];
 
 /// Why a file cannot go to participants.
@@ -304,6 +306,7 @@ impl Secrets {
             let (text, alone) = (decode_line(&bytes), self.read_alone(file));
             if self.passages.iter().any(|it| it.are_in(&text))
                 || self.holds_answers(file, alone.as_deref())?
+                || self.has_column_of_answers(file)
             {
                 return Ok(Some(Finding::Gold(file.name().to_owned())));
             }
@@ -405,8 +408,23 @@ impl Secrets {
         Ok(false)
     }
 
+    fn has_column_of_answers(&self, file: &Source) -> bool {
+        let readings = answer_columns::readings(&self.spec.settings, file, &self.limits);
+        let columns = readings
+            .into_iter()
+            .filter_map(|it| self.read_with(it, file));
+        columns.map(|it| it.answers()).any(|column| {
+            agrees(&column, &self.answers, GOLD_PRECISION)
+                || answer_columns::determines(&column, &self.answers)
+        })
+    }
+
     fn read_alone(&self, file: &Source) -> Option<Arc<dyn AnyScorer>> {
-        let spec = TaskSpec::new(self.spec.settings.clone(), BTreeMap::new());
+        self.read_with(self.spec.settings.clone(), file)
+    }
+
+    fn read_with(&self, settings: Settings, file: &Source) -> Option<Arc<dyn AnyScorer>> {
+        let spec = TaskSpec::new(settings, BTreeMap::new());
         self.read_as_gold(
             &Released::load(&spec, &self.limits).ok()?,
             spec,

@@ -244,3 +244,21 @@ fn a_header_is_no_document_and_a_number_is_its_class() {
     let leaky = Folder::of("preset = 'classification'", keyed, keyed).with_role("texts", keyed);
     assert_eq!(leaky.task_error().code, "gold-as-texts");
 }
+
+#[test]
+fn a_json_list_of_answers_can_start_with_a_negative_number_or_a_flag() {
+    for (gold, run) in [("[-1, 1]", "[-1,\n-1]"), ("[true, false]", "[true,\ntrue]")] {
+        let task = Folder::of("preset = 'classification'\nlayout.lines = 2", gold, run);
+        assert_eq!(task.value("accuracy"), 0.5, "{run}");
+    }
+}
+
+#[test]
+fn json_rows_with_two_answers_and_no_names_are_refused() {
+    let with = |run| Folder::of("preset = 'classification'", "d1\ta\n", run);
+    assert_eq!(with(r#"[["d1", "a", 0.9]]"#).value("accuracy"), 1.0);
+    assert_eq!(
+        super::fixture::rejected(with(r#"[["d1", "a", "b"]]"#).score()).code,
+        "ambiguous-column"
+    );
+}

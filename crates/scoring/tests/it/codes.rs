@@ -149,3 +149,15 @@ fn released_mentions_have_the_ids_of_the_layout_and_no_codes() {
     assert_eq!(briefs(&report.problems), ["warning low-coverage x1"]);
     assert_eq!(folder(gold).task_error().code, "gold-as-texts");
 }
+
+#[test]
+fn a_multi_hot_vector_is_not_the_codes_0_and_1() {
+    let gold = r#"{"d1": [0, 1], "d2": [1]}"#;
+    assert_eq!(multilabel(gold, gold).counts("labels"), [3, 0, 0]);
+    for run in [r#"{"d1": [1, 0, 0]}"#, r#"{"d1": [1, 1], "d2": [0, 1]}"#] {
+        assert_eq!(
+            rejected(multilabel(gold, run).score()).code,
+            "bad-identifier"
+        );
+    }
+}

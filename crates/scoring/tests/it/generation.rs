@@ -74,3 +74,13 @@ fn a_run_whose_text_is_in_doubt_is_refused() {
         );
     }
 }
+
+#[test]
+fn a_reference_beside_the_generated_text_is_not_scored_in_its_place() {
+    let run = "id,summary,generated_summary\nd1,the cat,a dog\n";
+    let task = Folder::of("preset = 'generation'", "id,summary\nd1,the cat\n", run);
+    assert_eq!(
+        super::fixture::rejected(task.score()).code,
+        "ambiguous-column"
+    );
+}

@@ -93,10 +93,11 @@ fn an_aspect_keeps_its_meaning_when_a_metric_has_its_name() {
 
 #[test]
 fn the_docs_explain_every_problem_code() {
-    let pages = fs::read_dir(Path::new(env!("CARGO_MANIFEST_DIR")).join("../../docs")).unwrap();
-    let docs =
-        String::from_iter(pages.filter_map(|page| fs::read_to_string(page.unwrap().path()).ok()));
-    let codes = Code::ALL.iter().map(|code| code.as_str());
-    let missing = Vec::from_iter(codes.filter(|code| !docs.contains(&format!("`{code}`"))));
-    assert_eq!(missing, [""; 0]);
+    let page = Path::new(env!("CARGO_MANIFEST_DIR")).join("../../docs/problems.md");
+    let page = fs::read_to_string(page).unwrap();
+    let mut explained = Vec::from_iter(page.lines().filter_map(|it| it.strip_prefix("### ")));
+    let mut codes = Vec::from_iter(Code::ALL.iter().map(|code| code.as_str()));
+    explained.sort_unstable();
+    codes.sort_unstable();
+    assert_eq!(explained, codes);
 }

@@ -1,5 +1,6 @@
 //! A sentence's tagged tokens, kept in one buffer.
 
+use std::borrow::Cow;
 use std::ops::Range;
 
 use compact_str::CompactString;
@@ -26,8 +27,10 @@ impl Tokens {
     /// A token stays one word, even if it is blank or has a space in it.
     pub(super) fn push(&mut self, text: &str, line: u64) {
         let word = match text {
-            "" => "_".to_owned(),
-            _ if text.contains(char::is_whitespace) => text.replace(char::is_whitespace, "_"),
+            "" => Cow::Borrowed("_"),
+            _ if text.contains(char::is_whitespace) => {
+                text.replace(char::is_whitespace, "_").into()
+            }
             _ => return self.push_word(text, line),
         };
         self.respelled.push((self.len(), text.to_owned()));
@@ -51,6 +54,11 @@ impl Tokens {
     #[inline]
     pub fn len(&self) -> usize {
         self.ends.len()
+    }
+
+    /// Whether every word is the `_` that stands for no token.
+    pub fn is_blank(&self) -> bool {
+        (self.words.as_bytes().chunks(2)).all(|word| word == b"_ ")
     }
 
     /// The words, with spaces between them.

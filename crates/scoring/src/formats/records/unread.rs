@@ -80,6 +80,8 @@ impl Records<'_> {
         let is_named = columns.read[..self.schema.required]
             .iter()
             .all(Option::is_some);
+        let is_sequence = matches!(self.shape, Shape::Json(super::json::Top::Sequence));
+        let has_rows = self.is_table() || (is_sequence && sample.names.is_empty());
         let problem = match is_placed || is_named {
             true => (columns
                 .twin()
@@ -95,7 +97,7 @@ impl Records<'_> {
             }),
             false => columns
                 .unnamed_answers()
-                .filter(|_| self.is_table() && !self.schema.lists_items),
+                .filter(|_| has_rows && !self.schema.lists_items),
         };
         problem.map_or(Ok(()), |problem| Err(problem.into()))
     }

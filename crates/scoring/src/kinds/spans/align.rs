@@ -19,6 +19,8 @@ use crate::problems::{Code, Problem};
 
 const FIX: &str = "Tag the released tokens as they are and in their order: one line for each, the token before its tag, with none split, joined, cut off or left out.";
 
+const FIX_TAGS: &str = "Tags without tokens are matched by position. Give one for each token of each sentence, in the task's order, with none cut off and no padding.";
+
 /// Where a sentence's tokens stand.
 #[derive(Default)]
 pub(super) struct Placed {
@@ -52,6 +54,8 @@ pub(super) struct Aligner<'a> {
     /// The released sentences with each text, once one has come out of turn.
     by_text: Option<HashMap<&'a str, VecDeque<usize>>>,
     sentences: u64,
+    /// Whether no sentence so far has had tokens, as in seqeval's lists of tags.
+    has_tags_only: bool,
     tokens: u64,
     differing: u64,
 }
@@ -65,6 +69,7 @@ impl<'a> Aligner<'a> {
             unused: (0..=released.texts.len()).collect(),
             openings: None,
             sentences: 0,
+            has_tags_only: released.format == Some(Format::Conll),
             tokens: 0,
             differing: 0,
         }
@@ -94,6 +99,7 @@ impl<'a> Aligner<'a> {
         if next.byte == 0 {
             next.document = self.next_unused(next.document);
         }
+        self.has_tags_only &= tokens.is_blank();
         // Most sentences are the next released one, as a whole.
         let text = self.released.texts.get(next.document).map(Text::as_str);
         if next.byte == 0 && text == Some(tokens.sentence()) {
@@ -101,14 +107,19 @@ impl<'a> Aligner<'a> {
             stretches.push(self.stretch(next.document, 0..tokens.len(), tokens.sentence().len()));
             return Ok(());
         }
-        let found = self
-            .follow(next, tokens.words())
-            .or_else(|| match self.released.format {
+        let found = match self.has_tags_only {
+            // With no tokens to go by, only its length shows that a sentence is in its place.
+            true => Some(
+                (self.by_place(next, tokens, log))
+                    .ok_or_else(|| self.other_length(text, tokens))?,
+            ),
+            false => (self.follow(next, tokens.words())).or_else(|| match self.released.format {
                 Some(Format::Conll) => self
                     .out_of_turn(tokens)
                     .or_else(|| self.by_place(next, tokens, log)),
                 _ => self.search(next, tokens),
-            });
+            }),
+        };
         let found = found.ok_or_else(|| self.misaligned(next, tokens))?;
         for same in found.chunk_by(|a, b| a.0 == b.0) {
             let document = same[0].0;
@@ -149,6 +160,15 @@ impl<'a> Aligner<'a> {
 
     /// Sentences of the right lengths may still be other sentences.
     pub fn verdict(&self) -> Option<Problem> {
+        let released = self.released.texts.len() as u64;
+        if self.has_tags_only && (1..released).contains(&self.sentences) {
+            let message = format!(
+                "The file has tags for {}, and this task has {}.",
+                counted(self.sentences, "sentence"),
+                thousands(released)
+            );
+            return Some(Problem::error(Code::WrongLength, message, FIX_TAGS));
+        }
         (self.differing * 2 > self.tokens).then(|| {
             let message = format!(
                 "Of {}, {} differ from the released ones. The file is probably for another split of the corpus.",
@@ -260,6 +280,21 @@ impl<'a> Aligner<'a> {
         documents.sort_unstable_by_key(|&document| (document < next.document, document));
         (documents.into_iter())
             .find_map(|document| self.follow(Cursor { document, byte: 0 }, tokens.words()))
+    }
+
+    fn other_length(&self, released: Option<&str>, tokens: &Tokens) -> Problem {
+        let (number, tags) = (
+            thousands(self.sentences),
+            counted(tokens.len() as u64, "tag"),
+        );
+        let message = match released {
+            Some(text) => {
+                let expected = counted(text.split(' ').count() as u64, "token");
+                format!("Sentence {number} has {tags}, and in this task it has {expected}.")
+            }
+            None => format!("The file has tags for a sentence {number}, and this task has fewer."),
+        };
+        Problem::error(Code::WrongLength, message, FIX_TAGS).at(tokens.line(0).number, &tags)
     }
 
     fn misaligned(&self, cursor: Cursor, tokens: &Tokens) -> Problem {

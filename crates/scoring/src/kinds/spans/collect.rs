@@ -124,7 +124,11 @@ pub(super) fn collect(
         places,
         ..
     } = collector;
-    if let Some(problem) = collector.aligner.verdict() {
+    if let Some(problem) = collector
+        .aligner
+        .verdict()
+        .filter(|_| log.error_count() == 0)
+    {
         log.abort(problem.in_file(source.name()));
     }
     let mut adjustments = collector.adjustments;

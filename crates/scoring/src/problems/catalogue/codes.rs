@@ -24,7 +24,13 @@ pub static INVALID_GOLD: ProblemKind = warning(
 pub static BAD_CODE: ProblemKind = error(
     Code::BadIdentifier,
     "Found {rows} with something else where a code belongs: {details}.",
-    "A code has up to 500 characters, on one line. A spreadsheet rounds long numbers unless their column is formatted as text.",
+    "A code has up to 500 bytes, on one line. A spreadsheet rounds long numbers unless their column is formatted as text.",
+);
+
+pub static INDICATORS: ProblemKind = error(
+    Code::BadIdentifier,
+    "Found {rows} with a list of zeros and ones, which marks labels by their positions.",
+    "List the labels that apply, by name or by number, in place of a 0 or a 1 for each label.",
 );
 
 pub static JOINED_CODES: ProblemKind = warning(

@@ -242,3 +242,24 @@ fn released_tokens_need_no_tags() {
         );
     }
 }
+
+#[test]
+fn tags_without_tokens_must_line_up_with_a_gold_that_has_none_either() {
+    let with = |run| Folder::of("preset = 'conll'", r#"[["B-X", "O"], ["O", "B-X"]]"#, run);
+    assert_eq!(
+        with(r#"[["B-X", "O"], ["O", "O"]]"#).counts("mentions"),
+        [1, 0, 1]
+    );
+    for (run, message) in [
+        (
+            r#"[["B-X"], ["O", "B-X"]]"#,
+            "Sentence 1 has 1 tag, and in this task it has 2 tokens.",
+        ),
+        (
+            r#"[["O", "B-X"]]"#,
+            "The file has tags for 1 sentence, and this task has 2.",
+        ),
+    ] {
+        assert_eq!(crate::fixture::rejected(with(run).score()).message, message);
+    }
+}
