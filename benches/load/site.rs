@@ -19,7 +19,7 @@ pub const COMPETITION: &str = "/competitions/c";
 pub const PHASE: &str = "/competitions/c/tracks/t/phases/p";
 /// People are numbered as their teams are, from 1.
 pub const ORGANIZER: usize = 0;
-const SETTINGS: &str = "slug = 'c'\n[[tracks]]\nslug = 't'\n[[tracks.phases]]\nslug = 'p'\ntask = 'task'\ndisclosure = 'labels'\nruns_per_day = 'unlimited'";
+const SETTINGS: &str = "slug = 'c'\n[[tracks]]\nslug = 't'\n[[tracks.phases]]\nslug = 'p'\ntask = 'task'\ndisclosure = 'labels'\nruns_per_day = 100000";
 const PATIENCE: Duration = Duration::from_secs(600);
 
 pub struct Site {

@@ -5,7 +5,7 @@ from __future__ import annotations
 import numbers
 from typing import Any
 
-from ._inputs import Plain
+from ._inputs import Plain, Table
 
 Settings = dict[str, Any]
 
@@ -39,7 +39,7 @@ def has_no_ids(data: Plain, settings: Settings) -> bool:
 def for_task(data: Plain, settings: Settings) -> Plain:
     """Refuses what the engine would take for something else, and names what tuples hold."""
     preset = settings.get("preset")
-    if isinstance(data, str) or "lines" in settings.get("layout", {}):
+    if isinstance(data, (str, Table)) or "lines" in settings.get("layout", {}):
         return data
     if has_no_ids(data, settings):
         raise TypeError("these answers have no ids, and the task's have: give a dict by id")

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import os
 import re
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterable, Iterator, Mapping
 from typing import Any, Protocol, Union
 
 from . import _native
@@ -18,8 +18,24 @@ class _Frame(Protocol):
 Path = Union[str, "os.PathLike[str]"]
 Data = Union[Path, Iterable[Any], _Frame]
 """A file's path, a list of items, a dict by id, or a pandas or polars data frame."""
-Plain = Union[str, list[Any], dict[Any, Any]]
-"""A path, or data whose outermost value is a list or a dict."""
+
+
+class Table:
+    """A frame's columns. They are written out as they are, which is faster than making rows."""
+
+    def __init__(self, names: list[str], columns: list[list[Any]]) -> None:
+        self.names = names
+        self.columns = columns
+
+    def __len__(self) -> int:
+        return len(self.columns[0]) if self.columns else 0
+
+    def __iter__(self) -> Iterator[dict[str, Any]]:
+        return (dict(zip(self.names, row)) for row in zip(*self.columns))
+
+
+Plain = Union[str, list[Any], dict[Any, Any], Table]
+"""A path, or data whose outermost value is a list, a dict or a table."""
 
 _COLLECTIONS = (list, tuple, set, frozenset)
 
@@ -32,7 +48,7 @@ def plain(data: Data) -> Plain:
     if isinstance(data, (str, os.PathLike)):
         return os.fspath(data)
     items = data if isinstance(data, (list, dict)) else _simplify(data)
-    if not isinstance(items, (list, dict)):
+    if not isinstance(items, (list, dict, Table)):
         raise TypeError(f"expected a path, a list, a dict or a data frame, and got {data!r}")
     # An empty dict would be read as one record with nothing in it.
     return items or []
@@ -40,6 +56,8 @@ def plain(data: Data) -> Plain:
 
 def packed(data: Plain) -> bytes | str:
     """A path, or JSON."""
+    if isinstance(data, Table):
+        return _native.encode_table(data.names, data.columns, _simplify)
     return data if isinstance(data, str) else to_json(data)
 
 
@@ -63,7 +81,7 @@ def _simplify(value: Any) -> object:
         return os.fspath(value)
     if hasattr(value, "to_dicts"):  # polars, which makes up names where a file had no header
         is_unnamed = all(re.fullmatch(r"column_\d+", name) for name in value.columns)
-        return value.rows() if is_unnamed else value.to_dicts()
+        return value.rows() if is_unnamed else Table(value.columns, [it.to_list() for it in value])
     if hasattr(value, "to_pylist"):  # Arrow
         return value.to_pylist()
     if hasattr(value, "iloc"):
@@ -103,8 +121,7 @@ def _from_pandas(table: Any) -> object:
     names = list(table.columns)
     if len(set(names)) < len(names):
         raise ValueError(f"the frame has two columns of one name: {names}")
-    rows = zip(*(table[name].tolist() for name in names))
+    columns = [table[name].tolist() for name in names]
     # A frame that was read without a header numbers its columns.
-    if not all(isinstance(name, str) for name in names):
-        return list(rows)
-    return [dict(zip(names, row)) for row in rows]
+    has_header = all(isinstance(name, str) for name in names)
+    return Table(names, columns) if has_header else list(zip(*columns))

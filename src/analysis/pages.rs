@@ -198,7 +198,7 @@ fn filters(summary: &ErrorSummary, labels: usize) -> String {
     let kinds = summary
         .kinds
         .iter()
-        .map(|it| format!("is-{}", it.verdict.name));
+        .map(|it| format!("is-{}", it.verdict().name));
     let kinds: Vec<_> = kinds.collect();
     let labels: Vec<_> = (0..labels).map(|place| format!("of-{place}")).collect();
     let singles = kinds.iter().chain(&labels).map(|class| vec![class]);

@@ -1,5 +1,7 @@
 //! Python's values as JSON, so that they pass through the same readers as files.
 
+use std::ops::Range;
+
 use pyo3::exceptions::PyValueError;
 use pyo3::prelude::*;
 use pyo3::types::{PyBool, PyBytes, PyDict, PyFloat, PyInt, PyList, PyString, PyTuple};
@@ -7,6 +9,7 @@ use serde::Serialize;
 
 /// Only a value that holds itself gets this deep.
 const MAX_DEPTH: usize = 100;
+const REMEMBERED: usize = 61;
 
 /// Each item at the top gets a line of its own, so that a problem's line is the item's position.
 /// `simplify` turns a value of any other type into one that JSON has.
@@ -15,20 +18,55 @@ pub fn encode<'py>(
     value: &Bound<'py, PyAny>,
     simplify: Bound<'py, PyAny>,
 ) -> PyResult<Bound<'py, PyBytes>> {
-    let mut encoder = Encoder {
-        json: Vec::new(),
-        simplify,
-    };
+    let mut encoder = Encoder::new(simplify);
     encoder.value(value, 0)?;
-    Ok(PyBytes::new(value.py(), &encoder.json))
+    Ok(encoder.finish())
+}
+
+/// The same for a table: an object for each row of `columns`, which are lists of one length.
+#[pyfunction]
+pub fn encode_table<'py>(
+    names: Vec<Bound<'py, PyAny>>,
+    columns: Vec<Bound<'py, PyList>>,
+    simplify: Bound<'py, PyAny>,
+) -> PyResult<Bound<'py, PyBytes>> {
+    let mut encoder = Encoder::new(simplify);
+    let rows = 0..columns.first().map_or(0, |column| column.len());
+    encoder.joined(*b"[]", 0, rows, |to, row| {
+        to.joined(
+            *b"{}",
+            1,
+            names.iter().zip(&columns),
+            |to, (name, column)| {
+                to.key(name)?;
+                to.value(&column.get_item(row)?, 2)
+            },
+        )
+    })?;
+    Ok(encoder.finish())
 }
 
 struct Encoder<'py> {
     json: Vec<u8>,
+    /// Recent strings, each with its place in `json`. Keys and tags are the same few objects over
+    /// and over, and the stable ABI has no way to read one without a copy.
+    written: [Option<(Bound<'py, PyString>, Range<usize>)>; REMEMBERED],
     simplify: Bound<'py, PyAny>,
 }
 
 impl<'py> Encoder<'py> {
+    fn new(simplify: Bound<'py, PyAny>) -> Self {
+        Self {
+            json: Vec::new(),
+            written: [const { None }; REMEMBERED],
+            simplify,
+        }
+    }
+
+    fn finish(self) -> Bound<'py, PyBytes> {
+        PyBytes::new(self.simplify.py(), &self.json)
+    }
+
     fn value(&mut self, value: &Bound<'py, PyAny>, depth: usize) -> PyResult<()> {
         if depth > MAX_DEPTH {
             return Err(PyValueError::new_err(
@@ -36,7 +74,7 @@ impl<'py> Encoder<'py> {
             ));
         }
         if let Ok(text) = value.cast::<PyString>() {
-            self.scalar(&text.to_cow()?)
+            self.text(text)
         } else if let Ok(list) = value.cast::<PyList>() {
             self.joined(*b"[]", depth, list.iter(), |to, item| {
                 to.value(&item, depth + 1)
@@ -46,8 +84,7 @@ impl<'py> Encoder<'py> {
                 to.value(&item, depth + 1)
             })
         } else if let Ok(dict) = value.cast::<PyDict>() {
-            // A copy, since another thread can change the dict while `simplify` runs.
-            self.joined(*b"{}", depth, dict.copy()?.iter(), |to, (key, value)| {
+            self.joined(*b"{}", depth, dict.iter(), |to, (key, value)| {
                 to.key(&key)?;
                 to.value(&value, depth + 1)
             })
@@ -69,12 +106,29 @@ impl<'py> Encoder<'py> {
     }
 
     fn key(&mut self, key: &Bound<'py, PyAny>) -> PyResult<()> {
-        let text = match key.cast::<PyString>() {
-            Ok(text) => text.clone(),
-            Err(_) => self.simplify.call1((key,))?.str()?,
-        };
-        self.scalar(&text.to_cow()?)?;
+        match key.cast::<PyString>() {
+            Ok(text) => self.text(text)?,
+            Err(_) => self.text(&self.simplify.call1((key,))?.str()?)?,
+        }
         self.json.push(b':');
+        Ok(())
+    }
+
+    fn text(&mut self, text: &Bound<'py, PyString>) -> PyResult<()> {
+        let (slot, start) = (text.as_ptr().addr() % REMEMBERED, self.json.len());
+        if let Some((_, place)) = self.written[slot].as_ref().filter(|it| it.0.is(text)) {
+            self.json.extend_from_within(place.clone());
+            return Ok(());
+        }
+        let utf8 = text.encode_utf8()?;
+        let needs_escape = |&byte: &u8| byte < b' ' || byte == b'"' || byte == b'\\';
+        match utf8.as_bytes() {
+            bytes if bytes.iter().any(needs_escape) => self.scalar(&text.to_cow()?)?,
+            bytes => [b"\"", bytes, b"\""]
+                .iter()
+                .for_each(|it| self.json.extend_from_slice(it)),
+        }
+        self.written[slot] = Some((text.clone(), start..self.json.len()));
         Ok(())
     }
 

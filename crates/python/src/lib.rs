@@ -27,6 +27,7 @@ fn _native(module: &Bound<'_, PyModule>) -> PyResult<()> {
     module.add("VERSION", env!("CARGO_PKG_VERSION"))?;
     module.add_function(wrap_pyfunction!(main, module)?)?;
     module.add_function(wrap_pyfunction!(encode::encode, module)?)?;
+    module.add_function(wrap_pyfunction!(encode::encode_table, module)?)?;
     module.add_function(wrap_pyfunction!(outcome::describe, module)?)?;
     module.add_function(wrap_pyfunction!(task::settings_in, module)?)?;
     module.add_class::<task::Task>()?;

@@ -4,6 +4,7 @@ use std::cmp::Reverse;
 use std::collections::BTreeMap;
 
 use askama::Template;
+use serde::{Deserialize, Serialize};
 
 use super::{OutcomeName, items};
 use crate::analysis::charts::heat;
@@ -13,7 +14,7 @@ use crate::scoring::{Outcome, OutcomeKind, Outcomes, thousands};
 const MAX_MATRIX_LABELS: usize = 24;
 const MAX_FIELDS: usize = 30;
 
-#[derive(Template)]
+#[derive(Clone, Template, Serialize, Deserialize)]
 #[template(path = "analysis/summary.html")]
 pub(crate) struct ErrorSummary {
     /// Those that occur, the commonest in the gold first.
@@ -26,23 +27,32 @@ pub(crate) struct ErrorSummary {
     label_noun: String,
 }
 
+#[derive(Clone, Serialize, Deserialize)]
 pub(crate) struct KindCount {
-    pub verdict: OutcomeName,
+    kind: OutcomeKind,
     pub count: u64,
 }
 
 /// A row for each gold type and then for spurious items. A column for each predicted type, for
 /// items of the right type with another fault if there are any, and for missed ones.
+#[derive(Clone, Serialize, Deserialize)]
 struct Matrix {
     columns: Vec<String>,
     rows: Vec<(String, Vec<Cell>)>,
 }
 
+#[derive(Clone, Serialize, Deserialize)]
 struct Cell {
     count: u64,
     is_right: bool,
     /// From 0 to 4.
     heat: usize,
+}
+
+impl KindCount {
+    pub fn verdict(&self) -> OutcomeName {
+        OutcomeName::of(self.kind)
+    }
 }
 
 impl ErrorSummary {
@@ -51,10 +61,9 @@ impl ErrorSummary {
         for outcome in &outcomes.items {
             *kinds.entry(outcome.kind).or_insert(0) += 1;
         }
-        let kinds = kinds.into_iter().map(|(kind, count)| KindCount {
-            verdict: OutcomeName::of(kind),
-            count,
-        });
+        let kinds = kinds
+            .into_iter()
+            .map(|(kind, count)| KindCount { kind, count });
         let labels = labels(&outcomes.items);
         let fields = fields(&outcomes.items);
         let has_matrix = labels.len() > 1 && fields.is_empty();

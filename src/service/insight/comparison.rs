@@ -16,8 +16,7 @@ use crate::scoring::Comparison;
 use crate::service::access::Access;
 use crate::service::capacity::AnalysisTurn;
 use crate::service::lru::json_bytes;
-use crate::service::reading::Lane;
-use crate::service::reading::errands::{Compare, Listed};
+use crate::service::reading::errands::{Compare, Detail, Listed};
 use crate::service::results::boards::{self, Board, Row};
 use crate::service::runs::views::{self, Filter};
 use crate::service::{Context, Error, Paging, PhasePath, Result};
@@ -236,8 +235,8 @@ pub fn show(
         }
         let measure = &comparison.measure;
         outcomes = Some([
-            vantage.outcomes(&a.1, measure, Lane::Either)?,
-            vantage.outcomes(&b.1, measure, Lane::Either)?,
+            vantage.outcomes(&a.1, measure, Detail::Whole)?,
+            vantage.outcomes(&b.1, measure, Detail::Whole)?,
         ]);
     }
     Ok(Compared {

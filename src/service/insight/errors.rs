@@ -6,11 +6,11 @@ use serde::Serialize;
 use utoipa::ToSchema;
 
 use super::Vantage;
-use crate::analysis::{Heading, run_page};
+use crate::analysis::{ErrorSummary, Heading, run_page};
 use crate::domain::ids::SubmissionId;
 use crate::scoring::{Outcome, OutcomeKind, Outcomes};
-use crate::service::reading::errands::{Estimate, Listed, WriteErrors};
-use crate::service::reading::{Lane, NO_QUICK_WORK};
+use crate::service::reading::NO_QUICK_WORK;
+use crate::service::reading::errands::{Detail, Estimate, Listed, WriteErrors};
 use crate::service::runs::views::{self, SubmissionView};
 use crate::service::{Contents, Context, Download, Error, Paged, Paging, Result, runs};
 use crate::store::submissions::Submission;
@@ -31,6 +31,13 @@ impl RunErrors {
     /// None for a measure that has no items, such as a ranking's, and for too many.
     pub fn outcomes(&self) -> Option<&Outcomes> {
         self.listed.outcomes()
+    }
+
+    pub(crate) fn summary(&self) -> Option<ErrorSummary> {
+        match &*self.listed {
+            Listed::Summary(summary) => Some(summary.clone()),
+            listed => listed.outcomes().map(ErrorSummary::new),
+        }
     }
 
     /// The limit that keeps its items from being listed.
@@ -99,19 +106,14 @@ pub(in crate::service) fn open_up(
 
 /// With no `measure`, under the one that ranks.
 pub fn of(cx: &Context, run: &SubmissionView, measure: &str) -> Result<RunErrors> {
-    find(cx, run, measure, Lane::Either)
+    find(cx, run, measure, Detail::Whole)
 }
 
-fn find(
-    cx: &Context,
-    run: &SubmissionView,
-    measure: &str,
-    lane: Lane<'static>,
-) -> Result<RunErrors> {
+fn find(cx: &Context, run: &SubmissionView, measure: &str, detail: Detail) -> Result<RunErrors> {
     let (vantage, submission) = open_up(cx, run)?;
     let measure = vantage.measure(measure, run.ranking_measure.as_deref())?;
     Ok(RunErrors {
-        listed: vantage.outcomes(&submission, &measure, lane)?,
+        listed: vantage.outcomes(&submission, &measure, detail)?,
         vantage,
         measure,
     })
@@ -124,7 +126,7 @@ pub fn at_a_glance(cx: &Context, run: &SubmissionView) -> Result<Option<RunError
     if !applies || !run.receipt.kept || locate(cx, run)?.2 {
         return Ok(None);
     }
-    match find(cx, run, "", Lane::Quick) {
+    match find(cx, run, "", Detail::Glance) {
         Err(
             Error::Limited { .. }
             | Error::Refused {

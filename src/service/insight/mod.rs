@@ -11,8 +11,8 @@ use std::io;
 use std::sync::Arc;
 
 use super::access::Access;
-use super::lru::Loaded;
-use super::reading::errands::{Items, ListErrors, Listed};
+use super::lru::{Loaded, json_bytes};
+use super::reading::errands::{Detail, Items, ListErrors, Listed};
 use super::reading::{Errand, Lane, Reading, Unread};
 use super::{Context, Error, Result};
 use crate::domain::disclosure::Visibility;
@@ -26,7 +26,7 @@ use crate::store::submissions::Submission;
 
 /// Results that people page through. Neither runs nor gold versions change, so none goes stale.
 pub(super) struct Insights {
-    outcomes: Loaded<(SubmissionId, VersionId, String, Visibility), Listed>,
+    outcomes: Loaded<(SubmissionId, VersionId, String, Visibility, Detail), Listed>,
     comparisons: Loaded<comparison::Key, Comparison>,
 }
 
@@ -130,27 +130,36 @@ impl Vantage {
         }
     }
 
-    fn outcomes(
-        &self,
-        run: &Submission,
-        measure: &str,
-        lane: Lane<'static>,
-    ) -> Result<Arc<Listed>> {
+    fn outcomes(&self, run: &Submission, measure: &str, detail: Detail) -> Result<Arc<Listed>> {
+        let lane = match detail {
+            Detail::Whole => Lane::Either,
+            Detail::Glance => Lane::Quick,
+        };
         // Before the wait for another request that is loading the same.
         let _asked = self.cx.admit_analysis()?;
-        let key = (run.id, self.version.id, measure.to_owned(), self.visibility);
+        let key = (
+            run.id,
+            self.version.id,
+            measure.to_owned(),
+            self.visibility,
+            detail,
+        );
         let read = || {
             let reading = self.reading(std::slice::from_ref(run), lane)?;
             match self
                 .cx
                 .app
-                .read_runs(reading, &ListErrors(self.items(measure)))
+                .read_runs(reading, &ListErrors(self.items(measure), detail))
             {
                 Err(limit @ Unread::OverLimit(_)) => Ok(Listed::Refused(limit.to_string())),
                 listed => Ok(listed?),
             }
         };
-        let weigh = |listed: &Listed| listed.outcomes().map_or(0, Outcomes::bytes);
+        let weigh = |listed: &Listed| {
+            listed
+                .outcomes()
+                .map_or_else(|| json_bytes(listed), Outcomes::bytes)
+        };
         self.cx.app.insights.outcomes.get_or_load(key, read, weigh)
     }
 

@@ -12,8 +12,8 @@ use super::orders::{Errand, FileAt, Needs};
 use super::reader::Desk;
 use super::tasks::TaskFiles;
 use crate::analysis::{
-    Ensemble, Entry, Fingerprint, GoldAudit, Target, Threshold, analyse_board, compare,
-    errors_table, with_intervals,
+    Ensemble, Entry, ErrorSummary, Fingerprint, GoldAudit, Target, Threshold, analyse_board,
+    compare, errors_table, with_intervals,
 };
 use crate::domain::disclosure::{Scores, Visibility, disclose_outcomes};
 use crate::domain::ids::SubmissionId;
@@ -159,12 +159,21 @@ impl Items {
 }
 
 #[derive(Serialize, Deserialize)]
-pub struct ListErrors(pub Items);
+pub(crate) struct ListErrors(pub Items, pub Detail);
+
+#[derive(Clone, Copy, PartialEq, Serialize, Deserialize)]
+pub enum Detail {
+    Whole,
+    /// For a run's own page, which lists items only if they are structured answers. Sending the
+    /// others across would take longer than scoring the run did.
+    Glance,
+}
 
 #[derive(Serialize, Deserialize)]
-pub enum Listed {
+pub(crate) enum Listed {
     NoItems,
     Items(Outcomes),
+    Summary(ErrorSummary),
     /// Says which limit they are past.
     Refused(String),
 }
@@ -183,8 +192,12 @@ impl Errand for ListErrors {
     type Output = Listed;
 
     fn run(self, desk: &Desk) -> Result<Listed> {
+        let has_answers = |all: &Outcomes| all.items.iter().any(|it| !it.differences.is_empty());
         Ok(match self.0.of(desk, desk.run()?)? {
             None => Listed::NoItems,
+            Some(all) if self.1 == Detail::Glance && !has_answers(&all) => {
+                Listed::Summary(ErrorSummary::new(&all))
+            }
             Some(all) if all.bytes() > MAX_LISTED_BYTES => Listed::Refused(format!(
                 "This run’s {} items take more than the limit of {} for a list on the site. They can be downloaded as CSV.",
                 thousands(all.items.len() as u64),

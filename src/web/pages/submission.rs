@@ -46,9 +46,9 @@ struct Submission<'a> {
     c: CompetitionView,
     run: &'a SubmissionView,
     scores: Option<ScoreCard<'a>>,
-    errors: Option<(ErrorSummary, DocumentView<'a>)>,
-    /// Each wrong answer is short enough to be shown here.
-    has_answers: bool,
+    errors: Option<ErrorSummary>,
+    /// Wrong structured answers are short enough to be shown here.
+    answers: Option<DocumentView<'a>>,
     has_report: bool,
     /// For organizers.
     copies: Option<Copies>,
@@ -58,15 +58,12 @@ fn show(r: &mut Request) -> Result<Reply> {
     let run = views::show(&r.cx, r.id()?)?;
     let c = competitions::show(&r.cx, &run.path.competition)?;
     let errors = errors::at_a_glance(&r.cx, &run)?;
-    let mut outcomes = errors
-        .iter()
-        .filter_map(|it| it.outcomes())
-        .flat_map(|it| &it.items);
-    let shown = errors
-        .as_ref()
-        .map(|errors| super::errors::views(errors, &Filter::default()));
-    let (scores, mut shown) = (ScoreCard::new(&run), shown.transpose()?.flatten());
-    if let Some((summary, _)) = &mut shown
+    let answers = (errors.as_ref()).map(|errors| super::errors::views(errors, &Filter::default()));
+    let (scores, mut summary) = (
+        ScoreCard::new(&run),
+        errors.as_ref().and_then(|it| it.summary()),
+    );
+    if let Some(summary) = &mut summary
         && scores.as_ref().is_some_and(ScoreCard::has_confusion)
     {
         summary.drop_matrix();
@@ -80,8 +77,11 @@ fn show(r: &mut Request) -> Result<Reply> {
         c,
         run: &run,
         scores,
-        has_answers: outcomes.any(|outcome| !outcome.differences.is_empty()),
-        errors: shown,
+        errors: summary,
+        answers: answers
+            .transpose()?
+            .flatten()
+            .map(|(_, documents)| documents),
         has_report: run.has_log && programs::has_report(&r.cx, run.id)?,
         copies: copies
             .transpose()?

@@ -168,7 +168,9 @@ struct RecordReader {
     keys: Vec<String>,
     positions: Vec<usize>,
     template: Template,
-    /// Whether the last record did.
+    /// Whether it was learnt from an object, and not from a list.
+    template_has_names: bool,
+    /// Whether the last record fitted it.
     fits_template: bool,
     /// Where the columns are in a list, if an earlier list named them.
     header: Option<Vec<usize>>,
@@ -181,6 +183,7 @@ impl RecordReader {
             keys: Vec::new(),
             positions: Vec::new(),
             template: Template::default(),
+            template_has_names: false,
             fits_template: false,
             header: None,
         }
@@ -203,7 +206,7 @@ impl RecordReader {
             str::from_utf8(row.line.text).is_ok_and(|text| {
                 let values = row.places.clone().map(|place| &text[place]);
                 end = self
-                    .give(row.line, values, true, sink, log)
+                    .give(row.line, values, self.template_has_names, sink, log)
                     .and_then(|()| log.check_error_limit());
                 end.is_ok()
             })
@@ -233,7 +236,7 @@ impl RecordReader {
         let values = self.template.read(&text);
         self.fits_template = values.is_some();
         if let Some(values) = values {
-            return self.give(line, values, true, sink, log);
+            return self.give(line, values, self.template_has_names, sink, log);
         }
         if is_comment(&text) {
             log.add(&SKIPPED, line);
@@ -327,18 +330,22 @@ impl RecordReader {
                 self.keys = keys;
             }
             self.template.learn(text, &record, &self.positions);
+            self.template_has_names = true;
             return Ok(Some((texts(&mut self.positions.iter().copied())?, true)));
         }
         let cells: Vec<_> = (0..record.values.len())
             .map(|position| record.text_at(position).unwrap_or_default())
             .collect();
-        if !cells
-            .first()
-            .is_some_and(|first| first.starts_with(char::is_numeric))
-        {
+        let has_number = (cells.first()).is_some_and(|first| first.starts_with(char::is_numeric));
+        let is_plain = self.header.is_none() && self.keys.is_empty() && text.starts_with('[');
+        if has_number && is_plain && cells.len() <= self.schema.columns.len() {
+            let in_order = Vec::from_iter(0..cells.len());
+            self.template.learn(text, &record, &in_order);
+        }
+        if !has_number {
             match self.schema.positions(&cells) {
                 Ok(positions) => {
-                    self.header = Some(positions);
+                    (self.header, self.template) = (Some(positions), Template::default());
                     return Ok(None);
                 }
                 Err(Unnamed::Missing(_)) => {}

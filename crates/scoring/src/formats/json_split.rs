@@ -116,7 +116,10 @@ impl<'a> Splitter<'a> {
             let last_line = self.line();
             let next = self.skip_while(is_between_records)?;
             self.record_line = self.line();
-            if next == Some(b'{') && (self.take_flat_object() || self.take_nested_object()) {
+            if next == Some(b'{') && (self.take_flat(b'}') || self.take_nested_object()) {
+                return Ok(Piece::Record);
+            }
+            if next == Some(b'[') && self.in_list && self.take_flat(b']') {
                 return Ok(Piece::Record);
             }
             match next {
@@ -198,17 +201,17 @@ impl<'a> Splitter<'a> {
         }
     }
 
-    /// The usual record, found without following it byte by byte: an object with no escape and no
-    /// bracket inside.
-    fn take_flat_object(&mut self) -> bool {
+    /// The usual record, found without following it byte by byte: an object or a list with no
+    /// escape and no bracket inside, up to its `closer`.
+    fn take_flat(&mut self, closer: u8) -> bool {
         let bytes = self.stream.buffer();
-        let Some(end) = memchr3(b'}', b'{', b'[', &bytes[1..]) else {
+        let Some(end) = memchr3(closer, b'{', b'[', &bytes[1..]) else {
             return false;
         };
         let object = &bytes[..end + 2];
         let is_plain = memchr3(b'\\', b'\n', b'\r', object).is_none();
         let has_paired_quotes = |line: &[u8]| memchr_iter(b'"', line).count().is_multiple_of(2);
-        let is_flat = object.ends_with(b"}")
+        let is_flat = object.ends_with(&[closer])
             && match is_plain {
                 true => has_paired_quotes(object),
                 false => {

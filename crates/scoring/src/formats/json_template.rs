@@ -1,4 +1,4 @@
-//! Reads an object that is written like the one before it, without parsing it. Most files never
+//! Reads a record that is written like the one before it, without parsing it. Most files never
 //! vary. It reports nothing: a record that it is not sure of goes to the parser. Without it,
 //! a large run takes three times as long.
 
@@ -157,7 +157,8 @@ fn string_length(bytes: &[u8], highest: u8) -> Option<usize> {
 fn whole_number_length(bytes: &[u8]) -> Option<usize> {
     let is_other = |it: Lanes| !it.simd_eq(it.max(Lanes::splat(b'0')).min(Lanes::splat(b'9')));
     let length = first_marked::<16>(bytes.first_chunk()?, is_other);
-    (length > 0 && bytes[0] != b'0' && matches!(bytes.get(length)?, b',' | b'}')).then_some(length)
+    (length > 0 && bytes[0] != b'0' && matches!(bytes.get(length)?, b',' | b'}' | b']'))
+        .then_some(length)
 }
 
 /// The length of the JSON number at the start.

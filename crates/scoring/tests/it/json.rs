@@ -167,3 +167,24 @@ fn lines_are_counted_through_long_white_space() {
         assert_eq!(brief(&error), "error missing-column x1 @70005", "{end:?}");
     }
 }
+
+#[test]
+fn lists_that_are_all_alike_have_the_counts_and_the_lines_of_the_table() {
+    let table = format!("{}12488248\tOOPS\tT1\tT2\n", super::fixture::RUN.repeat(50));
+    let rows = table
+        .lines()
+        .map(|row| serde_json::json!(Vec::from_iter(row.split('\t'))).to_string());
+    let [of_table, of_lists] = [
+        table.clone(),
+        format!("[{}]", Vec::from_iter(rows).join(",\n")),
+    ]
+    .map(|run| {
+        let report = super::fixture::report_of(run);
+        let problems = report
+            .problems
+            .iter()
+            .map(|it| (it.code.clone(), it.line, it.count));
+        (super::fixture::counts(&report), Vec::from_iter(problems))
+    });
+    assert_eq!(of_lists, of_table);
+}

@@ -175,13 +175,43 @@ impl<'a> Sentence<'a> {
         Tag::parse(written, self.layout).filter(|tag| tag.label.bytes().all(is_plain))
     }
 
+    /// Takes a whole sentence that is written as `["B-Drug", "O"]`, with plain tags. It reports
+    /// nothing: if it gives false, the record is left to the general reader.
+    pub fn take_plain_list(&mut self, json: &str, line: u64) -> bool {
+        let fits = self.tokens.len() == 0 && json.len() as u64 <= self.limits.line_bytes;
+        let count = (json.strip_prefix('[').filter(|_| fits)).and_then(|list| self.add_tags(list));
+        match count {
+            Some(count) => self.tokens.push_unwritten(count, line),
+            None if fits => self.tokens.clear(),
+            None => {}
+        }
+        count.is_some()
+    }
+
+    /// Gives the number of tags in `list`, which is what follows its opening bracket.
+    fn add_tags(&mut self, mut list: &str) -> Option<usize> {
+        for place in 0.. {
+            let (tag, rest) = match list.strip_prefix("\"O\"") {
+                Some(rest) => (Tag::OUTSIDE, rest),
+                None => {
+                    let quoted = list.strip_prefix('"')?;
+                    let end = quoted.bytes().position(|byte| byte == b'"')?;
+                    (self.plain_tag(&quoted[..end])?, &quoted[end + 1..])
+                }
+            };
+            self.note_tag(tag, place);
+            if rest == "]" {
+                return Some(place + 1);
+            }
+            list = rest.strip_prefix(',')?.trim_ascii_start();
+        }
+        None
+    }
+
     /// `is_word` says that the text is known to be neither empty nor to have a space.
     #[inline(always)]
     pub fn add(&mut self, text: &str, is_word: bool, tag: Tag<'_>, line: u64) -> Result<(), Stop> {
-        if tag.place != b'O' {
-            self.add_to_chunk(tag);
-        }
-        self.is_open = matches!(tag.place, b'B' | b'I');
+        self.note_tag(tag, self.tokens.len());
         match is_word {
             true => self.tokens.push_word(text, line),
             false => self.tokens.push(text, line),
@@ -193,11 +223,16 @@ impl<'a> Sentence<'a> {
         }
     }
 
-    fn add_to_chunk(&mut self, tag: Tag<'_>) {
-        let (place, may_go_on) = (
-            self.tokens.len(),
-            self.is_open && matches!(tag.place, b'I' | b'E'),
-        );
+    #[inline(always)]
+    fn note_tag(&mut self, tag: Tag<'_>, place: usize) {
+        if tag.place != b'O' {
+            self.add_to_chunk(tag, place);
+        }
+        self.is_open = matches!(tag.place, b'B' | b'I');
+    }
+
+    fn add_to_chunk(&mut self, tag: Tag<'_>, place: usize) {
+        let may_go_on = self.is_open && matches!(tag.place, b'I' | b'E');
         match self.tokens.chunks.last_mut() {
             Some(last) if may_go_on && same_label(&last.label, tag.label) => last.tokens.end += 1,
             _ => self.tokens.chunks.push(Chunk {

@@ -14,6 +14,8 @@ use crate::problems::catalogue::annotated::BAD_JSON;
 use crate::problems::log::{Line, ProblemLog};
 use crate::problems::wording::quoted;
 
+const FORMAT: &str = "JSON of tagged tokens";
+
 /// Where a record has its tokens and its tags, each with the key's name.
 type Parts<'j> = [Option<(&'j str, &'j Json<'j>)>; 2];
 
@@ -139,6 +141,11 @@ pub(super) fn read(
     let mut sentence = Sentence::new(layout, limits);
     while let Some(line) = records.next()? {
         let text = decode_line(line.text);
+        if role != Role::Texts && sentence.take_plain_list(&text, line.number) {
+            log.describe(FORMAT, Vec::new);
+            sentence.send(sink, log)?;
+            continue;
+        }
         match serde_json::from_str::<Json<'_>>(&text) {
             Ok(record) => {
                 let id = sentence_column(&keys(&record)).and_then(|at| record.nth(at)?.text());
@@ -170,7 +177,7 @@ fn push(
         .into_iter()
         .zip(parts)
         .filter_map(|(role, part)| Some((role, quoted(part.filter(|it| !it.0.is_empty())?.0))));
-    log.describe("JSON of tagged tokens", || named.collect());
+    log.describe(FORMAT, || named.collect());
     let is_whole = parts
         .iter()
         .flatten()

@@ -15,6 +15,8 @@ pub(crate) struct Tokens {
     ends: Vec<(u64, usize)>,
     /// The places and texts of those that are not written as their words.
     respelled: Vec<(usize, String)>,
+    /// Whether it came as a list of tags, so that every word is `_` and none was written.
+    is_unwritten: bool,
     pub chunks: Vec<Chunk>,
 }
 
@@ -44,7 +46,16 @@ impl Tokens {
         self.words.push(' ');
     }
 
+    /// Adds the tokens of a list of tags, to a sentence that has no others.
+    pub(super) fn push_unwritten(&mut self, count: usize, line: u64) {
+        self.words.extend(std::iter::repeat_n("_ ", count));
+        self.ends
+            .extend((0..count).map(|place| (line, 2 * place + 1)));
+        self.is_unwritten = true;
+    }
+
     pub(super) fn clear(&mut self) {
+        self.is_unwritten = false;
         self.words.clear();
         self.ends.clear();
         self.respelled.clear();
@@ -58,7 +69,7 @@ impl Tokens {
 
     /// Whether every word is the `_` that stands for no token.
     pub fn is_blank(&self) -> bool {
-        (self.words.as_bytes().chunks(2)).all(|word| word == b"_ ")
+        self.is_unwritten || (self.words.as_bytes().chunks(2)).all(|word| word == b"_ ")
     }
 
     /// The words, with spaces between them.
@@ -82,6 +93,8 @@ impl Tokens {
     /// A token as it is written.
     pub fn text(&self, place: usize) -> &str {
         match self.respelled.binary_search_by_key(&place, |it| it.0) {
+            // Comparing a literal "" is slow, since its address is not a real one.
+            _ if self.is_unwritten => &self.words[..0],
             Ok(at) => &self.respelled[at].1,
             Err(_) => &self.words[self.bytes(place)],
         }

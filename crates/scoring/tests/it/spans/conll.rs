@@ -263,3 +263,26 @@ fn tags_without_tokens_must_line_up_with_a_gold_that_has_none_either() {
         assert_eq!(crate::fixture::rejected(with(run).score()).message, message);
     }
 }
+
+#[test]
+fn plain_lists_of_tags_are_read_as_the_general_reader_reads_them() {
+    const TAGS: [&str; 8] = [
+        "O", "B-PER", "I-PER", "I-LOC", "S-LOC", "E-PER", "o", "B-A b",
+    ];
+    let mut seed = 7_usize;
+    let mut tags = |count: usize| {
+        Vec::from_iter((0..count).map(|_| {
+            seed = (seed * 1_103_515_245 + 12_345) % (1 << 31);
+            TAGS[seed >> 8 & 7]
+        }))
+    };
+    let [gold, run] =
+        [(); 2].map(|()| json!(Vec::from_iter((0..200).map(|at| tags(1 + at % 6)))).to_string());
+    // A space after the bracket is enough to leave a list to the general reader.
+    let [plain, spaced] = ["[\"", "[ \""].map(|start| {
+        let [gold, run] = [&gold, &run].map(|it| it.replace("[\"", start));
+        json!(Folder::of("preset = 'conll'", &gold, &run).report())["measures"].take()
+    });
+    assert!(plain["mentions"]["micro"]["tp"].as_u64() > Some(10));
+    assert_eq!(plain, spaced);
+}
