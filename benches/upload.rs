@@ -66,9 +66,10 @@ fn main() -> Result<()> {
         visitor.page("/c/bench/t/t/p/submit")?;
         sites.push((binary, visitor, Vec::new(), (server, folder)));
     }
-    for _ in 0..UPLOADS {
+    let size = run.len();
+    for number in 1..=UPLOADS {
         // Each file differs, so each is really stored.
-        run.push(b'\n');
+        run.resize(size + number, b'\n');
         for (_, visitor, times, _) in &mut sites {
             times.push(upload(visitor, &run)?);
         }

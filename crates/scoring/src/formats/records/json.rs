@@ -111,6 +111,10 @@ impl Top {
                     .chain(layout.items.as_deref())
                     .any(|path| value.at(path).is_some())
         };
+        let is_keyed_by_id = |value: &Json<'_>| {
+            let is_one_ranking = schema.scores_by_key && value.members().iter().all(is_number);
+            !is_one_ranking && !names_a_role(value) && names(value).iter().all(|id| has_digit(id))
+        };
         match (
             &on_side(wrappers, schema.purpose, |name| name)[..],
             top.members(),
@@ -122,10 +126,7 @@ impl Top {
             },
             ([], _) if has_own_id => Self::Sequence,
             ([], [(name, inner @ Json::Object(_))])
-                if !has_digit(name)
-                    && !names_a_role(inner)
-                    && !(schema.scores_by_key && inner.members().iter().all(is_number))
-                    && names(inner).iter().all(|id| has_digit(id)) =>
+                if !has_digit(name) && is_keyed_by_id(inner) =>
             {
                 Self::Under {
                     path: name.to_string(),
