@@ -73,7 +73,6 @@ impl Top {
         let has_own_id =
             id_of(&top).is_some() && top.members().iter().any(|(_, value)| is_flat(value));
         let has_digit = |name: &str| name.contains(char::is_numeric);
-        let is_number = |(_, value): &(_, Json<'_>)| matches!(value, Json::Number(_));
         let has_text = top.at("text").is_some();
 
         let holds_records = |(name, value): &&(std::borrow::Cow<'_, str>, Json<'_>)| match value {
@@ -112,7 +111,9 @@ impl Top {
                     .any(|path| value.at(path).is_some())
         };
         let is_keyed_by_id = |value: &Json<'_>| {
-            let is_one_ranking = schema.scores_by_key && value.members().iter().all(is_number);
+            let mut members = value.members().iter();
+            let is_one_ranking =
+                schema.scores_by_key && members.all(|it| matches!(it.1, Json::Number(_)));
             !is_one_ranking && !names_a_role(value) && names(value).iter().all(|id| has_digit(id))
         };
         match (
