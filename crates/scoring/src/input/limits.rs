@@ -95,6 +95,16 @@ impl Limits {
         )
     }
 
+    /// The same limit, on one document's `.ann` or `.txt` file.
+    pub(crate) fn document_too_long(&self) -> Problem {
+        let limit = human_bytes(self.line_bytes);
+        Problem::error(
+            Code::LineTooLong,
+            format!("One document's file is longer than the limit of {limit}."),
+            "Leave out repeated and unneeded lines, or have --max-line-length raised.",
+        )
+    }
+
     pub(crate) fn too_many_entries(&self) -> Problem {
         let limit = thousands(self.archive_entries);
         Problem::error(

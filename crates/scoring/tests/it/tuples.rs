@@ -49,3 +49,19 @@ fn a_field_that_no_item_has_is_named() {
         "bad-settings"
     );
 }
+
+#[test]
+fn any_white_space_between_a_values_words_is_one_space() {
+    let record = |value: &str| serde_json::json!({"id": "d1", "drug": value}).to_string();
+    for value in [
+        "a b", "a  b", "a\tb", "a\u{b}b", "a\r\nb", "a\u{a0}b", " a b ",
+    ] {
+        let task = Folder::of(
+            "preset = 'tuples'\nfields = ['drug']",
+            &record("a b"),
+            &record(value),
+        );
+        let report = task.report();
+        assert_eq!(report.measures[&report.primary].value, 1.0, "{value:?}");
+    }
+}

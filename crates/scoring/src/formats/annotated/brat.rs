@@ -86,7 +86,7 @@ impl Standoff {
             let text = &*text;
             bytes += text.len() as u64;
             if bytes > limits.line_bytes {
-                return Err(limits.line_too_long().at(line.number, text).into());
+                return Err(limits.document_too_long().at(line.number, text).into());
             }
             if !is_blank(text) {
                 self.places.push((self.files.len() - 1, line.number));

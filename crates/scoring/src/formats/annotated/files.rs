@@ -395,7 +395,7 @@ impl Files<'_> {
             .read_to_end(&mut bytes)?;
         self.plain_bytes += bytes.len() as u64;
         if bytes.len() as u64 > limits.line_bytes {
-            return Err(limits.line_too_long().into());
+            return Err(limits.document_too_long().into());
         }
         self.plain
             .push((name, decode_line(&bytes).into_owned(), text.had_mark));

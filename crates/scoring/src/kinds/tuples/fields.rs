@@ -194,7 +194,10 @@ impl<'a> FieldReader<'a> {
             }
             _ => value.word().unwrap_or_default().into_owned(),
         };
-        let text = Vec::from_iter(composed(&text).split_whitespace()).join(" ");
+        let text = match is_single_spaced(&text) {
+            true => text,
+            false => Vec::from_iter(composed(&text).split_whitespace()).join(" "),
+        };
         match text
             .strip_suffix(".0")
             .filter(|whole| whole.parse::<i64>().is_ok())
@@ -227,4 +230,15 @@ impl<'a> FieldReader<'a> {
         };
         Some(Problem::error(Code::MissingColumn, message, fix))
     }
+}
+
+/// Whether it is ASCII with single spaces between its words. A record's long value is spelled again
+/// for each of its items, and splitting it every time would take most of the work.
+fn is_single_spaced(text: &str) -> bool {
+    let bytes = text.as_bytes();
+    text.is_ascii()
+        && text.trim().len() == text.len()
+        && memchr::memchr3(b'\t', b'\n', b'\r', bytes).is_none()
+        && memchr::memchr2(0x0b, 0x0c, bytes).is_none()
+        && memchr::memmem::find(bytes, b"  ").is_none()
 }
