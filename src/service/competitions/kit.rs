@@ -13,7 +13,6 @@ use crate::service::access::Access;
 use crate::service::lru::Lru;
 use crate::service::reading::errands::{HasUnscoredAnswers, WriteSampleRun};
 use crate::service::reading::{Reading, TaskFiles, Unread};
-use crate::service::secrecy::files::Offered;
 use crate::service::transfer::archive::Archive;
 use crate::service::transfer::export::path_in_task;
 use crate::service::{Contents, Context, Download, Error, PhasePath, Result};
@@ -61,32 +60,20 @@ pub fn download(cx: &Context, path: &PhasePath) -> Result<Download> {
         let phase = access.phase(path)?;
         access.require_released(phase)?;
         let version = kit_version(access, phase).ok_or(Error::NotFound("starting kit"))?;
-        let is_public = |file: &&StoredFile| {
-            let attached = Offered {
-                file,
-                of_task: None,
-            };
-            access.competition.exposure(attached, access.now).is_none()
-        };
+        let competition = &access.competition;
+        let attached = competition
+            .offered_with(phase)
+            .filter(|it| it.of_task.is_none());
+        let public = attached.filter(|&it| competition.exposure(it, access.now).is_none());
         let plan = Plan {
             settings: version.material.settings.clone(),
             files: (version.material.files.keys())
                 .filter_map(|&role| Some((role, version.material.shareable(role)?.clone())))
                 .collect(),
-            title: format!(
-                "{}: {}",
-                access.competition.settings.title,
-                access.name_of(phase)
-            ),
+            title: format!("{}: {}", competition.settings.title, access.name_of(phase)),
             url: cx.app.link(&path.url()),
             may_hold_gold: may_hold_gold(access, phase, version),
-            attachments: phase
-                .attachments
-                .0
-                .iter()
-                .filter(is_public)
-                .cloned()
-                .collect(),
+            attachments: public.map(|it| it.file.clone()).collect(),
         };
         Ok((plan, version.clone(), access.team_id()))
     })?;

@@ -37,16 +37,19 @@ struct ErrorsPage<'a> {
     refusal: Option<&'a str>,
 }
 
-/// The summary of a run's errors, and the page of documents that `filter` asks for.
-pub(super) fn views<'a>(
+/// The page of documents that `filter` asks for. None if the run's items are not listed.
+pub(super) fn documents<'a>(
     errors: &'a RunErrors,
     filter: &Filter,
-) -> Result<Option<(ErrorSummary, DocumentView<'a>)>> {
+) -> Result<Option<DocumentView<'a>>> {
     let Some(outcomes) = errors.outcomes() else {
         return Ok(None);
     };
-    let documents = DocumentView::new(outcomes, filter, errors.vantage.texts()?)?;
-    Ok(Some((ErrorSummary::new(outcomes), documents)))
+    Ok(Some(DocumentView::new(
+        outcomes,
+        filter,
+        errors.vantage.texts()?,
+    )?))
 }
 
 fn show(r: &mut Request) -> Result<Reply> {
@@ -70,7 +73,7 @@ fn show(r: &mut Request) -> Result<Reply> {
         run: &run,
         measure: &errors.measure,
         measures: errors.vantage.described_measures(),
-        found: views(&errors, &filter)?,
+        found: errors.summary().zip(documents(&errors, &filter)?),
         refusal: errors.refusal(),
     })
 }

@@ -58,7 +58,8 @@ fn show(r: &mut Request) -> Result<Reply> {
     let run = views::show(&r.cx, r.id()?)?;
     let c = competitions::show(&r.cx, &run.path.competition)?;
     let errors = errors::at_a_glance(&r.cx, &run)?;
-    let answers = (errors.as_ref()).map(|errors| super::errors::views(errors, &Filter::default()));
+    let answers =
+        (errors.as_ref()).map(|errors| super::errors::documents(errors, &Filter::default()));
     let (scores, mut summary) = (
         ScoreCard::new(&run),
         errors.as_ref().and_then(|it| it.summary()),
@@ -78,10 +79,7 @@ fn show(r: &mut Request) -> Result<Reply> {
         run: &run,
         scores,
         errors: summary,
-        answers: answers
-            .transpose()?
-            .flatten()
-            .map(|(_, documents)| documents),
+        answers: answers.transpose()?.flatten(),
         has_report: run.has_log && programs::has_report(&r.cx, run.id)?,
         copies: copies
             .transpose()?
