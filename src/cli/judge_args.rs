@@ -41,6 +41,10 @@ pub(super) struct JudgeArgs {
     /// Neither read nor keep verdicts
     #[arg(long, help_heading = JUDGE_FLAGS)]
     no_cache: bool,
+
+    /// Give scores even if more than a fifth of the judgements have no verdict
+    #[arg(long, help_heading = JUDGE_FLAGS)]
+    accept_unresolved: bool,
 }
 
 /// For commands that load a task.
@@ -51,7 +55,7 @@ pub(super) struct TaskJudgeArgs {
     #[arg(long, value_name = "NAME", help_heading = JUDGE_FLAGS)]
     judge: Option<String>,
 
-    /// The chat judge that extracts claims, or "sentences" [default: the task's]
+    /// The chat judge that extracts claims, or "facts" or "sentences" [default: the task's]
     #[arg(long, value_name = "NAME", help_heading = JUDGE_FLAGS)]
     claim_judge: Option<String>,
 
@@ -89,7 +93,11 @@ impl JudgeArgs {
                 ));
             }
         }
-        let judging = judges.judging().budget(self.budget).progress(bars());
+        let judging = judges
+            .judging()
+            .budget(self.budget)
+            .accept_unresolved(self.accept_unresolved)
+            .progress(bars());
         let path = self.cache.clone().or(usual_cache);
         let Some(path) = path.filter(|_| !self.no_cache) else {
             return Ok(judging);

@@ -6,13 +6,22 @@ use anyhow::bail;
 
 use super::judge_args::JudgesFile;
 use super::terminal;
-use crate::scoring::judging::{Answer, Chat, JudgeKind, Question, Role};
-use crate::scoring::printable;
+use crate::scoring::judging::{ClaimVerdict, JudgeKind};
+use crate::scoring::kinds::doclens::claims::Examiner;
+use crate::scoring::kinds::doclens::{Dataset, Method};
+use crate::scoring::{Rules, printable};
+
+const TEXT: &str = "The patient has had a dry cough for two weeks.";
+/// With whether the text supports each.
+const CLAIMS: [(&str, bool); 2] = [
+    ("The patient has a cough.", true),
+    ("The patient takes lisinopril.", false),
+];
 
 /// List the judges of generated text, or try one
 #[derive(clap::Args)]
 pub(super) struct Args {
-    /// Put one question to this judge, fetching its model if need be
+    /// Have this judge decide two claims, fetching its model if need be
     #[arg(long, value_name = "NAME")]
     check: Option<String>,
 
@@ -43,18 +52,28 @@ pub(super) fn run(args: Args) -> anyhow::Result<ExitCode> {
     };
     let judging = judges.judging();
     let judge = judging.judge(&name)?;
-    let question = match judge.is_chat() {
-        true => Question::Chat(Chat {
-            messages: vec![Role::User.says("Reply with the one word: ready")],
-            ..Chat::default()
-        }),
-        false => Question::Entails {
-            premise: "The patient has had a dry cough for two weeks.".into(),
-            claim: "The patient has a cough.".to_owned(),
-        },
+    let examiner = Examiner {
+        judge: &judge,
+        method: Method::new(Rules::Exact, Dataset::General),
+        prompt: None,
     };
-    if let [Answer::Declined(reason)] = &judge.ask("Checking", &[question])?[..] {
-        bail!("the judge gave no answer. {reason}");
+    let claims = CLAIMS.map(|(claim, _)| claim.to_owned());
+    let verdicts = examiner.judge_claims(&[(TEXT, &claims)])?.concat();
+    for (ClaimVerdict { claim, judgement }, (_, is_supported)) in verdicts.iter().zip(CLAIMS) {
+        if let Some(reason) = judgement.failure() {
+            let reply: String = judgement.reply.chars().take(200).collect();
+            let quoted = if reply.trim().is_empty() {
+                String::new()
+            } else {
+                format!(" It said: {}", printable(&reply))
+            };
+            bail!("the judge gave no verdict. {reason}{quoted}");
+        }
+        if judgement.is_supported() != is_supported {
+            terminal::eprint(&format!(
+                "warning: it judges \"{claim}\" wrongly against \"{TEXT}\"\n"
+            ));
+        }
     }
     terminal::print(&format!(
         "{} answers\n",

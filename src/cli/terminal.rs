@@ -7,6 +7,7 @@ use anyhow::Context;
 use serde::Serialize;
 
 use super::render::{self, ERROR};
+use crate::scoring::judging::TooManyUnresolved;
 use crate::scoring::{Measures, Problem, TaskError, printable};
 
 const REJECTED: u8 = 1;
@@ -66,6 +67,13 @@ pub(crate) fn verdict(is_valid: bool) -> ExitCode {
     }
 }
 
+/// Scoring wraps a judge's error in one of input and output.
+fn is_unresolved(error: &anyhow::Error) -> bool {
+    error
+        .chain()
+        .any(|cause| cause.to_string().starts_with(TooManyUnresolved::START))
+}
+
 /// Reports an error that ended a command.
 pub(crate) fn fail(error: &anyhow::Error) -> ExitCode {
     let message = match error.downcast_ref::<TaskError>() {
@@ -76,6 +84,11 @@ pub(crate) fn fail(error: &anyhow::Error) -> ExitCode {
             } else {
                 "the task cannot be used".to_owned()
             }
+        }
+        None if is_unresolved(error) => {
+            format!(
+                "{error:#} Mend the judge, or give --accept-unresolved to score the run as it is."
+            )
         }
         None => format!("{error:#}"),
     };

@@ -256,6 +256,7 @@ fn play(cx: &Context) -> Result<()> {
         if let Work::Score {
             submission,
             version,
+            ..
         } = job.work
         {
             evaluation::run(&cx.app, &job, submission, version)?;

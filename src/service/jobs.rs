@@ -9,6 +9,7 @@ use super::{App, Context, Error, Paged, Paging, Result};
 use crate::domain::ids::{JobId, SubmissionId};
 use crate::domain::timestamp::Timestamp;
 use crate::scoring::JudgeError;
+use crate::scoring::judging::TooManyUnresolved;
 use crate::store::evaluations::EvaluationState;
 pub use crate::store::jobs::{Email, Job, LEASE, Queue, Work};
 use crate::store::jobs::{JobState, NewJob, Priority};
@@ -150,7 +151,14 @@ pub fn fail(app: &App, job: &Job, error: &anyhow::Error) -> anyhow::Result<()> {
                 db,
                 "Its worker was stopped. It will go on from where it was.",
             ),
-            (_, Some(JudgeError::OverBudget { .. } | JudgeError::Unusable(_))) => {
+            (
+                _,
+                Some(
+                    JudgeError::OverBudget { .. }
+                    | JudgeError::Unusable(_)
+                    | JudgeError::Unresolved(_),
+                ),
+            ) => {
                 db.pause_job(job.id, &message)?;
                 mark(db, &job.work, EvaluationState::Queued, &message)
             }
@@ -198,6 +206,7 @@ fn mark(db: &mut Db, work: &Work, state: EvaluationState, error: &str) -> anyhow
         Work::Score {
             submission,
             version,
+            ..
         } => db.set_evaluation_state(submission, version, state, error),
         _ => Ok(()),
     }
@@ -214,10 +223,17 @@ pub struct JobView {
     pub error: String,
     /// How far a running job is, in words.
     pub progress: String,
+    /// It is paused because the judge left too much unresolved, which an organizer may accept.
+    pub can_be_accepted: bool,
     pub created_at: Timestamp,
 }
 
+fn can_be_accepted(job: &Job) -> bool {
+    job.state == JobState::Paused && job.error.starts_with(TooManyUnresolved::START)
+}
+
 pub(super) fn view(job: Job) -> JobView {
+    let can_be_accepted = can_be_accepted(&job);
     let submission = job.work.submission();
     let description = match &job.work {
         Work::Score { submission, .. } => format!("Score submission {submission}"),
@@ -247,6 +263,7 @@ pub(super) fn view(job: Job) -> JobView {
         } else {
             String::new()
         },
+        can_be_accepted,
         created_at,
     }
 }
@@ -259,13 +276,45 @@ pub fn list(cx: &Context, competition: &str, paging: Paging) -> Result<Paged<Job
 }
 
 pub fn retry(cx: &Context, competition: &str, id: JobId) -> Result<()> {
-    cx.manage(competition, "job.retry", |db, access| {
+    restart(cx, competition, id, "job.retry", |_| Ok(()))
+}
+
+/// Has a run scored although the judge leaves more than a fifth of it unresolved.
+pub fn accept(cx: &Context, competition: &str, id: JobId) -> Result<()> {
+    restart(cx, competition, id, "job.accept", |job| {
+        match (can_be_accepted(job), &mut job.work) {
+            (
+                true,
+                Work::Score {
+                    accepts_unresolved, ..
+                },
+            ) => {
+                *accepts_unresolved = true;
+                Ok(())
+            }
+            _ => Err(Error::refused(
+                "not-unresolved",
+                "This job is not waiting because of unresolved verdicts.",
+            )),
+        }
+    })
+}
+
+fn restart(
+    cx: &Context,
+    competition: &str,
+    id: JobId,
+    action: &'static str,
+    change: impl FnOnce(&mut Job) -> Result<()>,
+) -> Result<()> {
+    cx.manage(competition, action, |db, access| {
         let own = db
             .job(id)?
             .filter(|job| job.competition_id == Some(access.competition.id));
-        let job = own
+        let mut job = own
             .filter(|job| matches!(job.state, JobState::Failed | JobState::Paused))
             .ok_or(Error::NotFound("failed or paused job"))?;
+        change(&mut job)?;
         // A new row, so that no worker's old claim can match the restarted count of attempts.
         db.delete_job(job.id)?;
         let again = NewJob {

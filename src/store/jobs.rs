@@ -57,6 +57,9 @@ pub enum Work {
     Score {
         submission: SubmissionId,
         version: VersionId,
+        /// An organizer wants its score, however many judgements have no verdict.
+        #[serde(default, skip_serializing_if = "std::ops::Not::not")]
+        accepts_unresolved: bool,
     },
     /// Rank ranges and groups for a phase's boards.
     Analyse {

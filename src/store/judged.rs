@@ -37,6 +37,11 @@ impl Db {
         Ok(answer)
     }
 
+    pub fn forget_judge_answer(&mut self, question: &str) -> Result<()> {
+        diesel::delete(judge_answers::table.find(question)).execute(self)?;
+        Ok(())
+    }
+
     pub fn verdicts(
         &mut self,
         submission: SubmissionId,

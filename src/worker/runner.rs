@@ -81,6 +81,7 @@ impl Runner {
             Work::Score {
                 submission,
                 version,
+                ..
             } => evaluation::run(&self.app, job, *submission, *version),
             Work::Analyse { phase } => analysing::run(&self.app, job, *phase),
             Work::Fingerprint { phase } => copies::run(&self.app, job, *phase),

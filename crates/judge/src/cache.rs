@@ -8,6 +8,9 @@ use std::sync::{Mutex, PoisonError};
 use goldboard_scoring::judging::{MemoryCache, VerdictCache};
 use serde::de::IgnoredAny;
 
+/// In place of an answer, it withdraws the one before.
+const FORGOTTEN: &str = "null";
+
 /// A line is a key, a space and an answer. Several processes can append to one file.
 pub struct FileCache {
     known: MemoryCache,
@@ -38,10 +41,12 @@ impl FileCache {
         }
         let known = MemoryCache::default();
         for line in String::from_utf8_lossy(&bytes).lines() {
-            if let Some((key, answer)) = line.split_once(' ')
-                && serde_json::from_str::<IgnoredAny>(answer).is_ok()
-            {
-                known.put(key, answer.to_owned())?;
+            match line.split_once(' ') {
+                Some((key, FORGOTTEN)) => known.forget(key)?,
+                Some((key, answer)) if serde_json::from_str::<IgnoredAny>(answer).is_ok() => {
+                    known.put(key, answer.to_owned())?;
+                }
+                _ => {}
             }
         }
         Ok(Self {
@@ -60,6 +65,11 @@ impl VerdictCache for FileCache {
         let mut file = self.file.lock().unwrap_or_else(PoisonError::into_inner);
         file.write_all(format!("{key} {answer}\n").as_bytes())?;
         self.known.put(key, answer)
+    }
+
+    fn forget(&self, key: &str) -> io::Result<()> {
+        self.put(key, FORGOTTEN.to_owned())?;
+        self.known.forget(key)
     }
 }
 

@@ -12,7 +12,7 @@ use reqwest::Url;
 use serde::Deserialize;
 
 use crate::Offered;
-use crate::chat::{ChatJudge, Endpoint, Key, Ollama, OpenAi, Protocol, Structure};
+use crate::chat::{ChatJudge, Crowding, Endpoint, Key, Ollama, OpenAi, Protocol, Structure};
 use crate::entailment::{Checkpoint, Entailment};
 use crate::http::is_loopback;
 
@@ -115,6 +115,12 @@ impl Entry {
         }
     }
 
+    /// With this limit on a reply, if one is given.
+    #[must_use]
+    pub fn max_tokens(self, max_tokens: Option<NonZeroU32>) -> Self {
+        Self { max_tokens, ..self }
+    }
+
     pub(super) fn open(self, folder: &Path) -> Result<Offered, String> {
         self.check_keys()?;
         if self.kind == Kind::Entailment {
@@ -123,11 +129,7 @@ impl Entry {
                 (None, Some(path)) => Checkpoint::Folder(folder.join(path)),
                 (model, None) => Checkpoint::on_hub(model, self.revision)?,
             };
-            return Ok(Offered {
-                judge: Arc::new(Entailment::new(checkpoint)?),
-                chat: None,
-                leaves_machine: false,
-            });
+            return Ok(Offered::Entailment(Arc::new(Entailment::new(checkpoint)?)));
         }
         let model = self.model.clone().ok_or("needs a model")?;
         let url = self.url()?;
@@ -152,6 +154,7 @@ impl Entry {
             concurrency: self
                 .concurrency
                 .map_or(usual_concurrency, NonZeroUsize::get),
+            crowding: Crowding::default(),
             url,
         };
         let protocol = self.protocol(&model, &endpoint.url);
@@ -161,10 +164,8 @@ impl Entry {
             .map_or(if is_reasoning { 16_000 } else { 2_000 }, NonZeroU32::get);
         let revision = self.revision.unwrap_or_default();
         let chat = ChatJudge::new(model, &revision, max_tokens, protocol, endpoint);
-        let chat = Arc::new(chat.kept_local(show_path));
-        Ok(Offered {
-            judge: chat.clone(),
-            chat: Some(chat),
+        Ok(Offered::Chat {
+            judge: Arc::new(chat.kept_local(show_path)),
             leaves_machine,
         })
     }

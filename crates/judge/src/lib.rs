@@ -18,7 +18,7 @@ use std::sync::Arc;
 
 pub use cache::FileCache;
 pub use config::Entry;
-use goldboard_scoring::judging::{DEFAULT_JUDGE, Judge, JudgeKind, JudgeSource};
+use goldboard_scoring::judging::{DEFAULT_JUDGE, Identity, Judge, JudgeKind, JudgeSource};
 use goldboard_scoring::{JudgeError, Judging, printable};
 use serde::Serialize;
 
@@ -29,11 +29,12 @@ use serde::Serialize;
 pub struct Judges(BTreeMap<String, Offered>);
 
 #[derive(Clone)]
-struct Offered {
-    judge: Arc<dyn Judge>,
-    /// The same judge, if it is behind HTTP.
-    chat: Option<Arc<chat::ChatJudge>>,
-    leaves_machine: bool,
+enum Offered {
+    Entailment(Arc<entailment::Entailment>),
+    Chat {
+        judge: Arc<chat::ChatJudge>,
+        leaves_machine: bool,
+    },
 }
 
 /// What an organizer may know of a judge.
@@ -76,8 +77,18 @@ impl Judges {
 
     /// Refuses a judge that is said to be on this machine, and that its server relays to another.
     pub fn confirm_place(&self, name: &str) -> Result<(), JudgeError> {
-        let chat = self.0.get(name).and_then(|offered| offered.chat.as_ref());
-        chat.and_then(|chat| chat.known_relay()).map_or(Ok(()), Err)
+        match self.0.get(name) {
+            Some(Offered::Chat { judge, .. }) => judge.known_relay().map_or(Ok(()), Err),
+            _ => Ok(()),
+        }
+    }
+
+    /// What a judge is now, if it is the model that an earlier version read in another way.
+    pub fn successor(&self, name: &str, earlier: &Identity) -> Option<Identity> {
+        match self.0.get(name)? {
+            Offered::Entailment(judge) => judge.succeeding(earlier),
+            Offered::Chat { .. } => None,
+        }
     }
 
     /// [`Self::list`], after asking each local Ollama where its model runs.
@@ -91,11 +102,20 @@ impl Judges {
 
     /// Sorted by name.
     pub fn list(&self) -> Vec<JudgeInfo> {
-        let info = |(name, offered): (&String, &Offered)| JudgeInfo {
-            name: name.clone(),
-            model: offered.judge.identity().model.clone(),
-            kind: offered.judge.identity().kind,
-            leaves_machine: offered.leaves_machine,
+        let info = |(name, offered): (&String, &Offered)| {
+            let (model, kind, leaves_machine) = match offered {
+                Offered::Entailment(judge) => (judge.model(), JudgeKind::Entailment, false),
+                Offered::Chat {
+                    judge,
+                    leaves_machine,
+                } => (&*judge.identity().model, JudgeKind::Chat, *leaves_machine),
+            };
+            JudgeInfo {
+                name: name.clone(),
+                model: model.to_owned(),
+                kind,
+                leaves_machine,
+            }
         };
         self.0.iter().map(info).collect()
     }
@@ -103,11 +123,7 @@ impl Judges {
 
 impl Default for Judges {
     fn default() -> Self {
-        let embedded = Offered {
-            judge: Arc::new(entailment::Entailment::default()),
-            chat: None,
-            leaves_machine: false,
-        };
+        let embedded = Offered::Entailment(Arc::default());
         Self([(DEFAULT_JUDGE.to_owned(), embedded)].into())
     }
 }
@@ -121,7 +137,10 @@ impl JudgeSource for Judges {
                 names.join(", ")
             )))
         })?;
-        Ok(offered.judge.clone())
+        match offered {
+            Offered::Entailment(judge) => Ok(judge.pinned()?),
+            Offered::Chat { judge, .. } => Ok(judge.clone()),
+        }
     }
 }
 

@@ -1,5 +1,6 @@
 //! `goldboard doclens`: the steps of the original, with its flags.
 
+mod evaluator;
 mod generate;
 mod steps;
 
@@ -12,11 +13,13 @@ use anyhow::{Context, ensure};
 use clap::builder::{PossibleValuesParser, TypedValueParser};
 use clap::{Subcommand, ValueEnum};
 
+use self::evaluator::Evaluator;
 use super::judge_args::{JudgeArgs, TaskJudgeArgs};
 use super::terminal;
 use crate::cli::doclens::steps::{Aggregation, Direction, Done, EvalModel, Steps};
 use crate::judge::Judges;
 use crate::scoring::judging::DEFAULT_JUDGE;
+use crate::scoring::kinds::doclens::claims::Splitting;
 use crate::scoring::kinds::doclens::{Dataset, Method, Split};
 use crate::scoring::{Limits, Rules, Task, TaskSpec, printable};
 
@@ -136,9 +139,13 @@ struct StepArgs {
         aliases = ["use_persection_claims", "get_persection_score"])]
     sections: Option<bool>,
 
-    /// The judge, by name
-    #[arg(long, value_name = "NAME", default_value = DEFAULT_JUDGE)]
-    judge: String,
+    #[command(flatten)]
+    evaluator: Evaluator,
+
+    /// What an entailment judge takes as claims
+    #[arg(long, alias = "claim-judge", value_name = "HOW", default_value = "facts",
+        value_parser = PossibleValuesParser::new(["facts", "sentences"]).try_map(|name| Splitting::named(&name).ok_or("unknown")))]
+    claim_judge: Splitting,
 
     /// A prompt file of the original's, in place of the built-in prompt
     #[arg(long, value_name = "FILE")]
@@ -199,6 +206,7 @@ fn take(step: Step, done: &mut Done) -> anyhow::Result<()> {
                 method: Method::new(Rules::Official, Dataset::Acibench),
                 judging: &Judges::default().judging(),
                 judge: DEFAULT_JUDGE,
+                splitting: Splitting::Facts,
                 data_file: None,
                 prompt_file: None,
                 eval_model: None,
@@ -295,14 +303,20 @@ impl StepArgs {
     fn with_steps(&self, take: impl FnOnce(Steps<'_>) -> anyhow::Result<()>) -> anyhow::Result<()> {
         let mut method = self.method.method();
         method.sections = self.sections.unwrap_or(method.sections);
+        let mut judges = self.terms.file.load()?;
+        let judge =
+            (self.evaluator).choose(&mut judges, self.eval_model, self.prompt_file.is_some())?;
+        let judging = self.terms.judging(&judges, &[&judge])?;
+        // The original's scripts name a prompt file for TRUE too, which does not read it.
+        let has_no_prompt =
+            self.eval_model == Some(EvalModel::True) && !judging.judge(&judge)?.is_chat();
         take(Steps {
             method,
-            judging: &self
-                .terms
-                .judging(&self.terms.file.load()?, &[&self.judge])?,
-            judge: &self.judge,
+            judging: &judging,
+            judge: &judge,
+            splitting: self.claim_judge,
             data_file: self.eval_file.as_deref(),
-            prompt_file: self.prompt_file.as_deref(),
+            prompt_file: self.prompt_file.as_deref().filter(|_| !has_no_prompt),
             eval_model: self.eval_model,
         })
     }

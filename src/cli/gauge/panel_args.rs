@@ -154,6 +154,7 @@ impl PanelArgs {
             merger: self.merge_model.clone(),
             method,
             template: self.template.as_deref().map(read_text).transpose()?,
+            has_system_message: method == Method::Ensemble && self.template.is_none(),
             decoding: config.decoding(method, self.retry),
         };
         let warning = (panel.check()).context("the models or the template cannot be used")?;

@@ -59,12 +59,12 @@ fn renewed(
 ) -> Result<Option<Material>> {
     let old = &version.material;
     // By the models that it was loaded with: a change of model is for an organizer to make.
-    let judging = Judging::replaying(
-        &old.judged
-            .as_ref()
-            .map(|it| it.judges.clone())
-            .unwrap_or_default(),
-    );
+    let mut judged = old.judged.clone();
+    for judged in judged.iter_mut() {
+        (judged.judges).renew(|name, earlier| cx.app.config.judges.successor(name, earlier));
+    }
+    let judges = judged.as_ref().map(|it| it.judges.clone());
+    let judging = Judging::replaying(&judges.unwrap_or_default());
     let signature = old
         .settings
         .judged_signature(&judging)
@@ -74,12 +74,14 @@ fn renewed(
     } else if !old.has_gold() {
         return Ok(Some(Material {
             signature,
+            judged,
             ..old.clone()
         }));
     }
     let task = task_or_report(cx, competition, &set.slug, version)?;
     Ok(task.map(|task| Material {
         signature,
+        judged,
         summary: task.summary(),
         unreadable: None,
         ..old.clone()

@@ -32,6 +32,13 @@ impl VerdictCache for StoredAnswers {
             .write(|db| db.keep_judge_answer(key, answer))
             .map_err(as_io)
     }
+
+    fn forget(&self, key: &str) -> io::Result<()> {
+        self.0
+            .store
+            .write(|db| db.forget_judge_answer(key))
+            .map_err(as_io)
+    }
 }
 
 /// An outage must still be recognised as one.

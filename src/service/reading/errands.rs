@@ -20,7 +20,8 @@ use crate::domain::ids::SubmissionId;
 use crate::domain::split::Documents;
 use crate::domain::uncertainty::{Firmness, Uncertainty};
 use crate::programs::Output;
-use crate::scoring::judging::Identity;
+use crate::scoring::JudgeError;
+use crate::scoring::judging::{Identity, TooManyUnresolved};
 use crate::scoring::{
     Code, Comparison, FileRole, ListedRuns, Measures, Outcomes, Problem, ReadOptions, Released,
     Scoring, Source, Task, extract_run, human_bytes, list_runs, thousands,
@@ -49,6 +50,7 @@ impl Errand for Validate {
 
 #[derive(Serialize, Deserialize)]
 pub enum Ending {
+    Unresolved(TooManyUnresolved),
     /// With the signature.
     Scored(String, Scored),
     Rejected,
@@ -63,6 +65,7 @@ pub struct Score {
     pub public: Option<Documents>,
     /// By the names that the task gives them.
     pub judges: BTreeMap<String, Identity>,
+    pub accepts_unresolved: bool,
 }
 
 impl Errand for Score {
@@ -72,9 +75,15 @@ impl Errand for Score {
 
     fn run(self, desk: &Desk) -> Result<Self::Output> {
         let (run, options) = desk.run()?;
-        let judging = judging_through(desk.line.clone(), self.judges);
+        let judging = judging_through(desk.line.clone(), self.judges)
+            .accept_unresolved(self.accepts_unresolved);
         let task = desk.task()?.clone().judged_by(&judging)?;
-        let (scoring, verdicts) = task.judge(&run, &options)?;
+        let (scoring, verdicts) = match task.judge(&run, &options) {
+            Err(JudgeError::Unresolved(too_many)) => {
+                return Ok((Ending::Unresolved(too_many), None));
+            }
+            judged => judged?,
+        };
         let output = desk.runner.as_ref().map(|it| it.take_output());
         let report = match scoring {
             Scoring::Scored(report) => report,

@@ -17,7 +17,8 @@ use crate::sync::lock;
 #[derive(Serialize, Deserialize)]
 struct Round {
     judge: String,
-    step: String,
+    /// None where the questions are not put, but their answers are forgotten.
+    step: Option<String>,
     /// Many questions have the same one.
     premises: IndexSet<Arc<str>>,
     questions: Vec<Asked>,
@@ -68,6 +69,18 @@ impl Judge for Remote {
     }
 
     fn answer(&self, questions: &[&Question], listener: &dyn Listener) -> Result<(), JudgeError> {
+        let step = lock(&self.site.step).to_string();
+        let mut answers = self.send(Some(step), questions)?.into_iter().enumerate();
+        answers.try_for_each(|(position, answer)| listener.answered(position, answer))
+    }
+
+    fn forget(&self, questions: &[&Question]) -> Result<(), JudgeError> {
+        Ok(self.send(None, questions).map(drop)?)
+    }
+}
+
+impl Remote {
+    fn send(&self, step: Option<String>, questions: &[&Question]) -> io::Result<Vec<Answer>> {
         let mut premises = IndexSet::new();
         let questions = Vec::from_iter(questions.iter().map(|question| match question {
             Question::Entails { premise, claim } => Asked::Entails {
@@ -78,16 +91,12 @@ impl Judge for Remote {
         }));
         let round = Round {
             judge: self.name.clone(),
-            step: lock(&self.site.step).to_string(),
+            step,
             premises,
             questions,
         };
-        let exchange = || -> io::Result<Vec<Answer>> {
-            let reply = self.site.line.ask(&serde_json::to_vec(&round)?)?;
-            Ok(serde_json::from_slice(&reply)?)
-        };
-        let mut answers = exchange()?.into_iter().enumerate();
-        answers.try_for_each(|(position, answer)| listener.answered(position, answer))
+        let reply = self.site.line.ask(&serde_json::to_vec(&round)?)?;
+        Ok(serde_json::from_slice(&reply)?)
     }
 }
 
@@ -101,7 +110,13 @@ pub(super) fn answer(judging: &Judging, round: &[u8]) -> Result<Vec<u8>, JudgeEr
         },
         Asked::Chat(chat) => Question::Chat(chat),
     }));
-    let answers = (judging.judge(&round.judge)?).ask(kept(round.step), &questions)?;
+    let judge = judging.judge(&round.judge)?;
+    let answers = match round.step {
+        Some(step) => judge.ask(kept(step), &questions)?,
+        None => judge
+            .forget(&Vec::from_iter(&questions))
+            .map(|()| Vec::new())?,
+    };
     Ok(serde_json::to_vec(&answers).map_err(io::Error::from)?)
 }
 

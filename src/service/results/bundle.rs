@@ -161,7 +161,8 @@ pub(super) fn verdicts(
         return Ok(None);
     };
     for run in &results.runs {
-        all.merge(
+        all.add_run(
+            &run.submission.to_string(),
             db.recording(run.submission, version.id)?
                 .context("a judged run has no verdicts")?,
         );

@@ -20,7 +20,7 @@ use crate::domain::disclosure::{Scores, Visibility};
 use crate::domain::ids::SubmissionId;
 use crate::domain::results::{Results, ScoredRun};
 use crate::scoring::{
-    JudgeError, Judging, Limits, ReadOptions, Sandbox, Scoring, Source, Task, TaskSpec,
+    JudgeError, Judging, Limits, ReadOptions, Recording, Sandbox, Scoring, Source, Task, TaskSpec,
 };
 use crate::service::transfer::archive;
 
@@ -60,6 +60,7 @@ pub fn verify(
     let mut check = Check {
         files: BTreeMap::new(),
         withheld: Vec::new(),
+        verdicts: Recording::default(),
         found: Verification::default(),
     };
     if !bundle.is_dir() {
@@ -122,6 +123,7 @@ struct Check {
     /// What is really there, by path in the bundle. Paths that its documents name are only looked up here.
     files: BTreeMap<String, (PathBuf, String)>,
     withheld: Vec<SubmissionId>,
+    verdicts: Recording,
     found: Verification,
 }
 
@@ -205,10 +207,18 @@ impl Check {
         let name = [VERDICTS, SHARED_VERDICTS]
             .into_iter()
             .find(|name| self.files.contains_key(*name));
-        let verdicts = name.and_then(|name| self.document(name));
-        let judging = Judging::replaying(&verdicts.unwrap_or_default());
+        self.verdicts = name
+            .and_then(|name| self.document(name))
+            .unwrap_or_default();
+        let judging = Judging::replaying(&self.verdicts);
         let signed = || {
-            let spec = TaskSpec::from_folder(&root.join(TASK))?;
+            let mut spec = TaskSpec::from_folder(&root.join(TASK))?;
+            // Sentences were the default when version 0.1.0 sealed its bundles.
+            if stated.is_some_and(|it| it.contains("|claims:sentences|"))
+                && spec.settings.option("claim_judge").is_none()
+            {
+                spec.settings.set("claim_judge", "sentences");
+            }
             anyhow::Ok((spec.settings.judged_signature(&judging)?, spec))
         };
         let (signature, spec) = signed()
@@ -323,7 +333,14 @@ impl Check {
             return Ok(Some(run.scores.clone()));
         }
         let options = ReadOptions::new(*limits).parts(receipt.parts);
-        let scoring = match task.judge(&Source::new(path), &options) {
+        let own = self.verdicts.of_run(&run.submission.to_string());
+        let own = own.map(|own| task.clone().judged_by(&Judging::replaying(&own)));
+        let own = own.transpose().map_err(anyhow::Error::from)?;
+        let scoring = match own
+            .as_ref()
+            .unwrap_or(task)
+            .judge(&Source::new(path), &options)
+        {
             Ok((scoring, _)) => scoring,
             Err(JudgeError::Io(error)) => return Err(error.into()),
             Err(_) => {

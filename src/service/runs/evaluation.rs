@@ -47,6 +47,7 @@ pub(in crate::service) fn queue(
         work: &Work::Score {
             submission,
             version: version.id,
+            accepts_unresolved: false,
         },
         queue,
         priority: waiting.map_or(Priority::Bulk, |_| Priority::Now),
@@ -183,6 +184,13 @@ fn score(
     let errand = Score {
         public: (phase.settings.private_percent > 0).then(|| competition.public_documents(phase)),
         judges: judges_of(version, &judging).map_err(anyhow::Error::from)?,
+        accepts_unresolved: matches!(
+            job.work,
+            Work::Score {
+                accepts_unresolved: true,
+                ..
+            }
+        ),
     };
     let expected = &version.material.signature;
     let (ending, output) = app.read_runs(reading.clone(), &errand)?;
@@ -193,6 +201,9 @@ fn score(
             return Err(reason.into());
         }
         Ending::Scored(_, scored) => Outcome::Scored(scored.resting_on(&judging.recording())?),
+        Ending::Unresolved(too_many) => {
+            return Err(anyhow::Error::from(JudgeError::from(too_many)).into());
+        }
         Ending::ProgramFailed(reason) => Outcome::ProgramFailed(reason.replace('\0', "")),
         Ending::Rejected => {
             // The team is told the reason, so it must come from the validator, which has no gold.

@@ -205,12 +205,17 @@ pub fn show(cx: &Context, id: SubmissionId) -> Result<SubmissionView> {
             view.may.edit |= consent::is_organizers_team(db, &access, view.team_id)?;
         }
         if let Some(version) = version.filter(|_| view.judged && view.status == Status::Running) {
-            let work = Work::Score {
-                submission: id,
-                version: version.id,
-            };
-            let job = db.jobs_with(Queue::Judging, &work)?.pop();
-            view.progress = job
+            let mut jobs = Vec::new();
+            for accepts_unresolved in [false, true] {
+                let work = Work::Score {
+                    submission: id,
+                    version: version.id,
+                    accepts_unresolved,
+                };
+                jobs.extend(db.jobs_with(Queue::Judging, &work)?);
+            }
+            view.progress = jobs
+                .pop()
                 .map(|job| job.progress)
                 .filter(|words| !words.is_empty());
         }

@@ -172,6 +172,12 @@ pub fn operations() -> Vec<Op> {
             "Retry a failed job (organizers)",
             |r| jobs::retry(&r.cx, r.competition(), r.id()?),
         ),
+        Op::act(
+            Method::POST,
+            &format!("{C}/jobs/{{id}}/accept"),
+            "Score a run although its judge leaves more than a fifth unresolved (organizers)",
+            |r| jobs::accept(&r.cx, r.competition(), r.id()?),
+        ),
         Op::list(
             &format!("{C}/audit"),
             "The audit log, newest first (organizers)",

@@ -27,7 +27,7 @@ fn failing_once(failure: impl Fn() -> Reply + Send + Sync + 'static) -> Mock {
     })
 }
 
-fn many_sentences(desk: &Desk, count: usize) {
+pub fn many_sentences(desk: &Desk, count: usize) {
     let output: String = (0..count)
         .map(|number| format!("Fact {number} [0]. "))
         .collect();
@@ -181,11 +181,9 @@ fn a_reply_that_is_cut_off_is_retried_and_then_unresolved() {
     // Even where it happens to be whole.
     let mock = Mock::new(|request| Reply::completion(&literal_reply(request), "length"));
     let desk = Desk::with_task(&mock.as_judge());
-    for _ in 0..2 {
-        let measures = desk.score();
-        assert_eq!(counts(&measures["citation_recall"]), [0, 1]);
-        assert_eq!(counts(&measures["unresolved"]), [1, 1]);
-    }
+    let measures = desk.score_despite_failures();
+    assert_eq!(counts(&measures["citation_recall"]), [0, 1]);
+    assert_eq!(counts(&measures["unresolved"]), [1, 1]);
     assert_eq!(
         desk.verdict()["explanation"],
         "The judge's reply was cut off."
@@ -202,11 +200,13 @@ fn a_reply_that_is_cut_off_is_retried_and_then_unresolved() {
 fn filtered_and_overlong_prompts_are_unresolved() {
     for (code, calls, reason) in [
         ("content_filter", 1, "filter"),
+        ("invalid_prompt", 1, "filter"),
         ("context_length_exceeded", 3, "too long"),
+        ("exceed_context_size_error", 3, "too long"),
     ] {
         let mock = Mock::new(move |_| Reply::error(400, code, ""));
         let desk = Desk::with_task(&mock.as_judge());
-        assert_eq!(counts(&desk.score()["unresolved"]), [1, 1]);
+        assert_eq!(counts(&desk.score_despite_failures()["unresolved"]), [1, 1]);
         assert!(
             desk.verdict()["explanation"]
                 .as_str()

@@ -184,7 +184,7 @@ fn a_single_judge_is_asked_again_through_either_protocol_and_its_first_reply_is_
             &json!({"aspect_name": "wit", "aspect_definition": "Witty."}),
         );
         let flags = format!(
-            "--data data.json --aspect-config aspect.json --config config.json --model {model}"
+            "--data data.json --aspect-config aspect.json --config config.json --model {model} --accept-unresolved"
         );
         done(gauge(&desk, &mock, &flags));
         assert_eq!(chats(&mock).len(), 2);
@@ -195,10 +195,10 @@ fn a_single_judge_is_asked_again_through_either_protocol_and_its_first_reply_is_
             json!([85.0, null, "Attempt 42"])
         );
         let chats = chats(&mock);
-        let sampling = chats[2].body.pointer(place).unwrap();
+        let sampling = chats[4].body.pointer(place).unwrap();
         assert_eq!(
             json!([chats.len(), sampling["temperature"], sampling["top_p"]]),
-            json!([7, 0.1, 0.95])
+            json!([9, 0.1, 0.95])
         );
         assert_eq!(chats[0].body["messages"].as_array().unwrap().len(), 1);
     }
@@ -211,7 +211,7 @@ fn distillation_trains_on_the_prompt_that_the_single_judge_gets() {
     done(gauge(
         &desk,
         &mock,
-        &format!("{FLUENCY} --model m0 --model m1 --model m2"),
+        &format!("{FLUENCY} --model m0 --model m1 --model m2 --accept-unresolved"),
     ));
     desk.write(
         "config.json",
@@ -258,7 +258,7 @@ fn distillation_trains_on_the_prompt_that_the_single_judge_gets() {
     done(gauge(
         &desk,
         &mock,
-        &format!("{FLUENCY} --model m0 --single"),
+        &format!("{FLUENCY} --model m0 --single --accept-unresolved"),
     ));
     let chat = desk.read("set/train_ensemble.jsonl");
     assert_eq!(
@@ -302,5 +302,49 @@ fn a_meta_evaluation_reports_what_the_preset_does_and_plots_it() {
         renamed.stdout.contains("fluency  0.8000"),
         "{}",
         renamed.stdout
+    );
+}
+
+#[test]
+fn a_users_template_is_sent_alone_and_a_reasoning_judge_has_room_to_think() {
+    let mock = speaking(|request| match request.last_message() {
+        "Rate it." => "Overall score: Good".to_owned(),
+        _ => "Overall score: 80".to_owned(),
+    });
+    let desk = desk(&mock, &["Fine."]);
+    desk.write(
+        "judges.toml",
+        &format!("[test]\n{}reasoning = true", mock.as_judge()),
+    );
+    desk.write("own.jinja", "Rate it.");
+    done(gauge(
+        &desk,
+        &mock,
+        &format!("{FLUENCY} --model m0 --template own.jinja"),
+    ));
+    done(gauge(
+        &desk,
+        &mock,
+        &format!("{FLUENCY} --model test --single"),
+    ));
+    let chats = chats(&mock);
+    assert_eq!(
+        chats[0].body["messages"],
+        json!([{"role": "user", "content": "Rate it."}])
+    );
+    assert_eq!(chats[1].body["max_completion_tokens"], 16_000);
+}
+
+#[test]
+fn distillation_names_a_git_lfs_pointer() {
+    let desk = Desk::new("");
+    desk.write(
+        "train.json",
+        "version https://git-lfs.github.com/spec/v1\noid sha256:00\nsize 9\n",
+    );
+    let error = desk.fail("gauge distill --dataset train.json --output-dir set");
+    assert!(
+        error.contains("train.json is a Git LFS pointer. Fetch the real file"),
+        "{error}"
     );
 }

@@ -28,6 +28,11 @@ fn hub(served: &'static str) -> Mock {
     let tag = hex::encode(Sha256::digest(CONTENT));
     Mock::new(move |request| match &*request.path {
         "/bytes" => Reply::new(200, "", served),
+        path if path.starts_with("/old/") => Reply::new(
+            307,
+            &format!("location: {}\r\n", path.replace("/old/", "/some/")),
+            "",
+        ),
         _ => Reply::new(
             302,
             &format!("location: /bytes\r\nx-repo-commit: {COMMIT}\r\nx-linked-etag: \"{tag}\"\r\n"),
@@ -58,9 +63,38 @@ fn files_are_checked_and_kept_where_other_clients_find_them() {
         whole.requests()[0].path,
         format!("/some/model/resolve/{COMMIT}/config.json")
     );
+    #[cfg(unix)]
+    {
+        let permissions = |path| fs::metadata(path).unwrap().permissions();
+        assert_eq!(
+            permissions(snapshot.join("model.safetensors")),
+            permissions(root.join("refs/main"))
+        );
+    }
     assert_eq!(fs::read_to_string(root.join("refs/main")).unwrap(), COMMIT);
     assert_eq!(
         fs::read_to_string(snapshot.join("model.safetensors")).unwrap(),
         CONTENT
+    );
+}
+
+#[test]
+fn a_renamed_model_is_followed_and_its_signature_names_the_commit() {
+    let desk = Desk::with_task("kind = 'entailment'\nmodel = 'old/model'");
+    let hub = hub(CONTENT);
+    assert!(check(&desk, &hub, "0").contains("it is not a DeBERTa-v3 model"));
+    // A run with no citations needs no verdict.
+    desk.write("run.json", r#"[{"example_id": 1, "output": "It hurts."}]"#);
+    let mut score = desk.command("score . run.json --json");
+    let report = output_of(
+        score
+            .env("HF_HUB_CACHE", desk.path("home/hub"))
+            .env("HF_HUB_OFFLINE", "1"),
+    )
+    .json();
+    let signature = report["signature"].as_str().unwrap();
+    assert!(
+        signature.contains(&format!("|judge:old/model:{}@", &COMMIT[..12])),
+        "{signature}"
     );
 }

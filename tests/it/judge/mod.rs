@@ -4,9 +4,11 @@ mod chat;
 mod config;
 pub mod gauge;
 mod hub;
+mod llama_cpp;
 pub mod mock;
 mod model;
 pub mod ollama;
+mod providers;
 mod steps;
 
 use std::fs;
@@ -100,6 +102,14 @@ impl Desk {
     #[track_caller]
     fn score(&self) -> Value {
         self.run("score . run.json --json --verdicts verdicts.json")
+            .json()["measures"]
+            .take()
+    }
+
+    /// The same, where the judge fails so often that there is no score unless one is asked for.
+    #[track_caller]
+    fn score_despite_failures(&self) -> Value {
+        self.run("score . run.json --json --verdicts verdicts.json --accept-unresolved")
             .json()["measures"]
             .take()
     }

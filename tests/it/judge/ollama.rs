@@ -61,6 +61,14 @@ impl Ollama {
         );
     }
 
+    /// The model as Ollama converted it, which llama.cpp reads too.
+    pub fn gguf(&self) -> std::path::PathBuf {
+        let blobs = std::fs::read_dir(self.home.path("models/blobs")).unwrap();
+        let paths = blobs.map(|blob| blob.unwrap().path());
+        let is_gguf = |path: &std::path::PathBuf| std::fs::read(path).unwrap().starts_with(b"GGUF");
+        paths.into_iter().find(is_gguf).expect("a converted model")
+    }
+
     fn command(address: &str, home: &Desk) -> Command {
         let mut command = Command::new("ollama");
         command.current_dir(home.path("")).stdout(Stdio::null());
@@ -126,7 +134,7 @@ fn a_real_ollama_judges_through_both_protocols_and_cuts_nothing_unnoticed() {
 
     let long = json!([{"example_id": 1, "input": format!("[0] {}", "It hurts. ".repeat(1000))}]);
     desk.task("", &long);
-    assert_eq!(counts(&desk.score()["unresolved"]), [1, 1]);
+    assert_eq!(counts(&desk.score_despite_failures()["unresolved"]), [1, 1]);
     assert!(
         desk.verdict()["explanation"]
             .as_str()

@@ -408,3 +408,65 @@ fn prepare_writes_the_gold_with_its_claims() {
         json!(["Rest it."])
     );
 }
+
+#[test]
+fn the_originals_scripts_need_only_the_programs_name_changed() {
+    let mock = Mock::new(|request| {
+        let content = match request.body["messages"][0]["content"].as_str() {
+            None => return Reply::new(200, "", "{}"),
+            Some("extract") => "Claim 1: One.\nClaim 2: Two.".to_owned(),
+            Some("claims") => claims(&[1, 0]).to_string(),
+            Some(_) => "prediction: 1".to_owned(),
+        };
+        match &*request.path {
+            "/api/chat" => Reply::new(
+                200,
+                "",
+                &json!({"message": {"content": content}, "done_reason": "stop"}),
+            ),
+            _ => Reply::completion(&content, "stop"),
+        }
+    });
+    let desk = Desk::new(&mock.as_judge());
+    notes(&desk);
+    for name in ["extract", "claims"] {
+        desk.write(
+            name,
+            &json!([{"role": "system", "content": name}, {"role": "user", "content": ""}]),
+        );
+    }
+    desk.write(
+        "lines",
+        &json!([{"role": "user", "content": "__TEXT__ => __CLAIM__"}]),
+    );
+    for step in [
+        "extract-claims --eval_file gold.json --result_file r.json --mode reference_claims --prompt_file extract --azure",
+        "judge-claims --result_file r.claim_min1max30.json --mode claim_recall --prompt_file claims --azure --max_new_tokens 900",
+        "judge-claims --result_file r.claim_min1max30.json --mode claim_recall --prompt_file lines --eval_model Mistral --cache_dir models",
+    ] {
+        let mut command = desk.command(&format!("doclens {step}"));
+        command
+            .env("OPENAI_API_BASE", &mock.url)
+            .env("OPENAI_API_KEY", "key")
+            .env("OLLAMA_HOST", &mock.url);
+        let output = crate::cli::output_of(&mut command);
+        assert_eq!(output.status, 0, "{}", output.stderr);
+    }
+    let requests = mock.requests();
+    let judging = requests
+        .iter()
+        .find(|it| it.body["messages"][0]["content"] == "claims")
+        .unwrap();
+    assert!(
+        judging
+            .path
+            .starts_with("/openai/deployments/gpt-4-1106-preview/")
+    );
+    assert_eq!(judging.body["max_tokens"], 900);
+    for (model, recall) in [("GPT", 0.5), ("Mistral", 1.0)] {
+        let scores = desk.run(&format!(
+            "doclens aggregate --result_file r.json --eval_claim_recall --eval_model {model}"
+        ));
+        assert_eq!(scores.json()["claim_recall"]["total"], recall);
+    }
+}

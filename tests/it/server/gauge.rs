@@ -67,13 +67,31 @@ fn meta_eval() {
 fn openlgauge() {
     let mock = graders();
     let runs = folder(&[
-        ("better", &outputs(&["grades 54", "grades 44", "grades 50"])),
-        ("worse", &outputs(&["grades 12", "grades 33", "grades 00"])),
+        (
+            "better",
+            &outputs(&[
+                "grades 54",
+                "grades 44",
+                "grades 50",
+                "grades 55",
+                "grades 45",
+            ]),
+        ),
+        (
+            "worse",
+            &outputs(&[
+                "grades 12",
+                "grades 33",
+                "grades 00",
+                "grades 21",
+                "grades 22",
+            ]),
+        ),
     ]);
     let runs = ["better", "worse"].map(|name| runs.path().join(name));
     play_on_site(
         site_with(&two_models(&mock)),
-        task(ENSEMBLE, 3).path(),
+        task(ENSEMBLE, 5).path(),
         runs,
     );
 }

@@ -352,3 +352,61 @@ fn a_slow_judge_shows_its_progress_holds_up_no_other_run_and_survives_a_crash() 
         .unwrap();
     assert_eq!(it.team.settled(resumed)["value"], rounded(6.0 / 7.0));
 }
+
+#[test]
+fn a_run_that_the_judge_fails_on_waits_until_an_organizer_retries_or_accepts_it() {
+    let is_broken = Arc::new(AtomicBool::new(false));
+    let seen = Arc::clone(&is_broken);
+    let mock = Mock::new(move |request| {
+        match seen.load(Ordering::SeqCst) && request.last_message().contains("\"claims\"") {
+            true => Reply::completion("", "stop"),
+            false => Reply::completion(&literal_reply(request), "stop"),
+        }
+    });
+    let it = set_up(&mock, "", "").put_to_use();
+    is_broken.store(true, Ordering::SeqCst);
+    let teams = [it.team.clone(), it.site.team("b")];
+    for team in &teams {
+        team.submit(outputs()).expect(201);
+    }
+    let jobs = eventually("two paused jobs", || {
+        let jobs = it.admin.read(&format!("{C}/jobs"))["items"].take();
+        let paused = jobs
+            .as_array()?
+            .iter()
+            .filter(|job| job["can_be_accepted"] == true);
+        <[Value; 2]>::try_from(Vec::from_iter(paused.cloned())).ok()
+    });
+    assert!(
+        jobs[0]["error"]
+            .as_str()
+            .unwrap()
+            .contains("The judge's reply was empty.")
+    );
+    let admin = it.admin.clone().signed_in();
+    assert!(
+        admin
+            .get("/c/c/manage")
+            .select("td button")
+            .contains(&"Accept".to_owned())
+    );
+    let job_of = |run: u64| jobs.iter().find(|job| job["submission"] == run).unwrap();
+
+    admin
+        .form(&format!("/c/c/manage/jobs/{}/accept", job_of(1)["id"]), &[])
+        .expect(303);
+    let accepted = it.admin.settled(&json!({"id": 1}));
+    assert_eq!(accepted["value"], 0.0);
+    is_broken.store(false, Ordering::SeqCst);
+    it.retry(job_of(2));
+    assert_eq!(
+        it.admin.settled(&json!({"id": 2}))["measures"]["unresolved"]["value"],
+        0.0
+    );
+
+    // The two runs asked the same questions, and got different answers.
+    publish(&it.admin, "total");
+    let bundle = it.admin.get(&format!("{P}/editions/1/bundle")).bytes;
+    let (status, said) = super::results::verify(&it.site, &bundle, &[]);
+    assert_eq!(status, 0, "{said}");
+}

@@ -1,6 +1,8 @@
 //! Calls a model's server, and tries again where that can help.
 
 use std::io::Read;
+use std::sync::atomic::{AtomicBool, Ordering};
+use std::sync::{Mutex, PoisonError};
 use std::time::{Duration, Instant};
 
 use goldboard_scoring::{JudgeError, printable};
@@ -47,6 +49,14 @@ pub(crate) struct Endpoint {
     pub timeout: Duration,
     pub retries: u32,
     pub concurrency: usize,
+    pub crowding: Crowding,
+}
+
+/// Requests go one at a time once the server has said that they do not fit its memory together.
+#[derive(Default)]
+pub(crate) struct Crowding {
+    was_seen: AtomicBool,
+    turn: Mutex<()>,
 }
 
 type CarryOn<'a> = &'a (dyn Fn() -> Result<(), JudgeError> + Sync);
@@ -57,6 +67,8 @@ pub(crate) struct Caller<'a> {
     carry_on: CarryOn<'a>,
     timeout: Duration,
     retries: u32,
+    /// It waits for no turn.
+    is_hasty: bool,
 }
 
 /// The server's word that it will not serve this request.
@@ -96,6 +108,7 @@ impl Endpoint {
             carry_on,
             timeout: self.timeout,
             retries: self.retries,
+            is_hasty: false,
         })
     }
 
@@ -104,6 +117,7 @@ impl Endpoint {
         Ok(Caller {
             timeout: Duration::from_secs(2),
             retries: 0,
+            is_hasty: true,
             ..self.caller(&|| Ok(()))?
         })
     }
@@ -121,8 +135,13 @@ impl Caller<'_> {
             url.map_err(|error| JudgeError::Unusable(format!("its address is broken: {error}")))?;
         let mut failures = 0;
         loop {
+            let Crowding { was_seen, turn } = &self.endpoint.crowding;
+            let goes_alone = was_seen.load(Ordering::Relaxed) && !self.is_hasty;
+            let turn = goes_alone.then(|| turn.lock().unwrap_or_else(PoisonError::into_inner));
             (self.carry_on)()?;
-            let (trouble, asked_wait) = match self.send(&url, body) {
+            let sent = self.send(&url, body);
+            drop(turn);
+            let (trouble, asked_wait) = match sent {
                 Err(trouble) => (trouble, None),
                 Ok(response) => match serde_json::from_str::<Value>(&response.body) {
                     Ok(json) if response.status.is_success() && json["error"].is_null() => {
@@ -130,6 +149,10 @@ impl Caller<'_> {
                     }
                     json => {
                         let refusal = Refusal::new(response.status, &json.unwrap_or_default());
+                        if refusal.is_crowding() && !goes_alone && !self.is_hasty {
+                            was_seen.store(true, Ordering::Relaxed);
+                            continue;
+                        }
                         if !refusal.may_pass(&response.headers) {
                             return Ok(Err(refusal));
                         }
@@ -213,7 +236,15 @@ impl Refusal {
         let speaks_of_it = ["context length", "context size", "context window"];
         self.has_code("context_length_exceeded")
             || self.status == StatusCode::PAYLOAD_TOO_LARGE && !self.is_rate_limit()
-            || speaks_of_it.iter().any(|words| message.contains(words))
+            || self.has_code("exceed_context_size_error")
+            || speaks_of_it.iter().any(|words| message.contains(words)) && !self.is_crowding()
+    }
+
+    /// llama.cpp says this to every active request when they have together filled its context.
+    fn is_crowding(&self) -> bool {
+        self.status.is_server_error()
+            && self.message.contains("Context size has been exceeded")
+            && !self.has_code("exceed_context_size_error")
     }
 
     /// Some servers answer 413 when a minute's tokens are spent.

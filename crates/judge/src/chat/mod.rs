@@ -7,7 +7,7 @@ mod openai;
 use std::thread;
 
 use endpoint::Caller;
-pub(super) use endpoint::{Endpoint, Key};
+pub(super) use endpoint::{Crowding, Endpoint, Key};
 use goldboard_scoring::judging::{Answer, Chat, Identity, Judge, JudgeKind, Listener, Question};
 use goldboard_scoring::{JudgeError, printable};
 pub(super) use ollama::Ollama;
@@ -41,6 +41,9 @@ pub(super) enum Structure {
 pub(super) trait Protocol: Send + Sync {
     /// The options that replies depend on. Signatures and cache keys are made from it.
     fn details(&self) -> String;
+
+    /// Whether the model's thoughts count towards the limit on its reply.
+    fn thinks(&self) -> bool;
 
     fn reply(&self, request: &Request<'_>, caller: &Caller<'_>) -> Result<Answer, JudgeError>;
 }
@@ -158,7 +161,10 @@ impl Judge for ChatJudge {
             let request = Request {
                 model: &self.identity.model,
                 chat,
-                max_tokens: chat.most_tokens.unwrap_or(self.max_tokens),
+                max_tokens: match chat.most_tokens {
+                    Some(asked) if self.protocol.thinks() => asked.max(self.max_tokens),
+                    asked => asked.unwrap_or(self.max_tokens),
+                },
                 shown: shown.as_ref(),
             };
             listener.answered(position, self.protocol.reply(&request, &caller)?)

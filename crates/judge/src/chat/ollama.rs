@@ -13,10 +13,18 @@ pub(crate) struct Ollama {
     structure: Structure,
     context: u32,
     thinks: bool,
-    /// `context`, or the model's own if that is shorter.
-    usable_context: OnceLock<u64>,
+    model: OnceLock<Model>,
     /// Whether the server was seen to refuse a prompt that is too long.
     refuses_overflow: OnceLock<bool>,
+}
+
+/// What Ollama says of the model.
+#[derive(Clone, Copy)]
+struct Model {
+    /// The judge's `context`, or the model's own if that is shorter.
+    context: u64,
+    /// gpt-oss thinks at some level whatever it is told. Told not to, it returns no structured reply.
+    always_thinks: bool,
 }
 
 impl Ollama {
@@ -25,19 +33,23 @@ impl Ollama {
             structure,
             context,
             thinks,
-            usable_context: OnceLock::new(),
+            model: OnceLock::new(),
             refuses_overflow: OnceLock::new(),
         }
     }
 
-    fn body(&self, request: &Request<'_>) -> Value {
+    fn body(&self, request: &Request<'_>, model: Model) -> Value {
+        let think = match model.always_thinks && !self.thinks {
+            true => json!("low"),
+            false => json!(self.thinks),
+        };
         json!({
             "model": request.model,
             "messages": request.chat.messages,
             "stream": false,
             "truncate": false,
             "shift": false,
-            "think": self.thinks,
+            "think": think,
             "options": {
                 "num_ctx": self.context,
                 "num_predict": request.max_tokens,
@@ -47,12 +59,8 @@ impl Ollama {
         })
     }
 
-    fn usable_context(
-        &self,
-        request: &Request<'_>,
-        caller: &Caller<'_>,
-    ) -> Result<u64, JudgeError> {
-        if let Some(&known) = self.usable_context.get() {
+    fn model(&self, request: &Request<'_>, caller: &Caller<'_>) -> Result<Model, JudgeError> {
+        if let Some(&known) = self.model.get() {
             return Ok(known);
         }
         let shown = match request.shown {
@@ -64,23 +72,33 @@ impl Ollama {
         let trained = trained
             .and_then(|(_, tokens)| tokens.as_u64())
             .unwrap_or(u64::MAX);
-        Ok(*self
-            .usable_context
-            .get_or_init(|| trained.min(self.context.into())))
+        let families = [
+            &shown["details"]["family"],
+            &shown["model_info"]["general.architecture"],
+        ];
+        let mut names = families
+            .into_iter()
+            .filter_map(Value::as_str)
+            .chain([request.model]);
+        let model = Model {
+            context: trained.min(self.context.into()),
+            always_thinks: names.any(|name| name.replace('-', "").starts_with("gptoss")),
+        };
+        Ok(*self.model.get_or_init(|| model))
     }
 
     /// Older servers ignore `truncate`. One prompt that cannot fit shows which kind this is.
     fn refuses_overflow(
         &self,
         request: &Request<'_>,
-        context: u64,
+        model: Model,
         caller: &Caller<'_>,
     ) -> Result<bool, JudgeError> {
         if let Some(&known) = self.refuses_overflow.get() {
             return Ok(known);
         }
-        let mut body = self.body(request);
-        body["messages"] = json!([Role::User.says("a 1 ".repeat(context as usize))]);
+        let mut body = self.body(request, model);
+        body["messages"] = json!([Role::User.says("a 1 ".repeat(model.context as usize))]);
         body["options"]["num_predict"] = json!(1);
         let refuses = match caller.call("api/chat", Some(&body))? {
             Err(refusal) if !refusal.is_overflow() => return Err(refusal.into()),
@@ -98,15 +116,20 @@ impl Protocol for Ollama {
         )
     }
 
+    fn thinks(&self) -> bool {
+        self.thinks
+    }
+
     fn reply(&self, request: &Request<'_>, caller: &Caller<'_>) -> Result<Answer, JudgeError> {
-        let context = self.usable_context(request, caller)?;
-        let surely_fits = request.most_prompt_tokens() + u64::from(request.max_tokens) <= context;
-        if !surely_fits && !self.refuses_overflow(request, context, caller)? {
+        let model = self.model(request, caller)?;
+        let surely_fits =
+            request.most_prompt_tokens() + u64::from(request.max_tokens) <= model.context;
+        if !surely_fits && !self.refuses_overflow(request, model, caller)? {
             return Err(JudgeError::Unusable(
                 "this Ollama cuts long prompts without saying so. Update it, or raise the judge's context".to_owned(),
             ));
         }
-        let mut body = self.body(request);
+        let mut body = self.body(request, model);
         if let Some(top_p) = request.top_p() {
             body["options"]["top_p"] = json!(top_p);
         }

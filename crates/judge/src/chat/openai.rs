@@ -8,6 +8,16 @@ use crate::chat::endpoint::Caller;
 use crate::chat::{Protocol, Request, Structure, TOO_LONG};
 
 const FILTERED: &str = "The provider's content filter withheld the judgement.";
+/// The codes of a prompt that is blocked. OpenAI gives the last for some texts on biology.
+const FILTERS: [&str; 3] = [
+    "content_filter",
+    "content_policy_violation",
+    "invalid_prompt",
+];
+/// From the refusal that comes when a reasoning model has spent its tokens on thinking.
+const OUT_OF_TOKENS: &str = "Could not finish the message because max_tokens";
+/// Servers' words for a reply that the model itself ended.
+const ENDINGS: [&str; 5] = ["stop", "eos", "eos_token", "stop_sequence", "end_turn"];
 /// A prompt that overflows is tried again with half the room for the reply, down to this.
 const LEAST_REPLY_TOKENS: u32 = 500;
 /// What any Ollama gives a model at least.
@@ -60,12 +70,19 @@ impl Protocol for OpenAi {
         )
     }
 
+    fn thinks(&self) -> bool {
+        self.is_reasoning
+    }
+
     fn reply(&self, request: &Request<'_>, caller: &Caller<'_>) -> Result<Answer, JudgeError> {
         let mut max_tokens = request.max_tokens;
         let reply = loop {
             match caller.call(&self.path, Some(&self.body(request, max_tokens)))? {
-                Err(refusal) if refusal.has_code("content_filter") => {
+                Err(refusal) if FILTERS.iter().any(|code| refusal.has_code(code)) => {
                     return Ok(Answer::Declined(FILTERED.to_owned()));
+                }
+                Err(refusal) if refusal.message.contains(OUT_OF_TOKENS) => {
+                    return Ok(Answer::CutOff(String::new()));
                 }
                 Err(refusal) if refusal.is_overflow() => max_tokens /= 2,
                 reply => break reply?,
@@ -97,7 +114,7 @@ impl Protocol for OpenAi {
         Ok(match choice["finish_reason"].as_str() {
             _ if is_refused => Answer::Declined("The model refused to judge this text.".to_owned()),
             Some("content_filter") => Answer::Declined(FILTERED.to_owned()),
-            Some("stop") => Answer::Reply(content),
+            Some(reason) if ENDINGS.contains(&reason) => Answer::Reply(content),
             _ => Answer::CutOff(content),
         })
     }

@@ -7,7 +7,7 @@ use std::path::PathBuf;
 use goldboard_scoring::JudgeError;
 use sha2::{Digest, Sha256};
 
-use crate::entailment::hub::{Hub, copy_through};
+use crate::entailment::hub::{Hub, copy_through, is_hash};
 
 const DEFAULT_MODEL: &str = "MoritzLaurer/DeBERTa-v3-base-mnli-fever-anli";
 /// Fixed, so that an upload by its author cannot change scores.
@@ -18,6 +18,7 @@ pub(super) const TOKENIZER: &str = "tokenizer.json";
 pub(super) const WEIGHTS: &str = "model.safetensors";
 const FILES: [&str; 3] = [CONFIG, TOKENIZER, WEIGHTS];
 
+#[derive(Clone)]
 pub(crate) enum Checkpoint {
     Hub { model: String, revision: String },
     Folder(PathBuf),
@@ -60,6 +61,24 @@ impl Checkpoint {
         }
         let name = folder.file_name().unwrap_or_default().to_string_lossy();
         Ok((name.into_owned(), hex::encode(hash.finalize())))
+    }
+
+    pub(super) fn at_commit(&self) -> Result<Self, JudgeError> {
+        match self {
+            Self::Hub { model, revision } if !is_hash(revision, 40) => Ok(Self::Hub {
+                revision: Hub::from_environment(model)?.commit(revision, CONFIG)?,
+                model: model.clone(),
+            }),
+            _ => Ok(self.clone()),
+        }
+    }
+
+    /// The commit of a pinned model from the hub, unless it is the default.
+    pub(super) fn chosen_commit(&self) -> Option<&str> {
+        match self {
+            Self::Hub { revision, .. } if revision != DEFAULT_REVISION => Some(revision),
+            _ => None,
+        }
     }
 
     /// The folder that holds the files, once they are all there.

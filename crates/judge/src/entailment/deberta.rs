@@ -3,35 +3,24 @@
 //! Sequences are laid end to end, so nothing is spent on padding. Each layer's projections of the
 //! relative positions are made once, and the last layer is worked out for first tokens only.
 
-use std::collections::{BTreeMap, HashMap};
+use std::fs;
 use std::ops::Range;
 use std::path::Path;
 
-use anyhow::{Context, ensure};
-use candle_core::{DType, Device, Result, Tensor};
-use serde::Deserialize;
+use anyhow::Context;
+use rayon::prelude::*;
+use rten_gemm::GemmExecutor;
 
-use crate::entailment::kernels;
-use crate::entailment::kernels::{in_place, with_values};
-
-/// The longest sequence that these models were trained on.
-pub(super) const MAX_TOKENS: usize = 512;
-
-#[derive(Deserialize)]
-pub(super) struct Config {
-    num_hidden_layers: usize,
-    num_attention_heads: usize,
-    layer_norm_eps: f32,
-    position_buckets: usize,
-    id2label: Option<BTreeMap<usize, String>>,
-}
+use crate::entailment::kernels::{Linear, Norm, attention_weights, block, multiply, softmax};
+use crate::entailment::weights::{Config, MAX_TOKENS, Table, Weights};
 
 pub(super) struct Deberta {
-    /// In the checkpoint's own precision, since it is half of the model and is only looked up.
-    words: Tensor,
+    words: Table,
     word_norm: Norm,
     layers: Vec<Layer>,
     heads: usize,
+    /// How many values a token's state has.
+    width: usize,
     /// The row of the position table for each distance, from the most negative.
     buckets: Vec<usize>,
     pooler: Linear,
@@ -42,9 +31,8 @@ pub(super) struct Deberta {
 struct Layer {
     /// Queries, keys and values side by side. Queries are scaled already.
     projection: Linear,
-    /// By head, then row of the position table.
-    position_queries: Tensor,
-    position_keys: Tensor,
+    /// The queries and keys of the position table, with a column for each position.
+    positions: Vec<f32>,
     merge: Linear,
     merge_norm: Norm,
     widen: Linear,
@@ -52,165 +40,72 @@ struct Layer {
     narrow_norm: Norm,
 }
 
-struct Linear {
-    /// Inputs by outputs.
-    weight: Tensor,
-    bias: Vec<f32>,
-}
-
-struct Norm {
-    weight: Vec<f32>,
-    bias: Vec<f32>,
-    epsilon: f32,
-}
-
-impl Config {
-    /// Refuses the variants of the architecture that this pass would get wrong.
-    pub fn parse(text: &str) -> anyhow::Result<Self> {
-        let json: serde_json::Value = serde_json::from_str(text)?;
-        let kinds = json["pos_att_type"].to_string();
-        let is = |key: &str, usual: i64| json[key].as_i64().unwrap_or(usual) == usual;
-        let is_v3 = json["model_type"] == "deberta-v2"
-            && json["relative_attention"] == true
-            && json["share_att_key"] == true
-            && json["position_biased_input"] == false
-            && json["norm_rel_ebd"] == "layer_norm"
-            && json["hidden_act"] == "gelu"
-            && json["pooler_hidden_act"]
-                .as_str()
-                .is_none_or(|name| name == "gelu")
-            && kinds.contains("c2p")
-            && kinds.contains("p2c")
-            && is("conv_kernel_size", 0)
-            && is("type_vocab_size", 0)
-            && is("max_relative_positions", -1)
-            && is("max_position_embeddings", MAX_TOKENS as i64);
-        ensure!(is_v3, "it is not a DeBERTa-v3 model");
-        let config: Self = serde_json::from_value(json)?;
-        let sizes = [
-            config.num_hidden_layers,
-            config.num_attention_heads,
-            config.position_buckets / 4,
-        ];
-        ensure!(!sizes.contains(&0), "its configuration has a size of 0");
-        Ok(config)
-    }
-
-    /// Fact checkers often leave their two classes unnamed, with support as the second.
-    fn entailment_class(&self, classes: usize) -> Option<usize> {
-        let names = || self.id2label.iter().flatten();
-        let says_so = |name: &String| {
-            ["entailment", "entailed", "supported"].contains(&&*name.to_lowercase())
-        };
-        let named = names()
-            .find(|(_, name)| says_so(name))
-            .map(|(&class, _)| class);
-        let are_unnamed = classes == 2 && names().all(|(_, name)| name.starts_with("LABEL_"));
-        named
-            .or(are_unnamed.then_some(1))
-            .filter(|&class| class < classes)
-    }
-}
-
-struct Weights<'a> {
-    tensors: HashMap<String, Tensor>,
-    config: &'a Config,
-}
-
-impl Weights<'_> {
-    fn raw(&self, name: &str) -> anyhow::Result<&Tensor> {
-        self.tensors
-            .get(name)
-            .with_context(|| format!("it has no {name}"))
-    }
-
-    fn pair(&self, name: &str) -> anyhow::Result<(Tensor, Tensor)> {
-        let [weight, bias] = ["weight", "bias"].map(|part| self.raw(&format!("{name}.{part}")));
-        let (weight, bias) = (weight?, bias?);
-        ensure!(
-            weight.dim(0)? == bias.dims1()?,
-            "the sizes of {name} differ"
-        );
-        Ok((weight.to_dtype(DType::F32)?, bias.to_dtype(DType::F32)?))
-    }
-
-    fn linear(&self, name: &str) -> anyhow::Result<Linear> {
-        let (weight, bias) = self.pair(name)?;
-        Ok(Linear::new(&weight, &bias)?)
-    }
-
-    fn norm(&self, name: &str) -> anyhow::Result<Norm> {
-        let (weight, bias) = self.pair(&format!("{name}.LayerNorm"))?;
-        Ok(Norm {
-            weight: weight.to_vec1()?,
-            bias: bias.to_vec1()?,
-            epsilon: self.config.layer_norm_eps,
-        })
-    }
-
-    fn layer(&self, number: usize, positions: &Tensor) -> anyhow::Result<Layer> {
+impl Layer {
+    fn load(weights: &Weights<'_>, number: usize, positions: &[f32]) -> anyhow::Result<Self> {
         let name = |part: &str| format!("deberta.encoder.layer.{number}.{part}");
-        let heads = self.config.num_attention_heads;
+        let config = weights.config;
+        let (width, wide) = (config.hidden_size, config.intermediate_size);
         let [query, key, value] = ["query", "key", "value"]
-            .map(|part| self.pair(&name(&format!("attention.self.{part}_proj"))));
-        let (query, key, value) = (query?, key?, value?);
+            .map(|part| weights.pair(&name(&format!("attention.self.{part}_proj")), width, width));
+        let (mut query, key, value) = (query?, key?, value?);
         // Three terms make up each score, and each has one query.
-        let scale = (3.0 * (query.1.dims1()? / heads) as f64).sqrt().recip();
-        let query = ((query.0 * scale)?, (query.1 * scale)?);
-        let projected = |(weight, bias): &(Tensor, Tensor)| {
-            by_head(&Linear::new(weight, bias)?.apply(positions)?, heads)?.contiguous()
-        };
-        Ok(Layer {
-            position_queries: projected(&query)?,
-            position_keys: projected(&key)?,
-            projection: Linear::new(
-                &Tensor::cat(&[query.0, key.0, value.0], 0)?,
-                &Tensor::cat(&[query.1, key.1, value.1], 0)?,
-            )?,
-            merge: self.linear(&name("attention.output.dense"))?,
-            merge_norm: self.norm(&name("attention.output"))?,
-            widen: self.linear(&name("intermediate.dense"))?,
-            narrow: self.linear(&name("output.dense"))?,
-            narrow_norm: self.norm(&name("output"))?,
+        let scale = (3.0 * (width / config.num_attention_heads) as f32)
+            .sqrt()
+            .recip();
+        query
+            .0
+            .iter_mut()
+            .chain(&mut query.1)
+            .for_each(|value| *value *= scale);
+        let projection = Linear::new(
+            &[query.0, key.0, value.0].concat(),
+            [query.1, key.1, value.1].concat(),
+        );
+        let mut projected = Vec::new();
+        projection.apply(positions, &mut projected);
+        let by_position = |column: usize| projected[column..].iter().step_by(3 * width).copied();
+        Ok(Self {
+            positions: (0..2 * width).flat_map(by_position).collect(),
+            projection,
+            merge: weights.linear(&name("attention.output.dense"), width, width)?,
+            merge_norm: weights.norm(&name("attention.output"))?,
+            widen: weights.linear(&name("intermediate.dense"), width, wide)?,
+            narrow: weights.linear(&name("output.dense"), wide, width)?,
+            narrow_norm: weights.norm(&name("output"))?,
         })
     }
 }
 
 impl Deberta {
     pub fn load(config: &Config, file: &Path) -> anyhow::Result<Self> {
-        use rayon::prelude::*;
-
-        let tensors = candle_core::safetensors::load(file, &Device::Cpu)?;
-        let weights = Weights { tensors, config };
-        let positions = weights.raw("deberta.encoder.rel_embeddings.weight")?;
-        let positions = positions
-            .narrow(0, 0, 2 * config.position_buckets)?
-            .to_dtype(DType::F32)?;
-        let positions = weights
-            .norm("deberta.encoder")?
-            .apply(positions.force_contiguous()?)?;
-        let classifier = weights.linear("classifier")?;
+        let bytes = fs::read(file)?;
+        let weights = Weights::read(&bytes, config)?;
+        let width = config.hidden_size;
+        let mut positions = weights
+            .table("deberta.encoder.rel_embeddings.weight")?
+            .look_up(0..2 * config.position_buckets)?;
+        weights.norm("deberta.encoder")?.apply(&mut positions);
+        let classes = weights.rows("classifier.bias")?;
         let layers = (0..config.num_hidden_layers).into_par_iter();
         Ok(Self {
-            words: weights
-                .raw("deberta.embeddings.word_embeddings.weight")?
-                .clone(),
+            words: weights.table("deberta.embeddings.word_embeddings.weight")?,
             word_norm: weights.norm("deberta.embeddings")?,
             layers: layers
-                .map(|number| weights.layer(number, &positions))
+                .map(|number| Layer::load(&weights, number, &positions))
                 .collect::<anyhow::Result<_>>()?,
             heads: config.num_attention_heads,
+            width,
             buckets: buckets(config.position_buckets),
-            pooler: weights.linear("pooler.dense")?,
+            pooler: weights.linear("pooler.dense", width, width)?,
+            classifier: weights.linear("classifier", width, classes)?,
             entailment: config
-                .entailment_class(classifier.bias.len())
+                .entailment_class(classes)
                 .context("none of its classes is named entailment")?,
-            classifier,
         })
     }
 
     /// The probability of entailment for each sequence, which has at most [`MAX_TOKENS`].
-    pub fn entailment(&self, sequences: &[Vec<u32>]) -> Result<Vec<f32>> {
+    pub fn entailment(&self, sequences: &[Vec<u32>]) -> anyhow::Result<Vec<f32>> {
         if sequences.is_empty() {
             return Ok(Vec::new());
         }
@@ -219,122 +114,89 @@ impl Deberta {
             let start = spans.last().map_or(0, |span| span.end);
             spans.push(start..start + sequence.len());
         }
-        let ids = Tensor::new(sequences.concat(), &Device::Cpu)?;
         let mut states = self
-            .word_norm
-            .apply(self.words.index_select(&ids, 0)?.to_dtype(DType::F32)?)?;
+            .words
+            .look_up(sequences.iter().flatten().map(|&id| id as usize))?;
+        self.word_norm.apply(&mut states);
+        let (mut projected, mut context, mut wide) = (Vec::new(), Vec::new(), Vec::new());
         for (number, layer) in self.layers.iter().enumerate() {
             let is_last = number + 1 == self.layers.len();
-            let projected = by_head(&layer.projection.apply(&states)?, 3 * self.heads)?;
-            let attend = |span: &Range<usize>| {
-                let own = projected.narrow(1, span.start, span.len())?;
-                self.attend(layer, &own, if is_last { 1 } else { span.len() })
-            };
-            let context = Tensor::cat(&spans.iter().map(attend).collect::<Result<Vec<_>>>()?, 0)?;
+            layer.projection.apply(&states, &mut projected);
+            context.clear();
+            for span in &spans {
+                let rows = if is_last { 1 } else { span.len() };
+                self.attend(layer, &projected, span, rows, &mut context);
+            }
             if is_last {
-                let firsts = spans.iter().map(|span| span.start as u32);
-                states = states.index_select(&Tensor::from_iter(firsts, &Device::Cpu)?, 0)?;
+                let first = |span: &Range<usize>| &states[span.start * self.width..][..self.width];
+                states = spans.iter().flat_map(first).copied().collect();
             }
-            states = layer
-                .merge_norm
-                .apply(layer.merge.apply_onto(&context, &states)?)?;
-            let wide = layer.widen.apply_with_gelu(&states)?;
-            states = layer
-                .narrow_norm
-                .apply(layer.narrow.apply_onto(&wide, &states)?)?;
+            layer.merge.add_onto(&context, &mut states);
+            layer.merge_norm.apply(&mut states);
+            layer.widen.apply_with_gelu(&states, &mut wide);
+            layer.narrow.add_onto(&wide, &mut states);
+            layer.narrow_norm.apply(&mut states);
         }
-        let logits = self
-            .classifier
-            .apply(&self.pooler.apply_with_gelu(&states)?)?;
-        let probabilities = candle_nn::ops::softmax_last_dim(&logits)?;
-        probabilities
-            .narrow(1, self.entailment, 1)?
-            .flatten_all()?
-            .to_vec1()
+        let (mut pooled, mut logits) = (Vec::new(), Vec::new());
+        self.pooler.apply_with_gelu(&states, &mut pooled);
+        self.classifier.apply(&pooled, &mut logits);
+        let each = logits.chunks_mut(self.classifier.outputs());
+        let probability = |classes: &mut [f32]| {
+            softmax(classes);
+            classes[self.entailment]
+        };
+        Ok(each.map(probability).collect())
     }
 
-    /// The context of the first `rows` tokens of one sequence.
-    fn attend(&self, layer: &Layer, projected: &Tensor, rows: usize) -> Result<Tensor> {
-        let [queries, keys, values] =
-            [0, 1, 2].map(|part| projected.narrow(0, part * self.heads, self.heads));
-        let (queries, keys) = (queries?.narrow(1, 0, rows)?, keys?);
-        let tokens = keys.dim(1)?;
+    /// Appends the context of the first `rows` tokens of one sequence.
+    fn attend(
+        &self,
+        layer: &Layer,
+        projected: &[f32],
+        span: &Range<usize>,
+        rows: usize,
+        context: &mut Vec<f32>,
+    ) {
+        let (tokens, size) = (span.len(), self.width / self.heads);
         // Only the positions that these tokens can have to each other.
-        let used = &self.buckets[MAX_TOKENS - tokens..MAX_TOKENS - 1 + rows];
-        let (first, width) = (used[0], used[used.len() - 1] - used[0] + 1);
-        let columns: Vec<_> = used.iter().map(|bucket| bucket - first).collect();
-        let to_position = queries.matmul(&layer.position_keys.narrow(1, first, width)?.t()?)?;
-        let from_position = keys.matmul(&layer.position_queries.narrow(1, first, width)?.t()?)?;
-        let scores = queries.matmul(&keys.t()?)?;
-        with_values(&to_position, |to_position| {
-            with_values(&from_position, |from_position| {
-                in_place(&scores, |scores| {
-                    let terms = to_position
-                        .chunks(rows * width)
-                        .zip(from_position.chunks(tokens * width));
-                    for (scores, (to, from)) in scores.chunks_mut(rows * tokens).zip(terms) {
-                        kernels::attention_weights(scores, to, from, &columns, width);
-                    }
-                })
-            })
-        })?;
-        scores
-            .matmul(&values?)?
-            .transpose(0, 1)?
-            .reshape((rows, ()))
-    }
-}
-
-impl Linear {
-    fn new(weight: &Tensor, bias: &Tensor) -> Result<Self> {
-        Ok(Self {
-            weight: weight.t()?,
-            bias: bias.to_vec1()?,
-        })
-    }
-
-    fn apply(&self, input: &Tensor) -> Result<Tensor> {
-        self.then(input, |_| {})
-    }
-
-    fn apply_with_gelu(&self, input: &Tensor) -> Result<Tensor> {
-        self.then(input, kernels::gelu)
-    }
-
-    fn apply_onto(&self, input: &Tensor, residual: &Tensor) -> Result<Tensor> {
-        self.apply(input)? + residual
-    }
-
-    /// Each row is finished while it is in the processor's cache.
-    fn then(&self, input: &Tensor, finish: fn(&mut [f32])) -> Result<Tensor> {
-        let output = input.matmul(&self.weight)?;
-        in_place(&output, |values| {
-            for row in values.chunks_mut(self.bias.len()) {
-                kernels::add(row, &self.bias);
-                finish(row);
+        let buckets = &self.buckets[MAX_TOKENS - tokens..MAX_TOKENS - 1 + rows];
+        let used = buckets[0]..buckets[buckets.len() - 1] + 1;
+        let columns: Vec<_> = buckets.iter().map(|bucket| bucket - used.start).collect();
+        let table_width = layer.positions.len() / (2 * self.width);
+        let start = context.len();
+        context.resize(start + rows * self.width, 0.0);
+        let gemm = GemmExecutor::new();
+        let [mut to, mut from, mut scores, mut mixed] = [const { Vec::new() }; 4];
+        for head in 0..self.heads {
+            let [of_queries, of_keys, of_values] = [0, 1, 2].map(|part| {
+                let first = part * self.width + head * size;
+                first..first + size
+            });
+            let own = |rows: usize, part: &Range<usize>| {
+                block(
+                    projected,
+                    3 * self.width,
+                    span.start..span.start + rows,
+                    part.clone(),
+                )
+            };
+            let positions =
+                |part: Range<usize>| block(&layer.positions, table_width, part, used.clone());
+            let (queries, keys) = (own(rows, &of_queries), own(tokens, &of_keys));
+            multiply(&gemm, queries, positions(of_keys), &mut to);
+            multiply(&gemm, keys, positions(of_queries), &mut from);
+            multiply(&gemm, queries, keys.transposed(), &mut scores);
+            attention_weights(&mut scores, &to, &from, &columns, used.len());
+            let weights = block(&scores, tokens, 0..rows, 0..tokens);
+            multiply(&gemm, weights, own(tokens, &of_values), &mut mixed);
+            for (row, mixed) in context[start..]
+                .chunks_mut(self.width)
+                .zip(mixed.chunks(size))
+            {
+                row[head * size..][..size].copy_from_slice(mixed);
             }
-        })?;
-        Ok(output)
-    }
-}
-
-impl Norm {
-    fn apply(&self, input: Tensor) -> Result<Tensor> {
-        if input.dim(1)? != self.bias.len() {
-            candle_core::bail!("the sizes of its layers differ");
         }
-        in_place(&input, |values| {
-            for row in values.chunks_mut(self.bias.len()) {
-                kernels::normalise(row, &self.weight, &self.bias, self.epsilon);
-            }
-        })?;
-        Ok(input)
     }
-}
-
-/// A view by head, then token, of a matrix with a row for each token.
-fn by_head(states: &Tensor, heads: usize) -> Result<Tensor> {
-    states.reshape((states.dim(0)?, heads, ()))?.transpose(0, 1)
 }
 
 /// Near distances have a bucket each, and far ones share them on a logarithmic scale.

@@ -121,17 +121,19 @@ impl Index {
     }
 }
 
+pub(super) fn stem(word: &str) -> String {
+    match word.chars().all(char::is_alphabetic) {
+        true => word.chars().take(STEM).collect(),
+        false => word.to_owned(),
+    }
+}
+
 fn terms(text: &str) -> BTreeSet<String> {
     let lower = text.to_lowercase();
     let words = lower
         .split(|c: char| !c.is_alphanumeric())
         .filter(|word| !word.is_empty());
-    let stems: Vec<String> = words
-        .map(|word| match word.chars().all(char::is_alphabetic) {
-            true => word.chars().take(STEM).collect(),
-            false => word.to_owned(),
-        })
-        .collect();
+    let stems: Vec<String> = words.map(stem).collect();
     let pairs: Vec<_> = stems.windows(2).map(|pair| pair.join(" ")).collect();
     stems.into_iter().chain(pairs).collect()
 }

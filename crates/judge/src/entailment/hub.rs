@@ -21,6 +21,7 @@ use crate::http::{cause, client_for};
 const ENDPOINT: &str = "https://huggingface.co";
 /// In seconds, for the next bytes and not for the whole file.
 const TIMEOUT: u64 = 60;
+const MAX_RENAMINGS: usize = 5;
 const BAR: &str = "Fetching {msg} {wide_bar} {decimal_bytes} of {decimal_total_bytes}, {eta} left";
 
 pub(super) struct Hub<'a> {
@@ -41,22 +42,21 @@ impl<'a> Hub<'a> {
         Ok(Self { model, root })
     }
 
-    /// A branch stays at the commit that it had when it was first fetched.
     pub fn fetch(
         &self,
-        revision: &str,
+        commit: &str,
         files: &[&str],
         carry_on: &dyn Fn() -> Result<(), JudgeError>,
     ) -> Result<PathBuf, JudgeError> {
-        let commit = self.commit(revision, files[0])?;
-        let folder = self.root.join("snapshots").join(&commit);
+        let folder = self.root.join("snapshots").join(commit);
         for file in files.iter().filter(|file| !folder.join(file).is_file()) {
-            self.download(&commit, file, &folder, carry_on)?;
+            self.download(commit, file, &folder, carry_on)?;
         }
         Ok(folder)
     }
 
-    fn commit(&self, revision: &str, file: &str) -> Result<String, JudgeError> {
+    /// A branch stays at the commit that it had when it was first asked for.
+    pub fn commit(&self, revision: &str, file: &str) -> Result<String, JudgeError> {
         let noted = self.root.join("refs").join(revision);
         let known = fs::read_to_string(&noted).unwrap_or(revision.to_owned());
         if is_hash(known.trim(), 40) {
@@ -81,8 +81,12 @@ impl<'a> Hub<'a> {
         // A large file's tag is its SHA-256.
         let head = self.request(Method::HEAD, commit, file)?;
         let expected = hash_in(&head, "x-linked-etag", 64).or_else(|| hash_in(&head, "etag", 64));
+        let mut draft = tempfile::Builder::new();
+        // Like any other file, less the umask, since a cache may be shared.
+        #[cfg(unix)]
+        draft.permissions(std::os::unix::fs::PermissionsExt::from_mode(0o666));
         let mut draft = fs::create_dir_all(folder)
-            .and_then(|()| tempfile::NamedTempFile::new_in(folder))
+            .and_then(|()| draft.tempfile_in(folder))
             .map_err(|error| self.unwritable(&error))?;
         tracing::info!(model = self.model, file, "fetching a model's file");
         let response = self.request(Method::GET, commit, file)?;
@@ -113,7 +117,7 @@ impl<'a> Hub<'a> {
         kept.map(drop).map_err(|error| self.unwritable(&error))
     }
 
-    /// A `HEAD` follows no redirect, since the headers that matter are on the first response.
+    /// A `HEAD` stops at the response that describes the file, which may be a redirect to its bytes.
     fn request(&self, method: Method, revision: &str, file: &str) -> Result<Response, JudgeError> {
         let offline = env::var("HF_HUB_OFFLINE")
             .unwrap_or_default()
@@ -147,11 +151,16 @@ impl<'a> Hub<'a> {
         )
         .redirect(redirects);
         let response = client.build().and_then(|client| {
-            let request = client.request(method, url);
-            match env::var("HF_TOKEN") {
-                Ok(token) if !token.is_empty() => request.bearer_auth(token).send(),
-                _ => request.send(),
-            }
+            let send = |url: Url| {
+                let request = client.request(method.clone(), url);
+                match env::var("HF_TOKEN") {
+                    Ok(token) if !token.is_empty() => request.bearer_auth(token).send(),
+                    _ => request.send(),
+                }
+            };
+            (0..MAX_RENAMINGS).try_fold(send(url)?, |response, _| {
+                renamed_to(&response).map_or(Ok(response), send)
+            })
         });
         let response =
             response.map_err(|error| JudgeError::Unavailable(self.cannot(&cause(error))))?;
@@ -207,6 +216,15 @@ fn hash_in(response: &Response, header: &str, digits: usize) -> Option<String> {
     is_hash(value, digits).then(|| value.to_ascii_lowercase())
 }
 
-fn is_hash(text: &str, digits: usize) -> bool {
+/// A renamed repository redirects within the hub, and says nothing of the file.
+fn renamed_to(response: &Response) -> Option<Url> {
+    let headers = response.headers();
+    let moves = response.status().is_redirection() && !headers.contains_key("x-repo-commit");
+    let location = headers.get("location").filter(|_| moves)?.to_str().ok()?;
+    let target = response.url().join(location).ok()?;
+    (target.origin() == response.url().origin()).then_some(target)
+}
+
+pub(super) fn is_hash(text: &str, digits: usize) -> bool {
     text.len() == digits && text.bytes().all(|byte| byte.is_ascii_hexdigit())
 }

@@ -1,84 +1,119 @@
-//! The work between matrix products, done in place.
-//!
-//! The loops count by hand and call nothing. The compiler vectorises them all the same, and an
-//! unoptimised build, which the tests use, runs them several times faster than iterators.
+//! The layers that the model is built from, on matrices with a row for each token.
 
-use std::cell::Cell;
+use std::ops::Range;
 
-use candle_core::{CpuStorage, Error, InplaceOp1, Layout, Result, Storage, Tensor};
+use rten_gemm::{BiasVector, GemmExecutor, GemmInputA, GemmInputB, GemmOptions, PackedBMatrix};
+use rten_simd::{SimdOp, SimdUnaryOp};
+use rten_tensor::Matrix;
+use rten_vecmath::{Gelu, Normalize, NormalizeOptions, Softmax, Sum, SumSquareSub};
 
-/// How many partial sums are kept, so that they fit a vector register.
-const LANES: usize = 8;
+/// Sizes are checked when a model is loaded.
+const SIZES: &str = "the sizes fit";
 
-struct Edit<F>(Cell<Option<F>>);
+pub(super) struct Linear {
+    /// Laid out once for the processor's widest instructions, where a product would do it each time.
+    weight: PackedBMatrix<f32>,
+    bias: Vec<f32>,
+    inputs: usize,
+}
 
-impl<F: FnOnce(&mut [f32])> InplaceOp1 for Edit<F> {
-    fn name(&self) -> &'static str {
-        "edit"
+pub(super) struct Norm {
+    pub weight: Vec<f32>,
+    pub bias: Vec<f32>,
+    pub epsilon: f32,
+}
+
+/// Some rows and columns of a matrix that is `width` wide.
+pub(super) fn block(
+    values: &[f32],
+    width: usize,
+    rows: Range<usize>,
+    columns: Range<usize>,
+) -> Matrix<'_> {
+    let values = &values[rows.start * width + columns.start..];
+    Matrix::from_slice_with_strides([rows.len(), columns.len()], values, [width, 1]).expect(SIZES)
+}
+
+/// Writes the product over `output`.
+pub(super) fn multiply(
+    gemm: &GemmExecutor,
+    left: Matrix<'_>,
+    right: Matrix<'_>,
+    output: &mut Vec<f32>,
+) {
+    let (left, right) = (GemmInputA::Unpacked(left), GemmInputB::Unpacked(right));
+    output.resize(left.rows() * right.cols(), 0.0);
+    gemm.gemm(output, left, right, GemmOptions::default())
+        .expect(SIZES);
+}
+
+impl Linear {
+    /// `weight` has a row for each output.
+    pub fn new(weight: &[f32], bias: Vec<f32>) -> Self {
+        let inputs = weight.len() / bias.len();
+        let weight = block(weight, inputs, 0..bias.len(), 0..inputs);
+        Self {
+            weight: GemmExecutor::<f32>::new().prepack_b(weight.transposed()),
+            bias,
+            inputs,
+        }
     }
 
-    fn cpu_fwd(&self, storage: &mut CpuStorage, layout: &Layout) -> Result<()> {
-        let (CpuStorage::F32(values), Some((start, end)), Some(edit)) =
-            (storage, layout.contiguous_offsets(), self.0.take())
-        else {
-            return Err(Error::RequiresContiguous { op: "edit" });
+    pub fn outputs(&self) -> usize {
+        self.bias.len()
+    }
+
+    pub fn apply(&self, input: &[f32], output: &mut Vec<f32>) {
+        output.resize(input.len() / self.inputs * self.outputs(), 0.0);
+        self.product(input, output, 0.0);
+    }
+
+    pub fn apply_with_gelu(&self, input: &[f32], output: &mut Vec<f32>) {
+        self.apply(input, output);
+        Gelu {}.map_mut(output);
+    }
+
+    pub fn add_onto(&self, input: &[f32], residual: &mut [f32]) {
+        self.product(input, residual, 1.0);
+    }
+
+    /// `kept` is how much of what `output` holds stays in it.
+    fn product(&self, input: &[f32], output: &mut [f32], kept: f32) {
+        let input = block(
+            input,
+            self.inputs,
+            0..input.len() / self.inputs,
+            0..self.inputs,
+        );
+        let options = GemmOptions {
+            beta: kept,
+            bias: Some(BiasVector::Row(&self.bias)),
+            ..GemmOptions::default()
         };
-        edit(&mut values[start..end]);
-        Ok(())
+        let (input, weight) = (
+            GemmInputA::Unpacked(input),
+            GemmInputB::Packed(&self.weight),
+        );
+        GemmExecutor::<f32>::new()
+            .gemm(output, input, weight, options)
+            .expect(SIZES);
     }
 }
 
-/// Changes a contiguous tensor, and with it every view of it.
-pub(super) fn in_place(tensor: &Tensor, edit: impl FnOnce(&mut [f32])) -> Result<()> {
-    tensor.inplace_op1(&Edit(Cell::new(Some(edit))))
-}
-
-pub(super) fn with_values<T>(tensor: &Tensor, read: impl FnOnce(&[f32]) -> Result<T>) -> Result<T> {
-    let (storage, layout) = tensor.storage_and_layout();
-    match (&*storage, layout.contiguous_offsets()) {
-        (Storage::Cpu(values), Some((start, end))) => read(&values.as_slice()?[start..end]),
-        _ => Err(Error::RequiresContiguous { op: "read" }),
-    }
-}
-
-pub(super) fn add(row: &mut [f32], other: &[f32]) {
-    let (mut i, length) = (0, row.len());
-    let other = &other[..length];
-    while i < length {
-        row[i] += other[i];
-        i += 1;
-    }
-}
-
-pub(super) fn normalise(row: &mut [f32], weight: &[f32], bias: &[f32], epsilon: f32) {
-    let length = row.len();
-    let (weight, bias) = (&weight[..length], &bias[..length]);
-    let mean = sum::<false>(row, 0.0) / length as f32;
-    let scale = (sum::<true>(row, mean) / length as f32 + epsilon)
-        .sqrt()
-        .recip();
-    let mut i = 0;
-    while i < length {
-        row[i] = (row[i] - mean) * scale * weight[i] + bias[i];
-        i += 1;
-    }
-}
-
-/// With erf by formula 7.1.28 of Abramowitz and Stegun, which is within 3e-7.
-pub(super) fn gelu(row: &mut [f32]) {
-    let (mut i, length) = (0, row.len());
-    while i < length {
-        let x = row[i];
-        let size = if x < 0.0 { -x } else { x };
-        let z = size * std::f32::consts::FRAC_1_SQRT_2;
-        let mut power = 0.000_276_567_2 + z * 0.000_043_063_8;
-        power = 0.009_270_527 + z * (0.000_152_014_3 + z * power);
-        power = 1.0 + z * (0.070_523_08 + z * (0.042_282_01 + z * power));
-        power *= power;
-        power *= power;
-        power *= power;
-        row[i] = 0.5 * (x + size - size / (power * power));
-        i += 1;
+impl Norm {
+    pub fn apply(&self, states: &mut [f32]) {
+        for row in states.chunks_mut(self.bias.len()) {
+            let mean = Sum::new(row).dispatch() / row.len() as f32;
+            let variance = SumSquareSub::new(row, mean).dispatch() / row.len() as f32;
+            let options = NormalizeOptions {
+                pre_scale_bias: mean,
+                scale: (variance + self.epsilon).sqrt().recip(),
+                element_scale: Some(&self.weight),
+                element_bias: Some(&self.bias),
+                ..NormalizeOptions::default()
+            };
+            Normalize::new_mut(row, options).dispatch();
+        }
     }
 }
 
@@ -94,81 +129,42 @@ pub(super) fn attention_weights(
 ) {
     let tokens = from.len() / width;
     for (query, (row, to)) in scores.chunks_mut(tokens).zip(to.chunks(width)).enumerate() {
-        let (mut key, mut largest) = (0, f32::MIN);
-        while key < tokens {
-            let column = columns[query + tokens - 1 - key];
-            let score = row[key] + to[column] + from[key * width + column];
-            largest = if score > largest { score } else { largest };
-            row[key] = score;
-            key += 1;
+        let columns = columns[query..query + tokens].iter().rev();
+        for ((score, &column), from) in row.iter_mut().zip(columns).zip(from.chunks(width)) {
+            *score += to[column] + from[column];
         }
-        softmax(row, largest);
+        softmax(row);
     }
 }
 
-fn softmax(row: &mut [f32], largest: f32) {
-    /// Added to a small number, it leaves the nearest whole number in the lowest bits.
-    const ROUNDER: f32 = 12_582_912.0;
-    /// Weights below 2 to this power make no difference, and much smaller ones slow the processor.
-    const LEAST: f32 = -64.0;
-    let (mut i, length) = (0, row.len());
-    while i < length {
-        let power = (row[i] - largest) * std::f32::consts::LOG2_E;
-        let power = if power < LEAST { LEAST } else { power };
-        let rounded = power + ROUNDER;
-        let x = (power - (rounded - ROUNDER)) * std::f32::consts::LN_2;
-        let tail = 1.0 / 6.0 + x * (1.0 / 24.0 + x * (1.0 / 120.0 + x * (1.0 / 720.0)));
-        let two_to_the_whole = f32::from_bits((rounded.to_bits() << 23).wrapping_add(127 << 23));
-        row[i] = (1.0 + x * (1.0 + x * (0.5 + x * tail))) * two_to_the_whole;
-        i += 1;
-    }
-    let scale = sum::<false>(row, 0.0).recip();
-    i = 0;
-    while i < length {
-        row[i] *= scale;
-        i += 1;
-    }
-}
-
-/// Of the values' distances from `centre`, or of their squares.
-fn sum<const SQUARED: bool>(row: &[f32], centre: f32) -> f32 {
-    let mut sums = [0.0; LANES];
-    for block in row.chunks(LANES) {
-        let (mut lane, length) = (0, block.len());
-        while lane < length {
-            let distance = block[lane] - centre;
-            sums[lane] += if SQUARED {
-                distance * distance
-            } else {
-                distance
-            };
-            lane += 1;
-        }
-    }
-    sums.iter().sum()
+pub(super) fn softmax(row: &mut [f32]) {
+    Softmax::new_mut(row).dispatch();
 }
 
 #[cfg(test)]
 mod tests {
-    use candle_core::Device;
-
     use super::*;
 
-    fn assert_close(ours: &[f32], candles: Result<Tensor>, within: f32) {
-        for (ours, candles) in ours.iter().zip(candles.unwrap().to_vec1::<f32>().unwrap()) {
-            assert!((ours - candles).abs() < within, "{ours} is not {candles}");
-        }
+    #[test]
+    fn a_linear_layer_adds_its_bias_and_keeps_a_residual() {
+        let linear = Linear::new(&[1.0, 2.0, 3.0, 4.0, 5.0, 6.0], vec![0.5, -0.5]);
+        let input = [1.0, 0.0, 0.0, 1.0, 1.0, 1.0];
+        let mut output = vec![f32::NAN];
+        linear.apply(&input, &mut output);
+        assert_eq!(output, [1.5, 3.5, 6.5, 14.5]);
+        linear.add_onto(&input, &mut output);
+        assert_eq!(output, [3.0, 7.0, 13.0, 29.0]);
     }
 
     #[test]
-    fn gelu_and_softmax_agree_with_candles() {
-        let mut values: Vec<f32> = (-900..=900).map(|step| step as f32 / 100.0).collect();
-        values.extend([-1e4, -200.0]);
-        let tensor = Tensor::new(&values[..], &Device::Cpu).unwrap();
-        let mut ours = values.clone();
-        gelu(&mut ours);
-        assert_close(&ours, tensor.gelu_erf(), 4e-6);
-        softmax(&mut values, 9.0);
-        assert_close(&values, candle_nn::ops::softmax_last_dim(&tensor), 1e-7);
+    fn a_norm_centres_and_scales_each_row() {
+        let norm = Norm {
+            weight: vec![2.0, 1.0],
+            bias: vec![0.0, 10.0],
+            epsilon: 0.0,
+        };
+        let mut states = [1.0, 5.0, 8.0, 0.0];
+        norm.apply(&mut states);
+        assert_eq!(states, [-2.0, 11.0, 2.0, 9.0]);
     }
 }

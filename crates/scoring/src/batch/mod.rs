@@ -113,6 +113,7 @@ impl Batch {
         });
         let (keys, cases): (Vec<_>, Vec<_>) = cases.unzip();
         let assessments = panel.assess(&cases, judging)?;
+        judging.require_resolved(assessments.iter().map(Assessment::failure))?;
         let each = keys.into_iter().zip(cases).zip(assessments);
         let judged = each.map(|((key, case), assessment)| Judged {
             key: key.clone(),

@@ -140,6 +140,7 @@ impl<K: Kind> Scorer<K> {
             Comparer::Judged(judged) => {
                 let judging = judging.ok_or_else(JudgeError::no_judge)?;
                 let verdicts = Arc::new((judged.judge)(self, &run.content, judging)?);
+                judging.require_resolved(verdicts.failures())?;
                 let tallies = self.tallies(&(judged.compare)(self, verdicts.clone()));
                 (tallies, Some(Arc::unwrap_or_clone(verdicts)))
             }

@@ -6,9 +6,11 @@ use std::io;
 use std::io::Read;
 use std::path::Path;
 
-use anyhow::Context;
+use anyhow::{Context, ensure};
 use encoding_rs::WINDOWS_1252;
 use encoding_rs_io::DecodeReaderBytesBuilder;
+
+use super::sniff::{LFS_FIX, LFS_POINTER};
 
 /// Drops a byte-order mark, and converts the UTF-16 that one announces. Other bytes pass as they are.
 pub(crate) fn to_utf8(bytes: impl Read) -> impl Read {
@@ -37,9 +39,15 @@ pub fn decode_file(path: &Path) -> io::Result<String> {
     decode(File::open(path)?)
 }
 
-/// [`decode_file`], with the path in the error.
+/// [`decode_file`], with the path in the error. A Git LFS pointer is refused.
 pub fn read_text(path: &Path) -> anyhow::Result<String> {
-    decode_file(path).with_context(|| format!("cannot read {}", path.display()))
+    let text = decode_file(path).with_context(|| format!("cannot read {}", path.display()))?;
+    ensure!(
+        !text.as_bytes().starts_with(LFS_POINTER),
+        "{} is a Git LFS pointer. {LFS_FIX}",
+        path.display()
+    );
+    Ok(text)
 }
 
 /// In Unicode's composed form (NFC), so that an accent is the same however it was typed.

@@ -60,6 +60,8 @@ impl Foreign {
     }
 }
 
+pub(super) const LFS_POINTER: &[u8] = b"version https://git-lfs";
+pub(super) const LFS_FIX: &str = "Fetch the real file with `git lfs pull`.";
 const CHOOSE: &str = "Check that this is the file you meant: a table (TSV, CSV or xlsx) or JSON.";
 const BINARY: &str = "Check that this is the file you meant. If it is text in UTF-16 with no byte-order mark, save it as UTF-8.";
 const REPACK: &str = "Pack it as zip, gzip or tar.gz, or leave it unpacked.";
@@ -128,11 +130,8 @@ pub(super) fn by_text(head: &[u8]) -> Option<Foreign> {
         .iter()
         .filter(|&&byte| byte < 0x20 && !b"\t\n\r\x0c\x1a\x1b".contains(&byte))
         .count();
-    let (what, fix) = if start.starts_with(b"version https://git-lfs") {
-        (
-            "a Git LFS pointer",
-            "Fetch the real file with `git lfs pull`.",
-        )
+    let (what, fix) = if start.starts_with(LFS_POINTER) {
+        ("a Git LFS pointer", LFS_FIX)
     } else if start.starts_with(b"<")
         && (has("<html") || has("<!doctype html") || has("<body") || has("<head"))
     {

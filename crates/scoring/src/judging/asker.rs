@@ -61,7 +61,9 @@ impl<'a> Asker<'a> {
             };
             let questions: Vec<_> = open.iter().map(again).collect();
             let answers = self.ask(step, &questions)?;
-            for (position, answer) in std::mem::take(&mut open).into_iter().zip(answers) {
+            let mut unread = Vec::new();
+            let asked = std::mem::take(&mut open).into_iter().zip(&questions);
+            for ((position, question), answer) in asked.zip(answers) {
                 let is_final = matches!(answer, Answer::Declined(_));
                 let value = match &answer {
                     Answer::Reply(reply) => read(position, reply),
@@ -69,11 +71,24 @@ impl<'a> Asker<'a> {
                 };
                 if value.is_none() && !is_final {
                     open.push(position);
+                    unread.push(question);
                 }
                 results[position] = Some(value.ok_or_else(|| answer.into()));
             }
+            self.forget(&unread)?;
         }
         Ok(results.into_iter().flatten().collect())
+    }
+
+    /// Takes replies that could not be read out of the cache, so that the next run asks again.
+    pub fn forget(&self, questions: &[&Question]) -> Result<(), JudgeError> {
+        if questions.is_empty() || self.judging.is_replay {
+            return Ok(());
+        }
+        for question in questions {
+            self.judging.cache.forget(&self.key(question))?;
+        }
+        self.judge.forget(questions)
     }
 
     /// An answer for each question, in their order.
@@ -104,9 +119,14 @@ impl<'a> Asker<'a> {
             return Ok(Vec::new());
         }
         let answers: Vec<OnceLock<Answer>> = keys.iter().map(|_| OnceLock::new()).collect();
-        for (slot, cached) in answers.iter().zip(self.judging.cache.get(keys)?) {
-            if let Some(cached) = cached {
-                let _ = slot.set(read_cached(&cached)?);
+        for ((slot, key), cached) in answers.iter().zip(keys).zip(self.judging.cache.get(keys)?) {
+            match cached.as_deref().map(read_cached).transpose()? {
+                // Version 0.1.0 kept failures.
+                Some(answer) if answer.is_failure() && !self.judging.is_replay => {
+                    self.judging.cache.forget(key)?
+                }
+                Some(answer) => drop(slot.set(answer)),
+                None => {}
             }
         }
         let open: Vec<usize> = (0..keys.len())
@@ -142,6 +162,9 @@ impl From<Answer> for Unresolved {
         let (reason, reply) = match answer {
             Answer::Declined(reason) => (reason, String::new()),
             Answer::CutOff(reply) => ("The judge's reply was cut off.".to_owned(), reply),
+            Answer::Reply(reply) if reply.trim().is_empty() => {
+                ("The judge's reply was empty.".to_owned(), reply)
+            }
             Answer::Reply(reply) => ("The judge's reply could not be read.".to_owned(), reply),
             Answer::Entailment { .. } => ("The judge cannot chat.".to_owned(), String::new()),
         };
@@ -174,10 +197,14 @@ impl Listener for Round<'_> {
     fn answered(&self, position: usize, answer: Answer) -> Result<(), JudgeError> {
         self.judging.count_call();
         let place = self.open[position];
-        let answer = serde_json::to_string(&answer).map_err(io::Error::other)?;
-        // Another worker may have been first, and all must use the same answer.
-        let kept = self.judging.cache.put(self.keys[place], answer)?;
-        let _ = self.answers[place].set(read_cached(&kept)?);
+        let answer = if answer.is_failure() {
+            answer
+        } else {
+            let answer = serde_json::to_string(&answer).map_err(io::Error::other)?;
+            // Another worker may have been first, and all must use the same answer.
+            read_cached(&self.judging.cache.put(self.keys[place], answer)?)?
+        };
+        let _ = self.answers[place].set(answer);
         self.report(1);
         Ok(())
     }

@@ -12,6 +12,11 @@ pub trait VerdictCache: Send + Sync {
 
     /// Keeps the first answer for a key, and returns the one that is kept.
     fn put(&self, key: &str, answer: String) -> io::Result<String>;
+
+    /// Drops an answer that proved to be of no use, so that the question is put again.
+    fn forget(&self, _key: &str) -> io::Result<()> {
+        Ok(())
+    }
 }
 
 #[derive(Debug, Default)]
@@ -26,6 +31,12 @@ impl VerdictCache for MemoryCache {
     fn put(&self, key: &str, answer: String) -> io::Result<String> {
         let mut answers = self.0.lock().unwrap_or_else(PoisonError::into_inner);
         Ok(answers.entry(key.to_owned()).or_insert(answer).clone())
+    }
+
+    fn forget(&self, key: &str) -> io::Result<()> {
+        let mut answers = self.0.lock().unwrap_or_else(PoisonError::into_inner);
+        answers.remove(key);
+        Ok(())
     }
 }
 

@@ -2,6 +2,8 @@
 
 use std::io;
 
+use serde::{Deserialize, Serialize};
+
 use crate::problems::TaskError;
 use crate::problems::wording::thousands;
 
@@ -27,12 +29,30 @@ pub enum JudgeError {
         /// The most that may be made.
         budget: u64,
     },
+    /// Scores would measure the judge's failure, and not the run.
+    #[error(transparent)]
+    Unresolved(#[from] TooManyUnresolved),
     /// The caller asked to stop.
     #[error("judging was cancelled")]
     Cancelled,
     /// The run or the cache cannot be read or written.
     #[error(transparent)]
     Io(#[from] io::Error),
+}
+
+/// More than a fifth of the judgements have no verdict.
+#[derive(Debug, thiserror::Error, Serialize, Deserialize)]
+#[error("{} {} of {} judgements, so there is no score. {reason}", Self::START, thousands(*.unresolved), thousands(*.total))]
+pub struct TooManyUnresolved {
+    pub(crate) unresolved: u64,
+    pub(crate) total: u64,
+    /// The most frequent one, as a sentence.
+    pub(crate) reason: String,
+}
+
+impl TooManyUnresolved {
+    /// By which a stored message is recognised.
+    pub const START: &str = "the judge gave no verdict in";
 }
 
 impl JudgeError {

@@ -19,7 +19,7 @@ pub use asker::{Asker, Unresolved};
 pub use assessment::{Annotation, Assessment, Fault, OutputVerdicts, Span, Texts};
 pub(crate) use assessment::{evaluation, one_line, written};
 pub use cache::{MemoryCache, VerdictCache};
-pub use error::JudgeError;
+pub use error::{JudgeError, TooManyUnresolved};
 pub use recording::Recording;
 pub(crate) use replies::{json_in, prompt_json};
 use serde::{Deserialize, Serialize};
@@ -27,8 +27,8 @@ use serde_json::Value;
 pub use session::{Judging, Progress};
 use sha2::{Digest, Sha256};
 pub use verdicts::{
-    ClaimVerdict, Count, ExampleVerdicts, Judgement, ReferenceClaims, SectionVerdicts,
-    SentenceVerdict, Verdict, Verdicts,
+    ClaimVerdict, Count, ExampleVerdicts, Judgement, ReferenceClaims, SUPPORTED_FROM,
+    SectionVerdicts, SentenceVerdict, Verdict, Verdicts,
 };
 pub(crate) use verdicts::{count, counts, supported};
 
@@ -42,6 +42,11 @@ pub trait Judge: Send + Sync {
 
     /// Tells `listener` the answer to every question, in any order, and stops at its first error.
     fn answer(&self, questions: &[&Question], listener: &dyn Listener) -> Result<(), JudgeError>;
+
+    /// For a judge with a cache of its own: its answers to these could not be read.
+    fn forget(&self, _questions: &[&Question]) -> Result<(), JudgeError> {
+        Ok(())
+    }
 }
 
 /// The judges that a task can name.
@@ -99,7 +104,7 @@ pub struct Chat {
     pub messages: Vec<Message>,
     /// A JSON Schema for the reply, where the model's server can enforce one.
     pub schema: Option<Value>,
-    /// Replaces the judge's own limit on the length of a reply.
+    /// Replaces the judge's own limit on the length of a reply, but leaves a model room to think.
     pub most_tokens: Option<u32>,
     /// From 0. The first is decoded greedily; later ones sample, or they would only repeat it.
     pub attempt: u32,
@@ -151,6 +156,13 @@ pub enum Answer {
     Reply(String),
     /// The start of a reply that reached the limit on its length.
     CutOff(String),
-    /// Why the question has no answer, however often it is put.
+    /// Why the question has no answer. It is not put again in the same run.
     Declined(String),
+}
+
+impl Answer {
+    /// A failure may be the server's and pass, so no cache keeps one.
+    fn is_failure(&self) -> bool {
+        matches!(self, Self::CutOff(_) | Self::Declined(_))
+    }
 }

@@ -15,12 +15,49 @@ pub struct Recording {
     pub(crate) judges: BTreeMap<String, Identity>,
     /// By cache key.
     pub(crate) answers: BTreeMap<String, Answer>,
+    /// By run, where one got another answer. A question that failed in one run is put again in the next.
+    #[serde(default, skip_serializing_if = "BTreeMap::is_empty")]
+    apart: BTreeMap<String, BTreeMap<String, Answer>>,
 }
 
 impl Recording {
     pub fn merge(&mut self, other: Recording) {
         self.judges.extend(other.judges);
         self.answers.extend(other.answers);
+    }
+
+    /// Adds the answers that one of several runs got.
+    pub fn add_run(&mut self, run: &str, own: Recording) {
+        self.judges.extend(own.judges);
+        for (key, answer) in own.answers {
+            if *self
+                .answers
+                .entry(key.clone())
+                .or_insert_with(|| answer.clone())
+                != answer
+            {
+                self.apart
+                    .entry(run.to_owned())
+                    .or_default()
+                    .insert(key, answer);
+            }
+        }
+    }
+
+    /// With the answers that a run got, if those differ from the others'.
+    pub fn of_run(&self, run: &str) -> Option<Self> {
+        let apart = self.apart.get(run)?.clone();
+        let mut own = self.clone();
+        own.answers.extend(apart);
+        Some(own)
+    }
+
+    /// Replaces each judge for which `successor` gives another, by its name and identity.
+    #[doc(hidden)]
+    pub fn renew(&mut self, successor: impl Fn(&str, &Identity) -> Option<Identity>) {
+        for (name, identity) in &mut self.judges {
+            *identity = successor(name, identity).unwrap_or_else(|| identity.clone());
+        }
     }
 }
 

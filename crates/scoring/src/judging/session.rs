@@ -1,11 +1,14 @@
 //! The judges at hand for one piece of work, and the terms on which they are called.
 
+use std::collections::BTreeMap;
 use std::fmt;
 use std::sync::atomic::{AtomicU64, Ordering};
 use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
 
 use crate::judging::recording::Recorded;
-use crate::judging::{Asker, JudgeError, JudgeSource, MemoryCache, Recording, VerdictCache};
+use crate::judging::{
+    Asker, JudgeError, JudgeSource, MemoryCache, Recording, TooManyUnresolved, VerdictCache,
+};
 
 /// Judges, a cache and a budget, for [`Task::judged_by`](crate::Task::judged_by).
 /// Clones draw on the same budget.
@@ -14,6 +17,9 @@ pub struct Judging {
     judges: Arc<dyn JudgeSource>,
     pub(crate) cache: Arc<dyn VerdictCache>,
     budget: Option<u64>,
+    accepts_unresolved: bool,
+    /// Recorded failures are part of the result that is replayed.
+    pub(crate) is_replay: bool,
     pub(crate) report: Arc<dyn Fn(Progress) + Send + Sync>,
     pub(crate) is_cancelled: Arc<dyn Fn() -> bool + Send + Sync>,
     calls: Arc<AtomicU64>,
@@ -39,6 +45,8 @@ impl Judging {
             judges,
             cache: Arc::new(MemoryCache::default()),
             budget: None,
+            accepts_unresolved: false,
+            is_replay: false,
             report: Arc::new(|_| {}),
             is_cancelled: Arc::new(|| false),
             calls: Arc::default(),
@@ -52,8 +60,12 @@ impl Judging {
             let answer = serde_json::to_string(answer).expect("an answer is JSON");
             (key.clone(), answer)
         });
-        Self::new(Arc::new(Recorded(recording.judges.clone())))
-            .cache(Arc::new(answers.collect::<MemoryCache>()))
+        Self {
+            cache: Arc::new(answers.collect::<MemoryCache>()),
+            accepts_unresolved: true,
+            is_replay: true,
+            ..Self::new(Arc::new(Recorded(recording.judges.clone())))
+        }
     }
 
     #[must_use]
@@ -66,6 +78,13 @@ impl Judging {
     #[must_use]
     pub fn budget(mut self, calls: Option<u64>) -> Self {
         self.budget = calls;
+        self
+    }
+
+    /// Gives scores even where more than a fifth of the judgements have no verdict.
+    #[must_use]
+    pub fn accept_unresolved(mut self, accepts: bool) -> Self {
+        self.accepts_unresolved = accepts;
         self
     }
 
@@ -99,6 +118,34 @@ impl Judging {
         let identity = judge.identity().clone();
         self.record().judges.insert(name.to_owned(), identity);
         Ok(Asker::new(judge, self))
+    }
+
+    /// Takes, for each judgement, why it has no verdict, if it has none.
+    #[doc(hidden)]
+    pub fn require_resolved<'a>(
+        &self,
+        failures: impl IntoIterator<Item = Option<&'a str>>,
+    ) -> Result<(), JudgeError> {
+        let (mut reasons, mut total) = (BTreeMap::<&str, u64>::new(), 0);
+        for failure in failures {
+            total += 1;
+            if let Some(reason) = failure {
+                *reasons.entry(reason).or_default() += 1;
+            }
+        }
+        let unresolved: u64 = reasons.values().sum();
+        match reasons.into_iter().max_by_key(|&(_, count)| count) {
+            Some((reason, _)) if unresolved * 5 > total && !self.accepts_unresolved => {
+                let reason = reason.to_owned();
+                Err(TooManyUnresolved {
+                    unresolved,
+                    total,
+                    reason,
+                }
+                .into())
+            }
+            _ => Ok(()),
+        }
     }
 
     pub(crate) fn record(&self) -> MutexGuard<'_, Recording> {

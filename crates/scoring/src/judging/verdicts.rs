@@ -4,12 +4,12 @@ use std::collections::BTreeMap;
 
 use serde::{Deserialize, Serialize};
 
-use super::assessment::{OutputVerdicts, Texts};
+use super::assessment::{Assessment, OutputVerdicts, Texts};
 use crate::judging::{Answer, Unresolved};
 use crate::rules::Rules;
 
 /// An entailment model supports a claim if it finds that more likely than not.
-const SUPPORTED_FROM: f64 = 0.5;
+pub const SUPPORTED_FROM: f64 = 0.5;
 
 /// A run, judgement by judgement. All of it shows the gold.
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
@@ -90,7 +90,38 @@ pub enum Verdict {
     Unresolved,
 }
 
+impl Verdicts {
+    /// For each claim, sentence and assessment, why it has no verdict, if it has none.
+    pub(crate) fn failures(&self) -> impl Iterator<Item = Option<&str>> {
+        let sections = self.examples.iter().flat_map(|it| &it.sections);
+        let outputs = self.examples.iter().flat_map(|it| &it.outputs);
+        let judgements = sections.flat_map(SectionVerdicts::judgements);
+        let assessments = outputs.flat_map(|it| &it.aspects);
+        (judgements.map(Judgement::failure)).chain(assessments.map(Assessment::failure))
+    }
+}
+
+impl SectionVerdicts {
+    pub(crate) fn judgements(&self) -> impl Iterator<Item = &Judgement> {
+        let claims = self.recall.iter().chain(&self.precision);
+        (claims.map(|it| &it.judgement)).chain(self.sentences.iter().map(|it| &it.judgement))
+    }
+}
+
+impl Assessment {
+    /// Why it has no score, if it has none.
+    pub(crate) fn failure(&self) -> Option<&str> {
+        let reason = self.annotators.first().map_or("", |it| &it.explanation);
+        self.score.is_none().then_some(reason)
+    }
+}
+
 impl Judgement {
+    /// Why it has no verdict, if it has none.
+    pub fn failure(&self) -> Option<&str> {
+        self.is_unresolved().then_some(&self.explanation)
+    }
+
     pub fn new(is_supported: bool, explanation: impl Into<String>) -> Self {
         Self {
             verdict: match is_supported {

@@ -40,10 +40,6 @@ pub(super) const OF_ASPECTS: Metric<JudgedAspects> = Metric {
 impl SectionVerdicts {
     /// Those with no verdict, among all claims and sentences.
     pub fn unresolved(&self, _: Rules) -> Count {
-        let claims = self.recall.iter().chain(&self.precision);
-        let all = claims
-            .map(|claim| &claim.judgement)
-            .chain(self.sentences.iter().map(|one| &one.judgement));
-        count(all.map(Judgement::is_unresolved))
+        count(self.judgements().map(Judgement::is_unresolved))
     }
 }

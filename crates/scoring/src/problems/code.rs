@@ -92,6 +92,7 @@ codes! {
     NegativePairs = "negative-pairs",
     NegativeRows = "negative-rows",
     NestedTooDeep = "nested-too-deep",
+    NoCitations = "no-citations",
     NoGroups = "no-groups",
     NoHeader = "no-header",
     NoLabels = "no-labels",

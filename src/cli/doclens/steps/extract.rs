@@ -1,12 +1,12 @@
 //! The step that adds claims to data and result files.
 
+use std::iter;
 use std::path::{Path, PathBuf};
 
 use anyhow::ensure;
 
 use super::files::{Records, WITH_OUTPUT_CLAIMS, WITH_REFERENCE_CLAIMS, derived, read_if_there};
 use super::{Done, Steps};
-use crate::scoring::kinds::doclens::claims::sentences_as_claims;
 use crate::scoring::kinds::doclens::records::claims_key;
 
 impl Steps<'_> {
@@ -75,7 +75,7 @@ impl Steps<'_> {
         );
         let judge = self.judging.judge(self.judge)?;
         let earlier = read_if_there(&path)?;
-        let (mut kept, mut failed, mut split) = (0, 0, 0);
+        let (mut kept, mut split, mut failures) = (0, 0, Vec::new());
         for part in self.method.parts() {
             let key = self.method.field(stem, part);
             let mut open = Vec::new();
@@ -105,16 +105,17 @@ impl Steps<'_> {
                 split += texts.len();
                 texts
                     .iter()
-                    .map(|text| Ok(sentences_as_claims(text)))
+                    .map(|text| Ok(self.splitting.claims(text)))
                     .collect()
             };
             for (record, claims) in open.into_iter().zip(extracted) {
-                match claims {
-                    Ok(claims) => record.set(&claims_key(&key), claims),
-                    Err(_) => failed += 1,
-                }
+                let claims = claims.map(|claims| record.set(&claims_key(&key), claims));
+                failures.push(claims.err().map(|failure| failure.reason));
             }
         }
+        let failures = failures.iter().map(Option::as_deref);
+        self.judging
+            .require_resolved(iter::repeat_n(None, kept).chain(failures.clone()))?;
         let shown = path.display();
         done.warn(kept, "unchanged text", |texts| {
             format!(
@@ -122,9 +123,10 @@ impl Steps<'_> {
             )
         });
         done.warn(split, "text", |texts| {
-            format!("The sentences of {texts} in {shown} serve as claims, since the judge is no chat model.")
+            let claims = self.splitting.name();
+            format!("The {claims} of {texts} in {shown} serve as claims, since the judge is no chat model.")
         });
-        done.warn(failed, "text", |texts| {
+        done.warn(failures.flatten().count(), "text", |texts| {
             format!("No claims could be extracted from {texts} in {shown}. They will count as unresolved.")
         });
         done.write_records(path, records)

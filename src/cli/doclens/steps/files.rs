@@ -43,10 +43,12 @@ impl EvalModel {
     }
 }
 
-/// `path` with `ending` in place of its `.json`.
+/// `path` with `ending` in place of its `.json`, or of the ending that extracting claims gave it.
 pub(super) fn derived(path: &Path, ending: &str) -> PathBuf {
     let name = path.file_name().unwrap_or_default().to_string_lossy();
-    path.with_file_name(name.strip_suffix(".json").unwrap_or(&name).to_owned() + ending)
+    let endings = [WITH_REFERENCE_CLAIMS, WITH_OUTPUT_CLAIMS, ".json"];
+    let stem = endings.iter().find_map(|ending| name.strip_suffix(ending));
+    path.with_file_name(stem.unwrap_or(&name).to_owned() + ending)
 }
 
 pub(super) fn read(path: &Path) -> anyhow::Result<Records> {

@@ -1,9 +1,10 @@
 //! The steps that write score files.
 
+use std::iter;
 use std::path::{Path, PathBuf};
 
 use anyhow::{Context, anyhow, ensure};
-use serde_json::json;
+use serde_json::{Value, json};
 
 use super::files::{Records, WITH_OUTPUT_CLAIMS, WITH_REFERENCE_CLAIMS, derived, read_if_there};
 use super::score_file::{
@@ -272,7 +273,7 @@ impl Steps<'_> {
         let judge = self.judging.judge(self.judge)?;
         let signature = judge.identity().signature();
         let is_open = |record: &Scored| judgement_in(record, self.method.rules).is_unresolved();
-        let (mut scores, mut kept, mut unresolved) = (ScoreFile::new(), 0, 0);
+        let (mut scores, mut kept, mut failures) = (ScoreFile::new(), 0, Vec::new());
         for &part in self.method.parts() {
             let mut section = earlier.remove(part).unwrap_or_default();
             section.retain(|id, list| {
@@ -288,7 +289,11 @@ impl Steps<'_> {
             let judged = judge_part(self.examiner(&judge, prompt.as_ref())?, part, &open)?;
             for (record, mut list) in open.iter().zip(judged) {
                 for one in &mut list {
-                    unresolved += usize::from(is_open(one));
+                    let reason = one
+                        .get("explanation")
+                        .and_then(Value::as_str)
+                        .unwrap_or_default();
+                    failures.push(is_open(one).then(|| reason.to_owned()));
                     one.insert(JUDGE.to_owned(), json!(signature));
                     one.sort_keys();
                 }
@@ -301,10 +306,13 @@ impl Steps<'_> {
             earlier.is_empty(),
             "{shown} was made with other sections: give the same --dataset_name and --sections, or delete it"
         );
+        let failures = failures.iter().map(Option::as_deref);
+        self.judging
+            .require_resolved(iter::repeat_n(None, kept).chain(failures.clone()))?;
         done.warn(kept, "verdict", |verdicts| {
             format!("Kept {verdicts} that another program wrote to {shown}. Delete that file if the texts have changed since.")
         });
-        done.warn(unresolved, "record", |records| {
+        done.warn(failures.flatten().count(), "record", |records| {
             format!("Left {records} unresolved in {shown}.")
         });
         done.write(path, &scores)

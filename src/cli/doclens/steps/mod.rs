@@ -16,6 +16,7 @@ pub(crate) use judge::Direction;
 
 use crate::scoring::Judging;
 use crate::scoring::kinds::doclens::Method;
+use crate::scoring::kinds::doclens::claims::Splitting;
 
 /// What the steps have in common.
 pub(crate) struct Steps<'a> {
@@ -23,6 +24,8 @@ pub(crate) struct Steps<'a> {
     pub judging: &'a Judging,
     /// The name of the judge.
     pub judge: &'a str,
+    /// How claims are found, if the judge is no chat model.
+    pub splitting: Splitting,
     /// The inputs and references. Without it, those in the result file are used.
     pub data_file: Option<&'a Path>,
     /// In place of the built-in prompt.

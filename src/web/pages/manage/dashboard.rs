@@ -20,6 +20,7 @@ pub fn routes() -> Vec<Route> {
         Route::get(MANAGE, show),
         Route::form(&format!("{MANAGE}/go-live"), go_live, show),
         Route::form(&format!("{MANAGE}/jobs/{{id}}/retry"), retry, show),
+        Route::form(&format!("{MANAGE}/jobs/{{id}}/accept"), accept, show),
         Route::form(&format!("{MANAGE}/view-as"), view_as, show),
         Route::form(&format!("{MANAGE}/view-as/stop"), stop_viewing_as, show),
         Route::get(&format!("{MANAGE}/runs"), runs),
@@ -88,6 +89,11 @@ fn go_live(r: &mut Request) -> Result<Reply> {
 fn retry(r: &mut Request) -> Result<Reply> {
     jobs::retry(&r.cx, r.competition(), r.id()?)?;
     done(r, "", "The job is queued again.")
+}
+
+fn accept(r: &mut Request) -> Result<Reply> {
+    jobs::accept(&r.cx, r.competition(), r.id()?)?;
+    done(r, "", "The run will be scored, with what stays unresolved.")
 }
 
 fn view_as(r: &mut Request) -> Result<Reply> {

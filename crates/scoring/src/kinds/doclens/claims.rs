@@ -12,6 +12,8 @@ use crate::kinds::doclens::prompt_file::{PromptFile, line_verdict, numbered_clai
 use crate::kinds::doclens::prompts::read_verdict;
 use crate::kinds::doclens::text::citations::stripped;
 use crate::kinds::doclens::text::collapsed;
+use crate::kinds::doclens::text::facts::facts;
+use crate::kinds::doclens::text::sentences::statements;
 use crate::kinds::doclens::{Dataset, Method, prompts, sentences};
 use crate::rules::Rules;
 
@@ -28,12 +30,41 @@ pub struct Examiner<'a> {
     pub prompt: Option<&'a PromptFile>,
 }
 
-/// The distinct sentences of a text, for where no chat model extracts claims.
-pub fn sentences_as_claims(text: &str) -> Vec<String> {
-    let claims = sentences(text)
-        .into_iter()
-        .map(|sentence| collapsed(&stripped(sentence, Rules::Exact)));
-    claims.collect::<IndexSet<_>>().into_iter().collect()
+/// How claims are found where no chat model extracts them.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub enum Splitting {
+    #[default]
+    Facts,
+    Sentences,
+}
+
+impl Splitting {
+    pub fn named(name: &str) -> Option<Self> {
+        [Self::Facts, Self::Sentences]
+            .into_iter()
+            .find(|it| it.name() == name)
+    }
+
+    /// As `claim_judge` and signatures have it. A change to the rules needs a new name in signatures.
+    pub fn name(self) -> &'static str {
+        match self {
+            Self::Facts => "facts",
+            Self::Sentences => "sentences",
+        }
+    }
+
+    /// The distinct claims of a text.
+    pub fn claims(self, text: &str) -> Vec<String> {
+        let bare = |sentence: &str| collapsed(&stripped(sentence, Rules::Exact));
+        let claims: IndexSet<_> = match self {
+            Self::Facts => statements(text)
+                .iter()
+                .flat_map(|it| facts(&bare(it)))
+                .collect(),
+            Self::Sentences => sentences(text).into_iter().map(bare).collect(),
+        };
+        claims.into_iter().collect()
+    }
 }
 
 /// Where a text's claims could not be extracted, its sentences stand for them, with no verdict.
@@ -45,7 +76,11 @@ pub fn unresolved_claims(text: &str, mut failure: Unresolved) -> Vec<ClaimVerdic
         claim,
         judgement: failure.clone().into(),
     };
-    sentences_as_claims(text).into_iter().map(verdict).collect()
+    Splitting::Sentences
+        .claims(text)
+        .into_iter()
+        .map(verdict)
+        .collect()
 }
 
 impl Examiner<'_> {

@@ -6,7 +6,6 @@ use super::options::DocLens;
 use super::read::without_input;
 use crate::engine::{Corpus, FileRole, GoldCounts, Loader, Scorer};
 use crate::judging::ReferenceClaims;
-use crate::kinds::doclens::claims::sentences_as_claims;
 use crate::kinds::doclens::data::{Example, Part};
 use crate::kinds::doclens::text::collapsed;
 use crate::kinds::doclens::text::units::Input;
@@ -110,12 +109,12 @@ impl Scorer<DocLens> {
         each.collect()
     }
 
-    /// As they are supplied, or else the sentences, which a chat judge may yet replace.
+    /// As they are supplied, or else as rules find them, which a chat judge may yet replace.
     pub(super) fn claims_at_hand(&self, part: &Part) -> Vec<String> {
         match &part.claims {
             _ if self.kind().method.compares_questions() => vec![part.text.clone()],
             Some(claims) => claims.clone(),
-            None => sentences_as_claims(&part.text),
+            None => self.kind().splitting().claims(&part.text),
         }
     }
 

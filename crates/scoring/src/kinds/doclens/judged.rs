@@ -10,9 +10,7 @@ use crate::judging::{
     ClaimVerdict, ExampleVerdicts, JudgeError, Judging, SectionVerdicts, SentenceVerdict,
     Unresolved, Verdicts,
 };
-use crate::kinds::doclens::claims::{
-    CLAIMS_A_CALL, Examiner, sentences_as_claims, unresolved_claims,
-};
+use crate::kinds::doclens::claims::{CLAIMS_A_CALL, Examiner, unresolved_claims};
 use crate::kinds::doclens::data::{Example, Part};
 use crate::kinds::doclens::records::claims_key;
 use crate::kinds::doclens::sentences;
@@ -257,7 +255,7 @@ impl Scorer<DocLens> {
         let Some(name) = self.kind().extractor(judging)? else {
             return Ok(texts
                 .iter()
-                .map(|text| Ok(sentences_as_claims(text)))
+                .map(|text| Ok(self.kind().splitting().claims(text)))
                 .collect());
         };
         let examiner = Examiner {

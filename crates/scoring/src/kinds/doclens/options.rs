@@ -4,15 +4,13 @@ use std::num::NonZeroUsize;
 
 use serde::{Deserialize, Serialize};
 
+use super::claims::Splitting;
 use super::method::{Dataset, Method, Split};
 use crate::judging::{DEFAULT_JUDGE, JudgeError, Judging, UNRESOLVED};
 use crate::metrics;
 use crate::problems::wording::{listed, quoted};
 use crate::problems::{TaskError, bad_settings};
 use crate::rules::Rules;
-
-/// As a `claim_judge`, it asks for no model.
-const SENTENCES: &str = "sentences";
 
 pub(super) const SCORES: [&str; 5] = [
     "claim_f1",
@@ -26,7 +24,7 @@ pub(super) const SCORES: [&str; 5] = [
 #[serde(default, deny_unknown_fields)]
 pub(crate) struct Options {
     judge: Option<String>,
-    /// The chat judge that extracts claims, or `sentences`.
+    /// The chat judge that extracts claims, or `facts` or `sentences`.
     claim_judge: Option<String>,
     dataset: Dataset,
     /// Whether notes are compared section by section.
@@ -105,10 +103,18 @@ impl DocLens {
             .collect()
     }
 
-    /// The name of the chat judge that extracts claims. None if sentences serve as claims.
+    /// How claims are found if no chat judge extracts them.
+    pub fn splitting(&self) -> Splitting {
+        self.claim_judge
+            .as_deref()
+            .and_then(Splitting::named)
+            .unwrap_or_default()
+    }
+
+    /// The name of the chat judge that extracts claims, if one does.
     pub fn extractor(&self, judging: &Judging) -> Result<Option<&str>, JudgeError> {
         let name = self.claim_judge.as_deref().unwrap_or(&self.judge);
-        if name == SENTENCES || self.method.compares_questions() {
+        if Splitting::named(name).is_some() || self.method.compares_questions() {
             return Ok(None);
         }
         match judging.judge(name)?.is_chat() {
@@ -119,11 +125,12 @@ impl DocLens {
             is_chat => Ok(is_chat.then_some(name)),
         }
     }
+
     pub fn judge_names(&self) -> Vec<String> {
         let other = self
             .claim_judge
             .clone()
-            .filter(|name| *name != self.judge && name != SENTENCES);
+            .filter(|name| *name != self.judge && Splitting::named(name).is_none());
         [self.judge.clone()].into_iter().chain(other).collect()
     }
 
@@ -132,7 +139,7 @@ impl DocLens {
         let claims = match self.extractor(judging)? {
             Some(extractor) => signed(extractor)?,
             None if self.method.compares_questions() => "questions".to_owned(),
-            None => SENTENCES.to_owned(),
+            None => self.splitting().name().to_owned(),
         };
         Ok(format!("|judge:{}|claims:{claims}", signed(&self.judge)?))
     }

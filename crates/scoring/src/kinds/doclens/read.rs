@@ -89,18 +89,29 @@ pub(super) fn run(
         }
     };
     let log = read_records(file, RUN, options, |key| is_of("output", key), take)?;
-    Ok(reading.finish(outputs, log, |outputs, _| {
+    Ok(reading.finish(outputs, log, |outputs, log| {
         let is_blank = outputs
             .values()
             .flatten()
             .all(|text| text.trim().is_empty());
-        is_blank.then(|| {
-            Problem::error(
+        if is_blank {
+            return Some(Problem::error(
                 Code::NoPredictions,
                 "No record has an output.",
                 "Put each generated text under the key output.",
-            )
-        })
+            ));
+        }
+        let mut texts = outputs.values().flatten();
+        if texts.all(|text| cited(text, method.rules).is_empty()) {
+            let problem = Problem::new(
+                Severity::Warning,
+                Code::NoCitations,
+                "No output has a citation, so citation recall and citation precision are 0.",
+                "In each sentence, cite the numbered parts of the input that it rests on, as in [0][3].",
+            );
+            log.push(problem.in_file(file.name()));
+        }
+        None
     }))
 }
 

@@ -70,6 +70,7 @@ impl OpeNlGauge {
             merger: options.merge_judge,
             method: options.method,
             template: options.template,
+            has_system_message: options.method == Method::Ensemble,
             decoding: Decoding::new(options.method, options.retry),
         };
         panel.check()?;

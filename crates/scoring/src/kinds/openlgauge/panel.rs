@@ -39,6 +39,8 @@ pub struct Panel {
     pub method: Method,
     /// None for the method's own.
     pub template: Option<String>,
+    /// Whether annotators get our system message, which replaces a model's own.
+    pub has_system_message: bool,
     pub decoding: Decoding,
 }
 
@@ -155,23 +157,32 @@ impl Panel {
             .iter()
             .map(|it| template.render(it.aspect, it.inputs, it.outputs));
         let prompts = prompts.collect::<Result<Vec<_>, _>>()?;
-        let system = (self.method == Method::Ensemble).then_some(SYSTEM);
+        let system = self.has_system_message.then_some(SYSTEM);
         let mut annotations = vec![Annotation::default(); cases.len()];
         let mut open: Vec<_> = (0..cases.len()).collect();
         for attempt in 0..=self.decoding.retries {
             let chats = open
                 .iter()
                 .map(|&at| self.decoding.chat(&prompts[at], system, attempt));
-            let answers = judge.ask("Assessing outputs", &chats.collect::<Vec<_>>())?;
-            for (at, answer) in std::mem::take(&mut open).into_iter().zip(answers) {
+            let (chats, mut unread) = (Vec::from_iter(chats), Vec::new());
+            let answers = judge.ask("Assessing outputs", &chats)?;
+            for ((at, chat), answer) in std::mem::take(&mut open)
+                .into_iter()
+                .zip(&chats)
+                .zip(answers)
+            {
                 let is_final = matches!(answer, Answer::Declined(_));
                 let annotation = self.read(judge, answer, &cases[at]);
-                open.extend((annotation.score.is_none() && !is_final).then_some(at));
+                if annotation.score.is_none() && !is_final {
+                    open.push(at);
+                    unread.push(chat);
+                }
                 // If no attempt has a score, the first is kept.
                 if attempt == 0 || annotation.score.is_some() {
                     annotations[at] = annotation;
                 }
             }
+            judge.forget(&unread)?;
         }
         Ok(annotations)
     }
@@ -227,13 +238,17 @@ impl Panel {
                 places.push(at);
             }
         }
-        for (at, answer) in places.into_iter().zip(judge.ask("Merging errors", &chats)?) {
+        let (answers, mut unread) = (judge.ask("Merging errors", &chats)?, Vec::new());
+        for ((at, chat), answer) in places.into_iter().zip(&chats).zip(answers) {
             match self.read(judge, answer, &cases[at]).errors {
-                errors if errors.is_empty() => assessments[at].merge_failed = true,
+                errors if errors.is_empty() => {
+                    assessments[at].merge_failed = true;
+                    unread.push(chat);
+                }
                 errors => assessments[at].errors = gravest(errors),
             }
         }
-        Ok(())
+        judge.forget(&unread)
     }
 }
 

@@ -104,7 +104,7 @@ fn a_recording_gives_the_same_report_and_no_other() {
     assert!(
         report
             .signature
-            .ends_with("|judge:scripted@e3b0c4|claims:sentences|v:1"),
+            .ends_with("|judge:scripted@e3b0c4|claims:facts|v:1"),
         "{}",
         report.signature
     );
@@ -126,7 +126,12 @@ fn an_unreadable_reply_is_retried_and_then_unresolved() {
     };
     let (exact, judging) = (
         Fixture::one("claim_judge = 'sentences'", REFERENCE),
-        judge(),
+        judge().accept_unresolved(true),
+    );
+    let refusal = exact.try_judge(&run(), &judge()).unwrap_err();
+    assert_eq!(
+        refusal.to_string(),
+        "the judge gave no verdict in 4 of 7 judgements, so there is no score. The judge's reply could not be read."
     );
     let (report, verdicts) = exact.try_judge(&run(), &judging).unwrap();
     assert_eq!(judging.calls(), 12);
@@ -139,7 +144,7 @@ fn an_unreadable_reply_is_retried_and_then_unresolved() {
     );
 
     let official = Fixture::one("claim_judge = 'sentences'\nrules = 'official'", REFERENCE);
-    let report = official.score(&run(), &judge());
+    let report = official.score(&run(), &judge().accept_unresolved(true));
     assert_eq!(shares(&report), [(3, 3), (0, 0), (0, 0), (0, 0)]);
     assert_eq!(share(&report, "unresolved"), (4, 7));
 }
@@ -154,7 +159,8 @@ fn an_output_whose_claims_cannot_be_extracted_is_not_free() {
             _ => json!({"claims": []}).to_string(),
         }
     });
-    let report = Fixture::one("", REFERENCE).score(&answer("One. Four."), &judging);
+    let report =
+        Fixture::one("", REFERENCE).score(&answer("One. Four."), &judging.accept_unresolved(true));
     assert_eq!(share(&report, "claim_precision"), (0, 2));
     assert_eq!(share(&report, "unresolved"), (2, 5));
 }
@@ -177,8 +183,9 @@ fn an_output_with_no_headers_is_warned_of() {
         let problems = fixture.score(&answer(output), &literal()).problems;
         Vec::from_iter(problems.into_iter().map(|problem| problem.code))
     };
-    assert_eq!(codes("Rest."), ["no-sections"]);
-    assert!(codes("**Plan**\nRest.").is_empty());
+    assert_eq!(codes("Rest [0]."), ["no-sections"]);
+    assert!(codes("**Plan**\nRest [0].").is_empty());
+    assert_eq!(codes("**Plan**\nRest."), ["no-citations"]);
 }
 
 #[test]
@@ -197,4 +204,17 @@ fn a_task_with_no_judge_says_so() {
         .score(&run, &ReadOptions::default())
         .unwrap_err();
     assert!(matches!(error.downcast(), Ok(JudgeError::Unusable(_))));
+}
+
+#[test]
+fn a_sentence_is_split_into_facts_unless_the_task_wants_sentences() {
+    let run = answer("Gout [0].");
+    for (settings, recall, method) in [
+        ("", (1, 3), "facts"),
+        ("claim_judge = 'sentences'", (0, 1), "sentences"),
+    ] {
+        let report = Fixture::one(settings, "Asthma, gout, and eczema.").score(&run, &literal());
+        assert_eq!(share(&report, "claim_recall"), recall);
+        assert!(report.signature.contains(&format!("|claims:{method}|")));
+    }
 }

@@ -176,7 +176,7 @@ fn validation_needs_no_judge_and_no_gold() {
             &[][..],
         ),
         (
-            r#"{"id": 1.0, "notes": [{"a": 1}], "output": "A."}"#.to_owned(),
+            r#"{"id": 1.0, "notes": [{"a": 1}], "output": "A [0]."}"#.to_owned(),
             &[],
         ),
         (format!("{good}\r\n{good}"), &["duplicate-rows"]),

@@ -1,6 +1,8 @@
-//! Takes texts apart: into sections, sentences, citations and numbered units.
+//! Takes texts apart: into sections, sentences, facts, citations and numbered units.
 
 pub mod citations;
+pub mod facts;
+pub mod grammar;
 pub mod sections;
 pub mod sentences;
 pub mod units;

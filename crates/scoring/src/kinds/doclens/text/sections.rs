@@ -68,6 +68,17 @@ pub fn is_heading(line: &str) -> bool {
     phrases.any(|phrase| after(bare, phrase.trim_end_matches(['*', '!'])) == Some(""))
 }
 
+/// For the headings under which a bare name means something else than a finding in the patient.
+pub fn topic_of(heading: &str) -> Option<&'static str> {
+    let heading = heading
+        .trim_matches(|c: char| !c.is_alphabetic())
+        .to_lowercase();
+    let mut topics = ["Allergies", "Medications", "Family history"].into_iter();
+    topics
+        .find(|topic| heading.ends_with(&topic.to_lowercase()))
+        .filter(|_| heading.split(' ').count() <= 3)
+}
+
 fn section_of(line: &str) -> Option<usize> {
     let line = line.trim_start();
     let found = HEADERS

@@ -1,7 +1,10 @@
 //! Splits text into sentences.
 
+use std::borrow::Cow;
+
 use crate::kinds::doclens::text::citations::{mark, number, stripped};
-use crate::kinds::doclens::text::sections::is_heading;
+use crate::kinds::doclens::text::grammar::{first_verb, words};
+use crate::kinds::doclens::text::sections::{is_heading, topic_of};
 use crate::rules::Rules;
 
 /// Abbreviations that never end a sentence.
@@ -17,12 +20,38 @@ const ABBREVIATIONS: [&str; 16] = [
 /// The statements of a text, each with its own citations. Lines and list items are boundaries;
 /// headings, bullets and list numbers are left out.
 pub fn sentences(text: &str) -> Vec<&str> {
+    let each = sentences_and_headings(text);
+    each.filter_map(|(sentence, is_heading)| (!is_heading).then_some(sentence))
+        .collect()
+}
+
+/// [`sentences`], where one with no verb gets the heading that gives it its meaning, as in "Allergies: Latex".
+pub fn statements(text: &str) -> Vec<Cow<'_, str>> {
+    let (mut found, mut topic) = (Vec::new(), None);
+    for (sentence, is_heading) in sentences_and_headings(text) {
+        let has_label =
+            sentence.contains(':') || sentence.len() > 8 && !sentence.contains(char::is_lowercase);
+        if is_heading || has_label {
+            topic = topic_of(sentence.split(':').next().unwrap_or_default());
+        }
+        match topic {
+            _ if is_heading => {}
+            Some(topic) if !has_label && first_verb(&words(sentence)).is_none() => {
+                found.push(format!("{topic}: {sentence}").into());
+            }
+            _ => found.push(sentence.into()),
+        }
+    }
+    found
+}
+
+fn sentences_and_headings(text: &str) -> impl Iterator<Item = (&str, bool)> {
     let all = blocks(text).flat_map(|block| split(without_bullet(block), true));
-    all.filter(|sentence| {
+    all.filter_map(|sentence| {
         let bare = stripped(sentence, Rules::Exact);
-        bare.contains(char::is_alphanumeric) && !is_heading(&bare)
+        bare.contains(char::is_alphanumeric)
+            .then(|| (sentence, is_heading(&bare)))
     })
-    .collect()
 }
 
 /// Like NLTK's Punkt: line breaks are no boundaries, and a citation after a full stop starts the
@@ -151,6 +180,19 @@ mod tests {
         let text = "**PLAN**\r\n1. Rest the\r\nknee\r\n• Ice it\n\n---\n-5 degrees. 2. No edema.";
         let expected = ["Rest the\r\nknee", "Ice it", "-5 degrees.", "No edema."];
         assert_eq!(sentences(text), expected);
+    }
+
+    #[test]
+    fn a_fragment_gets_the_heading_that_gives_it_meaning() {
+        let text = "ALLERGIES\n- Latex\nShe carries a pen.\nCurrent medications: Aspirin. Insulin.\nPLAN\nRest.";
+        let expected = [
+            "Allergies: Latex",
+            "She carries a pen.",
+            "Current medications: Aspirin.",
+            "Medications: Insulin.",
+            "Rest.",
+        ];
+        assert_eq!(statements(text), expected);
     }
 
     #[test]

@@ -36,7 +36,8 @@ impl Folder {
     }
 
     fn judge(&self, run: Value, judging: &Judging) -> (Report, Verdicts) {
-        let task = self.task().unwrap().judged_by(judging).unwrap();
+        let judging = judging.clone().accept_unresolved(true);
+        let task = self.task().unwrap().judged_by(&judging).unwrap();
         match task
             .judge(&self.write("run", &run), &ReadOptions::default())
             .unwrap()
