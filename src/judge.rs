@@ -14,4 +14,4 @@
 //! ```
 
 pub use goldboard_judge::Judges;
-pub(crate) use goldboard_judge::{Entry, FileCache, JudgeInfo, tls};
+pub(crate) use goldboard_judge::{Entry, FileCache, JudgeInfo, http, tls};

@@ -22,7 +22,7 @@ pub(crate) use pack::{
 };
 pub(crate) use pages::{ComparisonView, Heading, compared_figure, comparison_page, run_page};
 pub(crate) use scatter::scatter_plot;
-pub(crate) use spreadsheet::defused;
+pub(crate) use spreadsheet::{BYTE_ORDER_MARK, defused};
 pub(crate) use verdicts::{VerdictsView, verdicts_page};
 
 pub(crate) use crate::scoring::stats::*;

@@ -1,5 +1,8 @@
 //! Text files that a spreadsheet can open safely.
 
+/// Without it, Excel reads a CSV file in the system's old encoding, and garbles accents.
+pub(crate) const BYTE_ORDER_MARK: &[u8] = "\u{feff}".as_bytes();
+
 /// Puts an apostrophe before whatever a spreadsheet would run as a formula: at the start, and after
 /// the separators at which other locales split a cell.
 pub(crate) fn defused(text: &str) -> String {

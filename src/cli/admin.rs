@@ -6,13 +6,13 @@ use std::process::ExitCode;
 use anyhow::{Context as _, ensure};
 
 use super::site_args::{SiteArgs, explained};
-use super::{terminal, upkeep};
+use super::{archive, terminal, upkeep};
 use crate::domain::labels::{MAX_ROWS, Selection};
 use crate::service::accounts::NewAccount;
 use crate::service::accounts::admin::{self, Roles};
 use crate::service::operation::upkeep::require_own_files;
 use crate::service::transfer::import;
-use crate::service::{Context, Error};
+use crate::service::{App, Context, Error};
 use crate::web;
 
 /// Administer a site from its own machine
@@ -62,6 +62,8 @@ enum Command {
         #[command(flatten)]
         site: SiteArgs,
     },
+    /// Write a static copy of what the public sees of a competition
+    Archive(archive::Args),
     /// Verify the hash of every stored file; the exit status is 1 if one is missing or damaged
     Check {
         #[command(flatten)]
@@ -136,6 +138,7 @@ pub(super) fn run(args: Args) -> anyhow::Result<ExitCode> {
             let imported = import::from_path(&cx, &folder).map_err(explained);
             report(&imported.with_context(|| format!("cannot import {}", folder.display()))?)?;
         }
+        Command::Archive(args) => archive::run(args)?,
         Command::Check { site } => return upkeep::check(site),
         Command::Sweep { hours, site } => return upkeep::sweep(site, hours),
         Command::Routes => terminal::print(&(web::route_names().join("\n") + "\n"))?,
@@ -144,7 +147,7 @@ pub(super) fn run(args: Args) -> anyhow::Result<ExitCode> {
 }
 
 fn operator(site: SiteArgs) -> anyhow::Result<Context> {
-    let app = site.open(String::new(), false)?;
+    let app = App::open(site.config()?)?;
     require_own_files(&app)?;
     Ok(Context::operator(app))
 }

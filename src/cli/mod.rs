@@ -1,6 +1,7 @@
 //! The command line: flags in, a call to the library, text out.
 
 mod admin;
+mod archive;
 mod compare;
 mod details;
 mod doclens;

@@ -8,14 +8,14 @@ use anyhow::Context as _;
 use ipnet::IpNet;
 
 use super::logging::LogArgs;
-use super::site_args::{MailArgs, SiteArgs, explained};
+use super::site_args::{MailArgs, ProviderArgs, SiteArgs, explained};
 use super::{signals, terminal};
 use crate::service::accounts::sessions;
 use crate::service::capacity::cores;
 use crate::service::gold::upgrading;
 use crate::service::operation::{backup, upkeep};
 use crate::service::secrecy::upgrade;
-use crate::service::{App, Context, demo, emails};
+use crate::service::{App, Config, Context, demo, emails};
 use crate::web::{self, Peers};
 use crate::worker::Workers;
 
@@ -49,6 +49,9 @@ pub(super) struct ServeArgs {
 
     #[command(flatten)]
     worker: WorkerArgs,
+
+    #[command(flatten)]
+    provider: ProviderArgs,
 }
 
 /// Score queued runs and send mail, without serving pages
@@ -72,7 +75,7 @@ pub(super) struct WorkerArgs {
     site: SiteArgs,
 }
 
-fn site_address(text: &str) -> Result<String, &'static str> {
+pub(super) fn site_address(text: &str) -> Result<String, &'static str> {
     let url = reqwest::Url::parse(text)
         .ok()
         .filter(|url| ["http", "https"].contains(&url.scheme()) && url.path() == "/");
@@ -112,10 +115,12 @@ pub(super) fn serve(args: ServeArgs) -> anyhow::Result<ExitCode> {
     let address = listener.local_addr()?;
     let public_url = args.public_url.unwrap_or_else(|| local_url(address));
     let mailer = args.worker.mail.mailer()?;
-    let app = args
-        .worker
-        .site
-        .open(public_url.clone(), mailer.is_some())?;
+    let app = App::open(Config {
+        public_url: public_url.clone(),
+        sends_mail: mailer.is_some(),
+        provider: args.provider.provider()?,
+        ..args.worker.site.config()?
+    })?;
 
     prepare(&app, args.worker.metrics_listen.as_deref())?;
     let cx = Context::operator(app.clone());

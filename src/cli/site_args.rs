@@ -1,4 +1,4 @@
-//! The flags that say where a site keeps its data and how it sends mail.
+//! The flags that say where a site keeps its data, how it sends mail and where people sign in.
 
 use std::path::PathBuf;
 use std::sync::Arc;
@@ -9,6 +9,7 @@ use super::judge_args::JudgesFile;
 use super::limits::{LimitArgs, SiteLimitArgs};
 use super::program_args::ProgramArgs;
 use super::terminal;
+use crate::service::accounts::provider::Provider;
 use crate::service::operation::backup;
 use crate::service::{self, App, Config};
 use crate::worker::Mailer;
@@ -70,6 +71,51 @@ pub(super) struct MailArgs {
     mail_from: Option<String>,
 }
 
+#[derive(clap::Args)]
+#[command(next_help_heading = "Signing in through OpenID Connect")]
+pub(super) struct ProviderArgs {
+    /// The provider's address, such as https://orcid.org
+    #[arg(
+        long,
+        env = "GOLDBOARD_OIDC_ISSUER",
+        value_name = "URL",
+        requires = "oidc_client_id"
+    )]
+    oidc_issuer: Option<String>,
+
+    /// The id under which this site is registered there
+    #[arg(
+        long,
+        env = "GOLDBOARD_OIDC_CLIENT_ID",
+        value_name = "ID",
+        requires = "oidc_issuer"
+    )]
+    oidc_client_id: Option<String>,
+
+    /// Its secret. Prefer the variable, which other users of the machine cannot see
+    #[arg(
+        long,
+        env = "GOLDBOARD_OIDC_CLIENT_SECRET",
+        value_name = "SECRET",
+        hide_env_values = true
+    )]
+    oidc_client_secret: Option<String>,
+
+    /// What pages call the provider [default: ORCID, or else its host]
+    #[arg(long, env = "GOLDBOARD_OIDC_NAME", value_name = "NAME")]
+    oidc_name: Option<String>,
+}
+
+impl ProviderArgs {
+    pub(super) fn provider(self) -> anyhow::Result<Option<Provider>> {
+        let configured = self.oidc_issuer.zip(self.oidc_client_id);
+        let provider = configured.map(|(issuer, id)| {
+            Provider::new(&issuer, id, self.oidc_client_secret, self.oidc_name)
+        });
+        provider.transpose().context("cannot set up OpenID Connect")
+    }
+}
+
 impl SiteArgs {
     pub(super) fn config(self) -> anyhow::Result<Config> {
         let programs = self.allow_programs.then(|| {
@@ -89,17 +135,10 @@ impl SiteArgs {
             bucket: self.bucket,
             public_url: String::new(),
             sends_mail: false,
+            provider: None,
             limits: self.limits.limits(),
             budget: self.site_limits.budget(),
             storage: self.site_limits.storage(),
-        })
-    }
-
-    pub(super) fn open(self, public_url: String, sends_mail: bool) -> anyhow::Result<Arc<App>> {
-        App::open(Config {
-            public_url,
-            sends_mail,
-            ..self.config()?
         })
     }
 

@@ -47,6 +47,12 @@ impl Checks {
         }
     }
 
+    /// The same, where something must be written.
+    pub fn paragraphs(&mut self, field: &str, noun: &str, value: &str, max_chars: usize) {
+        self.require(!is_blank(value), field, format!("Enter the {noun}"));
+        self.text(field, noun, value, max_chars);
+    }
+
     pub fn optional_line(&mut self, field: &str, noun: &str, value: &str, max_chars: usize) {
         if value.contains(['\n', '\r', '\t']) {
             self.fail(field, format!("Write the {noun} on one line, without tabs"));
@@ -119,8 +125,7 @@ pub fn free_slug<E>(
     fallback: &str,
     mut is_taken: impl FnMut(&str) -> Result<bool, E>,
 ) -> Result<String, E> {
-    let plain = icu_normalizer::DecomposingNormalizer::new_nfkd().normalize(title);
-    let own = slug_from(&plain.replace(|c| ('\u{300}'..='\u{36f}').contains(&c), ""));
+    let own = slug_from(&without_accents(title));
     let stem = if own.is_empty() { fallback } else { &own };
     let (mut slug, mut number) = (stem.to_owned(), 1);
     while is_taken(&slug)? {
@@ -128,6 +133,11 @@ pub fn free_slug<E>(
         slug = format!("{stem:.56}-{number}");
     }
     Ok(slug)
+}
+
+pub fn without_accents(text: &str) -> String {
+    let plain = icu_normalizer::DecomposingNormalizer::new_nfkd().normalize(text);
+    plain.replace(|c| ('\u{300}'..='\u{36f}').contains(&c), "")
 }
 
 /// A short name made from a title or a path.

@@ -1,5 +1,7 @@
 //! What organizers decide about a competition and its tracks.
 
+use std::collections::HashSet;
+
 use serde::{Deserialize, Serialize};
 use utoipa::ToSchema;
 
@@ -11,6 +13,7 @@ use super::overall::{MissingTrack, OverallBy, OverallRules};
 use super::phase::PhaseKind;
 
 pub const MAX_MARKDOWN_CHARS: usize = 50_000;
+const MAX_PAGES: usize = 10;
 
 choices! {
     /// How people get into a competition.
@@ -48,9 +51,17 @@ pub struct CompetitionSettings {
     pub title: String,
     /// One sentence for the list of competitions.
     pub summary: String,
+    /// The name of one of its images.
+    pub logo: String,
+    /// The e-mail address at which anyone can reach the organizers.
+    pub contact: String,
+    /// The authors that a citation of its results names, with "and" between them.
+    pub authors: String,
     /// A draft exists for its organizers only.
     pub draft: bool,
     pub registration: Admission,
+    /// Each new participant must have linked an identity at the site's OpenID provider, such as ORCID.
+    pub requires_identity: bool,
     /// The most members a team may have.
     pub team_size: Option<u32>,
     /// Boards show aliases in place of the teams' names.
@@ -69,6 +80,18 @@ pub struct CompetitionSettings {
     /// Markdown that each participant must accept.
     pub terms: String,
     pub fields: Vec<FieldDefinition>,
+    /// Further pages, in the order of the navigation.
+    pub pages: Vec<ExtraPage>,
+}
+
+/// One `[[pages]]` table of `competition.toml`.
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize, ToSchema)]
+#[serde(default, deny_unknown_fields)]
+pub struct ExtraPage {
+    pub slug: String,
+    pub title: String,
+    /// Markdown.
+    pub text: String,
 }
 
 impl CompetitionSettings {
@@ -99,8 +122,41 @@ impl CompetitionSettings {
         for (field, text) in pages {
             checks.text(field, field, text, MAX_MARKDOWN_CHARS);
         }
+        if !self.contact.is_empty() {
+            checks.email("contact", &self.contact);
+        }
+        checks.optional_line("logo", "logo’s name", &self.logo, 120);
+        checks.optional_line("authors", "list of authors", &self.authors, 1000);
         fields::check_definitions(&self.fields, &mut checks);
+        self.check_pages(&mut checks);
         checks.finish()
+    }
+
+    fn check_pages(&self, checks: &mut Checks) {
+        checks.require(
+            self.pages.len() <= MAX_PAGES,
+            "title",
+            format!("Add at most {MAX_PAGES} pages"),
+        );
+        let mut slugs = HashSet::new();
+        for page in &self.pages {
+            checks.line("title", "page’s title", &page.title, 40);
+            checks.slug("slug", &page.slug);
+            checks.require(
+                slugs.insert(&page.slug),
+                "slug",
+                format!(
+                    "Another page has the short name “{}”. Choose another",
+                    page.slug
+                ),
+            );
+            checks.text("text", "page", &page.text, MAX_MARKDOWN_CHARS);
+        }
+    }
+
+    /// The questions that ask for a file.
+    pub fn file_questions(&self) -> impl Iterator<Item = &FieldDefinition> {
+        self.fields.iter().filter(|field| field.is_file())
     }
 }
 

@@ -7,8 +7,11 @@ use utoipa::ToSchema;
 
 use super::check::{Checks, FieldError};
 use super::choice::choices;
+use super::timestamp::Timestamp;
 
 const MAX_FIELDS: usize = 40;
+const USUAL_MEGABYTES: u32 = 20;
+const MAX_MEGABYTES: u32 = 200;
 
 choices! {
     #[derive(Default)]
@@ -28,6 +31,7 @@ choices! {
         Link = "link", "A web address";
         OneOf = "choice", "One of a list";
         YesNo = "yes-no", "Yes or no";
+        File = "file", "A file, such as a paper";
         /// Without a yes, a results bundle that holds the run cannot be released.
         Consent = "consent", "Consent to share runs: yes or no";
     }
@@ -43,8 +47,12 @@ pub struct FieldDefinition {
     pub kind: FieldKind,
     /// The team is reminded until it answers. An upload is never refused for a missing answer.
     pub required: bool,
-    /// The list that a `choice` offers.
+    /// The list that a `choice` offers, or the endings that a `file` may have.
     pub options: Vec<String>,
+    /// The deadline for a `file`.
+    pub closes: Option<Timestamp>,
+    /// The size that a `file` may have: 20 if left out, and at most 200.
+    pub max_megabytes: Option<u32>,
 }
 
 impl FieldDefinition {
@@ -55,6 +63,28 @@ impl FieldDefinition {
             FieldKind::YesNo | FieldKind::Consent => vec!["yes", "no"],
             _ => Vec::new(),
         }
+    }
+
+    pub fn is_file(&self) -> bool {
+        self.kind == FieldKind::File
+    }
+
+    pub fn max_bytes(&self) -> u64 {
+        u64::from(self.max_megabytes.unwrap_or(USUAL_MEGABYTES)) * 1_000_000
+    }
+
+    /// Such as `.pdf`. None means any.
+    pub fn endings(&self) -> Vec<String> {
+        let bare = self
+            .options
+            .iter()
+            .map(|ending| ending.trim_start_matches(['*', '.']));
+        bare.map(|ending| format!(".{}", ending.to_lowercase()))
+            .collect()
+    }
+
+    pub fn is_closed(&self, now: Timestamp) -> bool {
+        self.closes.is_some_and(|closes| now > closes)
     }
 
     /// The name under which forms and errors refer to the answer.
@@ -109,6 +139,7 @@ impl Answers {
 fn check_answer(field: &FieldDefinition, answer: &str, checks: &mut Checks) {
     let (name, noun) = (field.input_name(), format!("answer to “{}”", field.label));
     match field.kind {
+        FieldKind::File => checks.fail(&name, format!("Upload a file as the {noun}")),
         _ if answer.is_empty() => {}
         FieldKind::Text => checks.optional_line(&name, &noun, answer, 300),
         FieldKind::Paragraph => checks.text(&name, &noun, answer, 5000),
@@ -129,7 +160,7 @@ fn check_answer(field: &FieldDefinition, answer: &str, checks: &mut Checks) {
 pub fn for_requests(fields: &[FieldDefinition]) -> Vec<FieldDefinition> {
     let asked = fields
         .iter()
-        .filter(|it| it.on == Subject::Team && it.kind != FieldKind::Consent);
+        .filter(|it| it.on == Subject::Team && it.kind != FieldKind::Consent && !it.is_file());
     asked.cloned().collect()
 }
 
@@ -153,6 +184,23 @@ pub(super) fn check_definitions(fields: &[FieldDefinition], checks: &mut Checks)
             has_options,
             "options",
             format!("List the options of “{}”", field.label),
+        );
+        checks.require(
+            !field.is_file() || field.on == Subject::Team,
+            "on",
+            "Ask each team for a file, not each run",
+        );
+        checks.require(
+            field.is_file() || field.closes.is_none(),
+            "closes",
+            "Leave the deadline out: only a file has one",
+        );
+        checks.require(
+            field
+                .max_megabytes
+                .is_none_or(|size| field.is_file() && (1..=MAX_MEGABYTES).contains(&size)),
+            "max_megabytes",
+            format!("Give a size only for a file, from 1 to {MAX_MEGABYTES} MB"),
         );
         for option in &field.options {
             checks.line("options", "option", option, 120);

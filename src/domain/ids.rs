@@ -28,6 +28,7 @@ ids!(
     BatchId,
     CompetitionId,
     EditionId,
+    EnquiryId,
     GoldSetId,
     InvitationId,
     JobId,

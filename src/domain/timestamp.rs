@@ -13,7 +13,17 @@ pub const DAY: Duration = Duration::from_secs(24 * 60 * 60);
 
 /// A point in time, to the millisecond. Written as RFC 3339 in UTC.
 #[derive(
-    Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize, utoipa::ToSchema,
+    Clone,
+    Copy,
+    Debug,
+    PartialEq,
+    Eq,
+    PartialOrd,
+    Ord,
+    Hash,
+    Serialize,
+    Deserialize,
+    utoipa::ToSchema,
 )]
 #[serde(into = "jiff::Timestamp", try_from = "String")]
 #[schema(as = Moment, value_type = String, format = DateTime)]

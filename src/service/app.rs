@@ -4,6 +4,7 @@ use std::path::PathBuf;
 use std::sync::Arc;
 use std::sync::atomic::AtomicBool;
 
+use super::accounts::provider::Provider;
 use super::capacity::Capacity;
 use super::competitions::kit::Kits;
 use super::insight::Insights;
@@ -36,6 +37,8 @@ pub struct Config {
     /// request, whose sender could then redirect other people's reset links.
     pub public_url: String,
     pub sends_mail: bool,
+    /// Where people can sign in besides with a password.
+    pub provider: Option<Provider>,
     pub limits: Limits,
     pub budget: Budget,
     pub storage: Storage,
@@ -96,6 +99,11 @@ impl App {
 
     pub fn link(&self, path: &str) -> String {
         format!("{}{path}", self.config.public_url)
+    }
+
+    /// None in a command that has not been told the site's address.
+    pub fn public_link(&self, path: &str) -> Option<String> {
+        (!self.config.public_url.is_empty()).then(|| self.link(path))
     }
 
     /// What [`Db::competition`] would give, without reading it again while nothing has changed.

@@ -275,6 +275,7 @@ fn play(cx: &Context) -> Result<()> {
         &NewAnnouncement {
             title: "Test results are out".into(),
             body: body.into(),
+            publish_at: None,
         },
     )?;
     Ok(())

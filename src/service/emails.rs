@@ -6,8 +6,23 @@ use crate::domain::timestamp::Timestamp;
 use crate::store::Db;
 use crate::store::jobs::{Email, NewJob, Priority, Queue, Work};
 
-/// Queues an email in the caller's transaction. Without SMTP it does nothing.
+/// Queues an email in the caller's transaction. Without SMTP it does nothing, and neither does
+/// it for an account that has yet to verify its address.
 pub(super) fn post(
+    db: &mut Db,
+    cx: &Context,
+    about: Option<CompetitionId>,
+    priority: Priority,
+    email: Email,
+) -> Result<()> {
+    match cx.app.config.sends_mail && is_verified(db, &email)? {
+        true => post_to_anyone(db, cx, about, priority, email),
+        false => Ok(()),
+    }
+}
+
+/// For the links that bring people in.
+pub(super) fn post_to_anyone(
     db: &mut Db,
     cx: &Context,
     about: Option<CompetitionId>,
@@ -28,9 +43,18 @@ pub(super) fn post_from_job(
     write: impl FnOnce(&str) -> Email,
 ) -> anyhow::Result<()> {
     let email = db.mail_url()?.map(|url| write(&url));
-    email.map_or(Ok(()), |email| {
-        queue(db, Some(about), Priority::Bulk, email, now)
-    })
+    match email {
+        Some(email) if is_verified(db, &email)? => {
+            queue(db, Some(about), Priority::Bulk, email, now)
+        }
+        _ => Ok(()),
+    }
+}
+
+fn is_verified(db: &mut Db, email: &Email) -> anyhow::Result<bool> {
+    Ok(db
+        .user_by_email(&email.to)?
+        .is_some_and(|(user, _)| user.is_verified))
 }
 
 /// A server calls this as it starts, for [`post_from_job`].

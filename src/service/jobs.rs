@@ -101,7 +101,7 @@ pub(super) fn complete_with(
 }
 
 /// For a job that another attempt would not help. It waits on the organizers' dashboard.
-pub(super) fn give_up(
+pub fn give_up(
     app: &App,
     job: &Job,
     reason: &str,

@@ -33,6 +33,9 @@ pub use context::Context;
 pub use error::{Error, Result, STALE};
 pub use paging::{Paged, Paging};
 use serde::Deserialize;
+use std::io::{Read, Seek};
+
+use crate::analysis::BYTE_ORDER_MARK;
 
 /// The body of an action that only needs a reason.
 #[derive(Debug, Default, Deserialize, utoipa::ToSchema)]
@@ -57,6 +60,20 @@ impl Download {
     fn written(name: String, file: tempfile::NamedTempFile) -> Self {
         let contents = Contents::File(file.into_file());
         Self { name, contents }
+    }
+
+    /// A CSV file as Excel needs it. Programs, which use the API, get it without the mark.
+    pub fn for_spreadsheet(self, app: &App) -> Result<Self> {
+        let contents = match self.contents {
+            Contents::Bytes(bytes) => Contents::Bytes([BYTE_ORDER_MARK, &bytes].concat()),
+            Contents::File(file) => {
+                let mut marked = app.files.scratch_file()?;
+                std::io::copy(&mut BYTE_ORDER_MARK.chain(file), &mut marked)?;
+                marked.rewind()?;
+                Contents::File(marked)
+            }
+        };
+        Ok(Self { contents, ..self })
     }
 
     fn stored(app: &App, file: &crate::store::files::StoredFile) -> Result<Self> {

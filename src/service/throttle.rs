@@ -48,6 +48,28 @@ pub const RESETS_ADDRESS: Limit = Limit {
     most: 30,
     within: HOUR,
 };
+pub const VERIFICATIONS: Limit = Limit {
+    counts: "verification links for one account",
+    most: 5,
+    within: HOUR,
+};
+/// Each makes the site call the provider.
+pub const PROVIDER_CALLS: Limit = Limit {
+    counts: "sign-ins through the provider from one network address",
+    most: 600,
+    within: HOUR,
+};
+pub const ENQUIRIES: Limit = Limit {
+    counts: "questions from one team",
+    most: 20,
+    within: DAY,
+};
+/// A replaced file stays on disk until it is swept.
+pub const TEAM_FILES: Limit = Limit {
+    counts: "files from one team",
+    most: 30,
+    within: DAY,
+};
 pub const INVITATIONS: Limit = Limit {
     counts: "invitations",
     most: 30,

@@ -17,14 +17,16 @@ pub struct Announcement {
     /// Markdown.
     pub body: String,
     pub created_at: Timestamp,
+    /// Until then only organizers see it.
+    pub publish_at: Timestamp,
 }
 
 impl Db {
     pub fn insert_announcement(
         &mut self,
         competition: CompetitionId,
-        title: &str,
-        body: &str,
+        (title, body): (&str, &str),
+        publish_at: Timestamp,
         now: Timestamp,
     ) -> Result<Announcement> {
         let row = (
@@ -32,6 +34,8 @@ impl Db {
             announcements::title.eq(title),
             announcements::body.eq(body),
             announcements::created_at.eq(now.0),
+            announcements::publish_at.eq(publish_at.0),
+            announcements::awaits_mailing.eq(true),
         );
         let insert = diesel::insert_into(announcements::table).values(row);
         Ok(insert
@@ -43,9 +47,31 @@ impl Db {
     pub fn announcements(&mut self, competition: CompetitionId) -> Result<Vec<Announcement>> {
         let own = announcements::table.filter(announcements::competition_id.eq(competition.0));
         Ok(own
-            .order(announcements::id.desc())
+            .order((announcements::publish_at.desc(), announcements::id.desc()))
             .select(Announcement::as_select())
             .load(self)?)
+    }
+
+    /// Those whose time has come, oldest first.
+    pub fn announcements_to_mail(
+        &mut self,
+        now: Timestamp,
+    ) -> Result<Vec<(CompetitionId, Announcement)>> {
+        let due = announcements::table
+            .filter(announcements::awaits_mailing.eq(true))
+            .filter(announcements::publish_at.le(now.0));
+        let columns = (announcements::competition_id, Announcement::as_select());
+        Ok(due
+            .order(announcements::publish_at)
+            .select(columns)
+            .load(self)?)
+    }
+
+    pub fn mark_mailed(&mut self, id: AnnouncementId) -> Result<()> {
+        diesel::update(announcements::table.find(id.0))
+            .set(announcements::awaits_mailing.eq(false))
+            .execute(self)?;
+        Ok(())
     }
 
     pub fn delete_announcement(&mut self, id: AnnouncementId) -> Result<()> {

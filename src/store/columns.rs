@@ -12,6 +12,7 @@ use super::batches::BatchContents;
 use super::competitions::Attachments;
 use super::editions::UnsharedRuns;
 use super::evaluations::EvaluationState;
+use super::files::StoredFile;
 use super::gold::{Material, VersionState};
 use super::jobs::{JobState, Queue, Work};
 use super::submissions::{Charge, Problems};
@@ -69,7 +70,7 @@ macro_rules! read_from {
 
 read_from! {
     BigInt, |number: i64| Ok(Self(number)),
-    AnnouncementId, BatchId, CompetitionId, EditionId, GoldSetId, InvitationId, JobId, Timestamp,
+    AnnouncementId, BatchId, CompetitionId, EditionId, EnquiryId, GoldSetId, InvitationId, JobId, Timestamp,
     PhaseId, SubmissionId, TeamId, TokenId, TrackId, UserId, VersionId
 }
 
@@ -81,5 +82,5 @@ read_from! {
 read_from! {
     Text, |text: String| Ok(serde_json::from_str(&text)?),
     Answers, Attachments, BatchContents, CompetitionSettings, Declined, Material, PhaseSettings, Problems,
-    Scores, TrackSettings, Uncertainty, UnsharedRuns, Work
+    Scores, StoredFile, TrackSettings, Uncertainty, UnsharedRuns, Work
 }

@@ -25,6 +25,8 @@ pub struct Competition {
     pub settings: CompetitionSettings,
     pub tracks: Vec<Track>,
     pub gold_sets: Vec<GoldSet>,
+    /// For its pages, and its logo.
+    pub images: Attachments,
 }
 
 #[derive(Clone, Debug)]
@@ -52,6 +54,12 @@ impl Competition {
         self.tracks
             .iter()
             .flat_map(|track| track.phases.iter().map(move |phase| (track, phase)))
+    }
+
+    /// The files for visitors that belong to no task.
+    pub fn attached_files(&self) -> impl Iterator<Item = &StoredFile> {
+        let of_phases = self.phases().flat_map(|(_, phase)| &phase.attachments.0);
+        of_phases.chain(&self.images.0)
     }
 
     pub fn phase_ids(&self) -> Vec<PhaseId> {
@@ -142,9 +150,9 @@ impl Db {
     }
 
     pub fn competition(&mut self, id: CompetitionId) -> Result<Competition> {
-        let settings = competitions::table
+        let (settings, images) = competitions::table
             .find(id.0)
-            .select(competitions::settings)
+            .select((competitions::settings, competitions::images))
             .first(self)?;
         let own_tracks = tracks::table.filter(tracks::competition_id.eq(id.0));
         let track_rows: Vec<(TrackId, TrackSettings)> = own_tracks
@@ -194,6 +202,7 @@ impl Db {
             settings,
             tracks,
             gold_sets: self.gold_sets(id)?,
+            images,
         })
     }
 
@@ -224,6 +233,13 @@ impl Db {
         );
         diesel::update(competitions::table.find(id.0))
             .set(row)
+            .execute(self)?;
+        Ok(())
+    }
+
+    pub fn set_images(&mut self, id: CompetitionId, images: &Attachments) -> Result<()> {
+        diesel::update(competitions::table.find(id.0))
+            .set(competitions::images.eq(json(images)?))
             .execute(self)?;
         Ok(())
     }

@@ -18,6 +18,24 @@ diesel::table! {
         may_create -> Bool,
         created_at -> BigInt,
         deleted_at -> Nullable<BigInt>,
+        is_verified -> Bool,
+        wants_reminders -> Bool,
+    }
+}
+
+diesel::table! {
+    identities (issuer, subject) {
+        issuer -> Text,
+        subject -> Text,
+        user_id -> BigInt,
+    }
+}
+
+diesel::table! {
+    identity_places (competition_id, digest) {
+        competition_id -> BigInt,
+        digest -> Text,
+        user_id -> BigInt,
     }
 }
 
@@ -55,6 +73,7 @@ diesel::table! {
         slug -> Text,
         settings -> Text,
         created_at -> BigInt,
+        images -> Text,
     }
 }
 
@@ -156,6 +175,38 @@ diesel::table! {
         title -> Text,
         body -> Text,
         created_at -> BigInt,
+        publish_at -> BigInt,
+        awaits_mailing -> Bool,
+    }
+}
+
+diesel::table! {
+    enquiries (id) {
+        id -> BigInt,
+        competition_id -> BigInt,
+        team_id -> Nullable<BigInt>,
+        question -> Text,
+        asked_at -> BigInt,
+        answer -> Text,
+        answered_at -> Nullable<BigInt>,
+        public_question -> Nullable<Text>,
+    }
+}
+
+diesel::table! {
+    team_files (team_id, question) {
+        team_id -> BigInt,
+        question -> Text,
+        file -> Text,
+        received_at -> BigInt,
+    }
+}
+
+diesel::table! {
+    reminders (subject, team_id, due_at) {
+        subject -> Text,
+        team_id -> BigInt,
+        due_at -> BigInt,
     }
 }
 

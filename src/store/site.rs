@@ -9,8 +9,11 @@ use serde::Deserialize;
 use super::Db;
 use super::batches::BatchContents;
 use super::competitions::Attachments;
+use super::files::StoredFile;
 use super::gold::Material;
-use super::schema::{batches, editions, gold_versions, phases, site, submissions};
+use super::schema::{
+    batches, competitions, editions, gold_versions, phases, site, submissions, team_files,
+};
 use crate::domain::timestamp::Timestamp;
 
 /// The SHA-256 of every file that a row names.
@@ -68,12 +71,21 @@ impl Db {
         let expiry = submissions::file_expires_at;
         let kept = submissions::table.filter(expiry.is_null().or(expiry.gt(now.0)));
         all.extend(kept.select(submissions::sha256).load::<String>(self)?);
-        for attachments in phases::table
+        let attached = phases::table
             .select(phases::attachments)
-            .load::<Attachments>(self)?
-        {
-            all.extend(attachments.0.into_iter().map(|file| file.sha256));
-        }
+            .load::<Attachments>(self)?;
+        let images = competitions::table
+            .select(competitions::images)
+            .load::<Attachments>(self)?;
+        let of_teams = team_files::table
+            .select(team_files::file)
+            .load::<StoredFile>(self)?;
+        let files = attached
+            .into_iter()
+            .chain(images)
+            .flat_map(|it| it.0)
+            .chain(of_teams);
+        all.extend(files.map(|file| file.sha256));
         let previews = batches::table.filter(batches::expires_at.gt(now.0));
         for batch in previews
             .select(batches::contents)

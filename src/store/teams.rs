@@ -167,6 +167,12 @@ impl Db {
             .load(self)?)
     }
 
+    pub fn grants_in(&mut self, phase: PhaseId) -> Result<Vec<Grant>> {
+        Ok(grants::table
+            .filter(grants::phase_id.eq(phase.0))
+            .load(self)?)
+    }
+
     pub fn latest_extension(&mut self, phase: PhaseId) -> Result<Option<Timestamp>> {
         Ok(grants::table
             .filter(grants::phase_id.eq(phase.0))

@@ -16,6 +16,7 @@ choices! {
         Session = "session", "Session";
         Api = "api", "API token";
         Reset = "reset", "Password reset link";
+        Verification = "verification", "Link that verifies an address";
         Setup = "setup", "Set-up link";
     }
 }

@@ -19,6 +19,10 @@ pub struct User {
     /// An administrator has allowed this person to create competitions.
     pub may_create: bool,
     pub created_at: Timestamp,
+    /// The person has opened a link that was mailed to them, or an administrator made the account.
+    pub is_verified: bool,
+    /// Whether deadline reminders are mailed.
+    pub wants_reminders: bool,
 }
 
 impl Db {
@@ -88,6 +92,8 @@ impl Db {
             users::name.eq(&user.name),
             users::is_admin.eq(user.is_admin),
             users::may_create.eq(user.may_create),
+            users::is_verified.eq(user.is_verified),
+            users::wants_reminders.eq(user.wants_reminders),
         );
         diesel::update(users::table.find(user.id.0))
             .set(row)
@@ -105,6 +111,7 @@ impl Db {
     /// Removes everything personal. The row stays, since submissions and the audit log refer to it.
     pub fn erase_user(&mut self, id: UserId, now: Timestamp) -> Result<()> {
         diesel::delete(tokens::table.filter(tokens::user_id.eq(id.0))).execute(self)?;
+        self.unlink_identities(id)?;
         diesel::delete(organizers::table.filter(organizers::user_id.eq(id.0))).execute(self)?;
         diesel::delete(registrations::table.filter(registrations::user_id.eq(id.0)))
             .execute(self)?;

@@ -1,6 +1,7 @@
 //! The pages and the JSON API: two thin layers over the same services.
 
 mod api;
+pub mod archive;
 mod http;
 mod listener;
 mod metrics;

@@ -14,8 +14,12 @@ pub use self::mail::Mailer;
 use self::runner::Runner;
 use crate::domain::timestamp::{HOUR, MINUTE};
 use crate::service::App;
+use crate::service::competitions::schedule;
 use crate::service::jobs::{self, Queue};
 use crate::service::operation::upkeep;
+
+/// How late a scheduled announcement or a reminder can be.
+const SCHEDULE_PAUSE: Duration = Duration::from_secs(5);
 
 pub struct Workers {
     app: Arc<App>,
@@ -78,6 +82,14 @@ impl Workers {
             while jobs::relay_signals(&listening, || stop.is_asked()).is_err()
                 && stop.rest(Duration::from_secs(1))
             {}
+        })?;
+        let reminding = Arc::clone(app);
+        workers.spawn("schedule", move |stop| {
+            while stop.rest(SCHEDULE_PAUSE) {
+                if let Err(error) = schedule::send_what_is_due(&reminding) {
+                    tracing::warn!("cannot queue announcements and reminders: {error:#}");
+                }
+            }
         })?;
         workers.spawn("sweep", move |stop| sweep_until(&sweeping, stop))?;
         Ok(workers)

@@ -7,6 +7,7 @@ use std::time::{Duration, Instant};
 
 use anyhow::{Context, Result, anyhow};
 
+use super::mail::is_permanent;
 use super::{Mailer, Stop};
 use crate::service::App;
 use crate::service::insight::copies;
@@ -91,8 +92,18 @@ impl Runner {
                     .mailer
                     .as_ref()
                     .context("this worker has no mail server")?;
-                mailer.send(email)?;
-                jobs::complete(&self.app, job)
+                match mailer.send(email) {
+                    Err(error) if is_permanent(&error) => {
+                        tracing::warn!("a message was refused for good: {error:#}");
+                        jobs::give_up(
+                            &self.app,
+                            job,
+                            &format!("{error:#}").replace('\0', ""),
+                            |_| Ok(()),
+                        )
+                    }
+                    sent => sent.and_then(|()| jobs::complete(&self.app, job)),
+                }
             }
         }
     }

@@ -1,4 +1,4 @@
-//! What the download of a model and the calls to one have in common.
+//! What all requests to other servers have in common.
 
 use std::error::Error;
 use std::net::IpAddr;
@@ -10,7 +10,7 @@ use reqwest::blocking::{Client, ClientBuilder};
 const CONNECT_TIMEOUT: Duration = Duration::from_secs(10);
 
 /// For requests to `url`. Those to this machine go through no proxy.
-pub(super) fn client_for(url: &Url, timeout: Duration) -> ClientBuilder {
+pub fn client_for(url: &Url, timeout: Duration) -> ClientBuilder {
     crate::tls::install();
     let builder = Client::builder()
         .user_agent(concat!("goldboard/", env!("CARGO_PKG_VERSION")))
@@ -23,7 +23,7 @@ pub(super) fn client_for(url: &Url, timeout: Duration) -> ClientBuilder {
     }
 }
 
-pub(super) fn is_loopback(url: &Url) -> bool {
+pub fn is_loopback(url: &Url) -> bool {
     let host = url.host_str().unwrap_or_default().trim_matches(['[', ']']);
     host == "localhost"
         || host

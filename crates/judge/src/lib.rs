@@ -7,7 +7,7 @@ mod cache;
 mod chat;
 mod config;
 mod entailment;
-mod http;
+pub mod http;
 mod queue;
 pub mod tls;
 

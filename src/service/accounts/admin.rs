@@ -55,7 +55,10 @@ pub fn add_user(cx: &Context, account: &NewAccount, roles: Roles) -> Result<User
     cx.require_admin()?;
     let account = account.check(&cx.app)?;
     cx.write(|db| {
-        let (user, detail) = roles.given_to(account.insert(db, cx.now)?);
+        let (user, detail) = roles.given_to(User {
+            is_verified: true,
+            ..account.insert(db, cx.now)?
+        });
         db.update_user(&user)?;
         cx.audit_site(db, "account.add", &detail)?;
         Ok(user)

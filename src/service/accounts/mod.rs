@@ -2,10 +2,13 @@
 
 pub mod admin;
 pub(super) mod hashing;
+pub mod identities;
 mod passwords;
 pub mod profile;
+pub mod provider;
 pub mod resets;
 pub mod sessions;
+pub mod verification;
 
 pub use passwords::MIN_PASSWORD_CHARS;
 

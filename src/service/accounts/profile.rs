@@ -45,6 +45,24 @@ pub fn rename(cx: &Context, input: &Named) -> Result<User> {
     })
 }
 
+#[derive(Debug, Deserialize, ToSchema)]
+#[serde(deny_unknown_fields)]
+pub struct MailWishes {
+    pub wants_reminders: bool,
+}
+
+pub fn set_mail_wishes(cx: &Context, wishes: &MailWishes) -> Result<User> {
+    let id = cx.signed_in()?.id;
+    cx.write(|db| {
+        let user = User {
+            wants_reminders: wishes.wants_reminders,
+            ..db.user(id)?.ok_or(Error::Unauthenticated)?
+        };
+        db.update_user(&user)?;
+        Ok(user)
+    })
+}
+
 /// Signs the account out everywhere, and returns a new session for the caller.
 pub fn change_password(cx: &Context, current: &str, new: &str) -> Result<Secret> {
     let user = confirm_password(cx, current)?;

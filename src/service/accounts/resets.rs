@@ -41,7 +41,7 @@ pub fn request(cx: &Context, email: &str) -> Result<()> {
              It works once. If you did not ask for it, ignore this message.\n",
             reset.link
         );
-        emails::post(
+        emails::post_to_anyone(
             db,
             cx,
             None,
@@ -98,7 +98,7 @@ pub fn account_of(cx: &Context, link: &Secret) -> Result<User> {
     cx.read(|db| holder(db, link, cx.now))
 }
 
-/// Also revokes the account's API tokens: whoever had the old password may have made some.
+/// Also revokes the account's API tokens and unlinks its identity: whoever had the old password may have added them.
 pub fn reset(cx: &Context, link: &Secret, password: &str) -> Result<()> {
     account_of(cx, link)?;
     let password_hash = passwords::checked_hash(&cx.app, "password", password)?;
@@ -106,6 +106,7 @@ pub fn reset(cx: &Context, link: &Secret, password: &str) -> Result<()> {
         let user = holder(db, link, cx.now)?;
         passwords::replace(db, user.id, &password_hash)?;
         db.revoke_tokens_of(user.id, TokenKind::Api)?;
+        db.unlink_identities(user.id)?;
         Ok(db.audit(
             None,
             Some(user.id),

@@ -2,7 +2,7 @@
 
 use std::time::Duration;
 
-use super::{NewAccount, Secret, User, passwords};
+use super::{NewAccount, Secret, User, passwords, verification};
 use crate::domain::ids::UserId;
 use crate::domain::timestamp::{DAY, Timestamp};
 use crate::service::throttle::SIGN_UPS;
@@ -46,6 +46,7 @@ pub fn sign_up(cx: &Context, account: &NewAccount) -> Result<Secret> {
     let account = account.check(&cx.app)?;
     cx.write(|db| {
         let user = account.insert(db, cx.now)?;
+        verification::send_link(db, cx, &user)?;
         start(db, user.id, cx.now)
     })
 }
@@ -92,6 +93,7 @@ pub fn set_up(cx: &Context, link: &Secret, account: &NewAccount) -> Result<Secre
         db.revoke_setup_links()?;
         let user = User {
             is_admin: true,
+            is_verified: true,
             ..account.insert(db, cx.now)?
         };
         db.update_user(&user)?;

@@ -26,6 +26,8 @@ pub struct Dashboard {
     /// Runs that a change of the released files has left without a score.
     pub unscorable: Vec<UnscorableRun>,
     pub waiting_for_approval: usize,
+    /// Teams' questions.
+    pub waiting_for_an_answer: usize,
     pub phases: Vec<PhaseActivity>,
 }
 
@@ -84,6 +86,10 @@ pub fn show(cx: &Context, competition: &str) -> Result<Dashboard> {
                 rejected: db.submission_count(&[phase.id], None)? - runs,
             });
         }
+        if access.competition.settings.requires_identity && cx.app.config.provider.is_none() {
+            warnings.push("Nobody can join, since the competition requires an identity and this site has no OpenID provider. Change that under “Settings”.".to_owned());
+        }
+        let enquiries = db.enquiries(access.competition.id)?;
         let registrants = db.registrants(access.competition.id)?;
         let waiting = registrants
             .iter()
@@ -97,6 +103,7 @@ pub fn show(cx: &Context, competition: &str) -> Result<Dashboard> {
                 cx.now.minus(DAY * 30),
             )?,
             waiting_for_approval: waiting.count(),
+            waiting_for_an_answer: enquiries.iter().filter(|it| it.answered_at.is_none()).count(),
             phases,
         })
     })

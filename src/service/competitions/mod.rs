@@ -2,8 +2,12 @@
 
 pub mod announcements;
 pub mod dashboard;
+pub mod enquiries;
+pub mod images;
 pub mod kit;
 pub mod released;
+mod reminders;
+pub mod schedule;
 pub mod settings;
 pub mod structure;
 pub mod views;

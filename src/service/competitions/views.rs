@@ -4,6 +4,7 @@
 use serde::Serialize;
 use utoipa::ToSchema;
 
+use super::images;
 use crate::domain::agreement::JudgeAgreement;
 use crate::domain::competition::{
     Admission, CompetitionSettings, RegistrationStatus, TrackSettings,
@@ -14,13 +15,15 @@ use crate::domain::ids::TeamId;
 use crate::domain::phase::{PhaseKind, PhaseSettings, PhaseState};
 use crate::domain::ranking::RankingRules;
 use crate::domain::revision::Revision;
-use crate::domain::timestamp::Timestamp;
+use crate::domain::timestamp::{Timestamp, Zone};
 use crate::scoring::{MeasureInfo, Settings, implied_by};
 use crate::service::access::Access;
+use crate::service::accounts::{identities, verification};
 use crate::service::{Context, Error, PhasePath, Result};
 use crate::store::Db;
 use crate::store::competitions::Phase;
 pub use crate::store::editions::Edition;
+use crate::store::files::StoredFile;
 
 #[derive(Clone, Debug, Serialize, ToSchema)]
 pub struct CompetitionView {
@@ -31,6 +34,8 @@ pub struct CompetitionView {
     pub url: String,
     pub tracks: Vec<TrackView>,
     pub teams: i64,
+    /// For its pages, and its logo.
+    pub images: Vec<StoredFile>,
     pub you: Viewer,
 }
 
@@ -44,6 +49,9 @@ pub struct Viewer {
     pub may_register: bool,
     pub may_create_team: bool,
     pub owes_terms: bool,
+    /// These two keep a newcomer from joining.
+    pub owes_verification: bool,
+    pub owes_identity: bool,
     pub team: Option<TeamId>,
     pub team_name: Option<String>,
     /// These two came with the request to take part.
@@ -142,11 +150,39 @@ impl CompetitionView {
         phase.judge.as_ref().and(track.settings.agreement.as_ref())
     }
 
+    /// The zone that its organizers think in.
+    pub fn time_zone(&self) -> Zone {
+        self.current_phase()
+            .map(|phase| phase.settings.time_zone.clone())
+            .unwrap_or_default()
+    }
+
+    /// Whether its calendar has anything in it.
+    pub fn has_dates(&self) -> bool {
+        let is_dated = |phase: &&PhaseView| phase.settings.opens.or(phase.your_deadline).is_some();
+        self.phases().iter().any(is_dated)
+            || self.settings.file_questions().any(|it| it.closes.is_some())
+    }
+
+    pub fn logo_url(&self) -> Option<String> {
+        self.image_url(&self.settings.logo)
+    }
+
+    /// The address of the image that `path` names.
+    pub fn image_url(&self, path: &str) -> Option<String> {
+        let image = images::find(&self.images, path)?;
+        Some(format!(
+            "{}/images/{}?v={:.10}",
+            self.url, image.name, image.sha256
+        ))
+    }
+
+    /// Those that a form answers, and not an upload.
     pub fn questions(&self, on: Subject) -> Vec<&FieldDefinition> {
         self.settings
             .fields
             .iter()
-            .filter(|field| field.on == on)
+            .filter(|field| field.on == on && !field.is_file())
             .collect()
     }
 
@@ -197,7 +233,7 @@ pub fn list(cx: &Context) -> Result<Vec<CompetitionView>> {
         let mut views = Vec::new();
         for id in db.competition_ids()? {
             if let Some(access) = Access::by_id(db, cx, id)? {
-                views.push(competition_view(db, &access)?);
+                views.push(competition_view(db, cx, &access)?);
             }
         }
         Ok(views)
@@ -205,17 +241,25 @@ pub fn list(cx: &Context) -> Result<Vec<CompetitionView>> {
 }
 
 pub fn show(cx: &Context, slug: &str) -> Result<CompetitionView> {
-    cx.visit(slug, competition_view)
+    cx.visit(slug, |db, access| competition_view(db, cx, access))
 }
 
 pub fn show_to_organizer(cx: &Context, slug: &str) -> Result<CompetitionView> {
-    cx.inspect(slug, competition_view)
+    cx.inspect(slug, |db, access| competition_view(db, cx, access))
 }
 
-fn competition_view(db: &mut Db, access: &Access) -> Result<CompetitionView> {
+fn competition_view(db: &mut Db, cx: &Context, access: &Access) -> Result<CompetitionView> {
     let competition = &access.competition;
     let (admission, status) = (competition.settings.registration, access.status());
     let walks_in = access.organizer || admission == Admission::Open || access.has_open_door();
+    let is_newcomer = status.is_none() && !access.organizer && !access.previewing;
+    let owes_identity = match access
+        .user
+        .filter(|_| is_newcomer && competition.settings.requires_identity)
+    {
+        Some(user) => identities::of(db, cx, user)?.is_none(),
+        None => false,
+    };
     let tracks = competition.tracks.iter().map(|track| TrackView {
         settings: track.settings.clone(),
         revision: Revision::of(&track.settings),
@@ -231,6 +275,7 @@ fn competition_view(db: &mut Db, access: &Access) -> Result<CompetitionView> {
         url: format!("/c/{}", competition.settings.slug),
         tracks: tracks.collect(),
         teams: db.team_count(competition.id)?,
+        images: images::shown(access),
         you: Viewer {
             organizer: access.organizer,
             previewing: access.previewing,
@@ -240,6 +285,8 @@ fn competition_view(db: &mut Db, access: &Access) -> Result<CompetitionView> {
                 && status != Some(RegistrationStatus::Declined)
                 && (walks_in || status == Some(RegistrationStatus::Approved)),
             owes_terms: access.owes_terms(),
+            owes_verification: is_newcomer && verification::is_owed(cx),
+            owes_identity,
             affiliation: access
                 .registration
                 .as_ref()

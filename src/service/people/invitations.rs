@@ -1,6 +1,6 @@
 //! Invitations to a team, to a competition, or to organize it.
 //!
-//! Addresses are not verified, so nothing is granted to an address. An invitation is a link that
+//! Not every site can verify addresses, so nothing is granted to an address. An invitation is a link that
 //! binds to the signed-in account that accepts it, and signs nobody in.
 
 use std::time::Duration;
@@ -8,7 +8,7 @@ use std::time::Duration;
 use serde::{Deserialize, Serialize};
 use utoipa::ToSchema;
 
-use super::registration::{self, Consent};
+use super::registration::{self, Consent, Entry};
 use super::teams;
 use crate::domain::check::Checks;
 use crate::domain::choice::Choice;
@@ -17,7 +17,7 @@ use crate::domain::ids::{InvitationId, TeamId};
 use crate::domain::revision::Revision;
 use crate::domain::timestamp::{DAY, Timestamp};
 use crate::service::access::Access;
-use crate::service::accounts::{Secret, normal_email};
+use crate::service::accounts::{Secret, normal_email, verification};
 use crate::service::throttle::INVITATIONS;
 use crate::service::{Context, Error, Result, emails};
 use crate::store::Db;
@@ -135,7 +135,7 @@ fn send(
         sender.name,
         invitation.expires_at.utc()
     );
-    emails::post(
+    emails::post_to_anyone(
         db,
         cx,
         Some(competition),
@@ -221,6 +221,7 @@ pub fn accept(cx: &Context, link: &Secret, consent: &Consent) -> Result<Offer> {
             )?;
         }
         if invitation.invited_as == InvitedAs::Organizer {
+            verification::require(cx)?;
             db.add_organizer(competition, user.id)?;
             return Ok(offer);
         }
@@ -232,7 +233,11 @@ pub fn accept(cx: &Context, link: &Secret, consent: &Consent) -> Result<Offer> {
         };
         let access = Access::by_id(db, cx, competition)?.ok_or_else(not_yet)?;
         access.require_real()?;
-        let mut registration = registration::drawn_up(cx, &access, consent.accept_terms)?;
+        let entry = Entry {
+            accepts_terms: consent.accept_terms,
+            is_invited_by_organizers: invitation.invited_as == InvitedAs::Participant,
+        };
+        let mut registration = registration::drawn_up(db, cx, &access, entry)?;
         match invitation.team_id {
             Some(team) => {
                 teams::require_no_team(&access)?;

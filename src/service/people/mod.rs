@@ -4,4 +4,5 @@ pub(super) mod consent;
 pub mod invitations;
 pub mod registration;
 pub mod roster;
+pub mod team_files;
 pub mod teams;

@@ -11,7 +11,9 @@ use crate::domain::competition::{Admission, RegistrationStatus};
 use crate::domain::fields::{Answers, for_requests};
 use crate::domain::ids::UserId;
 use crate::service::access::Access;
+use crate::service::accounts::{identities, verification};
 use crate::service::{Context, Error, Result, emails};
+use crate::store::Db;
 use crate::store::jobs::{Email, Priority};
 use crate::store::registrations::Registration;
 
@@ -31,11 +33,28 @@ pub struct Decision {
     pub status: RegistrationStatus,
 }
 
+/// How someone comes to register.
+#[derive(Clone, Copy)]
+pub(super) struct Entry {
+    pub accepts_terms: bool,
+    pub is_invited_by_organizers: bool,
+}
+
+impl Entry {
+    pub fn by_themselves(accepts_terms: bool) -> Self {
+        Self {
+            accepts_terms,
+            is_invited_by_organizers: false,
+        }
+    }
+}
+
 /// Registers the caller, or records that someone already registered accepts the terms.
 pub fn register(cx: &Context, competition: &str, consent: &Consent) -> Result<()> {
     cx.act(competition, |db, access| {
         require_door(access)?;
-        let mut registration = drawn_up(cx, access, consent.accept_terms)?;
+        let mut registration =
+            drawn_up(db, cx, access, Entry::by_themselves(consent.accept_terms))?;
         if let Some(affiliation) = &consent.affiliation {
             let mut checks = Checks::default();
             checks.optional_line("affiliation", "affiliation", affiliation, 200);
@@ -63,8 +82,20 @@ pub(super) fn require_door(access: &Access) -> Result<()> {
 }
 
 /// The caller's registration as it would be saved now, with the terms accepted.
-pub(super) fn drawn_up(cx: &Context, access: &Access, accept_terms: bool) -> Result<Registration> {
+pub(super) fn drawn_up(
+    db: &mut Db,
+    cx: &Context,
+    access: &Access,
+    entry: Entry,
+) -> Result<Registration> {
     let settings = &access.competition.settings;
+    // Whoever takes part already keeps their place, whatever is asked of newcomers since.
+    if access.registration.is_none() && !access.organizer {
+        verification::require(cx)?;
+        if settings.requires_identity {
+            identities::require_unused(db, cx, access, entry.is_invited_by_organizers)?;
+        }
+    }
     let approved = access.organizer || settings.registration == Admission::Open;
     let mut registration = access.registration.clone().unwrap_or(Registration {
         competition_id: access.competition.id,
@@ -88,7 +119,7 @@ pub(super) fn drawn_up(cx: &Context, access: &Access, accept_terms: bool) -> Res
     }
     if access.owes_terms() {
         cx.require_current(&json!({"terms": settings.terms}))?;
-        if !accept_terms {
+        if !entry.accepts_terms {
             return Err(Error::invalid(
                 "accept_terms",
                 "Accept the terms to take part",

@@ -9,19 +9,25 @@ use super::invitations::Invitation;
 use super::registration;
 use super::teams::{self, NewTeam, TeamChanges, TeamView};
 use crate::domain::competition::RegistrationStatus;
+use crate::domain::duplicates::{Likeness, Person, likely_duplicates};
 use crate::domain::fields::{Answers, Subject};
 use crate::domain::ids::{TeamId, UserId};
 use crate::domain::ranking::Standing;
 use crate::domain::revision::Revision;
 use crate::domain::timestamp::Timestamp;
+use crate::service::accounts::identities;
 use crate::service::runs::moderation;
 use crate::service::{Context, Error, PhasePath, Result};
 
-#[derive(Debug, Serialize, ToSchema)]
+#[derive(Clone, Debug, Serialize, ToSchema)]
 pub struct Registrant {
     pub id: UserId,
     pub name: String,
     pub email: String,
+    /// False only on a site with mail. Such a person gets none from the competition.
+    pub is_verified: bool,
+    /// Their name at the site's OpenID provider, such as an ORCID iD.
+    pub identity: Option<String>,
     pub status: RegistrationStatus,
     /// Of the status.
     pub revision: Revision,
@@ -80,11 +86,11 @@ pub fn registrants(cx: &Context, competition: &str) -> Result<Vec<Registrant>> {
             .into_iter()
             .map(|team| (team.id, team.name))
             .collect();
-        let registrants = db
-            .registrants(id)?
-            .into_iter()
-            .map(|(registration, user)| Registrant {
+        let registrants = db.registrants(id)?.into_iter().map(|(registration, user)| {
+            Ok(Registrant {
                 id: user.id,
+                is_verified: user.is_verified || !cx.app.config.sends_mail,
+                identity: identities::of(db, cx, user.id)?.map(|it| it.subject),
                 name: user.name,
                 email: user.email,
                 status: registration.status,
@@ -98,9 +104,36 @@ pub fn registrants(cx: &Context, competition: &str) -> Result<Vec<Registrant>> {
                 registered_at: registration.created_at,
                 terms_accepted_at: registration.terms_accepted_at,
                 accepted_terms: registration.accepted_terms,
-            });
-        Ok(registrants.collect())
+            })
+        });
+        registrants.collect()
     })
+}
+
+/// Accounts that may be one person's. It is for organizers to look into, and blocks nobody.
+#[derive(Debug, Serialize, ToSchema)]
+pub struct Duplicates {
+    pub reason: Likeness,
+    pub people: Vec<Registrant>,
+}
+
+pub fn duplicates(registrants: &[Registrant]) -> Vec<Duplicates> {
+    let active = Vec::from_iter(
+        registrants
+            .iter()
+            .filter(|it| it.status != RegistrationStatus::Declined),
+    );
+    let people = active.iter().map(|it| Person {
+        name: &it.name,
+        email: &it.email,
+        team: it.team,
+    });
+    let groups = likely_duplicates(&Vec::from_iter(people)).into_iter();
+    let listed = |(reason, places): (_, Vec<usize>)| Duplicates {
+        reason,
+        people: places.iter().map(|&place| active[place].clone()).collect(),
+    };
+    groups.map(listed).collect()
 }
 
 pub fn teams(cx: &Context, competition: &str) -> Result<Vec<TeamSummary>> {

@@ -5,6 +5,7 @@ use serde_json::{Value, json};
 use utoipa::ToSchema;
 
 use super::invitations::Invitation;
+use super::registration::Entry;
 use super::{consent, registration};
 use crate::domain::check::Checks;
 use crate::domain::competition::RegistrationStatus;
@@ -20,6 +21,7 @@ use crate::service::{Context, Error, Result};
 use crate::store::Db;
 use crate::store::competitions::Competition;
 use crate::store::registrations::Registration;
+use crate::store::team_files::TeamFile;
 use crate::store::teams::Team;
 
 /// The reason for a mark that Goldboard sets, and takes back, by itself.
@@ -58,6 +60,8 @@ pub struct TeamView {
     pub fields: Answers,
     #[serde(skip)]
     pub questions: Vec<FieldDefinition>,
+    /// Its answers to the questions that ask for a file.
+    pub files: Vec<TeamFile>,
     /// Required fields that have no answer yet.
     pub missing_fields: Vec<String>,
     pub standing: Standing,
@@ -76,6 +80,12 @@ pub struct Member {
     pub status: RegistrationStatus,
 }
 
+impl TeamView {
+    pub fn file_for(&self, question: &FieldDefinition) -> Option<&TeamFile> {
+        self.files.iter().find(|it| it.question == question.key)
+    }
+}
+
 fn details(team: &Team) -> Value {
     json!({"name": team.name, "affiliation": team.affiliation, "fields": team.answers})
 }
@@ -92,12 +102,15 @@ pub(super) fn view(db: &mut Db, access: &Access, team: Team) -> Result<TeamView>
         });
     let mut invitations = db.invitations(access.competition.id, access.now)?;
     invitations.retain(|invitation| invitation.team_id == Some(team.id));
+    let mut questions = team.declined.added_to(access.fields(Subject::Team));
+    questions.retain(|question| !question.is_file());
     Ok(TeamView {
         id: team.id,
         revision: Revision::of(&details(&team)).and(&mark(team.standing, &team.standing_reason)),
         alias: team.alias(),
         has_runs: has_runs(db, &access.competition, team.id)?,
-        questions: team.declined.added_to(access.fields(Subject::Team)),
+        questions,
+        files: db.team_files(team.id)?,
         missing_fields: team.answers.missing(&access.fields(Subject::Team)),
         name: team.name,
         affiliation: team.affiliation,
@@ -120,7 +133,8 @@ pub fn create(cx: &Context, competition: &str, new: &NewTeam) -> Result<TeamView
     cx.act(competition, |db, access| {
         require_no_team(access)?;
         registration::require_door(access)?;
-        let registration = registration::drawn_up(cx, access, new.accept_terms)?;
+        let registration =
+            registration::drawn_up(db, cx, access, Entry::by_themselves(new.accept_terms))?;
         let status = access.status().unwrap_or(registration.status);
         if status != RegistrationStatus::Approved && !access.organizer && !access.has_open_door() {
             return Err(Error::forbidden(

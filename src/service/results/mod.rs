@@ -3,6 +3,7 @@
 pub mod analysing;
 pub mod boards;
 pub mod bundle;
+pub mod citing;
 pub mod finals;
 pub mod overall;
 pub mod sheets;

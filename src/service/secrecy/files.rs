@@ -40,7 +40,7 @@ impl Competition {
     /// Every file that is meant for participants, now or once a draft is put to use.
     pub(super) fn offered(&self) -> impl Iterator<Item = Offered<'_>> {
         let versions = self.gold_sets.iter().flat_map(GoldSet::current);
-        let attached = self.phases().flat_map(|(_, phase)| &phase.attachments.0);
+        let attached = self.attached_files();
         versions
             .flat_map(offered_by)
             .chain(attached.map(|file| Offered {

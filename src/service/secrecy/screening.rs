@@ -262,8 +262,9 @@ impl<'a> Plan<'a> {
             owner,
             purpose,
         };
-        let attached = phases()
-            .flat_map(|phase| &phase.attachments.0)
+        let attached = competition
+            .into_iter()
+            .flat_map(Competition::attached_files)
             .chain(incoming.attachments.iter().map(|it| &it.file));
         let mut subjects: Vec<_> = attached
             .map(|file| subject(file, None, Purpose::Download))

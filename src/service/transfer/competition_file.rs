@@ -10,6 +10,8 @@ use serde_json::{Map, Value};
 use crate::domain::check::{FieldError, title_from};
 use crate::domain::competition::{CompetitionSettings, TrackSettings};
 use crate::domain::phase::PhaseSettings;
+use crate::service::competitions::announcements::NewAnnouncement;
+use crate::service::competitions::enquiries::PublishedAnswer;
 use crate::service::{Error, Result};
 
 pub const FILE_NAME: &str = "competition.toml";
@@ -22,6 +24,17 @@ pub struct CompetitionFile {
     /// The tasks that phases name, and that have no folder yet.
     pub unloaded_tasks: Vec<String>,
     pub tracks: Vec<TrackEntry>,
+    pub extras: Extras,
+}
+
+/// What a competition's pages show besides its settings.
+#[derive(Debug, Default, PartialEq)]
+pub struct Extras {
+    /// Paths. The settings' `logo` is one too, and need not be listed.
+    pub images: Vec<String>,
+    /// These two are newest first.
+    pub announcements: Vec<NewAnnouncement>,
+    pub answers: Vec<PublishedAnswer>,
 }
 
 #[derive(Debug, PartialEq)]
@@ -79,6 +92,11 @@ impl CompetitionFile {
         let tracks: Vec<Value> = within(FILE_NAME, take(&mut top, "tracks"))?;
         let split_seeds = within(FILE_NAME, take(&mut top, "split_seeds"))?;
         let unloaded_tasks = within(FILE_NAME, take(&mut top, "unloaded_tasks"))?;
+        let extras = Extras {
+            images: within(FILE_NAME, take(&mut top, "images"))?,
+            announcements: within(FILE_NAME, take(&mut top, "announcements"))?,
+            answers: within(FILE_NAME, take(&mut top, "answers"))?,
+        };
         let tracks = tracks
             .into_iter()
             .enumerate()
@@ -87,6 +105,7 @@ impl CompetitionFile {
             settings: within(FILE_NAME, read_titled(top))?,
             split_seeds,
             unloaded_tasks,
+            extras,
             tracks: tracks.collect::<Result<_>>()?,
         })
     }
@@ -109,7 +128,13 @@ impl CompetitionFile {
             [
                 ("unloaded_tasks", self.unloaded_tasks.clone().into()),
                 ("split_seeds", seeds),
+                ("images", self.extras.images.clone().into()),
                 ("tracks", tracks.into()),
+                (
+                    "announcements",
+                    serde_json::to_value(&self.extras.announcements)?,
+                ),
+                ("answers", serde_json::to_value(&self.extras.answers)?),
             ],
         )?;
         Ok(toml::to_string_pretty(
@@ -188,7 +213,9 @@ fn to_toml(key: &str, value: Value) -> Option<toml::Value> {
         Value::Number(number) => number.as_i64()?.into(),
         Value::String(text) if text.is_empty() => return None,
         Value::String(text) => match text.parse() {
-            Ok(time) if matches!(key, "opens" | "closes") => toml::Value::Datetime(time),
+            Ok(time) if matches!(key, "opens" | "closes" | "publish_at") => {
+                toml::Value::Datetime(time)
+            }
             _ => text.into(),
         },
         Value::Array(items) if items.is_empty() => return None,

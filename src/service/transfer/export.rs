@@ -3,13 +3,16 @@
 use std::collections::BTreeMap;
 
 use super::archive::Archive;
-use super::competition_file::{CompetitionFile, FILE_NAME, PhaseEntry, TrackEntry};
+use super::competition_file::{CompetitionFile, Extras, FILE_NAME, PhaseEntry, TrackEntry};
 use super::tables;
+use crate::analysis::BYTE_ORDER_MARK;
 use crate::domain::fields::Subject;
 use crate::domain::phase::PhaseSettings;
 use crate::scoring::FileRole;
+use crate::service::competitions::announcements::NewAnnouncement;
+use crate::service::competitions::{enquiries, images};
 use crate::service::runs::views::{self, Filter, Status};
-use crate::service::{Context, Download, Paging, Result};
+use crate::service::{Context, Download, Error, Paging, Result};
 use crate::store::files::StoredFile;
 use crate::store::gold::Material;
 
@@ -34,9 +37,20 @@ pub(in crate::service) fn task_folder(material: &Material) -> (String, Vec<(Stri
 
 /// A zip of the folder that `admin import` reads. It holds the gold, but no teams or runs.
 pub fn competition(cx: &Context, slug: &str) -> Result<Download> {
-    let competition = cx.manage(slug, "competition.export", |_, access| {
+    let (competition, extras) = cx.manage(slug, "competition.export", |db, access| {
+        let announcements = db.announcements(access.competition.id)?.into_iter();
+        let announcements = announcements.map(|it| NewAnnouncement {
+            title: it.title,
+            body: it.body,
+            publish_at: Some(it.publish_at),
+        });
+        let extras = Extras {
+            images: Vec::new(),
+            announcements: announcements.collect(),
+            answers: enquiries::published_in(db, access.competition.id)?,
+        };
         Ok((
-            access.competition.clone(),
+            (access.competition.clone(), extras),
             "With every hidden file in use".to_owned(),
         ))
     })?;
@@ -47,7 +61,17 @@ pub fn competition(cx: &Context, slug: &str) -> Result<Download> {
         split_seeds: BTreeMap::new(),
         unloaded_tasks: Vec::new(),
         tracks: Vec::new(),
+        extras,
     };
+    for image in &competition.images.0 {
+        let path = format!("_images/{}", image.name);
+        archive.add_stored(&format!("{slug}/{path}"), &image.sha256)?;
+        file.extras.images.push(path);
+    }
+    let logo = images::find(&competition.images.0, &competition.settings.logo);
+    file.settings.logo = logo
+        .map(|it| format!("_images/{}", it.name))
+        .unwrap_or_default();
     for set in competition
         .gold_sets
         .iter()
@@ -93,7 +117,7 @@ pub fn competition(cx: &Context, slug: &str) -> Result<Download> {
 }
 
 /// Every valid run as uploaded, and `runs.csv`, which lists all uploads with their scores and answers.
-pub fn runs(cx: &Context, slug: &str) -> Result<Download> {
+pub fn runs(cx: &Context, slug: &str, for_spreadsheet: bool) -> Result<Download> {
     cx.manage(slug, "runs.download", |_, _| {
         Ok(((), "Every run".to_owned()))
     })?;
@@ -117,6 +141,22 @@ pub fn runs(cx: &Context, slug: &str) -> Result<Download> {
         }
         listed.push((run, path.unwrap_or_default()));
     }
-    archive.add_text("runs.csv", &tables::runs(&listed, &asked)?)?;
+    let mark = if for_spreadsheet {
+        BYTE_ORDER_MARK
+    } else {
+        b""
+    };
+    archive.add_text(
+        "runs.csv",
+        &[mark, &tables::runs(&listed, &asked)?].concat(),
+    )?;
     archive.finish(format!("{slug}-runs.zip"))
+}
+
+/// Records that an organizer has taken a static copy. A draft has nothing public to copy.
+pub fn permit_archive(cx: &Context, slug: &str) -> Result<()> {
+    cx.manage(slug, "competition.archive", |_, access| match access.competition.settings.draft {
+        true => Err(Error::refused("draft", "The competition is a hidden draft, so the public sees nothing of it. Go live first.")),
+        false => Ok(((), "What the public sees".to_owned())),
+    })
 }

@@ -8,14 +8,14 @@ use anyhow::Context as _;
 
 use super::archive;
 use super::codabench;
-use super::competition_file::{CompetitionFile, FILE_NAME, place_of, within};
+use super::competition_file::{CompetitionFile, Extras, FILE_NAME, place_of, within};
 use crate::domain::check::slug_from;
 use crate::domain::competition::CompetitionSettings;
 use crate::domain::ids::CompetitionId;
 use crate::domain::phase::PhaseSettings;
 use crate::scoring::{Summary, TaskSpec};
 use crate::service::access::Access;
-use crate::service::competitions::{dashboard, settings, structure};
+use crate::service::competitions::{announcements, dashboard, images, settings, structure};
 use crate::service::gold::checking::{self, CheckedTask, Judges};
 use crate::service::gold::find_or_create_set;
 use crate::service::reading::try_task;
@@ -115,10 +115,11 @@ fn read(folder: &Path) -> Result<CompetitionFile> {
 fn import(
     cx: &Context,
     folder: &Path,
-    file: CompetitionFile,
+    mut file: CompetitionFile,
     judges: Judges,
     notes: Vec<String>,
 ) -> Result<Imported> {
+    let pictures = within(FILE_NAME, stage_images(cx, folder, &mut file))?;
     within(FILE_NAME, file.settings.check().map_err(Error::from))?;
     let (mut tasks, mut phases, mut track_slugs) = (BTreeMap::new(), Vec::new(), HashSet::new());
     for (t, track) in file.tracks.iter().enumerate() {
@@ -141,7 +142,7 @@ fn import(
             let files = phase
                 .files
                 .iter()
-                .map(|path| stage(cx, folder, path))
+                .map(|path| stage(cx, folder, path, "files"))
                 .collect::<Result<Vec<_>>>();
             phases.push((
                 t,
@@ -160,7 +161,11 @@ fn import(
             .values()
             .map(|it| (it.slug.as_str(), &it.task))
             .collect(),
-        attachments: phases.iter().flat_map(|(_, _, staged, _)| staged).collect(),
+        attachments: phases
+            .iter()
+            .flat_map(|(_, _, staged, _)| staged)
+            .chain(&pictures)
+            .collect(),
     };
     let screened = screen(&cx.app, None, &incoming)?;
     cx.write(|db| {
@@ -193,6 +198,7 @@ fn import(
                 &Attachments(files.collect::<Result<_, _>>()?),
             )?;
         }
+        within(FILE_NAME, store_extras(db, cx, id, &file.extras, pictures))?;
         within(FILE_NAME, screened.admit(db, id, None, "files", cx.now))?;
         for note in &notes {
             db.audit(
@@ -276,11 +282,59 @@ fn load_task(
     Ok(slug)
 }
 
-fn stage(cx: &Context, folder: &Path, named: &str) -> Result<Staged> {
-    let path = inside(folder, named, "files")?;
+/// Also turns the logo's path into its name.
+fn stage_images(cx: &Context, folder: &Path, file: &mut CompetitionFile) -> Result<Vec<Staged>> {
+    let image = |field, path: &String| images::checked(stage(cx, folder, path, field)?);
+    let listed = file.extras.images.iter().map(|path| image("images", path));
+    let mut staged = listed.collect::<Result<Vec<_>>>()?;
+    if !file.settings.logo.is_empty() {
+        let logo = image("logo", &file.settings.logo)?;
+        file.settings.logo.clone_from(&logo.file.name);
+        staged.push(logo);
+    }
+    let files = Vec::from_iter(staged.iter().map(|it| it.file.clone()));
+    // Pages find an image by its name alone.
+    match files
+        .iter()
+        .find(|it| images::find(&files, &it.name) != Some(it))
+    {
+        Some(second) => Err(Error::invalid(
+            "images",
+            format!("Rename {}: another image has that name", second.name),
+        )),
+        None => Ok(staged),
+    }
+}
+
+fn store_extras(
+    db: &mut Db,
+    cx: &Context,
+    id: CompetitionId,
+    extras: &Extras,
+    pictures: Vec<Staged>,
+) -> Result<()> {
+    let mut stored = Attachments::default();
+    for picture in pictures {
+        images::add_to(&mut stored, cx.app.files.keep(picture)?)?;
+    }
+    db.set_images(id, &stored)?;
+    for announcement in extras.announcements.iter().rev() {
+        announcement.insert(db, id, cx.now)?;
+    }
+    // Nobody has registered yet, so this only keeps past ones from being mailed later.
+    announcements::mail_due(db, cx.now)?;
+    extras
+        .answers
+        .iter()
+        .rev()
+        .try_for_each(|answer| answer.insert(db, id, cx.now))
+}
+
+fn stage(cx: &Context, folder: &Path, named: &str, field: &str) -> Result<Staged> {
+    let path = inside(folder, named, field)?;
     if !path.is_file() {
         return Err(Error::invalid(
-            "files",
+            field,
             format!("“{named}” is not a file. Zip a folder to release it"),
         ));
     }

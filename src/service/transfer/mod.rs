@@ -1,6 +1,6 @@
 //! Getting things in and out as files: competition folders, archives and spreadsheets.
 
-pub(super) mod archive;
+pub mod archive;
 mod codabench;
 mod competition_file;
 pub mod export;

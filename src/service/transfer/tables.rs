@@ -4,12 +4,13 @@ use std::fmt::Display;
 
 use anyhow::Context as _;
 
-use crate::analysis::defused;
 use crate::analysis::figures::exact;
+use crate::analysis::{BYTE_ORDER_MARK, defused};
 use crate::domain::disclosure::{Disclosed, MeasureView, RatesView};
 use crate::domain::fields::{FieldDefinition, Subject};
 use crate::domain::ids::SubmissionId;
 use crate::domain::ranking::Statistic;
+use crate::domain::timestamp::Timestamp;
 use crate::service::people::roster;
 use crate::service::results::{boards, overall, sheets};
 use crate::service::runs::views::{self, SubmissionView};
@@ -235,6 +236,22 @@ fn scores(runs: &[(&str, &Disclosed)]) -> Table {
         }
     }
     table
+}
+
+/// Each team's name, the path of its file and when that came.
+pub(in crate::service) fn team_files(
+    listed: &[(String, Option<String>, Option<Timestamp>)],
+) -> Result<Vec<u8>> {
+    let mut table = Table::default();
+    table.row().texts(["team", "file", "received_at"]);
+    for (team, path, received_at) in listed {
+        table
+            .row()
+            .text(team)
+            .text(path.as_deref().unwrap_or_default())
+            .maybe(*received_at);
+    }
+    Ok([BYTE_ORDER_MARK, &table.bytes()?].concat())
 }
 
 pub fn contacts(cx: &Context, competition: &str) -> Result<Download> {

@@ -5,7 +5,7 @@ use serde::Deserialize;
 use utoipa::ToSchema;
 
 use super::operation::Operation as Op;
-use crate::service::accounts::{admin, profile, resets};
+use crate::service::accounts::{admin, identities, profile, resets, verification};
 
 #[derive(Deserialize, ToSchema)]
 #[serde(deny_unknown_fields)]
@@ -46,6 +46,24 @@ pub fn operations() -> Vec<Op> {
             "/me/deletion",
             "Delete the account; teams keep their results",
             |r, input: &Password| profile::delete_account(&r.cx, &input.password),
+        ),
+        Op::act(
+            Method::POST,
+            "/me/verification",
+            "Mail a new link that verifies the caller's address",
+            |r| verification::send_again(&r.cx),
+        ),
+        Op::send(
+            Method::PUT,
+            "/me/mail",
+            "Turn deadline reminders on or off",
+            |r, wishes| profile::set_mail_wishes(&r.cx, wishes),
+        ),
+        Op::act(
+            Method::DELETE,
+            "/me/identity",
+            "Unlink the caller's OpenID identity",
+            |r| identities::unlink(&r.cx),
         ),
         Op::list("/me/tokens", "The caller's API tokens", |r, paging| {
             Ok(paging.cut(profile::tokens(&r.cx)?))

@@ -12,6 +12,7 @@ use crate::service::competitions::{
 use crate::service::jobs;
 use crate::service::judging::agreement;
 use crate::service::transfer::{export, import};
+use crate::web::archive;
 
 pub fn operations() -> Vec<Op> {
     let zipped = (
@@ -53,6 +54,11 @@ pub fn operations() -> Vec<Op> {
             &format!("{C}/export"),
             "The competition as a zipped folder, gold included (organizers)",
             |r| export::competition(&r.cx, r.competition()),
+        ),
+        Op::download(
+            &format!("{C}/archive.zip"),
+            "A static copy of what the public sees (organizers)",
+            |r| archive::zip(&r.cx, r.competition()),
         ),
         Op::send(
             Method::POST,
@@ -147,7 +153,7 @@ pub fn operations() -> Vec<Op> {
         Op::send(
             Method::POST,
             &format!("{C}/announcements"),
-            "Post and mail an announcement (organizers)",
+            "Post and mail an announcement, now or later (organizers)",
             |r, new| announcements::post(&r.cx, r.competition(), new),
         ),
         Op::act(

@@ -9,6 +9,7 @@ mod people;
 mod reference;
 mod results;
 mod runs;
+mod workshop;
 
 use std::sync::LazyLock;
 
@@ -27,11 +28,12 @@ pub static REFERENCE: LazyLock<String> = LazyLock::new(|| {
     reference::markdown(&openapi::document(&groups), &groups.map(|(name, _)| name))
 });
 
-fn groups() -> [(&'static str, Vec<Operation>); 6] {
+fn groups() -> [(&'static str, Vec<Operation>); 7] {
     [
         ("Accounts", accounts::operations()),
         ("Competitions", competitions::operations()),
         ("People", people::operations()),
+        ("Images, questions and files", workshop::operations()),
         ("Runs", runs::operations()),
         ("Gold and results", results::operations()),
         ("Analysis", insight::operations()),

@@ -31,6 +31,16 @@ pub fn operations() -> Vec<Op> {
             "Approve or decline a registration (organizers)",
             |r, decision| registration::decide(&r.cx, r.competition(), r.parsed("user")?, decision),
         ),
+        Op::list(
+            &format!("{C}/duplicates"),
+            "Registrations that may be one person's, with the reason (organizers)",
+            |r, paging| {
+                Ok(paging.cut(roster::duplicates(&roster::registrants(
+                    &r.cx,
+                    r.competition(),
+                )?)))
+            },
+        ),
         Op::download(
             &format!("{C}/contacts.csv"),
             "The teams' contacts and answers (organizers)",

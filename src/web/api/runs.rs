@@ -161,7 +161,7 @@ pub fn operations() -> Vec<Op> {
         Op::download(
             &format!("{C}/runs.zip"),
             "Every run, with a table of them (organizers)",
-            |r| export::runs(&r.cx, r.competition()),
+            |r| export::runs(&r.cx, r.competition(), false),
         ),
         Op::download(
             "/submissions/{id}/program.log",

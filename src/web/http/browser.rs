@@ -81,18 +81,25 @@ impl Request {
         sha256_hex(format!("csrf\n{}", self.session.0))
     }
 
+    /// For a link that acts. It is not the forms' token, since addresses end up in logs.
+    pub fn link_token(&self) -> String {
+        sha256_hex(format!("link\n{}", self.session.0))
+    }
+
     pub(super) fn check_csrf(&self) -> Result<()> {
-        match self
-            .form
-            .raw("csrf")
-            .as_bytes()
-            .ct_eq(self.csrf_token().as_bytes())
-            .into()
-        {
-            true => Ok(()),
-            false => Err(Error::forbidden(
-                "This form was out of date, so nothing was changed. Send it again; the site needs cookies.",
-            )),
-        }
+        let stale = "This form was out of date, so nothing was changed. Send it again; the site needs cookies.";
+        require_equal(self.form.raw("csrf"), &self.csrf_token(), stale)
+    }
+
+    pub fn check_link_token(&self) -> Result<()> {
+        let stale = "This link was out of date, so nothing was changed. Try again from here.";
+        require_equal(self.query.raw("token"), &self.link_token(), stale)
+    }
+}
+
+fn require_equal(sent: &str, token: &str, refusal: &str) -> Result<()> {
+    match sent.as_bytes().ct_eq(token.as_bytes()).into() {
+        true => Ok(()),
+        false => Err(Error::forbidden(refusal)),
     }
 }

@@ -71,6 +71,18 @@ impl Fields {
         })
     }
 
+    /// The zone that the form's times are in.
+    pub fn zone(&self) -> Result<Zone> {
+        Zone::try_from(self.text("time_zone"))
+            .map_err(|message| Error::invalid("time_zone", message))
+    }
+
+    /// For a form with one time, whose zone matters only if that is given.
+    pub fn zoned_moment(&self, name: &str) -> Result<Option<Timestamp>> {
+        self.optional(name)
+            .map_or(Ok(None), |_| self.moment(name, &self.zone()?))
+    }
+
     pub fn moment(&self, name: &str, zone: &Zone) -> Result<Option<Timestamp>> {
         self.optional(name)
             .map(|text| {

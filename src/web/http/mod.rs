@@ -11,6 +11,7 @@ mod repeats;
 mod reply;
 mod request;
 mod route;
+mod visit;
 
 pub use dispatch::mount;
 pub use failure::ErrorBody;
@@ -19,3 +20,4 @@ pub use peers::Peers;
 pub use reply::{Change, Notice, Reply};
 pub use request::Request;
 pub use route::{Guard, Handler, Route};
+pub use visit::{Answer, Visitor};

@@ -29,7 +29,9 @@ pub struct Reply {
     pub(super) status: StatusCode,
     headers: Vec<(HeaderName, String)>,
     changes: Vec<Change>,
-    contents: Contents,
+    pub(super) contents: Contents,
+    /// Of a download.
+    pub(super) file_name: Option<String>,
 }
 
 /// A change to what the browser remembers. `None` makes it forget.
@@ -55,6 +57,7 @@ impl Reply {
             headers: Vec::new(),
             changes: Vec::new(),
             contents: Contents::Bytes(Vec::new()),
+            file_name: None,
         }
     }
 
@@ -126,7 +129,7 @@ impl Reply {
         let exact = ExtendedValue {
             charset: Charset::Ext("UTF-8".into()),
             language_tag: None,
-            value: download.name.into_bytes(),
+            value: download.name.clone().into_bytes(),
         };
         let parameters = vec![
             DispositionParam::Filename(plain),
@@ -138,9 +141,23 @@ impl Reply {
         };
         let reply = Self {
             contents: download.contents,
+            file_name: Some(download.name),
             ..Self::bytes("application/octet-stream", Vec::new())
         };
         Ok(reply.header(header::CONTENT_DISPOSITION, disposition.to_string()))
+    }
+
+    /// A CSV file that a person downloads from a page.
+    pub fn spreadsheet(app: &App, download: Download) -> Result<Self> {
+        Self::download(download.for_spreadsheet(app)?)
+    }
+
+    /// For a file whose bytes have been checked to be of `media_type`.
+    pub fn inline(download: Download, media_type: &str) -> Self {
+        Self {
+            contents: download.contents,
+            ..Self::bytes(media_type, Vec::new())
+        }
     }
 
     pub fn status(self, status: StatusCode) -> Self {

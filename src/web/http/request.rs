@@ -91,7 +91,7 @@ impl Request {
 
     /// Where to go after signing in: only ever a page of this site.
     pub fn way_back(&self) -> Option<String> {
-        let about_signing_in = ["/sign", "/forgot", "/reset/", "/setup/"]
+        let about_signing_in = ["/sign", "/forgot", "/reset/", "/setup/", "/verify/"]
             .iter()
             .any(|start| self.path.starts_with(start));
         // A form's own address may not be a page.

@@ -4,8 +4,8 @@ use askama::Template;
 
 use crate::domain::revision::Revision;
 use crate::service::Result;
-use crate::service::accounts::profile::{self, Named};
-use crate::service::accounts::{Token, User};
+use crate::service::accounts::profile::{self, MailWishes, Named};
+use crate::service::accounts::{Token, User, identities};
 use crate::web::http::{Change, Reply, Request, Route};
 use crate::web::view::Page;
 
@@ -13,6 +13,7 @@ pub fn routes() -> Vec<Route> {
     vec![
         Route::get("/account", show),
         Route::form("/account", rename, show),
+        Route::form("/account/mail", set_mail_wishes, show),
         Route::form("/account/password", change_password, show),
         Route::form("/account/tokens", create_token, show),
         Route::form("/account/tokens/{id}/revoke", revoke_token, show),
@@ -27,13 +28,16 @@ struct Account<'a> {
     user: &'a User,
     tokens: Vec<Token>,
     revision: Revision,
+    /// The name that the OpenID provider has for this person.
+    identity: Option<String>,
 }
 
-fn show(r: &mut Request) -> Result<Reply> {
+pub(super) fn show(r: &mut Request) -> Result<Reply> {
     Reply::page(Account {
         page: Page::new(r, "account"),
         user: r.cx.signed_in()?,
         tokens: profile::tokens(&r.cx)?,
+        identity: identities::own(&r.cx)?,
         revision: Revision::of(r.cx.signed_in()?).only("name"),
     })
 }
@@ -46,6 +50,19 @@ fn rename(r: &mut Request) -> Result<Reply> {
         },
     )?;
     Reply::done("/account", "Your name is saved.")
+}
+
+fn set_mail_wishes(r: &mut Request) -> Result<Reply> {
+    let wants_reminders = r.form.flag("wants_reminders");
+    profile::set_mail_wishes(&r.cx, &MailWishes { wants_reminders })?;
+    Reply::done(
+        "/account",
+        if wants_reminders {
+            "Reminders are on."
+        } else {
+            "Reminders are off."
+        },
+    )
 }
 
 fn change_password(r: &mut Request) -> Result<Reply> {

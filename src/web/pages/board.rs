@@ -9,8 +9,8 @@ use crate::domain::phase::PhaseState;
 use crate::domain::ranking::Standing;
 use crate::service::competitions::views::{self, CompetitionView, PhaseView};
 use crate::service::results::boards::{self, Analysis, Board};
-use crate::service::results::bundle;
 use crate::service::results::sheets::{self, Sheet};
+use crate::service::results::{bundle, citing};
 use crate::service::transfer::tables;
 use crate::service::{Contents, Download, Result};
 use crate::web::http::{Reply, Request, Route};
@@ -22,16 +22,15 @@ pub fn routes() -> Vec<Route> {
     vec![
         Route::get(PHASE, show),
         Route::get(&format!("{PHASE}/leaderboard.csv"), |r| {
-            Reply::download(tables::board(
-                &r.cx,
-                &r.phase(),
-                r.query.number("edition")?,
-            )?)
+            Reply::spreadsheet(
+                &r.cx.app,
+                tables::board(&r.cx, &r.phase(), r.query.number("edition")?)?,
+            )
         }),
         Route::get(&format!("{PHASE}/leaderboard.json"), json),
         Route::get(&format!("{PHASE}/sheet"), sheet),
         Route::get(&format!("{PHASE}/sheet.csv"), |r| {
-            Reply::download(tables::sheet(&r.cx, &r.phase())?)
+            Reply::spreadsheet(&r.cx.app, tables::sheet(&r.cx, &r.phase())?)
         }),
         Route::get(&format!("{PHASE}/editions/{{number}}/bundle"), |r| {
             Reply::download(bundle::download(
@@ -56,6 +55,8 @@ struct BoardPage<'a> {
     /// Links that show and hide the per-type columns, if there are any to show.
     types_toggle: Option<(String, &'static str)>,
     export_query: String,
+    /// Empty for a live board.
+    bibtex: String,
 }
 
 #[derive(Template)]
@@ -100,6 +101,9 @@ fn show(r: &mut Request) -> Result<Reply> {
         table: BoardTable::new(&page, &board, format!("Leaderboard of {}", phase.name)),
         references: references.collect(),
         types_toggle: has_types.then(|| (page.query_with(&[("types", types)]), label)),
+        bibtex: (board.edition.as_ref()).map_or(Ok(String::new()), |it| {
+            citing::bibtex(&r.cx, &phase.path, it.number)
+        })?,
         export_query: edition
             .map(|number| format!("?edition={number}"))
             .unwrap_or_default(),

@@ -15,7 +15,10 @@ pub fn routes() -> Vec<Route> {
     vec![
         Route::get("/submissions/{id}/errors", show),
         Route::get("/submissions/{id}/errors.csv", |r| {
-            Reply::download(errors::table(&r.cx, r.id()?, r.query.raw("measure"))?)
+            Reply::spreadsheet(
+                &r.cx.app,
+                errors::table(&r.cx, r.id()?, r.query.raw("measure"))?,
+            )
         }),
         Route::get("/submissions/{id}/report.html", |r| {
             Reply::download(errors::report(&r.cx, r.id()?, r.query.raw("measure"))?)

@@ -2,13 +2,16 @@
 
 mod account;
 mod admin;
+mod ask;
 mod board;
 mod compare;
 mod competition;
 mod errors;
 mod help;
+mod identity;
 mod manage;
 mod overall;
+mod result;
 mod sign_in;
 mod site;
 mod submission;
@@ -25,11 +28,14 @@ pub fn routes() -> Vec<Route> {
         site::routes(),
         help::routes(),
         sign_in::routes(),
+        identity::routes(),
         account::routes(),
         admin::routes(),
         competition::routes(),
         team::routes(),
+        ask::routes(),
         board::routes(),
+        result::routes(),
         overall::routes(),
         submit::routes(),
         submission::routes(),

@@ -15,7 +15,7 @@ pub fn routes() -> Vec<Route> {
     vec![
         Route::get("/c/{c}/overall", show),
         Route::get("/c/{c}/overall.csv", |r| {
-            Reply::download(tables::overall(&r.cx, r.competition())?)
+            Reply::spreadsheet(&r.cx.app, tables::overall(&r.cx, r.competition())?)
         }),
         Route::get("/c/{c}/overall.json", |r| {
             let board = overall::show(&r.cx, r.competition())?;

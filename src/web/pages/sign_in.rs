@@ -43,7 +43,6 @@ struct SignIn<'a> {
 #[template(path = "account/forgot.html")]
 struct Forgot {
     page: Page,
-    sends_mail: bool,
 }
 
 #[derive(Template)]
@@ -67,7 +66,7 @@ fn account(r: &Request) -> NewAccount {
 }
 
 /// The cookie is replaced, so one that was planted before sign-in is worth nothing.
-fn enter(r: &Request, reply: Reply, session: Secret) -> Result<Reply> {
+pub(super) fn enter(r: &Request, reply: Reply, session: Secret) -> Result<Reply> {
     sessions::sign_out(&r.cx, &r.session)?;
     Ok(reply
         .change(Change::Session(Some(session)))
@@ -107,7 +106,7 @@ fn sign_up(r: &mut Request) -> Result<Reply> {
     enter(r, Reply::done(next(r), "Your account is ready.")?, session)
 }
 
-fn sign_in_page(r: &mut Request) -> Result<Reply> {
+pub(super) fn sign_in_page(r: &mut Request) -> Result<Reply> {
     Reply::page(SignIn {
         page: Page::new(r, "signin"),
         next: &next(r),
@@ -129,7 +128,6 @@ fn sign_out(r: &mut Request) -> Result<Reply> {
 fn forgot_page(r: &mut Request) -> Result<Reply> {
     Reply::page(Forgot {
         page: Page::new(r, ""),
-        sends_mail: r.cx.app.config.sends_mail,
     })
 }
 

@@ -24,7 +24,7 @@ pub fn routes() -> Vec<Route> {
             Reply::download(views::download(&r.cx, r.id()?)?)
         }),
         Route::get("/submissions/{id}/scores.csv", |r| {
-            Reply::download(tables::run(&r.cx, r.id()?)?)
+            Reply::spreadsheet(&r.cx.app, tables::run(&r.cx, r.id()?)?)
         }),
         Route::get("/submissions/{id}/program.log", |r| {
             Reply::download(programs::output(&r.cx, r.id()?, Part::Log)?)

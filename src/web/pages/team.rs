@@ -9,6 +9,7 @@ use crate::domain::ranking::Standing;
 use crate::service::competitions::views::{self, CompetitionView, PhaseView};
 use crate::service::people::invitations::{self, Invitee, Offer, SentInvitation};
 use crate::service::people::registration::{self, Consent};
+use crate::service::people::team_files;
 use crate::service::people::teams::{self, NewTeam, TeamChanges, TeamView};
 use crate::service::runs::views::{SubmissionView, of_own_team};
 use crate::service::{Paged, Result};
@@ -24,6 +25,18 @@ pub fn routes() -> Vec<Route> {
         Route::form("/c/{c}/team/leave", leave, show),
         Route::form("/c/{c}/team/invitations", invite, show),
         Route::form("/c/{c}/team/invitations/{id}/revoke", revoke, show),
+        Route::get("/c/{c}/team/files/{key}", |r| {
+            Reply::download(team_files::download(
+                &r.cx,
+                r.competition(),
+                None,
+                r.param("key"),
+            )?)
+        })
+        .on_page(show),
+        Route::form("/c/{c}/team/files/{key}", upload, show).with_files(1, |r| {
+            team_files::require_team(&r.cx, r.competition(), r.param("key"))
+        }),
         Route::get("/invitations/{secret}", invitation),
         Route::form("/invitations/{secret}", accept, invitation),
     ]
@@ -136,6 +149,15 @@ fn create(r: &mut Request) -> Result<Reply> {
 fn update(r: &mut Request) -> Result<Reply> {
     teams::update(&r.cx, r.competition(), &team_changes(r))?;
     Reply::done(team_url(r), "Your team’s details are saved.")
+}
+
+fn upload(r: &mut Request) -> Result<Reply> {
+    let file = r.file()?;
+    let answer = team_files::upload(&r.cx, r.competition(), r.param("key"), file)?;
+    Reply::done(
+        team_url(r),
+        format!("The organizers have {}.", answer.file.name),
+    )
 }
 
 fn leave(r: &mut Request) -> Result<Reply> {

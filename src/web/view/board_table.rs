@@ -12,6 +12,7 @@ use crate::domain::columns::Column;
 use crate::domain::ranking::Standing;
 use crate::scoring::in_order;
 use crate::service::results::boards::{Board, Row};
+use crate::service::results::citing::result_path;
 use crate::service::{Paged, Paging};
 
 #[derive(Template)]
@@ -40,6 +41,8 @@ struct Heading {
 
 struct Line<'a> {
     row: &'a Row,
+    /// On the board of an edition.
+    permanent_link: Option<String>,
     value: String,
     interval: Option<Whisker>,
     /// Each with its interval, if it is an aspect's.
@@ -167,6 +170,9 @@ impl<'a> BoardTable<'a> {
         let written = |value: f64| page.decimal(&value, &board.visibility.decimals);
         let lines = rows.map(|(_, row)| Line {
             row,
+            permanent_link: (board.edition.as_ref())
+                .filter(|it| it.published_at.is_some())
+                .map(|it| result_path(row.counted, it.number)),
             value: written(row.value),
             interval: row.interval.map(|it| Whisker {
                 text: range(it, board.visibility.decimals),

@@ -279,6 +279,13 @@ impl<'a> Form<'a> {
             .maybe(&written)
     }
 
+    /// Goes with a form's only `moment`.
+    pub fn zone(&self, zone: &Zone) -> Field {
+        self.text("time_zone", "Time zone")
+            .value(zone)
+            .hint("UTC, AoE or a name such as Europe/Madrid.")
+    }
+
     pub fn checkbox(&self, name: &str, label: impl Display, checked: impl Borrow<bool>) -> Field {
         self.input("checkbox", name, label)
             .value(if *checked.borrow() { "on" } else { "" })
@@ -334,6 +341,7 @@ impl<'a> Form<'a> {
             FieldKind::Text => self.text(&name, label),
             FieldKind::Paragraph => self.area(&name, label, 4),
             FieldKind::Link => self.input("url", name, label),
+            FieldKind::File => return self.file_answer(question),
             FieldKind::OneOf | FieldKind::YesNo | FieldKind::Consent => {
                 // An answer whose option has been reworded stays, until the team chooses another.
                 let given = Some(answers.to(question))
@@ -347,6 +355,25 @@ impl<'a> Form<'a> {
             }
         };
         field.value(answers.to(question))
+    }
+
+    fn file_answer(&self, question: &FieldDefinition) -> Field {
+        let (endings, limit) = (
+            question.endings(),
+            question.max_bytes().min(self.page.upload_limit),
+        );
+        let kind = if endings.is_empty() {
+            "Any file".to_owned()
+        } else {
+            endings.join(" or ")
+        };
+        let field = self
+            .input("file", "file", "Your file")
+            .attribute("data-limit", limit);
+        field
+            .attribute("accept", endings.join(","))
+            .hint(format!("{kind}, up to {}.", self.page.bytes(&limit)))
+            .required()
     }
 }
 

@@ -5,6 +5,7 @@ pub mod board_table;
 mod forms;
 pub mod manual;
 mod markdown;
+mod mathematics;
 mod page;
 pub mod progress;
 pub mod scores;

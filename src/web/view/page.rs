@@ -5,6 +5,7 @@ use std::fmt::Display;
 
 use askama::Template;
 use askama::filters::{HtmlSafe, HtmlSafeOutput};
+use percent_encoding::{AsciiSet, NON_ALPHANUMERIC, utf8_percent_encode};
 
 use super::forms::{Button, Form, Refusal, Sent};
 use super::times::{Deadline, Time};
@@ -14,13 +15,18 @@ use crate::domain::choice::Choice;
 use crate::domain::disclosure::IntervalView;
 use crate::domain::timestamp::{Timestamp, Zone};
 use crate::scoring::{Problem, human_bytes, implied_by};
-use crate::service::accounts::{Secret, User};
+use crate::service::accounts::{Secret, User, verification};
+use crate::service::competitions::views::CompetitionView;
 use crate::service::{Paged, PhasePath};
 use crate::web::http::{Fields, Notice, Request};
 
 pub struct Page {
     pub user: Option<User>,
     pub may_create: bool,
+    pub owes_verification: bool,
+    pub sends_mail: bool,
+    /// The name of the site's OpenID provider.
+    pub provider: Option<String>,
     pub notice: Option<Notice>,
     pub sent: Sent,
     pub refusal: Option<Refusal>,
@@ -28,11 +34,13 @@ pub struct Page {
     section: &'static str,
     /// Where to return to after signing in.
     next: Option<String>,
+    pub path: String,
     /// The phase that the page is about.
     phase: Option<PhasePath>,
     query: Fields,
     public_url: String,
     pub(super) csrf: String,
+    link_token: String,
     /// New for each page, so that a form is a repeat only if it comes from the same one.
     pub(super) request_key: String,
     now: Timestamp,
@@ -75,12 +83,23 @@ impl Page {
         Self {
             user: request.cx.user.clone(),
             may_create: request.cx.require_creator().is_ok(),
+            owes_verification: verification::is_owed(&request.cx),
+            sends_mail: request.cx.app.config.sends_mail,
+            provider: request
+                .cx
+                .app
+                .config
+                .provider
+                .as_ref()
+                .map(|it| it.name.clone()),
+            link_token: request.link_token(),
             notice: request.notice.clone(),
             sent: Sent::new(request),
             refusal: request.refusal.as_ref().map(Refusal::new),
             request_key: Secret::generate().map(|key| key.0).unwrap_or_default(),
             section,
             next: request.way_back(),
+            path: request.path.clone(),
             phase: Some(request.phase()).filter(|path| !path.phase.is_empty()),
             query: request.query.clone(),
             public_url: request.cx.app.config.public_url.clone(),
@@ -192,8 +211,40 @@ impl Page {
         }
     }
 
-    pub fn markdown(&self, text: &str) -> HtmlSafeOutput<String> {
-        HtmlSafeOutput(markdown::to_html(text))
+    /// A text of a competition, with its images.
+    pub fn markdown(&self, text: &str, c: &CompetitionView) -> HtmlSafeOutput<String> {
+        HtmlSafeOutput(markdown::to_html(text, |path| c.image_url(path)))
+    }
+
+    /// For someone who may not see the competition yet.
+    pub fn markdown_without_images(&self, text: &str) -> HtmlSafeOutput<String> {
+        HtmlSafeOutput(markdown::to_html(text, |_| None))
+    }
+
+    /// For a `mailto:` link, in which a `?` or a `&` would start a header.
+    pub fn mail_address(&self, address: &str) -> String {
+        const ESCAPED: &AsciiSet = &NON_ALPHANUMERIC
+            .remove(b'@')
+            .remove(b'.')
+            .remove(b'-')
+            .remove(b'_');
+        utf8_percent_encode(address, ESCAPED).to_string()
+    }
+
+    pub fn is_past(&self, at: &Timestamp) -> bool {
+        *at <= self.now
+    }
+
+    /// The address that links the account to the site's OpenID provider, and then leads to `next`.
+    pub fn identity_link(&self, next: impl Display) -> String {
+        let query = [
+            ("token", self.link_token.clone()),
+            ("next", next.to_string()),
+        ];
+        format!(
+            "/signin/oidc/link?{}",
+            serde_urlencoded::to_string(query).unwrap_or_default()
+        )
     }
 
     pub fn problems<'a>(&self, problems: &'a [Problem]) -> Problems<'a> {

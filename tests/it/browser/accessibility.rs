@@ -8,9 +8,16 @@ use super::driver::Browser;
 use crate::programs::elsewhere::site_scored_elsewhere;
 use crate::server::judged::site_with_verdicts;
 use crate::server::support::*;
+use crate::server::workshop::furnish;
 
 /// Routes that answer with something other than a page.
-const NO_PAGES: [&str; 14] = [
+const NO_PAGES: [&str; 20] = [
+    ".ics",
+    ".bib",
+    "/files/{key}",
+    "/oidc",
+    "/oidc/link",
+    "/oidc/callback",
     ".csv",
     ".json",
     ".zip",
@@ -31,7 +38,7 @@ const RUN_AXE: &str = "return axe.run({resultTypes: ['violations']}).then(({viol
     violations.map((it) => `${it.id}: ${it.nodes[0].html} ${it.nodes[0].failureSummary}`))";
 
 #[test]
-#[ignore = "needs Chromium and axe-core"]
+#[ignore = "needs Chromium, axe-core and aiosmtpd"]
 fn axe_finds_no_violation_on_any_kind_of_page() {
     let axe = std::env::var("GOLDBOARD_TEST_AXE")
         .expect("GOLDBOARD_TEST_AXE must be the path of axe.min.js");
@@ -73,6 +80,24 @@ fn axe_finds_no_violation_on_any_kind_of_page() {
         "/c/{c}/manage/t/{t}/{p}/scores",
         "/c/c/manage/t/t/p/scores",
     );
+
+    let smtp = Smtp::start();
+    let workshop = Site::start(&smtp.flags());
+    furnish(&workshop.import("", ""), &workshop.team("a"));
+    let browser = Browser::open(&workshop, true);
+    check(browser.go("/signup").sign_up("new"), "", "/account");
+    check(
+        browser.sign_in("a"),
+        "/verify/{secret}",
+        &smtp.wait_for_one("new@example.org", "Verify").link(),
+    );
+    for page in ["/c/c/team", "/c/c/ask", "/c/c/pages/programme"] {
+        check(&browser, "", page);
+    }
+    for page in ["inbox", "pages", "questions", "announcements"] {
+        check(browser.sign_in("admin"), "", &format!("/c/c/manage/{page}"));
+    }
+    drop(browser);
 
     let site = Site::start(&["--demo"]);
     let (browser, admin) = (

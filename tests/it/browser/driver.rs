@@ -115,6 +115,12 @@ impl Browser {
         self
     }
 
+    /// Opens a whole address, such as a file's.
+    pub fn visit(&self, url: &str) -> &Self {
+        self.runtime.block_on(self.client.goto(url)).unwrap();
+        self
+    }
+
     pub fn back(&self) -> &Self {
         self.runtime.block_on(self.client.back()).unwrap();
         self

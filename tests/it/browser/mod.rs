@@ -8,3 +8,4 @@ mod meant;
 #[cfg(unix)]
 mod tutorials;
 mod whole_task;
+mod workshop;

@@ -11,6 +11,7 @@ use serde_json::{Value, json};
 use super::support::*;
 use crate::server::gold::{VERSIONS, correct};
 use crate::server::results::publish;
+use crate::server::workshop::furnish;
 
 fn with_file(site: &Site, command: &str, file: &Path) -> Command {
     site.command(&[command, file.to_str().unwrap()])
@@ -54,6 +55,9 @@ pub fn eventful() -> (Site, Person) {
             json!({"title": "null", "body": "{\"a\": 1}"}),
         )
         .expect(201);
+    furnish(&admin, &a);
+    b.put("/api/v1/me/mail", json!({"wants_reminders": false}))
+        .expect(200);
     correct(&admin, &run(GOOD));
     publish(&admin, "full");
     wait_for_an_empty_queue(&admin);
@@ -68,6 +72,7 @@ fn seen_by(admin: &Person) -> Vec<Value> {
         "/gold-sets",
         "/announcements",
         "/registrations",
+        "/inbox",
     ]
     .map(|path| format!("{C}{path}"));
     let of_phase = ["", "/leaderboard", "/results"].map(|path| format!("{P}{path}"));
@@ -81,9 +86,11 @@ fn seen_by(admin: &Person) -> Vec<Value> {
             .expect(200)
             .bytes,
     );
+    let papers = unzip(&admin.get(&format!("{C}/files/paper")).expect(200).bytes);
+    let logo = admin.get("/c/c/images/logo.png").expect(200).bytes;
     paths
         .map(|path| admin.read(&path))
-        .chain([json!(bundle)])
+        .chain([json!(bundle), json!(papers), json!(logo)])
         .collect()
 }
 

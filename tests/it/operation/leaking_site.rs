@@ -27,6 +27,12 @@ fn upgraded(env: Vec<(&'static str, String)>) {
             .collect()
     };
 
+    // Those who took part go on getting mail, though they never verified an address.
+    for person in [&organizer, &team] {
+        assert_eq!(person.read("/api/v1/me")["is_verified"], true);
+    }
+    crate::server::workshop::furnish(&organizer, &team);
+
     let run = team.read("/api/v1/submissions/1");
     assert_eq!(
         (&run["status"], &run["measures"]),

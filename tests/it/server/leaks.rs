@@ -459,7 +459,7 @@ fn a_model_that_ollama_relays_gets_no_text_unless_it_is_marked_as_leaving() {
         _ => Reply::new(
             200,
             "",
-            &json!({"message": {"content": "ready"}, "done_reason": "stop"}),
+            &json!({"message": {"content": crate::judge::mock::literal_reply(request).to_string()}, "done_reason": "stop"}),
         ),
     });
     let ollama = format!("kind = 'ollama'\nmodel = 'mine'\nurl = '{}'\n", mock.url);

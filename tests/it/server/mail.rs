@@ -110,3 +110,90 @@ fn without_smtp_links_are_passed_on_by_hand() {
     );
     assert_eq!(admin.read(&format!("{C}/jobs"))["total"], 0);
 }
+
+#[test]
+#[ignore = "needs aiosmtpd"]
+fn a_reminder_lists_what_the_team_has_sent_comes_once_and_can_be_turned_off() {
+    let smtp = Smtp::start();
+    let mut site = Site::start(&smtp.flags());
+    let admin = site.import("", "");
+    let [busy, idle, quiet] = ["busy", "idle", "quiet"].map(|name| site.team(name));
+    quiet
+        .put("/api/v1/me/mail", json!({"wants_reminders": false}))
+        .expect(200);
+    busy.upload(
+        &format!("{P}/submissions"),
+        "file",
+        run(BEST),
+        &[("name", "First try")],
+    )
+    .expect(201);
+    admin
+        .patch(P, json!({"closes": in_seconds(3600)}))
+        .expect(200);
+    let body = smtp.wait_for_one(&busy.email, "reminder").body;
+    assert!(
+        body.contains("- First try, on ")
+            && body.contains("/account#mail")
+            && !body.contains("0.85"),
+        "{body}"
+    );
+    assert!(
+        smtp.wait_for_one(&idle.email, "reminder")
+            .body
+            .contains("has submitted nothing yet")
+    );
+
+    site.restart(&smtp.flags());
+    admin
+        .post(
+            &format!("{C}/announcements"),
+            json!({"title": "Later", "publish_at": in_seconds(2)}),
+        )
+        .expect(201);
+    smtp.wait_for_one(&quiet.email, "Later");
+    let reminded = smtp
+        .wait_for(6)
+        .into_iter()
+        .filter(|mail| mail.subject.contains("reminder"));
+    assert_eq!(
+        Vec::from_iter(reminded.map(|mail| mail.to)),
+        [busy.email, idle.email]
+    );
+}
+
+#[test]
+fn a_message_that_is_refused_for_good_is_not_sent_again() {
+    use std::io::{BufRead, BufReader, Write};
+
+    let listener = std::net::TcpListener::bind("127.0.0.1:0").unwrap();
+    let url = format!("smtp://{}", listener.local_addr().unwrap());
+    std::thread::spawn(move || {
+        for stream in listener.incoming().map_while(Result::ok) {
+            let _ = write!(&stream, "220 Ready\r\n");
+            for line in BufReader::new(&stream).lines().map_while(Result::ok) {
+                let _ = write!(
+                    &stream,
+                    "{}\r\n",
+                    if line.starts_with("RCPT") {
+                        "550 No such user"
+                    } else {
+                        "250 OK"
+                    }
+                );
+            }
+        }
+    });
+    let site = Site::start(&["--smtp-url", &url, "--mail-from", "board@example.org"]);
+    let admin = site.import("", "");
+    site.team("a").score(run(BEST));
+    let job = eventually("the refusal", || {
+        Some(admin.read(&format!("{C}/jobs"))["items"][0].take())
+            .filter(|job| job["state"] == "failed")
+    });
+    assert_eq!(job["attempts"], 1);
+    assert!(
+        job["error"].as_str().unwrap().contains("No such user"),
+        "{job}"
+    );
+}

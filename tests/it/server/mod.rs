@@ -2,6 +2,7 @@
 
 mod accounts;
 mod agreeing;
+pub mod archive;
 mod boards;
 mod columns;
 mod contract;
@@ -9,6 +10,7 @@ mod dead_ends;
 mod gauge;
 pub mod gold;
 mod help;
+mod identity;
 mod insight;
 pub mod judged;
 mod kit;
@@ -29,3 +31,4 @@ mod stale;
 pub mod support;
 pub mod teams;
 mod transfer;
+pub mod workshop;

@@ -107,7 +107,7 @@ fn it_is_off_until_an_organizer_chooses_its_rules() {
     );
     assert_eq!(
         visitor.get("/c/c/overall.csv").text(),
-        "rank,team,affiliation,value,value_x,rank_x,counted_x,value_y,rank_y,counted_y\n\
+        "\u{feff}rank,team,affiliation,value,value_x,rank_x,counted_x,value_y,rank_y,counted_y\n\
          1,b,,0.75,0.6,3,0.6,0.9,1,0.9\n2,a,,0.6,0.8,2,0.8,0.4,2,0.4\n3,c,,0.45,0.9,1,0.9,,,0\n"
     );
     assert!(

@@ -62,6 +62,7 @@ impl Fixture {
             .patch(C, json!({"registration": "approval"}))
             .expect(200);
         let mate = site.team_mate("mate", &participant).signed_in();
+        super::workshop::furnish(&admin, &participant);
         let open = format!("{C}/tracks/t/phases/open");
         participant
             .upload(&format!("{open}/submissions"), "file", run(BEST), &[])
@@ -74,10 +75,8 @@ impl Fixture {
                 &[],
             )
             .expect(201);
-        let doomed = rival.score(run(POOR))["receipt"]["sha256"]
-            .as_str()
-            .unwrap()
-            .to_owned();
+        let scored = rival.score(run(POOR));
+        let (published, doomed) = (&scored["id"], scored["receipt"]["sha256"].as_str().unwrap());
         super::results::publish(&admin, "total");
         admin
             .post(&format!("{C}/announcements"), json!({"title": "News"}))
@@ -120,7 +119,12 @@ impl Fixture {
             ("/reset/{secret}", last(reset["link"].as_str().unwrap())),
             ("/{secret}", last(&invitation)),
             ("/static/{name}", "site.css".into()),
-            ("/images/{name}", "leaderboard.png".into()),
+            ("/help/images/{name}", "leaderboard.png".into()),
+            ("/images/{name}", "logo.png".into()),
+            ("/pages/{slug}", "programme".into()),
+            ("/files/{key}", "paper".into()),
+            ("/results/{id}/{number}", format!("{published}/1")),
+            ("/{key}/files.zip", "paper/files.zip".into()),
             ("/{page}", "participants".into()),
             ("/{name}", "task.toml".into()),
             ("/editions/{number}", "1".into()),

@@ -170,6 +170,8 @@ impl World {
         ] {
             self.note(page, team.get(page).expect(200));
         }
+        self.transcript
+            .extend(super::archive::archive_of(&self.admin));
     }
 
     fn note(&mut self, asked: &str, answer: Answer) {
@@ -243,6 +245,7 @@ impl World {
         self.admin
             .post(&format!("{C}/announcements"), json!({"title": "News"}))
             .expect(201);
+        super::workshop::furnish(&self.admin, &team);
     }
 
     /// Every GET route, with every plausible id and sort order.
@@ -259,6 +262,8 @@ impl World {
                     ("{p}", "p"),
                     ("{g}", "test"),
                     ("{secret}", "0"),
+                    ("{slug}", "programme"),
+                    ("{key}", "paper"),
                     ("{role}", "gold"),
                     ("{number}", "1"),
                 ];
@@ -275,6 +280,7 @@ impl World {
                         "abstracts.tsv",
                         "relations.tsv",
                         "pmids.txt",
+                        "logo.png",
                     ]
                     .map(|name| route.replace("{name}", name))
                     .into();
@@ -289,6 +295,8 @@ impl World {
                 }
             }
         }
+        self.transcript
+            .extend(super::archive::archive_of(&self.admin));
     }
 
     fn told(&self) -> Transcript {
@@ -299,7 +307,7 @@ impl World {
             .map(|found| found[1].to_owned());
         let commitment = Regex::new(&Vec::from_iter(commitments).join("|")).unwrap();
         let times =
-            Regex::new(r"\d{4}-\d\d-\d\dT[\d:.]+Z|\d+ [A-Z][a-z]{2} \d{4}, [\d:]+|in \d+ days")
+            Regex::new(r"\d{4}-\d\d-\d\dT[\d:.]+Z|\d+ [A-Z][a-z]{2} \d{4}, [\d:]+|in \d+ days|DTSTAMP:\w+|@\w+\.goldboard")
                 .unwrap();
         let nonces = Regex::new(r#"name="(csrf|request_key)" value="\w+""#).unwrap();
         let plain = |text: &str| {
@@ -401,9 +409,9 @@ fn compare(mail: Option<[Smtp; 2]>) {
     for (index, world) in worlds.iter_mut().enumerate() {
         world.look_everywhere();
         if let Some(servers) = &mail {
-            // Ten receipts, and the announcement to two people.
+            // Ten receipts, the announcement to two people, and two answers.
             let emails = servers[index]
-                .wait_for(12)
+                .wait_for(14)
                 .into_iter()
                 .map(|email| ("mail".to_owned(), format!("{email:?}")));
             world.transcript.extend(emails);

@@ -183,7 +183,7 @@ impl<'a> Folders<'a> {
         };
         let text = decode_file(&path)?.replace('\r', "");
         if text.contains("<img") || text.contains("![") {
-            self.note(format!("The images of the page “{named}” are not shown."));
+            self.note(format!("The images of the page “{named}” are not shown until you upload them under “Images and extra pages”."));
         }
         // In Markdown, an indented line would be code.
         Ok(match named.ends_with(".html") || named.ends_with(".htm") {

@@ -80,6 +80,7 @@ pub fn convert(cx: &Context, from: &Path, to: &Path) -> Result<(CompetitionFile,
         settings: competition_settings(&bundle, &mut folders)?,
         split_seeds: Default::default(),
         unloaded_tasks: Vec::new(),
+        extras: Default::default(),
         tracks,
     };
     Ok((file, folders.notes))
@@ -240,5 +241,6 @@ fn question(fact: &Value, keys: &mut HashSet<String>) -> FieldDefinition {
             Vec::new()
         },
         kind,
+        ..FieldDefinition::default()
     }
 }

@@ -32,7 +32,10 @@ pub fn routes() -> Vec<Route> {
         .on_page(show),
         Route::get(&at("/audit"), gold_audit).on_page(show),
         Route::get(&at("/audit.csv"), |r| {
-            Reply::download(audit::table(&r.cx, &r.phase(), r.query.raw("measure"))?)
+            Reply::spreadsheet(
+                &r.cx.app,
+                audit::table(&r.cx, &r.phase(), r.query.raw("measure"))?,
+            )
         }),
         Route::get(&at("/ensemble"), voting).on_page(|r| voting_among(r, &[]).or_else(|_| show(r))),
         Route::get(&at("/silver"), |r| {

@@ -12,6 +12,7 @@ use crate::service::runs::views::{Filter, SubmissionView, of_all_teams};
 use crate::service::transfer::{export, tables};
 use crate::service::{Paged, PhasePath, Result};
 use crate::store::jobs::JobState;
+use crate::web::archive;
 use crate::web::http::{Change, Reply, Request, Route};
 use crate::web::view::Page;
 
@@ -29,10 +30,14 @@ pub fn routes() -> Vec<Route> {
             Reply::download(export::competition(&r.cx, r.competition())?)
         }),
         Route::get(&format!("{MANAGE}/runs.zip"), |r| {
-            Reply::download(export::runs(&r.cx, r.competition())?)
+            Reply::download(export::runs(&r.cx, r.competition(), true)?)
         }),
+        Route::get(&format!("{MANAGE}/archive.zip"), |r| {
+            Reply::download(archive::zip(&r.cx, r.competition())?)
+        })
+        .on_page(show),
         Route::get(&format!("{MANAGE}/contacts.csv"), |r| {
-            Reply::download(tables::contacts(&r.cx, r.competition())?)
+            Reply::spreadsheet(&r.cx.app, tables::contacts(&r.cx, r.competition())?)
         }),
     ]
 }

@@ -1,8 +1,12 @@
 //! The organizers' pages.
 
 mod analysis;
+mod announcements;
 mod dashboard;
+mod forms;
 mod gold;
+mod inbox;
+mod pages;
 mod people;
 mod phases;
 mod results;
@@ -22,6 +26,10 @@ pub fn routes() -> Vec<Route> {
     let groups = [
         dashboard::routes(),
         settings::routes(),
+        pages::routes(),
+        forms::routes(),
+        inbox::routes(),
+        announcements::routes(),
         phases::routes(),
         gold::routes(),
         people::routes(),

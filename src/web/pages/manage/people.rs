@@ -9,7 +9,7 @@ use crate::service::Result;
 use crate::service::competitions::views::CompetitionView;
 use crate::service::people::invitations::{self, Invitation, Invitee};
 use crate::service::people::registration::{self, Decision};
-use crate::service::people::roster::{self, Organizer, Registrant, TeamSummary};
+use crate::service::people::roster::{self, Duplicates, Organizer, Registrant, TeamSummary};
 use crate::web::http::{Reply, Request, Route};
 use crate::web::pages::team::{invited, new_team};
 use crate::web::view::Page;
@@ -36,6 +36,7 @@ struct People {
     c: CompetitionView,
     teams: Vec<TeamSummary>,
     registrants: Vec<Registrant>,
+    duplicates: Vec<Duplicates>,
     organizers: Vec<Organizer>,
     invitations: Vec<Invitation>,
 }
@@ -48,6 +49,7 @@ fn show(r: &mut Request) -> Result<Reply> {
         page: Page::new(r, "manage/people"),
         c: competition(r)?,
         teams: roster::teams(cx, slug)?,
+        duplicates: roster::duplicates(&registrants),
         registrants,
         organizers: roster::organizers(cx, slug)?,
         invitations: roster::invitations(cx, slug)?,

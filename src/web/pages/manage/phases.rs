@@ -5,7 +5,6 @@ use askama::Template;
 use super::{MANAGE, MANAGE_PHASE, competition, done, organizers_only};
 use crate::domain::competition::TrackSettings;
 use crate::domain::phase::PhaseSettings;
-use crate::domain::timestamp::Zone;
 use crate::service::competitions::released::{self, PhaseDetail};
 use crate::service::competitions::views::CompetitionView;
 use crate::service::competitions::{dashboard, structure};
@@ -183,8 +182,7 @@ fn edit_phase(r: &mut Request) -> Result<Reply> {
 }
 
 fn phase(form: &Fields) -> Result<PhaseSettings> {
-    let time_zone = Zone::try_from(form.text("time_zone"))
-        .map_err(|message| Error::invalid("time_zone", message))?;
+    let time_zone = form.zone()?;
     Ok(PhaseSettings {
         slug: form.text("slug"),
         title: form.text("title"),

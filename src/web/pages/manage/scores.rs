@@ -14,7 +14,7 @@ pub fn routes() -> Vec<Route> {
     vec![
         Route::get(&scores, show),
         Route::get(&format!("{scores}.csv"), |r| {
-            Reply::download(given_scores::download(&r.cx, &r.phase())?)
+            Reply::spreadsheet(&r.cx.app, given_scores::download(&r.cx, &r.phase())?)
         }),
         Route::form(&format!("{scores}/preview"), preview, show).with_files(1, organizers_only),
         Route::form(&scores, apply, show),

@@ -1,43 +1,19 @@
-//! The competition's own settings, its questions and its announcements.
-
-use std::collections::HashMap;
+//! The competition's own settings.
 
 use askama::Template;
 
-use super::{MANAGE, competition, done};
-use crate::domain::check::free_slug;
+use super::{MANAGE, competition};
 use crate::domain::competition::CompetitionSettings;
-use crate::domain::fields::FieldDefinition;
-use crate::service::competitions::announcements::{self, Announcement, NewAnnouncement};
+use crate::service::Result;
 use crate::service::competitions::settings;
 use crate::service::competitions::views::CompetitionView;
-use crate::service::{Error, Result};
-use crate::web::http::{Fields, Reply, Request, Route};
+use crate::web::http::{Reply, Request, Route};
 use crate::web::view::Page;
 
 pub fn routes() -> Vec<Route> {
     vec![
         Route::get(&format!("{MANAGE}/settings"), show),
         Route::form(&format!("{MANAGE}/settings"), save, show),
-        Route::get(&format!("{MANAGE}/questions"), questions),
-        Route::form(&format!("{MANAGE}/questions"), add_question, questions),
-        Route::form(
-            &format!("{MANAGE}/questions/{{key}}"),
-            save_question,
-            questions,
-        ),
-        Route::form(
-            &format!("{MANAGE}/questions/{{key}}/delete"),
-            delete_question,
-            questions,
-        ),
-        Route::get(&format!("{MANAGE}/announcements"), announcements),
-        Route::form(&format!("{MANAGE}/announcements"), announce, announcements),
-        Route::form(
-            &format!("{MANAGE}/announcements/{{id}}/delete"),
-            delete_announcement,
-            announcements,
-        ),
     ]
 }
 
@@ -46,31 +22,6 @@ pub fn routes() -> Vec<Route> {
 struct Settings {
     page: Page,
     c: CompetitionView,
-}
-
-#[derive(Template)]
-#[template(path = "manage/questions.html")]
-struct Questions {
-    page: Page,
-    c: CompetitionView,
-    blank: FieldDefinition,
-    /// By the question's key.
-    answers: HashMap<String, usize>,
-}
-
-impl Questions {
-    fn answers_to(&self, question: &FieldDefinition) -> usize {
-        self.answers.get(&question.key).copied().unwrap_or(0)
-    }
-}
-
-#[derive(Template)]
-#[template(path = "manage/announcements.html")]
-struct Announcements {
-    page: Page,
-    c: CompetitionView,
-    announcements: Vec<Announcement>,
-    sends_mail: bool,
 }
 
 fn show(r: &mut Request) -> Result<Reply> {
@@ -98,6 +49,11 @@ fn save(r: &mut Request) -> Result<Reply> {
             rules: form.text("rules"),
             data: form.text("data"),
             terms: form.text("terms"),
+            contact: form.text("contact"),
+            authors: form.text("authors"),
+            requires_identity: form.flag("requires_identity"),
+            logo: std::mem::take(&mut settings.logo),
+            pages: std::mem::take(&mut settings.pages),
             fields: std::mem::take(&mut settings.fields),
         };
         Ok(())
@@ -106,102 +62,4 @@ fn save(r: &mut Request) -> Result<Reply> {
         format!("/c/{}/manage/settings", saved.slug),
         "The settings are saved.",
     )
-}
-
-fn questions(r: &mut Request) -> Result<Reply> {
-    Reply::page(Questions {
-        page: Page::new(r, "manage/questions"),
-        c: competition(r)?,
-        blank: FieldDefinition::default(),
-        answers: settings::answer_counts(&r.cx, r.competition())?,
-    })
-}
-
-fn question(form: &Fields, key: String) -> Result<FieldDefinition> {
-    Ok(FieldDefinition {
-        key,
-        label: form.text("label"),
-        on: form.choice("on")?,
-        kind: form.choice("kind")?,
-        required: form.flag("required"),
-        options: form.lines("options"),
-    })
-}
-
-fn edit_questions(
-    r: &Request,
-    notice: &str,
-    edit: impl FnOnce(&mut Vec<FieldDefinition>) -> Result<()>,
-) -> Result<Reply> {
-    settings::update(&r.cx, r.competition(), |settings| {
-        edit(&mut settings.fields)
-    })?;
-    done(r, "/questions", notice)
-}
-
-fn position(r: &Request, fields: &[FieldDefinition]) -> Result<usize> {
-    fields
-        .iter()
-        .position(|field| field.key == r.param("key"))
-        .ok_or(Error::NotFound("question"))
-}
-
-fn add_question(r: &mut Request) -> Result<Reply> {
-    edit_questions(r, "The question is added.", |fields| {
-        let is_taken = |key: &str| Ok::<_, Error>(fields.iter().any(|it| it.key == key));
-        let key = r
-            .form
-            .optional("key")
-            .map_or_else(|| free_slug(r.form.raw("label"), "question", is_taken), Ok)?;
-        fields.push(question(&r.form, key)?);
-        Ok(())
-    })
-}
-
-fn save_question(r: &mut Request) -> Result<Reply> {
-    edit_questions(r, "The question is saved.", |fields| {
-        let position = position(r, fields)?;
-        fields[position] = question(&r.form, r.param("key").to_owned())?;
-        Ok(())
-    })
-}
-
-fn delete_question(r: &mut Request) -> Result<Reply> {
-    let counts = settings::answer_counts(&r.cx, r.competition())?;
-    if counts.get(r.param("key")).is_some_and(|&count| count > 0) && !r.form.flag("sure") {
-        return Err(Error::invalid(
-            "sure",
-            "This question has answers. Tick the box to remove it all the same",
-        ));
-    }
-    edit_questions(r, "The question is removed.", |fields| {
-        position(r, fields).map(|position| drop(fields.remove(position)))
-    })
-}
-
-fn announcements(r: &mut Request) -> Result<Reply> {
-    let (c, sends_mail) = (competition(r)?, r.cx.app.config.sends_mail);
-    Reply::page(Announcements {
-        page: Page::new(r, "manage/announcements"),
-        c,
-        announcements: announcements::list(&r.cx, r.competition())?,
-        sends_mail,
-    })
-}
-
-fn announce(r: &mut Request) -> Result<Reply> {
-    announcements::post(
-        &r.cx,
-        r.competition(),
-        &NewAnnouncement {
-            title: r.form.text("title"),
-            body: r.form.text("body"),
-        },
-    )?;
-    done(r, "/announcements", "The announcement is posted.")
-}
-
-fn delete_announcement(r: &mut Request) -> Result<Reply> {
-    announcements::delete(&r.cx, r.competition(), r.id()?)?;
-    done(r, "/announcements", "The announcement is deleted.")
 }

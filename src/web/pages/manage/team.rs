@@ -7,8 +7,8 @@ use crate::domain::competition::RegistrationStatus;
 use crate::domain::ranking::Standing;
 use crate::domain::timestamp::Timestamp;
 use crate::service::competitions::views::{CompetitionView, PhaseView};
-use crate::service::people::roster;
 use crate::service::people::teams::TeamView;
+use crate::service::people::{roster, team_files};
 use crate::service::runs::moderation::{self, NewGrant};
 use crate::service::runs::upload;
 use crate::service::runs::views::{Filter, SubmissionView, of_all_teams};
@@ -24,6 +24,14 @@ pub fn routes() -> Vec<Route> {
     vec![
         Route::get(&team, show),
         Route::form(&team, update, show),
+        Route::get(&format!("{team}/files/{{key}}"), |r| {
+            Reply::download(team_files::download(
+                &r.cx,
+                r.competition(),
+                Some(r.id()?),
+                r.param("key"),
+            )?)
+        }),
         Route::form(&format!("{team}/standing"), rule, show),
         Route::form(&format!("{team}/delete"), delete, show),
         Route::form(

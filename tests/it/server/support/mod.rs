@@ -2,6 +2,7 @@
 
 mod pages;
 mod person;
+mod provider;
 mod site;
 mod smtp;
 
@@ -11,6 +12,7 @@ use std::time::{Duration, Instant};
 
 pub use pages::{demo_sign_in, every_kind_of_page};
 pub use person::{Answer, Person};
+pub use provider::Provider;
 pub use site::{PASSWORD, Site, binary, copy_folder, free_port, new_database, routes};
 pub use smtp::Smtp;
 
@@ -35,6 +37,18 @@ pub const BEST: (&str, [u64; 3]) = ("kinase-crew.2", [77, 15, 12]);
 pub const GOOD: (&str, [u64; 3]) = ("ligand-lovers.3", [75, 22, 14]);
 pub const POOR: (&str, [u64; 3]) = ("null-hypothesis.1", [35, 17, 54]);
 pub const BROKEN: &str = "900000021\tINHIBITOR\tArg1:T1\n";
+
+/// A real PNG file.
+pub fn picture() -> PathBuf {
+    Path::new(env!("CARGO_MANIFEST_DIR")).join("docs/images/leaderboard.png")
+}
+
+/// A time this many seconds from now.
+pub fn in_seconds(seconds: i64) -> String {
+    jiff::Timestamp::from_second(jiff::Timestamp::now().as_second() + seconds)
+        .unwrap()
+        .to_string()
+}
 
 pub fn run((name, _): (&str, [u64; 3])) -> String {
     demo_text(&format!("runs/test/{name}.tsv"))

@@ -147,6 +147,7 @@ pub fn every_kind_of_page(person: &Person, starts: &[&str]) -> Vec<(String, Stri
         let kind = (pattern.to_string(), track.clone());
         let is_download = path.contains('.')
             || path.contains("/file")
+            || path.starts_with("/signin/")
             || path.ends_with("/bundle")
             || path.ends_with("/silver");
         if pages.contains_key(&kind) || (is_download && !path.ends_with(".html")) {

@@ -129,13 +129,23 @@ impl Person {
         contents: impl AsRef<[u8]>,
         texts: &[(&str, &str)],
     ) -> Answer {
+        self.upload_named(path, (field, "upload.tsv"), contents, texts)
+    }
+
+    pub fn upload_named(
+        &self,
+        path: &str,
+        (field, name): (&str, &str),
+        contents: impl AsRef<[u8]>,
+        texts: &[(&str, &str)],
+    ) -> Answer {
         let csrf = (!path.starts_with("/api/")).then(|| ("csrf".to_owned(), self.csrf()));
         let texts = texts
             .iter()
             .map(|(name, value)| (name.to_string(), value.to_string()))
             .chain(csrf);
         let form = texts.fold(Form::new(), |form, (name, value)| form.text(name, value));
-        let file = Part::bytes(contents.as_ref().to_vec()).file_name("upload.tsv");
+        let file = Part::bytes(contents.as_ref().to_vec()).file_name(name.to_owned());
         self.send(
             self.request(Method::POST, path)
                 .multipart(form.part(field.to_owned(), file)),

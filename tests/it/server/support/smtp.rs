@@ -76,6 +76,10 @@ impl Smtp {
 
 fn parse(bytes: &[u8]) -> Mail {
     let message = mail_parser::MessageParser::default().parse(bytes).unwrap();
+    assert_eq!(
+        message.header_raw("MIME-Version").map(str::trim),
+        Some("1.0")
+    );
     Mail {
         to: message.header_raw("X-RcptTo").unwrap().trim().to_owned(),
         subject: message.subject().unwrap().to_owned(),
