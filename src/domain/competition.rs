@@ -84,6 +84,12 @@ pub struct CompetitionSettings {
     pub pages: Vec<ExtraPage>,
 }
 
+pub struct Author<'a> {
+    pub name: &'a str,
+    /// Whether it is no person's name, and so is never shortened.
+    pub is_group: bool,
+}
+
 /// One `[[pages]]` table of `competition.toml`.
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize, ToSchema)]
 #[serde(default, deny_unknown_fields)]
@@ -128,6 +134,20 @@ impl CompetitionSettings {
         checks.optional_line("logo", "logo’s name", &self.logo, 120);
         checks.optional_line("authors", "list of authors", &self.authors, 1000);
         fields::check_definitions(&self.fields, &mut checks);
+        for author in self.authors() {
+            let is_one = author.is_group
+                || (author.name.matches(',').count() < 2 && !author.name.contains([';', '{', '}']));
+            checks.require(
+                is_one,
+                "authors",
+                "Put “and” between the authors, and braces around a whole group’s name",
+            );
+            checks.require(
+                !author.name.contains('\\'),
+                "authors",
+                "Type accented letters as they are, such as ü, with no backslash",
+            );
+        }
         self.check_pages(&mut checks);
         checks.finish()
     }
@@ -152,6 +172,29 @@ impl CompetitionSettings {
             );
             checks.text("text", "page", &page.text, MAX_MARKDOWN_CHARS);
         }
+    }
+
+    /// An "and" within braces is part of a group's name.
+    pub fn authors(&self) -> Vec<Author<'_>> {
+        let text = self.authors.trim();
+        let is_between =
+            |at: &usize| text[..*at].matches('{').count() == text[..*at].matches('}').count();
+        let ends = text
+            .match_indices(" and ")
+            .map(|(at, _)| at)
+            .filter(is_between);
+        let mut start = 0;
+        let names = ends
+            .chain([text.len()])
+            .map(|end| text[std::mem::replace(&mut start, end + " and ".len())..end].trim());
+        let author = |name| {
+            let group = str::strip_prefix(name, '{').and_then(|it| it.strip_suffix('}'));
+            Author {
+                name: group.unwrap_or(name),
+                is_group: group.is_some(),
+            }
+        };
+        names.filter(|name| !name.is_empty()).map(author).collect()
     }
 
     /// The questions that ask for a file.

@@ -75,11 +75,13 @@ impl FieldDefinition {
 
     /// Such as `.pdf`. None means any.
     pub fn endings(&self) -> Vec<String> {
-        let bare = self
+        let typed = self
             .options
             .iter()
-            .map(|ending| ending.trim_start_matches(['*', '.']));
-        bare.map(|ending| format!(".{}", ending.to_lowercase()))
+            .flat_map(|line| line.split([',', ';', '/', ' ']));
+        let bare = typed.map(|ending| ending.trim_start_matches(['*', '.']).to_lowercase());
+        bare.filter(|ending| !["", "or"].contains(&ending.as_str()))
+            .map(|ending| format!(".{ending}"))
             .collect()
     }
 

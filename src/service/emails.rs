@@ -79,3 +79,8 @@ fn queue(
     };
     db.enqueue(job, now)
 }
+
+/// Markdown reads well enough as plain text, once its links to the site are whole.
+pub(super) fn from_markdown(markdown: &str, site: &str) -> String {
+    markdown.replace("](/", &format!("]({site}/"))
+}

@@ -41,12 +41,12 @@ pub(super) fn start(db: &mut Db, user: UserId, now: Timestamp) -> Result<Secret>
     )?)
 }
 
-pub fn sign_up(cx: &Context, account: &NewAccount) -> Result<Secret> {
+pub fn sign_up(cx: &Context, account: &NewAccount, next: Option<String>) -> Result<Secret> {
     cx.write(|db| SIGN_UPS.spend(db, &cx.client, cx.now))?;
     let account = account.check(&cx.app)?;
     cx.write(|db| {
         let user = account.insert(db, cx.now)?;
-        verification::send_link(db, cx, &user)?;
+        verification::send_link(db, cx, &user, next)?;
         start(db, user.id, cx.now)
     })
 }

@@ -28,7 +28,7 @@ pub(in crate::service) fn require(cx: &Context) -> Result<()> {
     }
 }
 
-pub fn send_again(cx: &Context) -> Result<()> {
+pub fn send_again(cx: &Context, next: Option<String>) -> Result<()> {
     let user = cx.signed_in()?;
     if !is_owed(cx) {
         return Err(Error::refused(
@@ -38,12 +38,17 @@ pub fn send_again(cx: &Context) -> Result<()> {
     }
     cx.write(|db| {
         VERIFICATIONS.spend(db, user.id, cx.now)?;
-        send_link(db, cx, user)
+        send_link(db, cx, user, next)
     })
 }
 
-/// Earlier links go on working, since mail can arrive in any order.
-pub(super) fn send_link(db: &mut Db, cx: &Context, user: &User) -> Result<()> {
+/// Earlier links go on working, since mail can arrive in any order. `next` is the page to go on to.
+pub(super) fn send_link(
+    db: &mut Db,
+    cx: &Context,
+    user: &User,
+    next: Option<String>,
+) -> Result<()> {
     if !cx.app.config.sends_mail {
         return Ok(());
     }
@@ -53,9 +58,12 @@ pub(super) fn send_link(db: &mut Db, cx: &Context, user: &User) -> Result<()> {
         name: "",
         expires_at: Some(cx.now.plus(LIFETIME)),
     };
-    let link = cx
-        .app
-        .link(&format!("/verify/{}", db.issue_token(token, cx.now)?.0));
+    let secret = db.issue_token(token, cx.now)?.0;
+    let query = next.and_then(|next| serde_urlencoded::to_string([("next", next)]).ok());
+    let link = cx.app.link(&format!(
+        "/verify/{secret}{}",
+        query.map(|it| format!("?{it}")).unwrap_or_default()
+    ));
     let email = Email {
         to: user.email.clone(),
         subject: "Verify your address for Goldboard".into(),

@@ -72,7 +72,11 @@ pub(in crate::service) fn mail_due(db: &mut Db, now: Timestamp) -> anyhow::Resul
                 emails::post_from_job(db, id, now, |site| Email {
                     to: user.email,
                     subject: format!("{}: {}", settings.title, announcement.title),
-                    body: format!("{}\n\n{site}/c/{}\n", announcement.body, settings.slug),
+                    body: format!(
+                        "{}\n\n{site}/c/{}\n",
+                        emails::from_markdown(&announcement.body, site),
+                        settings.slug
+                    ),
                 })?;
             }
         }

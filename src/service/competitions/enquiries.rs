@@ -227,7 +227,8 @@ fn tell_team(db: &mut Db, cx: &Context, access: &Access, enquiry: &Enquiry) -> R
             ),
             body: format!(
                 "{link}\n\nYour team asked:\n\n{}\n\nThe organizers answer:\n\n{}\n",
-                enquiry.question, enquiry.answer
+                enquiry.question,
+                emails::from_markdown(&enquiry.answer, &cx.app.link(""))
             ),
         };
         emails::post(db, cx, Some(access.competition.id), Priority::Now, email)?;

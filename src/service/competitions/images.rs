@@ -5,6 +5,7 @@ use std::fs;
 use imagesize::ImageType;
 
 use crate::domain::check::{slug_from, without_accents};
+use crate::domain::commitment::sha256_hex;
 use crate::domain::competition::CompetitionSettings;
 use crate::scoring::human_bytes;
 use crate::service::access::Access;
@@ -27,9 +28,13 @@ const FORMATS: [(ImageType, &str, &str); 4] = [
 /// The last part of a path as images are named, without its ending.
 fn stem(path: &str) -> String {
     let name = path.rsplit('/').next().unwrap_or(path);
-    slug_from(&without_accents(
-        name.rsplit_once('.').map_or(name, |(stem, _)| stem),
-    ))
+    let plain =
+        without_accents(name.rsplit_once('.').map_or(name, |(stem, _)| stem)).to_lowercase();
+    // Names that differ only in the letters of another script must not meet.
+    match plain.contains(|c: char| c.is_alphanumeric() && !c.is_ascii()) {
+        true => slug_from(&format!("{:.6} {plain}", sha256_hex(&plain))),
+        false => slug_from(&plain),
+    }
 }
 
 /// The image that a page means by `path`, which may be the name that the file had before its upload.
@@ -54,11 +59,10 @@ pub(in crate::service) fn checked(mut staged: Staged) -> Result<Staged> {
         .iter()
         .find(|(known, ..)| Some(known) == kind.as_ref());
     let (_, ending, _) =
-        format.ok_or_else(|| refused("is no PNG, JPEG, GIF or WebP file".to_owned()))?;
+        format.ok_or_else(|| refused("is not a PNG, JPEG, GIF or WebP file".to_owned()))?;
     let stem = Some(stem(name)).filter(|stem| !stem.is_empty());
-    staged.file.name = stem
-        .ok_or_else(|| refused("needs a name with a Latin letter or a digit".to_owned()))?
-        + ending;
+    staged.file.name =
+        stem.ok_or_else(|| refused("needs a name with a letter or a digit".to_owned()))? + ending;
     Ok(staged)
 }
 

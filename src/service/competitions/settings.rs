@@ -7,7 +7,6 @@ use crate::domain::check::free_slug;
 use crate::domain::competition::{CompetitionSettings, TrackSettings};
 use crate::domain::consent::dropped;
 use crate::domain::disclosure::Disclosure;
-use crate::domain::fields::{FieldDefinition, Subject};
 use crate::domain::ids::CompetitionId;
 use crate::domain::phase::PhaseSettings;
 use crate::service::people::consent;
@@ -98,7 +97,7 @@ pub fn update(
     })
 }
 
-/// How many teams or runs have answered each question, by its key.
+/// How many teams or runs have answered each question, by its key. Removed questions are among them.
 pub fn answer_counts(cx: &Context, slug: &str) -> Result<HashMap<String, usize>> {
     cx.inspect(slug, |db, access| {
         let teams = db
@@ -110,25 +109,11 @@ pub fn answer_counts(cx: &Context, slug: &str) -> Result<HashMap<String, usize>>
             .0
             .into_iter()
             .map(|it| it.answers);
-        let (teams, runs) = (Vec::from_iter(teams), Vec::from_iter(runs));
-        let count = |field: &FieldDefinition| {
-            let all = if field.on == Subject::Team {
-                &teams
-            } else {
-                &runs
-            };
-            (
-                field.key.clone(),
-                all.iter().filter(|it| !it.to(field).is_empty()).count(),
-            )
-        };
-        Ok(access
-            .competition
-            .settings
-            .fields
-            .iter()
-            .map(count)
-            .collect())
+        let mut counts = HashMap::new();
+        for (key, answer) in teams.chain(runs).flat_map(|answers| answers.0) {
+            *counts.entry(key).or_default() += usize::from(!answer.is_empty());
+        }
+        Ok(counts)
     })
 }
 

@@ -59,6 +59,7 @@ pub struct Offer {
     /// Of the terms.
     pub revision: Revision,
     pub expires_at: Timestamp,
+    pub requires_identity: bool,
 }
 
 pub fn invite(cx: &Context, competition: &str, invitee: &Invitee) -> Result<SentInvitation> {
@@ -183,6 +184,8 @@ fn offer_of(db: &mut Db, link: &Secret, now: Timestamp) -> Result<(Offer, Invita
     let settings = db.competition(invitation.competition_id)?.settings;
     let offer = Offer {
         revision: Revision::of(&settings).only("terms"),
+        requires_identity: settings.requires_identity
+            && invitation.invited_as != InvitedAs::Organizer,
         competition: settings.slug,
         title: settings.title,
         invited_as: invitation.invited_as,

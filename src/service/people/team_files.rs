@@ -67,9 +67,9 @@ fn check(access: &Access, key: &str, staged: &Staged) -> Result<()> {
         ));
     }
     if file.size > question.max_bytes() {
-        let (size, most) = (human_bytes(file.size), human_bytes(question.max_bytes()));
+        let most = human_bytes(question.max_bytes());
         return Err(Error::TooLarge(format!(
-            "This file has {size}, and “{}” can have at most {most}.",
+            "This file is larger than {most}, the limit for “{}”.",
             question.label
         )));
     }

@@ -247,9 +247,11 @@ pub(in crate::service) fn remove_member(
     }
 }
 
-/// A team with rejected uploads stays under another name, so that their receipts do.
+/// A team with rejected runs or with files for the organizers stays under another name, so that those do.
 pub(super) fn dissolve(db: &mut Db, competition: &Competition, team: TeamId) -> Result<()> {
-    if db.submission_count(&competition.phase_ids(), Some(team))? == 0 {
+    if db.submission_count(&competition.phase_ids(), Some(team))? == 0
+        && db.team_files(team)?.is_empty()
+    {
         return Ok(db.delete_team(team)?);
     }
     let old = db.team(team)?.ok_or(Error::NotFound("team"))?;

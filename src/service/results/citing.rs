@@ -3,11 +3,15 @@
 use std::fmt::Write;
 
 use super::boards::published_edition;
+use crate::domain::competition::Author;
 use crate::domain::ids::SubmissionId;
 use crate::domain::timestamp::Zone;
 use crate::service::access::Access;
+use crate::service::competitions::views::{self, Edition};
 use crate::service::{Context, Error, PhasePath, Result};
 
+/// How much of an edition's seal names it.
+const SEAL_CHARS: usize = 16;
 pub const NO_RESULT: Error = Error::NotFound("published result");
 
 /// It holds no short name, since those can change.
@@ -27,6 +31,21 @@ pub fn phase_of(cx: &Context, run: SubmissionId, edition: i32) -> Result<PhasePa
     })
 }
 
+/// The present address of the published edition whose seal starts so.
+pub fn edition_url(cx: &Context, seal: &str) -> Result<String> {
+    let is_meant = |edition: &&Edition| seal.len() >= SEAL_CHARS && edition.seal.starts_with(seal);
+    let competitions = views::list(cx)?;
+    let mut phases = competitions.iter().flat_map(|it| it.phases());
+    let url = phases.find_map(|phase| {
+        Some(format!(
+            "{}?edition={}",
+            phase.url,
+            phase.editions.iter().find(is_meant)?.number
+        ))
+    });
+    url.ok_or(NO_RESULT)
+}
+
 pub fn bibtex(cx: &Context, path: &PhasePath, number: i32) -> Result<String> {
     cx.visit(&path.competition, |_, access| {
         let (phase, settings) = (access.phase(path)?, &access.competition.settings);
@@ -37,9 +56,16 @@ pub fn bibtex(cx: &Context, path: &PhasePath, number: i32) -> Result<String> {
             .in_zone(&Zone::default());
         // Double braces keep a title's capitals, and keep a group's name from being read as a person's.
         let kept = |text: String| format!("{{{}}}", escaped(&text));
-        let author = match settings.authors.trim() {
-            "" => kept(format!("The organizers of {}", settings.title)),
-            authors => escaped(authors),
+        let written = |author: &Author| {
+            if author.is_group {
+                kept(author.name.to_owned())
+            } else {
+                escaped(author.name)
+            }
+        };
+        let author = match &settings.authors()[..] {
+            [] => kept(format!("The organizers of {}", settings.title)),
+            authors => Vec::from_iter(authors.iter().map(written)).join(" and "),
         };
         let name = access.name_of(phase).replace(" · ", ", ");
         let fields = [
@@ -55,12 +81,12 @@ pub fn bibtex(cx: &Context, path: &PhasePath, number: i32) -> Result<String> {
             (
                 "url",
                 cx.app
-                    .public_link(&format!("{}?edition={number}", path.url())),
+                    .public_link(&format!("/results/{:.SEAL_CHARS$}", edition.seal)),
             ),
             (
                 "note",
                 Some(format!(
-                    "Published on {}. Seal {:.16}",
+                    "Published on {}. Seal {:.SEAL_CHARS$}",
                     date.date(),
                     edition.seal
                 )),

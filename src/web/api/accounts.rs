@@ -51,7 +51,7 @@ pub fn operations() -> Vec<Op> {
             Method::POST,
             "/me/verification",
             "Mail a new link that verifies the caller's address",
-            |r| verification::send_again(&r.cx),
+            |r| verification::send_again(&r.cx, None),
         ),
         Op::send(
             Method::PUT,

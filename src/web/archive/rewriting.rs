@@ -8,7 +8,7 @@ use lol_html::{HandlerResult, RewriteStrSettings, element, rewrite_str};
 
 use crate::service::Result;
 
-/// Templates mark with `data-online` what makes sense only while the site runs.
+/// Templates mark with `data-online` what makes sense only while the site runs. Its value stands in its place.
 const ONLINE_ONLY: &str = "form, [data-online], .deadline em";
 
 pub enum Target {
@@ -29,7 +29,8 @@ pub fn rewrite(
     // First, so that no link in what goes is followed.
     let trimming = RewriteStrSettings::new()
         .append_element_content_handler(element!(ONLINE_ONLY, |it| {
-            it.remove();
+            let instead = it.get_attribute("data-online").unwrap_or_default();
+            it.replace(&instead, ContentType::Text);
             Ok(())
         }))
         .append_element_content_handler(element!("[data-live]", |it| {

@@ -107,6 +107,12 @@ impl Request {
             .map(str::to_owned)
     }
 
+    /// The way back for a mailed link. The address may be a stranger's, so it holds no invitation's secret.
+    pub fn competition_to_return_to(&self) -> Option<String> {
+        self.way_back()
+            .filter(|path| path.starts_with("/c/") && path.len() < 200)
+    }
+
     pub fn paging(&self) -> Result<Paging> {
         let page = self.query.number("page")?.unwrap_or(1);
         let per_page = self

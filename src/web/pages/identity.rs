@@ -50,13 +50,14 @@ fn confirmation(r: &mut Request) -> Result<Reply> {
 fn verify(r: &mut Request) -> Result<Reply> {
     verification::verify(&r.cx, &r.secret())?;
     Reply::done(
-        if r.cx.user.is_some() { "/" } else { "/signin" },
+        r.way_back()
+            .unwrap_or_else(|| if r.cx.user.is_some() { "/" } else { "/signin" }.to_owned()),
         "Your address is verified.",
     )
 }
 
 fn send_again(r: &mut Request) -> Result<Reply> {
-    verification::send_again(&r.cx)?;
+    verification::send_again(&r.cx, r.competition_to_return_to())?;
     Reply::done(
         r.way_back().unwrap_or_else(|| "/account".to_owned()),
         "A new link is on its way.",

@@ -16,6 +16,12 @@ use crate::web::view::Page;
 pub fn routes() -> Vec<Route> {
     vec![
         Route::get("/results/{id}/{number}", show),
+        Route::get("/results/{seal}", |r| {
+            Ok(Reply::redirect(citing::edition_url(
+                &r.cx,
+                r.param("seal"),
+            )?))
+        }),
         Route::get(&format!("{PHASE}/editions/{{number}}/citation.bib"), |r| {
             Reply::download(citation(r)?)
         }),

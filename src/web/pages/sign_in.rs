@@ -102,7 +102,7 @@ fn sign_up_page(r: &mut Request) -> Result<Reply> {
 }
 
 fn sign_up(r: &mut Request) -> Result<Reply> {
-    let session = sessions::sign_up(&r.cx, &account(r))?;
+    let session = sessions::sign_up(&r.cx, &account(r), r.competition_to_return_to())?;
     enter(r, Reply::done(next(r), "Your account is ready.")?, session)
 }
 

@@ -6,6 +6,7 @@ use crate::analysis::charts::Progress;
 use crate::domain::competition::{Admission, InvitedAs, RegistrationStatus};
 use crate::domain::fields::Subject;
 use crate::domain::ranking::Standing;
+use crate::service::accounts::identities;
 use crate::service::competitions::views::{self, CompetitionView, PhaseView};
 use crate::service::people::invitations::{self, Invitee, Offer, SentInvitation};
 use crate::service::people::registration::{self, Consent};
@@ -66,6 +67,7 @@ struct Invitation<'a> {
     page: Page,
     action: &'a str,
     offer: Offer,
+    has_identity: bool,
 }
 
 fn team_url(r: &Request) -> String {
@@ -186,6 +188,7 @@ fn invitation(r: &mut Request) -> Result<Reply> {
         page: Page::new(r, ""),
         action: &r.path,
         offer: invitations::offer(&r.cx, &r.secret())?,
+        has_identity: r.cx.user.is_some() && identities::own(&r.cx)?.is_some(),
     })
 }
 

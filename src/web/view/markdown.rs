@@ -5,7 +5,7 @@ use std::sync::LazyLock;
 use lol_html::html_content::{ContentType, Element};
 use lol_html::{HandlerResult, RewriteStrSettings, element, rewrite_str};
 use percent_encoding::percent_decode_str;
-use pulldown_cmark::{Event, HeadingLevel, Options, Parser, Tag, TagEnd};
+use pulldown_cmark::{CodeBlockKind, Event, HeadingLevel, Options, Parser, Tag, TagEnd};
 
 use super::mathematics;
 
@@ -23,40 +23,56 @@ static SANITISER: LazyLock<ammonia::Builder> = LazyLock::new(|| {
 pub fn to_html(markdown: &str, image_url: impl Fn(&str) -> Option<String>) -> String {
     let mut formulas = Vec::new();
     let options = Options::ENABLE_TABLES | Options::ENABLE_STRIKETHROUGH | Options::ENABLE_MATH;
-    let events = Parser::new_ext(markdown, options)
-        .into_offset_iter()
-        .map(|(event, range)| {
-            let mut formula = |tex: &str, is_display: bool| {
-                // A digit after the closing sign makes it a price, as in "$5/$10".
-                let is_price =
-                    !is_display && markdown[range.end..].starts_with(|c: char| c.is_ascii_digit());
-                match mathematics::to_mathml(tex, is_display).filter(|_| !is_price) {
-                    Some(mathml) => {
-                        formulas.push(Some(mathml));
-                        Event::InlineHtml(
-                            format!(r#"<span data-formula="{}"></span>"#, formulas.len() - 1)
-                                .into(),
-                        )
-                    }
-                    None => Event::Text(markdown[range.clone()].into()),
-                }
-            };
-            match event {
-                Event::InlineMath(tex) => formula(&tex, false),
-                Event::DisplayMath(tex) => formula(&tex, true),
-                // The page has its own first-level heading.
-                Event::Start(Tag::Heading {
-                    level: HeadingLevel::H1,
-                    ..
-                }) => Event::Html("<h2>".into()),
-                Event::End(TagEnd::Heading(HeadingLevel::H1)) => Event::Html("</h2>".into()),
-                other => other,
+    let mut formula = |tex: &str, is_display: bool| {
+        formulas.push(Some(mathematics::to_mathml(tex, is_display)?));
+        Some(Event::InlineHtml(
+            format!(r#"<span data-formula="{}"></span>"#, formulas.len() - 1).into(),
+        ))
+    };
+    let (mut parsed, mut events) = (
+        Parser::new_ext(markdown, options).into_offset_iter(),
+        Vec::new(),
+    );
+    while let Some((event, range)) = parsed.next() {
+        let as_typed = || Event::Text(markdown[range.clone()].into());
+        events.push(match event {
+            Event::InlineMath(tex)
+                if is_price(&markdown[..range.start], &tex, &markdown[range.end..]) =>
+            {
+                as_typed()
             }
+            // GitHub allows backticks inside the dollar signs.
+            Event::InlineMath(tex) => {
+                formula(tex.trim_matches('`'), false).unwrap_or_else(as_typed)
+            }
+            Event::DisplayMath(tex) => formula(&tex, true).unwrap_or_else(as_typed),
+            Event::Start(Tag::CodeBlock(CodeBlockKind::Fenced(language)))
+                if &*language == "math" =>
+            {
+                let tex = String::from_iter(parsed.by_ref().map_while(|(event, _)| match event {
+                    Event::Text(line) => Some(line.into_string()),
+                    _ => None,
+                }));
+                formula(&tex, true).unwrap_or_else(as_typed)
+            }
+            // The page has its own first-level heading.
+            Event::Start(Tag::Heading {
+                level: HeadingLevel::H1,
+                ..
+            }) => Event::Html("<h2>".into()),
+            Event::End(TagEnd::Heading(HeadingLevel::H1)) => Event::Html("</h2>".into()),
+            other => other,
         });
+    }
     let mut html = String::new();
-    pulldown_cmark::html::push_html(&mut html, events);
+    pulldown_cmark::html::push_html(&mut html, events.into_iter());
     let filling = RewriteStrSettings::new()
-        .append_element_content_handler(element!("img", |image| place_image(image, &image_url)))
+        .append_element_content_handler(element!("a img", |image| place_image(
+            image, &image_url, false
+        )))
+        .append_element_content_handler(element!("img", |image| place_image(
+            image, &image_url, true
+        )))
         .append_element_content_handler(element!("span[data-formula]", |mark| {
             let number = mark
                 .get_attribute("data-formula")
@@ -69,8 +85,22 @@ pub fn to_html(markdown: &str, image_url: impl Fn(&str) -> Option<String>) -> St
     filled.unwrap_or_else(|_| ammonia::clean_text(markdown))
 }
 
+/// Whether the signs around `tex` belong to prices, as in "$5/$10" or "5$-10$" but not in "10$^3$".
+fn is_price(before: &str, tex: &str, after: &str) -> bool {
+    let is_digit = |c: char| c.is_ascii_digit();
+    after.starts_with(is_digit)
+        || (before.ends_with(is_digit) && !tex.starts_with(['^', '_', '\\']))
+}
+
 /// Nothing may load from another site, so an image that was not uploaded leaves its text.
-fn place_image(image: &mut Element, image_url: impl Fn(&str) -> Option<String>) -> HandlerResult {
+fn place_image(
+    image: &mut Element,
+    image_url: impl Fn(&str) -> Option<String>,
+    may_link: bool,
+) -> HandlerResult {
+    if image.removed() {
+        return Ok(());
+    }
     let [source, text] = ["src", "alt"].map(|name| image.get_attribute(name).unwrap_or_default());
     if let Some(url) = image_url(&percent_decode_str(&source).decode_utf8_lossy()) {
         image.set_attribute("src", &url)?;
@@ -82,7 +112,8 @@ fn place_image(image: &mut Element, image_url: impl Fn(&str) -> Option<String>) 
     } else {
         text.replace('<', "&lt;")
     };
-    let shown = match source.starts_with("https://") || source.starts_with("http://") {
+    let shown = match may_link && (source.starts_with("https://") || source.starts_with("http://"))
+    {
         true => format!(r#"<a href="{source}" rel="noopener noreferrer nofollow">{text}</a>"#),
         false => text,
     };
@@ -125,6 +156,10 @@ mod tests {
             html("![y](https://example.org/y.png)"),
             r#"<p><span class="no-image"><a href="https://example.org/y.png" rel="noopener noreferrer nofollow">y</a></span></p>"#
         );
+        assert_eq!(
+            html("[![MIT](https://example.org/badge.svg)](/licence)"),
+            r#"<p><a href="/licence" rel="noopener noreferrer nofollow"><span class="no-image">MIT</span></a></p>"#
+        );
         let hostile =
             html(r#"<img src='https://example.org/"onclick="a()' alt="<script>a()</script>">"#);
         assert!(
@@ -142,17 +177,25 @@ mod tests {
             "<p><math><msub><mi>F</mi><mn>1</mn></msub></math></p>"
         );
         assert!(html(r"$$\frac{2PR}{P+R}$$").starts_with(r#"<p><math display="block"><mfrac>"#));
-        for text in ["$5 and $10", "$5/$10", r"$\nosuchcommand$"] {
+        assert!(
+            html(r"$$\begin{aligned} a &= b \end{aligned}$$")
+                .contains(r#"<mtd columnalign="right"><mi>a"#)
+        );
+        for text in ["$5 and $10", "$5/$10", "5$-10$", r"$\nosuchcommand$"] {
             assert_eq!(html(text), format!("<p>{text}</p>"));
         }
+        assert_eq!(html("$`F_1`$"), html("$F_1$"));
+        assert_eq!(
+            format!("<p>{}</p>", html("```math\na\n+ b\n```")),
+            html("$$a + b$$")
+        );
+        assert!(html("10$^3$").contains("<msup>"));
         assert_eq!(html("`$x$`"), "<p><code>$x$</code></p>");
     }
 
     #[test]
     fn a_formula_brings_no_style_link_or_markup() {
-        let drawn = html(
-            r"$\color{red} \eqref{x} \text{<img src=x>}$ <math><mi>y</mi></math>",
-        );
+        let drawn = html(r"$\color{red} \eqref{x} \text{<img src=x>}$ <math><mi>y</mi></math>");
         assert_eq!(drawn.matches("<math").count(), 1, "{drawn}");
         assert!(
             ["style=", "href=", "<img"]

@@ -13,7 +13,7 @@ const MAX_BYTES: usize = 4000;
 static SANITISER: LazyLock<ammonia::Builder> = LazyLock::new(|| {
     let tags = "math menclose mfrac mi mmultiscripts mn mo mover mpadded mphantom mprescripts mroot mrow mspace msqrt \
                 mstyle msub msubsup msup mtable mtd mtext mtr munder munderover";
-    let attributes = "accent accentunder depth display displaystyle form height largeop linethickness lspace mathvariant \
+    let attributes = "accent accentunder columnalign depth display displaystyle form height largeop linethickness lspace mathvariant \
                       maxsize minsize movablelimits rspace scriptlevel stretchy symmetric width";
     let mut builder = ammonia::Builder::empty();
     builder
@@ -38,5 +38,14 @@ pub fn to_mathml(tex: &str, is_display: bool) -> Option<String> {
     let converted = stacker::maybe_grow(stack, stack, || {
         converter.convert_with_local_state(tex, display).ok()
     })?;
-    Some(SANITISER.clean(&converted.mathml).to_string())
+    // A cell's alignment is the one style that a formula needs.
+    let aligned = ["left", "right"]
+        .iter()
+        .fold(converted.mathml, |mathml, side| {
+            mathml.replace(
+                &format!(r#"<mtd style="text-align: {side}"#),
+                &format!(r#"<mtd columnalign="{side}" style=""#),
+            )
+        });
+    Some(SANITISER.clean(&aligned).to_string())
 }

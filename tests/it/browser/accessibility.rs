@@ -11,7 +11,8 @@ use crate::server::support::*;
 use crate::server::workshop::furnish;
 
 /// Routes that answer with something other than a page.
-const NO_PAGES: [&str; 20] = [
+const NO_PAGES: [&str; 21] = [
+    "/{seal}",
     ".ics",
     ".bib",
     "/files/{key}",

@@ -62,7 +62,6 @@ fn a_workshop_goes_from_its_call_to_its_archive() {
         .go(&smtp.wait_for_one("ada@example.org", "Verify").link())
         .sees("Your address is verified");
     person
-        .go("/c/c/team")
         .click("Link to ORCID")
         .fill("Identifier", "0000-0003")
         .click("Authorize");

@@ -112,6 +112,7 @@ fn the_archive_has_what_a_visitor_gets_and_nothing_else() {
     for (path, words) in [
         ("index.html", "chairs@example.org"),
         ("pages/programme/index.html", "<math>"),
+        ("data/index.html", "Its files were not public"),
         ("ask/index.html", "May we use other data?"),
         ("overall/index.html", "Scores are withheld"),
         ("t/t/blind/index.html", "Scores are withheld"),

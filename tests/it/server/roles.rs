@@ -124,6 +124,13 @@ impl Fixture {
             ("/pages/{slug}", "programme".into()),
             ("/files/{key}", "paper".into()),
             ("/results/{id}/{number}", format!("{published}/1")),
+            (
+                "/{seal}",
+                admin.read(P)["editions"][0]["seal"]
+                    .as_str()
+                    .unwrap()
+                    .into(),
+            ),
             ("/{key}/files.zip", "paper/files.zip".into()),
             ("/{page}", "participants".into()),
             ("/{name}", "task.toml".into()),

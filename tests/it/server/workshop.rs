@@ -38,7 +38,7 @@ fn ask(team: &Person, question: &str) -> Value {
 /// Gives `c` one of everything here, as `team`'s where it is a team's.
 pub fn furnish(admin: &Person, team: &Person) {
     let mut fields = admin.read(C)["fields"].take();
-    let paper = json!({"key": "paper", "label": "Paper", "kind": "file", "options": ["pdf"], "closes": FUTURE, "max_megabytes": 1});
+    let paper = json!({"key": "paper", "label": "Paper", "kind": "file", "options": ["PDF, *.odt or .tar.gz"], "closes": FUTURE, "max_megabytes": 1});
     fields.as_array_mut().unwrap().push(paper);
     let page = json!({"slug": "programme", "title": "Programme", "text": "By $F_1$. ![A board](Plot%201.png) [Rules](/c/c/rules) [Sign up](/signup)"});
     admin
@@ -130,7 +130,7 @@ fn only_real_images_are_taken_and_each_is_served_as_what_it_is() {
         let refusal = admin
             .upload_named(&format!("{C}/images"), ("file", name), contents, &[])
             .refused(422, "invalid");
-        assert!(refusal.contains("no PNG"), "{refusal}");
+        assert!(refusal.contains("not a PNG"), "{refusal}");
     }
     assert_eq!(
         add_picture(&admin, "page.html", &[]).expect(201).json()["name"],
@@ -204,7 +204,7 @@ fn a_file_question_has_its_own_deadline_limit_and_download() {
     assert!(
         send(&team, "paper.docx", 9)
             .refused(422, "invalid")
-            .contains(".pdf")
+            .contains("in .pdf or .odt or .tar.gz")
     );
     assert!(
         send(&team, "paper.pdf", 1_000_001)
@@ -254,6 +254,11 @@ fn a_file_question_has_its_own_deadline_limit_and_download() {
         team.get("/c/c/team/files/paper").header("content-type"),
         "application/octet-stream"
     );
+
+    // It outlives its team's last member.
+    b.post(&format!("{C}/team/leave"), json!({})).expect(204);
+    let files = unzip(&admin.get(&format!("{C}/files/paper")).bytes);
+    assert!(files.values().any(|it| it == "xx"), "{files:?}");
 
     for _ in 0..2 {
         site.admin(&["sweep", "--hours", "0"]);
@@ -329,9 +334,14 @@ fn a_published_result_keeps_its_link_and_its_edition_can_be_cited() {
     admin
         .patch(
             C,
-            json!({"title": "R&D {100%} Cup", "authors": "Test One and Test Two"}),
+            json!({"title": "R&D {100%} Cup", "authors": "One, Test and {Test and Trial Lab}"}),
         )
         .expect(200);
+    for authors in ["Test One, Test Two, Test Three", r#"T\"est One"#] {
+        admin
+            .patch(C, json!({"authors": authors}))
+            .refused(422, "invalid");
+    }
     publish(&admin, "total");
 
     let board = visitor.get("/c/c/t/t/p");
@@ -346,9 +356,8 @@ fn a_published_result_keeps_its_link_and_its_edition_can_be_cited() {
         .text();
     for part in [
         "@misc{c-t-p-edition-1,",
-        "author = {Test One and Test Two}",
+        "author = {One, Test and {Test and Trial Lab}}",
         r"{{R\&D {\textbraceleft}100\%{\textbraceright} Cup: Official",
-        "/c/c/t/t/p?edition=1}",
     ] {
         assert!(entry.contains(part), "{part} is not in {entry}");
     }
@@ -359,6 +368,17 @@ fn a_published_result_keeps_its_link_and_its_edition_can_be_cited() {
     super::gold::correct(&admin, &run(GOOD));
     publish(&admin, "total");
     admin.patch(C, json!({"slug": "renamed"})).expect(200);
+    let cited = entry
+        .split_once(&site.url())
+        .unwrap()
+        .1
+        .split('}')
+        .next()
+        .unwrap();
+    assert_eq!(
+        visitor.get(cited).expect(303).header("location"),
+        "/c/renamed/t/t/p?edition=1"
+    );
     let first = visitor
         .get("/results/2/1")
         .says("Edition 2 has replaced these results");
@@ -422,4 +442,44 @@ fn an_export_carries_the_face_and_the_published_answers_and_nothing_private() {
             copied.attributes("img", "src")
         );
     }
+}
+
+#[test]
+fn images_whose_names_differ_in_another_script_stay_apart() {
+    let (_site, admin) = Site::with_phase("");
+    let names = ["图1.png", "表1.png"]
+        .map(|name| add_picture(&admin, name, &[]).expect(201).json()["name"].take());
+    assert_ne!(names[0], names[1]);
+    admin
+        .patch(C, json!({"rules": "![a](图1.png) ![b](img/表1.png)"}))
+        .expect(200);
+    let sources = admin.get("/c/c/rules").attributes("main img", "src");
+    assert_eq!(sources.len(), 2);
+    assert!(
+        sources
+            .iter()
+            .zip(names)
+            .all(|(source, name)| source.contains(name.as_str().unwrap()))
+    );
+}
+
+#[test]
+fn a_new_question_does_not_inherit_a_removed_ones_answers() {
+    let (_site, admin, team) = furnished();
+    let forms = "/c/c/manage/questions";
+    admin
+        .open_form(forms, "/paper/delete")
+        .with("sure", "on")
+        .send()
+        .expect(303);
+    admin
+        .open_form(forms, "/questions")
+        .with("label", "Paper")
+        .send()
+        .expect(303);
+    assert_eq!(
+        team.get("/c/c/team")
+            .attributes("[name^='fields.']", "value"),
+        [""]
+    );
 }

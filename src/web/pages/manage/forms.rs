@@ -6,7 +6,7 @@ use askama::Template;
 
 use super::{MANAGE, competition, done};
 use crate::domain::check::free_slug;
-use crate::domain::fields::FieldDefinition;
+use crate::domain::fields::{FieldDefinition, FieldKind};
 use crate::service::competitions::settings;
 use crate::service::competitions::views::CompetitionView;
 use crate::service::people::team_files;
@@ -64,15 +64,22 @@ fn questions(r: &mut Request) -> Result<Reply> {
 }
 
 fn question(form: &Fields, key: String) -> Result<FieldDefinition> {
+    let kind = form.choice("kind")?;
+    // For other kinds the page hides these, and a browser sends them all the same.
+    let of_file = if kind == FieldKind::File {
+        form
+    } else {
+        &Fields::default()
+    };
     Ok(FieldDefinition {
         key,
         label: form.text("label"),
         on: form.choice("on")?,
-        kind: form.choice("kind")?,
+        kind,
         required: form.flag("required"),
         options: form.lines("options"),
-        closes: form.zoned_moment("closes")?,
-        max_megabytes: form.number("max_megabytes")?,
+        closes: of_file.zoned_moment("closes")?,
+        max_megabytes: of_file.number("max_megabytes")?,
     })
 }
 
@@ -95,8 +102,12 @@ fn position(r: &Request, fields: &[FieldDefinition]) -> Result<usize> {
 }
 
 fn add_question(r: &mut Request) -> Result<Reply> {
+    // A removed question's answers come back only if its short name is typed again.
+    let answered = settings::answer_counts(&r.cx, r.competition())?;
     edit_questions(r, "The question is added.", |fields| {
-        let is_taken = |key: &str| Ok::<_, Error>(fields.iter().any(|it| it.key == key));
+        let is_taken = |key: &str| {
+            Ok::<_, Error>(answered.contains_key(key) || fields.iter().any(|it| it.key == key))
+        };
         let key = r
             .form
             .optional("key")
