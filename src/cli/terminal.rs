@@ -7,7 +7,7 @@ use anyhow::Context;
 use serde::Serialize;
 
 use super::render::{self, ERROR};
-use crate::scoring::judging::TooManyUnresolved;
+use crate::scoring::judging::{JudgeError, TooManyUnresolved};
 use crate::scoring::{Measures, Problem, TaskError, printable};
 
 const REJECTED: u8 = 1;
@@ -68,10 +68,10 @@ pub(crate) fn verdict(is_valid: bool) -> ExitCode {
 }
 
 /// Scoring wraps a judge's error in one of input and output.
-fn is_unresolved(error: &anyhow::Error) -> bool {
+fn has_cause(error: &anyhow::Error, start: &str) -> bool {
     error
         .chain()
-        .any(|cause| cause.to_string().starts_with(TooManyUnresolved::START))
+        .any(|cause| cause.to_string().starts_with(start))
 }
 
 /// Reports an error that ended a command.
@@ -85,9 +85,14 @@ pub(crate) fn fail(error: &anyhow::Error) -> ExitCode {
                 "the task cannot be used".to_owned()
             }
         }
-        None if is_unresolved(error) => {
+        None if has_cause(error, TooManyUnresolved::START) => {
             format!(
                 "{error:#} Mend the judge, or give --accept-unresolved to score the run as it is."
+            )
+        }
+        None if has_cause(error, &JudgeError::Unavailable(String::new()).to_string()) => {
+            format!(
+                "{error:#}\nRun the command again later. It goes on from the answers in the cache."
             )
         }
         None => format!("{error:#}"),

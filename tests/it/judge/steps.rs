@@ -303,11 +303,20 @@ fn line_based_prompts_renumber_the_units() {
             .unwrap()
             .starts_with("mock@")
     );
+    assert!(record["output_hash"].take().is_string());
     let expected = json!({
         "citations": [1, 2], "cited_sents": "[0] b\n[1] c", "entailment_prediction": 1, "explanation": "So.",
-        "judge": null, "output": "Why? [1][2]", "provenance": [2], "sent_id": 0,
+        "judge": null, "output": "Why? [1][2]", "output_hash": null, "provenance": [2], "sent_id": 0,
     });
     assert_eq!(record.to_string(), expected.to_string());
+
+    let aggregate = "doclens aggregate --result_file r.json --dataset_name meqsum --eval_model Mistral --eval_citations";
+    assert_eq!(desk.run(aggregate).json()["citation_recall"]["total"], 1.0);
+    desk.write(
+        "r.json",
+        &json!([{"example_id": 7, "input": "[0] a", "output": "Other."}]),
+    );
+    assert!(desk.fail(aggregate).contains("judges an earlier output"));
 }
 
 #[test]
@@ -359,7 +368,7 @@ fn generate_follows_the_originals_config_and_resumes() {
     desk.write("c.yaml", config);
     let generate = |flags: &str| {
         let mut command = desk.command(&format!(
-            "doclens generate --config_file c.yaml --no-cache --shot 1 {flags}"
+            "doclens generate --config_file c.yaml --no-cache --accept-unresolved --shot 1 {flags}"
         ));
         output_of(
             command
@@ -469,4 +478,24 @@ fn the_originals_scripts_need_only_the_programs_name_changed() {
         ));
         assert_eq!(scores.json()["claim_recall"]["total"], recall);
     }
+}
+
+#[test]
+fn a_generation_of_empty_replies_fails_and_is_not_kept() {
+    let is_mended = std::sync::Arc::new(std::sync::OnceLock::new());
+    let reply = is_mended.clone();
+    let mock = Mock::new(move |_| Reply::completion(reply.get().unwrap_or(&" "), "stop"));
+    let desk = Desk::new(&mock.as_judge());
+    desk.write("d.json", &json!([{"example_id": 1, "input": "Pain."}]));
+    let generate = "doclens generate --eval_file d.json --model test";
+    assert!(
+        desk.fail(generate)
+            .contains("no output for 1 of 1 examples, so nothing was written")
+    );
+    is_mended.set("A note.").unwrap();
+    desk.run(generate);
+    assert_eq!(
+        desk.read("result/d-test-shot0.json")[0]["output"],
+        "A note."
+    );
 }

@@ -185,6 +185,15 @@ fn every_earlier_versions_site_opens_whole() {
 }
 
 #[test]
+fn a_bundle_that_an_earlier_judge_scored_verifies() {
+    let bundle = Path::new(env!("CARGO_MANIFEST_DIR"))
+        .join("tests/it/operation/fixtures/bundles/doclens-0.1.0.zip");
+    let said = ends_with(0, binary().arg("verify").arg(bundle));
+    assert_says(&said, "claims:sentences|v:1");
+    assert_says(&said, "the scores of all 1 runs and the ranking hold");
+}
+
+#[test]
 #[ignore = "is slow; it writes the next fixture into target/tmp"]
 fn this_version_writes_a_fixture() {
     let fixture = Path::new(env!("CARGO_TARGET_TMPDIR")).join(concat!(

@@ -3,12 +3,14 @@
 use std::collections::BTreeMap;
 use std::path::{Path, PathBuf};
 
-use anyhow::Context;
+use anyhow::{Context, ensure};
 use serde_json::{Map, Value, json};
 
 use super::files::{derived, indented};
 use super::judge::CITATION_SCORES;
-use super::score_file::{ScoreFile, Scored, judgement_in, read_scores, sentence_in};
+use super::score_file::{
+    OUTPUT_HASH, ScoreFile, Scored, judgement_in, output_hashes, read_scores, sentence_in,
+};
 use super::{Direction, Done, EvalModel};
 use crate::scoring::Rules;
 use crate::scoring::judging::{ClaimVerdict, Count, SectionVerdicts};
@@ -162,11 +164,25 @@ impl Aggregation<'_> {
             .into_iter()
             .chain(&elsewhere)
             .find(|path: &&PathBuf| path.exists());
-        read_scores(found.with_context(|| {
+        let path = found.with_context(|| {
             format!(
                 "there is no {}: run the step that judges it, or check --eval_model and --dataset_name",
                 beside.display()
             )
-        })?)
+        })?;
+        // A step that fails leaves the earlier file, and the original's scripts go on regardless.
+        let (scores, hashes) = (read_scores(path)?, output_hashes(self.result_file)?);
+        for (id, records) in scores.values().flatten() {
+            let judged = records.first().and_then(|record| record.get(OUTPUT_HASH));
+            ensure!(
+                judged
+                    .zip(hashes.get(id))
+                    .is_none_or(|(then, now)| then == now),
+                "{} judges an earlier output of {}: run the step that judges it again",
+                path.display(),
+                quoted(id)
+            );
+        }
+        Ok(scores)
     }
 }

@@ -75,7 +75,7 @@ impl Steps<'_> {
         );
         let judge = self.judging.judge(self.judge)?;
         let earlier = read_if_there(&path)?;
-        let (mut kept, mut split, mut failures) = (0, 0, Vec::new());
+        let (mut kept, mut split, mut replaced, mut failures) = (0, 0, 0, Vec::new());
         for part in self.method.parts() {
             let key = self.method.field(stem, part);
             let mut open = Vec::new();
@@ -91,7 +91,14 @@ impl Steps<'_> {
                         kept += 1;
                         record.set(&claims_key(&key), claims);
                     }
-                    None => open.push(record),
+                    None => {
+                        replaced += usize::from(
+                            earlier
+                                .get(&record.id)
+                                .is_some_and(|old| old.claims(&key).is_some()),
+                        );
+                        open.push(record);
+                    }
                 }
             }
             let texts: Vec<_> = open
@@ -121,6 +128,9 @@ impl Steps<'_> {
             format!(
                 "Kept the claims of {texts} in {shown}. Delete that file to extract them again."
             )
+        });
+        done.warn(replaced, "text", |texts| {
+            format!("Replaced the claims of {texts} in {shown}, since they were made from other words. Scores will differ from those with the earlier claims.")
         });
         done.warn(split, "text", |texts| {
             let claims = self.splitting.name();

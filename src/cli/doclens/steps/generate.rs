@@ -1,7 +1,7 @@
 //! The step that has a chat model write the outputs.
 
-use std::fs;
 use std::path::Path;
+use std::{fs, iter};
 
 use anyhow::{Context, anyhow, ensure};
 use sha2::{Digest, Sha256};
@@ -67,7 +67,10 @@ impl Generation<'_> {
             let same = earlier
                 .get(id)
                 .filter(|old| self.quick_test.is_none() && old.text("input") == Some(&input));
-            if let Some(output) = same.and_then(|old| old.text("output")) {
+            if let Some(output) = same
+                .and_then(|old| old.text("output"))
+                .filter(|it| !it.trim().is_empty())
+            {
                 kept += 1;
                 record.set("output", output);
                 continue;
@@ -84,14 +87,30 @@ impl Generation<'_> {
         }
         fs::create_dir_all(self.result_dir)
             .with_context(|| format!("cannot create {}", self.result_dir.display()))?;
-        let outputs = writer.chat("Generating", &chats, |_, reply| Some(reply.to_owned()))?;
+        let outputs = writer.chat("Generating", &chats, |_, reply| {
+            Some(reply.to_owned()).filter(|it| !it.trim().is_empty())
+        })?;
         let mut failures = Vec::new();
         for (record, output) in open.into_iter().zip(outputs) {
             match output {
                 Ok(output) => record.set("output", output),
-                Err(failure) => failures.push(failure.reason),
+                Err(failure) => failures.push(failure.reason.replace("The judge", "The model")),
             }
         }
+        // The later steps would score a missing output as the model's own silence.
+        let outcomes = failures
+            .iter()
+            .map(|reason| Some(reason.as_str()))
+            .chain(iter::repeat(None));
+        ensure!(
+            judging
+                .require_resolved(outcomes.take(records.len()))
+                .is_ok(),
+            "got no output for {} of {} examples, so nothing was written. {} Run it again, with a higher --max_new_tokens if replies were cut off, or give --accept-unresolved to keep the rest.",
+            failures.len(),
+            records.len(),
+            failures[0]
+        );
         let mut done = Done::default();
         done.warn(kept, "output", |outputs| {
             format!("Kept {outputs} that {} already had.", path.display())

@@ -1,14 +1,15 @@
 //! The steps that write score files.
 
 use std::iter;
-use std::path::{Path, PathBuf};
+use std::path::Path;
 
 use anyhow::{Context, anyhow, ensure};
 use serde_json::{Value, json};
 
 use super::files::{Records, WITH_OUTPUT_CLAIMS, WITH_REFERENCE_CLAIMS, derived, read_if_there};
 use super::score_file::{
-    JUDGE, ScoreFile, Scored, claim_record, judgement_in, read_scores, sentence_record,
+    JUDGE, OUTPUT_HASH, ScoreFile, Scored, claim_record, judgement_in, output_hashes, read_scores,
+    sentence_record,
 };
 use super::{Done, EvalModel, Steps};
 use crate::scoring::judging::{Asker, SentenceVerdict, Unresolved};
@@ -78,86 +79,99 @@ impl Steps<'_> {
             "only meqsum has the mode same, and only with a chat judge"
         );
         let records = self.with_claims(result_file, direction, done)?;
-        let path = derived(result_file, direction.ending(self.method));
-        self.write_scores(path, &records, done, &|examiner, part, records| {
-            let (premise, claimed) = direction.stems();
-            let [premise, claimed] = [premise, claimed].map(|stem| self.method.field(stem, part));
-            let pairs = records
-                .iter()
-                .map(|record| Ok((text(record, &premise)?, text(record, &claimed)?)));
-            let pairs = pairs.collect::<anyhow::Result<Vec<_>>>()?;
-            if self.method.compares_questions() {
-                let verdicts = examiner.compare_questions(&pairs, direction == Direction::Same)?;
-                return Ok(verdicts
+        let ending = direction.ending(self.method);
+        self.write_scores(
+            result_file,
+            ending,
+            &records,
+            done,
+            &|examiner, part, records| {
+                let (premise, claimed) = direction.stems();
+                let [premise, claimed] =
+                    [premise, claimed].map(|stem| self.method.field(stem, part));
+                let pairs = records
                     .iter()
-                    .map(|verdict| vec![claim_record(verdict)])
-                    .collect());
-            }
-            let claims: Vec<_> = records
-                .iter()
-                .map(|record| record.claims(&claimed))
-                .collect();
-            let items = pairs.iter().zip(&claims);
-            let asked = items
-                .clone()
-                .map(|(pair, claims)| (pair.0, claims.as_deref().unwrap_or_default()));
-            let verdicts = examiner.judge_claims(&asked.collect::<Vec<_>>())?;
-            let scored = items.zip(verdicts).map(|((pair, claims), verdicts)| {
-                let verdicts = match claims {
-                    Some(_) => verdicts,
-                    None => unresolved_claims(pair.1, Unresolved::default()),
-                };
-                verdicts.iter().map(claim_record).collect()
-            });
-            Ok(scored.collect())
-        })
+                    .map(|record| Ok((text(record, &premise)?, text(record, &claimed)?)));
+                let pairs = pairs.collect::<anyhow::Result<Vec<_>>>()?;
+                if self.method.compares_questions() {
+                    let verdicts =
+                        examiner.compare_questions(&pairs, direction == Direction::Same)?;
+                    return Ok(verdicts
+                        .iter()
+                        .map(|verdict| vec![claim_record(verdict)])
+                        .collect());
+                }
+                let claims: Vec<_> = records
+                    .iter()
+                    .map(|record| record.claims(&claimed))
+                    .collect();
+                let items = pairs.iter().zip(&claims);
+                let asked = items
+                    .clone()
+                    .map(|(pair, claims)| (pair.0, claims.as_deref().unwrap_or_default()));
+                let verdicts = examiner.judge_claims(&asked.collect::<Vec<_>>())?;
+                let scored = items.zip(verdicts).map(|((pair, claims), verdicts)| {
+                    let verdicts = match claims {
+                        Some(_) => verdicts,
+                        None => unresolved_claims(pair.1, Unresolved::default()),
+                    };
+                    verdicts.iter().map(claim_record).collect()
+                });
+                Ok(scored.collect())
+            },
+        )
     }
 
     pub fn judge_citations(&self, result_file: &Path, done: &mut Done) -> anyhow::Result<()> {
         let records = self.results(result_file, done)?;
         let model = self.model()?;
-        let path = derived(result_file, CITATION_SCORES);
-        self.write_scores(path, &records, done, &|examiner, part, records| {
-            let inputs = records.iter().map(|record| units(record));
-            let inputs = inputs.collect::<anyhow::Result<Vec<_>>>()?;
-            let items: Vec<_> = records
-                .iter()
-                .zip(&inputs)
-                .map(|(record, units)| (self.output(record, part), &units[..]))
-                .collect();
-            let judged = examiner
-                .judge_citations(&items)?
-                .into_iter()
-                .zip(records)
-                .zip(&inputs);
-            let scored = judged.map(|((mut sentences, record), units)| {
-                let is_first = part == self.method.parts()[0];
-                if self.method.is_exact() && is_first && self.says_nothing(record) {
-                    sentences.push(SentenceVerdict::for_no_output());
-                }
-                let record = |(position, sentence)| {
-                    let shown = match (self.method.sources(sentence, units), model) {
-                        (None, _) => json!([]),
-                        (Some(sources), EvalModel::Gpt) => {
-                            as_objects(self.method.dataset, &sources)
-                        }
-                        (Some(sources), EvalModel::Mistral) => json!(renumbered(&sources)),
-                        (Some(sources), EvalModel::True) => {
-                            json!(
-                                sources
-                                    .iter()
-                                    .map(|source| source.1)
-                                    .collect::<Vec<_>>()
-                                    .join(" ")
-                            )
-                        }
+        self.write_scores(
+            result_file,
+            CITATION_SCORES,
+            &records,
+            done,
+            &|examiner, part, records| {
+                let inputs = records.iter().map(|record| units(record));
+                let inputs = inputs.collect::<anyhow::Result<Vec<_>>>()?;
+                let items: Vec<_> = records
+                    .iter()
+                    .zip(&inputs)
+                    .map(|(record, units)| (self.output(record, part), &units[..]))
+                    .collect();
+                let judged = examiner
+                    .judge_citations(&items)?
+                    .into_iter()
+                    .zip(records)
+                    .zip(&inputs);
+                let scored = judged.map(|((mut sentences, record), units)| {
+                    let is_first = part == self.method.parts()[0];
+                    if self.method.is_exact() && is_first && self.says_nothing(record) {
+                        sentences.push(SentenceVerdict::for_no_output());
+                    }
+                    let record = |(position, sentence)| {
+                        let shown = match (self.method.sources(sentence, units), model) {
+                            (None, _) => json!([]),
+                            (Some(sources), EvalModel::Gpt) => {
+                                as_objects(self.method.dataset, &sources)
+                            }
+                            (Some(sources), EvalModel::Mistral) => json!(renumbered(&sources)),
+                            (Some(sources), EvalModel::True) => {
+                                json!(
+                                    sources
+                                        .iter()
+                                        .map(|source| source.1)
+                                        .collect::<Vec<_>>()
+                                        .join(" ")
+                                )
+                            }
+                        };
+                        sentence_record(position, sentence, shown)
                     };
-                    sentence_record(position, sentence, shown)
-                };
-                sentences.iter().enumerate().map(record).collect()
-            });
-            Ok(scored.collect())
-        })
+                    sentences.iter().enumerate().map(record).collect()
+                });
+                Ok(scored.collect())
+            },
+        )
     }
 
     pub(super) fn examiner<'a>(
@@ -259,12 +273,14 @@ impl Steps<'_> {
     /// free for whatever has not changed.
     fn write_scores(
         &self,
-        path: PathBuf,
+        result_file: &Path,
+        ending: &str,
         records: &Records,
         done: &mut Done,
         judge_part: &JudgePart<'_>,
     ) -> anyhow::Result<()> {
-        let path = derived(&path, self.model()?.ending());
+        let path = derived(result_file, &format!("{ending}{}", self.model()?.ending()));
+        let hashes = output_hashes(result_file)?;
         let mut earlier = if path.exists() {
             read_scores(&path)?
         } else {
@@ -295,6 +311,11 @@ impl Steps<'_> {
                         .unwrap_or_default();
                     failures.push(is_open(one).then(|| reason.to_owned()));
                     one.insert(JUDGE.to_owned(), json!(signature));
+                    one.extend(
+                        hashes
+                            .get(&record.id)
+                            .map(|hash| (OUTPUT_HASH.to_owned(), hash.clone())),
+                    );
                     one.sort_keys();
                 }
                 section.insert(record.id.clone(), list);
@@ -312,8 +333,12 @@ impl Steps<'_> {
         done.warn(kept, "verdict", |verdicts| {
             format!("Kept {verdicts} that another program wrote to {shown}. Delete that file if the texts have changed since.")
         });
-        done.warn(failures.flatten().count(), "record", |records| {
-            format!("Left {records} unresolved in {shown}.")
+        let reasons = Vec::from_iter(failures.flatten());
+        done.warn(reasons.len(), "record", |records| {
+            format!(
+                "Left {records} unresolved in {shown}. {} Run this step again to retry.",
+                reasons[0]
+            )
         });
         done.write(path, &scores)
     }

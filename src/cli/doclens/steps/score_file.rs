@@ -5,10 +5,12 @@ use std::path::Path;
 
 use serde_json::{Map, Value, json};
 
-use super::files::read_json;
+use super::files::{derived, read_if_there, read_json};
+use crate::domain::commitment::sha256_hex;
 use crate::scoring::Rules;
 use crate::scoring::judging::{ClaimVerdict, Judgement, SentenceVerdict, Unresolved};
 use crate::scoring::kinds::doclens::attribution::provenance_in;
+use crate::scoring::kinds::doclens::records::Record;
 use crate::scoring::kinds::doclens::text::citations::cited;
 
 pub(super) type Scored = Map<String, Value>;
@@ -18,6 +20,8 @@ pub(super) type ScoreFile = BTreeMap<String, BTreeMap<String, Vec<Scored>>>;
 
 /// Our own key in a record. It tells our verdicts from those of the original.
 pub(super) const JUDGE: &str = "judge";
+/// Our own too: a hash of the output that was judged.
+pub(super) const OUTPUT_HASH: &str = "output_hash";
 const VERDICT: &str = "entailment_prediction";
 
 pub(super) fn read_scores(path: &Path) -> anyhow::Result<ScoreFile> {
@@ -25,6 +29,13 @@ pub(super) fn read_scores(path: &Path) -> anyhow::Result<ScoreFile> {
         path,
         "a score file, which is {section: {example id: [records]}}",
     )
+}
+
+/// By example. Empty where the result file is not at hand.
+pub(super) fn output_hashes(result_file: &Path) -> anyhow::Result<BTreeMap<String, Value>> {
+    let records = read_if_there(&derived(result_file, ".json"))?.into_iter();
+    let hash = |record: &Record| json!(sha256_hex(record.text("output").unwrap_or_default())[..12]);
+    Ok(records.map(|(id, record)| (id, hash(&record))).collect())
 }
 
 pub(super) fn claim_record(verdict: &ClaimVerdict) -> Scored {
