@@ -10,6 +10,7 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 
 from . import _native
+from ._answers import for_task
 from ._inputs import Data, Path, packed, plain
 from ._problems import Error, RejectedRun, describe, warn_of
 from ._results import Json, Rows, Validation
@@ -36,7 +37,7 @@ class Client:
 
     def check(self, run: Data, *, parts: bool = False) -> Validation:
         """Has the site validate a run, which uses no quota."""
-        with _file_of(run) as path:
+        with self._file_of(run) as path:
             return Validation(self._phase.check(path, parts))
 
     def submit(
@@ -49,7 +50,7 @@ class Client:
         wait: bool = True,
     ) -> Json:
         """Uploads a run and gives the API's submission, or raises `RejectedRun`."""
-        with _file_of(run) as path:
+        with self._file_of(run) as path:
             submission = self._phase.submit(path, name, parts, replaces)
         problems = submission["problems"]
         if submission["status"] == "rejected":
@@ -79,14 +80,17 @@ class Client:
         """The board's rows from the top, as the API gives them. A blind phase has none."""
         return Rows(self._phase.leaderboard()["rows"])
 
-
-@contextmanager
-def _file_of(run: Data) -> Iterator[str]:
-    prepared = packed(plain(run))
-    if isinstance(prepared, str):
-        yield prepared
-        return
-    with tempfile.TemporaryDirectory() as folder:
-        path = pathlib.Path(folder, "run.json")
-        path.write_bytes(prepared)
-        yield str(path)
+    @contextmanager
+    def _file_of(self, run: Data) -> Iterator[str]:
+        data = plain(run)
+        if not isinstance(data, str):
+            # The site must read a run from memory as `Task.score` does.
+            data = for_task(data, self._phase.task_settings() or {})
+        prepared = packed(data)
+        if isinstance(prepared, str):
+            yield prepared
+            return
+        with tempfile.TemporaryDirectory() as folder:
+            path = pathlib.Path(folder, "run.json")
+            path.write_bytes(prepared)
+            yield str(path)

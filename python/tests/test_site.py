@@ -36,6 +36,15 @@ def test_from_the_kit_to_the_board(site, demo, tmp_path):
     assert (best["run"], best["own"]) == ("Nearly all", True)
 
 
+def test_a_run_from_memory_means_the_same_to_the_site(site, demo):
+    client = goldboard.Client(f"{site[0]}/c/demo/t/linking/practice", site[1])
+    run = {"m-02": [("FIC101", 0.1), ("FIC105", 0.9)]}
+    with pytest.warns():
+        assert client.submit(run)["value"] == goldboard.Task(demo / "linking").score(run).value > 0
+    with pytest.raises(TypeError, match="have no ids"):
+        client.submit(["NIL", "FIC105"])
+
+
 def test_a_test_phases_kit_validates_and_cannot_score(site, tmp_path):
     client = goldboard.Client(f"{site[0]}/c/demo/t/main/test")
     kit = client.download(tmp_path)

@@ -63,6 +63,10 @@ impl Phase {
         answer(py, || self.0.submission(id, wait_seconds))
     }
 
+    fn task_settings(&self, py: Python<'_>) -> PyResult<Py<PyAny>> {
+        answer(py, || self.0.task_settings())
+    }
+
     fn leaderboard(&self, py: Python<'_>) -> PyResult<Py<PyAny>> {
         answer(py, || self.0.leaderboard())
     }

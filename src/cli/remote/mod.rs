@@ -107,6 +107,11 @@ impl Phase {
             .get(&format!("/submissions/{id}?wait={wait_seconds}"))
     }
 
+    /// The keys of the task's `task.toml`. Null for someone who may not have its starting kit.
+    pub fn task_settings(&self) -> anyhow::Result<Value> {
+        Ok(self.api.get(&self.path)?["task_settings"].take())
+    }
+
     /// The phase's board, as far as the token's owner may see it.
     pub fn leaderboard(&self) -> Result<Value> {
         self.api.get(&format!("{}/leaderboard", self.path))

@@ -7,7 +7,7 @@ use super::kit::kit_version;
 use super::views::{PhaseView, phase_view};
 use crate::domain::quota::Allowance;
 use crate::domain::revision::Revision;
-use crate::scoring::RunFormat;
+use crate::scoring::{RunFormat, Settings};
 use crate::service::access::Access;
 use crate::service::runs::admission;
 use crate::service::secrecy::screening::{Incoming, screen};
@@ -24,6 +24,9 @@ pub struct PhaseDetail {
     pub files_withheld: Option<String>,
     /// Whether the caller can download `kit.zip`.
     pub has_kit: bool,
+    /// The keys of that kit's `task.toml`, without its files.
+    #[schema(value_type = Option<Object>)]
+    pub task_settings: Option<Settings>,
     /// The names in `files` that organizers attached, and can remove.
     #[serde(skip)]
     pub attached: Vec<String>,
@@ -52,6 +55,7 @@ pub fn phase(cx: &Context, path: &PhasePath) -> Result<PhaseDetail> {
             .team
             .as_ref()
             .map(|_| admission::allowance(db, access, phase, access.now, None));
+        let of_kit = kit_version(access, phase).filter(|_| withheld.is_none());
         Ok(PhaseDetail {
             phase: phase_view(access, phase),
             files: if withheld.is_none() {
@@ -65,7 +69,8 @@ pub fn phase(cx: &Context, path: &PhasePath) -> Result<PhaseDetail> {
                 .iter()
                 .map(|file| file.name.clone())
                 .collect(),
-            has_kit: withheld.is_none() && kit_version(access, phase).is_some(),
+            has_kit: of_kit.is_some(),
+            task_settings: of_kit.map(|version| version.material.settings.clone()),
             files_withheld: withheld,
             files_revision: Revision::of(&attached_files(phase)),
             run_format: version.map(|version| version.material.format.clone()),

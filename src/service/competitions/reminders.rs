@@ -215,7 +215,7 @@ impl Occasion {
         let listed = lines[..lines.len().min(LISTED_RUNS)].join("\n");
         Ok(match lines.len() {
             0 => format!("“{}” has submitted nothing yet.", team.name),
-            ..=LISTED_RUNS => format!("So far “{}” has submitted:\n\n{listed}", team.name),
+            1..=LISTED_RUNS => format!("So far “{}” has submitted:\n\n{listed}", team.name),
             runs => format!(
                 "So far “{}” has submitted {runs} runs. The latest are:\n\n{listed}",
                 team.name

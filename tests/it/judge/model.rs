@@ -158,8 +158,9 @@ fn recalls(pairs: &[(&str, &str)]) -> Vec<f64> {
     desk.score();
     let verdicts = desk.read("verdicts.json");
     let recall = |id: usize| {
+        let id = id.to_string();
         let mut examples = verdicts["examples"].as_array().unwrap().iter();
-        let example = examples.find(|it| it["id"] == id.to_string()).unwrap();
+        let example = examples.find(|it| it["id"] == id).unwrap();
         let claims = example["sections"][0]["recall"].as_array().unwrap();
         claims
             .iter()

@@ -66,7 +66,8 @@ pub(super) fn items<'a>(clause: &[Word<'a>]) -> Option<Vec<Phrase<'a>>> {
 /// How many words come before the first item, if the clause has a list.
 fn stem_length(clause: &[Word<'_>], verb: Option<usize>) -> usize {
     let mut length = verb.map_or(0, |verb| verb + 1);
-    for place in length..clause.len() {
+    let start = length;
+    for place in start..clause.len() {
         let word = &clause[place];
         if word.has_comma()
             || clause
