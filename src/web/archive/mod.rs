@@ -6,17 +6,23 @@ mod rewriting;
 
 use std::collections::{HashMap, VecDeque};
 use std::fs::{self, File};
-use std::io;
 use std::path::Path;
+use std::time::{Duration, Instant};
+use std::{io, thread};
 
 use anyhow::Context as _;
 
 use self::places::{Address, Place, Places};
 use super::http::Visitor;
 use super::pages;
+use crate::service::competitions::views;
+use crate::service::results::boards::{self, Analysis};
 use crate::service::transfer::archive::zip_folder;
 use crate::service::transfer::export;
 use crate::service::{Contents, Context, Download, Result};
+
+/// Limited, since a site that is stopped has no worker.
+const PATIENCE: Duration = Duration::from_secs(30);
 
 struct Crawl<'a> {
     visitor: Visitor,
@@ -31,6 +37,7 @@ struct Crawl<'a> {
 /// Returns the number of files.
 pub fn write(cx: &Context, slug: &str, folder: &Path) -> Result<usize> {
     export::permit_archive(cx, slug)?;
+    wait_for_groups(&Context::anonymous(cx.app.clone(), String::new()), slug)?;
     let mut crawl = Crawl {
         visitor: Visitor::new(cx.app.clone(), pages::routes()),
         places: Places::new(&cx.app.config.public_url, slug),
@@ -49,6 +56,26 @@ pub fn write(cx: &Context, slug: &str, folder: &Path) -> Result<usize> {
     // GitHub Pages otherwise leaves out some names, and makes pages of Markdown files.
     crawl.save(".nojekyll", Contents::Bytes(Vec::new()))?;
     Ok(crawl.known.values().flatten().count() + 1)
+}
+
+/// Results that were just published get their plausible ranks and groups a moment later.
+fn wait_for_groups(stranger: &Context, slug: &str) -> Result<()> {
+    let start = Instant::now();
+    for phase in views::show(stranger, slug)?.phases() {
+        for edition in phase
+            .editions
+            .iter()
+            .map(|it| Some(it.number))
+            .chain([None])
+        {
+            while boards::show(stranger, &phase.path, edition)?.analysis == Analysis::Pending
+                && start.elapsed() < PATIENCE
+            {
+                thread::sleep(Duration::from_millis(200));
+            }
+        }
+    }
+    Ok(())
 }
 
 pub fn zip(cx: &Context, slug: &str) -> Result<Download> {

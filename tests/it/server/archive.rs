@@ -118,6 +118,8 @@ fn the_archive_has_what_a_visitor_gets_and_nothing_else() {
         ("t/t/blind/index.html", "Scores are withheld"),
         ("t/t/p/edition_1/index.html", &format!("{:.4}", f1(BEST))),
         ("t/t/p/index.html", "1.0000"),
+        ("t/t/p/index.html", "Teams that share a letter"),
+        ("t/t/p/edition_1/index.html", "Teams that share a letter"),
         ("results/1/1/index.html", &format!("{:.4}", f1(GOOD))),
     ] {
         assert!(files[path].contains(words), "{path}");

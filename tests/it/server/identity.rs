@@ -180,6 +180,30 @@ fn a_competition_can_require_an_identity_which_then_joins_once() {
         .get("/c/c/manage/people")
         .says("ORCID: 0000-0002");
 
+    let (mut copy, backup) = (
+        Site::unstarted(Vec::new()),
+        site.folder.path().join("backup.zip"),
+    );
+    for (site, command) in [(&site, "backup"), (&copy, "restore")] {
+        assert!(
+            site.command(&[command, backup.to_str().unwrap()])
+                .output()
+                .unwrap()
+                .status
+                .success()
+        );
+    }
+    copy.restart(&[
+        "--oidc-issuer",
+        &provider.issuer,
+        "--oidc-client-id",
+        "goldboard",
+    ]);
+    first
+        .at(&copy.url())
+        .get("/account")
+        .says("linked to 0000-0002");
+
     first.delete("/api/v1/me/identity").expect(204);
     link(&second);
     join(&second, "Second")

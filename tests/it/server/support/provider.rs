@@ -8,7 +8,7 @@ use super::{Person, Site, eventually, free_port};
 
 pub struct Provider {
     process: Child,
-    issuer: String,
+    pub issuer: String,
 }
 
 impl Provider {
