@@ -14,6 +14,8 @@ use super::phase::PhaseKind;
 
 pub const MAX_MARKDOWN_CHARS: usize = 50_000;
 const MAX_PAGES: usize = 10;
+/// Between two authors, as in BibTeX.
+const AND: &str = " and ";
 
 choices! {
     /// How people get into a competition.
@@ -132,24 +134,27 @@ impl CompetitionSettings {
             checks.email("contact", &self.contact);
         }
         checks.optional_line("logo", "logo’s name", &self.logo, 120);
-        checks.optional_line("authors", "list of authors", &self.authors, 1000);
         fields::check_definitions(&self.fields, &mut checks);
-        for author in self.authors() {
-            let is_one = author.is_group
-                || (author.name.matches(',').count() < 2 && !author.name.contains([';', '{', '}']));
-            checks.require(
-                is_one,
-                "authors",
-                "Put “and” between the authors, and braces around a whole group’s name",
-            );
-            checks.require(
-                !author.name.contains('\\'),
-                "authors",
-                "Type accented letters as they are, such as ü, with no backslash",
-            );
-        }
+        self.check_authors(&mut checks);
         self.check_pages(&mut checks);
         checks.finish()
+    }
+
+    fn check_authors(&self, checks: &mut Checks) {
+        checks.optional_line("authors", "list of authors", &self.authors, 1000);
+        let is_one = |it: &Author| {
+            it.is_group || (it.name.matches(',').count() < 2 && !it.name.contains([';', '{', '}']))
+        };
+        checks.require(
+            self.authors().iter().all(is_one),
+            "authors",
+            "Put “and” between the authors, and braces around a whole group’s name",
+        );
+        checks.require(
+            !self.authors.contains('\\'),
+            "authors",
+            "Type accented letters as they are, such as ü, with no backslash",
+        );
     }
 
     fn check_pages(&self, checks: &mut Checks) {
@@ -177,16 +182,17 @@ impl CompetitionSettings {
     /// An "and" within braces is part of a group's name.
     pub fn authors(&self) -> Vec<Author<'_>> {
         let text = self.authors.trim();
-        let is_between =
-            |at: &usize| text[..*at].matches('{').count() == text[..*at].matches('}').count();
-        let ends = text
-            .match_indices(" and ")
-            .map(|(at, _)| at)
-            .filter(is_between);
-        let mut start = 0;
-        let names = ends
-            .chain([text.len()])
-            .map(|end| text[std::mem::replace(&mut start, end + " and ".len())..end].trim());
+        let (mut names, mut start, mut end, mut open_braces) = (Vec::new(), 0, 0, 0);
+        for piece in text.split(AND) {
+            end += piece.len();
+            open_braces +=
+                piece.matches('{').count() as isize - piece.matches('}').count() as isize;
+            if open_braces == 0 || end == text.len() {
+                names.push(text[start..end].trim());
+                start = end + AND.len();
+            }
+            end += AND.len();
+        }
         let author = |name| {
             let group = str::strip_prefix(name, '{').and_then(|it| it.strip_suffix('}'));
             Author {
@@ -194,7 +200,11 @@ impl CompetitionSettings {
                 is_group: group.is_some(),
             }
         };
-        names.filter(|name| !name.is_empty()).map(author).collect()
+        names
+            .into_iter()
+            .filter(|name| !name.is_empty())
+            .map(author)
+            .collect()
     }
 
     /// The questions that ask for a file.

@@ -337,7 +337,12 @@ fn a_published_result_keeps_its_link_and_its_edition_can_be_cited() {
             json!({"title": "R&D {100%} Cup", "authors": "One, Test and {Test and Trial Lab}"}),
         )
         .expect(200);
-    for authors in ["Test One, Test Two, Test Three", r#"T\"est One"#] {
+    for authors in [
+        &"a and ".repeat(500_000),
+        "{Lab and Test One",
+        "Test One, Test Two, Test Three",
+        r#"T\"est One"#,
+    ] {
         admin
             .patch(C, json!({"authors": authors}))
             .refused(422, "invalid");
