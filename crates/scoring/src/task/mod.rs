@@ -21,6 +21,7 @@ mod subtasks;
 mod summary;
 #[cfg(test)]
 pub(crate) mod tests;
+mod unpacked;
 
 pub(crate) use commands::load;
 pub use commands::{DrugProtLibrary, QueryReport};
@@ -30,7 +31,8 @@ pub use program::{Call, Ended, Pinned, Sandbox, content_digest};
 pub use released::Released;
 pub use report::{Report, Scoring, Validation};
 pub use runs::{ListedRuns, extract_run, list_runs, unpacked_size};
-pub use secrets::{Finding, Secrets, Unpacked};
+pub use secrets::{Finding, Secrets};
 pub use settings::Settings;
 pub use spec::TaskSpec;
 pub use summary::Summary;
+pub use unpacked::Unpacked;
