@@ -73,7 +73,7 @@ impl FieldDefinition {
         u64::from(self.max_megabytes.unwrap_or(USUAL_MEGABYTES)) * 1_000_000
     }
 
-    /// Such as `.pdf`. None means any.
+    /// Such as `.pdf`. An empty list allows any.
     pub fn endings(&self) -> Vec<String> {
         let typed = self
             .options

@@ -30,7 +30,7 @@ fn stem(path: &str) -> String {
     let name = path.rsplit('/').next().unwrap_or(path);
     let plain =
         without_accents(name.rsplit_once('.').map_or(name, |(stem, _)| stem)).to_lowercase();
-    // Names that differ only in the letters of another script must not meet.
+    // Names that differ only in the letters of another script must stay different.
     match plain.contains(|c: char| c.is_alphanumeric() && !c.is_ascii()) {
         true => slug_from(&format!("{:.6} {plain}", sha256_hex(&plain))),
         false => slug_from(&plain),

@@ -150,7 +150,7 @@ impl CompetitionView {
         phase.judge.as_ref().and(track.settings.agreement.as_ref())
     }
 
-    /// The zone that its organizers think in.
+    /// That of its current phase, for times that have no zone of their own.
     pub fn time_zone(&self) -> Zone {
         self.current_phase()
             .map(|phase| phase.settings.time_zone.clone())

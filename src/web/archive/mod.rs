@@ -21,7 +21,7 @@ use crate::service::transfer::archive::zip_folder;
 use crate::service::transfer::export;
 use crate::service::{Contents, Context, Download, Result};
 
-/// Limited, since a site that is stopped has no worker.
+/// How long to wait for boards' groups. A site that is stopped never computes them.
 const PATIENCE: Duration = Duration::from_secs(30);
 
 struct Crawl<'a> {

@@ -253,29 +253,23 @@ impl Request {
         let names = http.match_info().iter().map(|(name, _)| name.to_owned());
         let decoded: Vec<String> = http.match_info().load().unwrap_or_default();
         let preview = browser::preview(http).filter(|_| !is_api);
+        let cx = Context {
+            preview,
+            revision: if_match(http),
+            has_hung_up: super::peers::hang_up_of(http),
+            ..Context::anonymous(app.clone().into_inner(), client)
+        };
         Self {
-            cx: Context {
-                preview,
-                revision: if_match(http),
-                has_hung_up: super::peers::hang_up_of(http),
-                ..Context::anonymous(app.clone().into_inner(), client)
-            },
             is_api,
             is_get: http.method() == Method::GET,
             referrer: referrer(http).unwrap_or_default(),
-            path: http.path().to_owned(),
             params: names.zip(decoded).collect(),
-            query: Fields::parse(http.query_string().as_bytes()),
-            form: Fields::default(),
-            json: Vec::new(),
-            files: Vec::new(),
             idempotency_key: http
                 .headers()
                 .get("idempotency-key")
                 .map(|key| String::from_utf8_lossy(key.as_bytes()).into_owned()),
-            session,
             notice: browser::notice(http),
-            refusal: None,
+            ..Self::bare(cx, http.path(), http.query_string(), session)
         }
     }
 

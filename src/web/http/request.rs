@@ -46,6 +46,26 @@ fn is_local(path: &str) -> bool {
 }
 
 impl Request {
+    /// A GET of a page, with no headers and no body.
+    pub(super) fn bare(cx: Context, path: &str, query: &str, session: Secret) -> Self {
+        Self {
+            cx,
+            is_api: false,
+            is_get: true,
+            referrer: String::new(),
+            path: path.to_owned(),
+            params: HashMap::new(),
+            query: Fields::parse(query.as_bytes()),
+            form: Fields::default(),
+            json: Vec::new(),
+            files: Vec::new(),
+            idempotency_key: None,
+            session,
+            notice: None,
+            refusal: None,
+        }
+    }
+
     pub fn param(&self, name: &str) -> &str {
         self.params.get(name).map_or("", String::as_str)
     }

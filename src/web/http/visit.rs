@@ -6,7 +6,7 @@ use actix_web::dev::{Path, ResourceDef};
 use actix_web::http::{Method, StatusCode};
 use percent_encoding::percent_decode_str;
 
-use super::{Fields, Request, Route};
+use super::{Request, Route};
 use crate::service::accounts::Secret;
 use crate::service::{App, Contents, Context, Error, Result};
 
@@ -51,20 +51,8 @@ impl Visitor {
             )
         };
         let mut request = Request {
-            cx: self.cx.clone(),
-            is_api: false,
-            is_get: true,
-            referrer: String::new(),
-            path: path.to_owned(),
             params: matched.iter().map(decoded).collect(),
-            query: Fields::parse(query.as_bytes()),
-            form: Fields::default(),
-            json: Vec::new(),
-            files: Vec::new(),
-            idempotency_key: None,
-            session: Secret::generate()?,
-            notice: None,
-            refusal: None,
+            ..Request::bare(self.cx.clone(), path, query, Secret::generate()?)
         };
         match (route.handler)(&mut request) {
             Ok(reply) => Ok((reply.status == StatusCode::OK).then(|| Answer {
@@ -72,7 +60,7 @@ impl Visitor {
                 contents: reply.contents,
                 file_name: reply.file_name,
             })),
-            // These pass, so they do not say that the address is closed.
+            // A passing failure must not be taken for an address that is closed.
             Err(error @ (Error::Internal(_) | Error::Limited { .. })) => Err(error),
             Err(_) => Ok(None),
         }

@@ -80,98 +80,86 @@ impl Steps<'_> {
         );
         let records = self.with_claims(result_file, direction, done)?;
         let ending = direction.ending(self.method);
-        self.write_scores(
-            result_file,
-            ending,
-            &records,
-            done,
-            &|examiner, part, records| {
-                let (premise, claimed) = direction.stems();
-                let [premise, claimed] =
-                    [premise, claimed].map(|stem| self.method.field(stem, part));
-                let pairs = records
+        let judge_part: &JudgePart<'_> = &|examiner, part, records| {
+            let (premise, claimed) = direction.stems();
+            let [premise, claimed] = [premise, claimed].map(|stem| self.method.field(stem, part));
+            let pairs = records
+                .iter()
+                .map(|record| Ok((text(record, &premise)?, text(record, &claimed)?)));
+            let pairs = pairs.collect::<anyhow::Result<Vec<_>>>()?;
+            if self.method.compares_questions() {
+                let verdicts = examiner.compare_questions(&pairs, direction == Direction::Same)?;
+                return Ok(verdicts
                     .iter()
-                    .map(|record| Ok((text(record, &premise)?, text(record, &claimed)?)));
-                let pairs = pairs.collect::<anyhow::Result<Vec<_>>>()?;
-                if self.method.compares_questions() {
-                    let verdicts =
-                        examiner.compare_questions(&pairs, direction == Direction::Same)?;
-                    return Ok(verdicts
-                        .iter()
-                        .map(|verdict| vec![claim_record(verdict)])
-                        .collect());
-                }
-                let claims: Vec<_> = records
-                    .iter()
-                    .map(|record| record.claims(&claimed))
-                    .collect();
-                let items = pairs.iter().zip(&claims);
-                let asked = items
-                    .clone()
-                    .map(|(pair, claims)| (pair.0, claims.as_deref().unwrap_or_default()));
-                let verdicts = examiner.judge_claims(&asked.collect::<Vec<_>>())?;
-                let scored = items.zip(verdicts).map(|((pair, claims), verdicts)| {
-                    let verdicts = match claims {
-                        Some(_) => verdicts,
-                        None => unresolved_claims(pair.1, Unresolved::default()),
-                    };
-                    verdicts.iter().map(claim_record).collect()
-                });
-                Ok(scored.collect())
-            },
-        )
+                    .map(|verdict| vec![claim_record(verdict)])
+                    .collect());
+            }
+            let claims: Vec<_> = records
+                .iter()
+                .map(|record| record.claims(&claimed))
+                .collect();
+            let items = pairs.iter().zip(&claims);
+            let asked = items
+                .clone()
+                .map(|(pair, claims)| (pair.0, claims.as_deref().unwrap_or_default()));
+            let verdicts = examiner.judge_claims(&asked.collect::<Vec<_>>())?;
+            let scored = items.zip(verdicts).map(|((pair, claims), verdicts)| {
+                let verdicts = match claims {
+                    Some(_) => verdicts,
+                    None => unresolved_claims(pair.1, Unresolved::default()),
+                };
+                verdicts.iter().map(claim_record).collect()
+            });
+            Ok(scored.collect())
+        };
+        self.write_scores(result_file, ending, &records, done, judge_part)
     }
 
     pub fn judge_citations(&self, result_file: &Path, done: &mut Done) -> anyhow::Result<()> {
         let records = self.results(result_file, done)?;
         let model = self.model()?;
-        self.write_scores(
-            result_file,
-            CITATION_SCORES,
-            &records,
-            done,
-            &|examiner, part, records| {
-                let inputs = records.iter().map(|record| units(record));
-                let inputs = inputs.collect::<anyhow::Result<Vec<_>>>()?;
-                let items: Vec<_> = records
-                    .iter()
-                    .zip(&inputs)
-                    .map(|(record, units)| (self.output(record, part), &units[..]))
-                    .collect();
-                let judged = examiner
-                    .judge_citations(&items)?
-                    .into_iter()
-                    .zip(records)
-                    .zip(&inputs);
-                let scored = judged.map(|((mut sentences, record), units)| {
-                    let is_first = part == self.method.parts()[0];
-                    if self.method.is_exact() && is_first && self.says_nothing(record) {
-                        sentences.push(SentenceVerdict::for_no_output());
-                    }
-                    let record = |(position, sentence)| {
-                        let shown = match (self.method.sources(sentence, units), model) {
-                            (None, _) => json!([]),
-                            (Some(sources), EvalModel::Gpt) => {
-                                as_objects(self.method.dataset, &sources)
-                            }
-                            (Some(sources), EvalModel::Mistral) => json!(renumbered(&sources)),
-                            (Some(sources), EvalModel::True) => {
-                                json!(
-                                    sources
-                                        .iter()
-                                        .map(|source| source.1)
-                                        .collect::<Vec<_>>()
-                                        .join(" ")
-                                )
-                            }
-                        };
-                        sentence_record(position, sentence, shown)
+        let judge_part: &JudgePart<'_> = &|examiner, part, records| {
+            let inputs = records.iter().map(|record| units(record));
+            let inputs = inputs.collect::<anyhow::Result<Vec<_>>>()?;
+            let items: Vec<_> = records
+                .iter()
+                .zip(&inputs)
+                .map(|(record, units)| (self.output(record, part), &units[..]))
+                .collect();
+            let judged = examiner
+                .judge_citations(&items)?
+                .into_iter()
+                .zip(records)
+                .zip(&inputs);
+            let scored = judged.map(|((mut sentences, record), units)| {
+                let is_first = part == self.method.parts()[0];
+                if self.method.is_exact() && is_first && self.says_nothing(record) {
+                    sentences.push(SentenceVerdict::for_no_output());
+                }
+                let record = |(position, sentence)| {
+                    let shown = match (self.method.sources(sentence, units), model) {
+                        (None, _) => json!([]),
+                        (Some(sources), EvalModel::Gpt) => {
+                            as_objects(self.method.dataset, &sources)
+                        }
+                        (Some(sources), EvalModel::Mistral) => json!(renumbered(&sources)),
+                        (Some(sources), EvalModel::True) => {
+                            json!(
+                                sources
+                                    .iter()
+                                    .map(|source| source.1)
+                                    .collect::<Vec<_>>()
+                                    .join(" ")
+                            )
+                        }
                     };
-                    sentences.iter().enumerate().map(record).collect()
-                });
-                Ok(scored.collect())
-            },
-        )
+                    sentence_record(position, sentence, shown)
+                };
+                sentences.iter().enumerate().map(record).collect()
+            });
+            Ok(scored.collect())
+        };
+        self.write_scores(result_file, CITATION_SCORES, &records, done, judge_part)
     }
 
     pub(super) fn examiner<'a>(
